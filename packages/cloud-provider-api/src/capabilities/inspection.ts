@@ -1,0 +1,44 @@
+import type { Call } from '../call.js';
+import type { CloudNode, CloudService } from '../objects.js';
+
+export interface Finding {
+  /** What was checked, such as `subnets`. */
+  readonly check: string;
+  readonly status: 'ok' | 'warning' | 'error' | 'unchecked';
+  readonly message: string;
+  /** Given for every warning and error. */
+  readonly remedy?: string;
+}
+
+export interface ClusterFacts {
+  /** The Nodes that may be load balancer backends. */
+  readonly nodes: readonly CloudNode[];
+  /** The Services that want a load balancer. */
+  readonly services: readonly CloudService[];
+  readonly routesEnabled: boolean;
+}
+
+export interface Diagnostics {
+  /** Checks the cloud's set-up for this cluster, and changes nothing. */
+  diagnose(cluster: ClusterFacts, call: Call): Promise<Finding[]>;
+}
+
+export interface Orphan {
+  readonly resource: string;
+  readonly id: string;
+  /** The `namespace/name` of the Service that it was made for, where known. */
+  readonly service?: string;
+}
+
+/** Reads, live, every Service that may still own cloud resources. */
+export type ListServices = () => Promise<readonly CloudService[]>;
+
+/**
+ * Resources that this provider made, in this cluster, for a Service that is gone. Both methods
+ * read the cloud before they list Services, so that a Service created meanwhile is not missed.
+ */
+export interface Orphans {
+  list(listServices: ListServices, call: Call): Promise<Orphan[]>;
+  /** Deletes those that a fresh read still finds orphaned, and resolves to them. */
+  delete(orphans: readonly Orphan[], listServices: ListServices, call: Call): Promise<Orphan[]>;
+}

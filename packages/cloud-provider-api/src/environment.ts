@@ -1,0 +1,37 @@
+export type LogFields = Readonly<Record<string, unknown>>;
+
+export interface ProviderLog {
+  info(message: string, fields?: LogFields): void;
+  warn(message: string, fields?: LogFields): void;
+}
+
+export interface ProviderClock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  /** Rejects as soon as the signal aborts. */
+  sleep(ms: number, signal: AbortSignal): Promise<void>;
+}
+
+export type MetricLabels = Readonly<Record<string, string>>;
+
+export interface MetricDefinition {
+  readonly name: string;
+  readonly help: string;
+  readonly labelNames: readonly string[];
+}
+
+export interface ProviderMetrics {
+  counter(definition: MetricDefinition): { inc(labels: MetricLabels): void };
+  histogram(definition: MetricDefinition): { observe(labels: MetricLabels, value: number): void };
+}
+
+/** All that a provider takes from the process around it. */
+export interface ProviderEnvironment {
+  /** The file given as `--cloud-config`. The path is for error messages. */
+  readonly config?: { readonly path: string; readonly text: string };
+  /** The value of `--cluster-name`. */
+  readonly clusterName: string;
+  readonly log: ProviderLog;
+  readonly clock: ProviderClock;
+  readonly metrics?: ProviderMetrics;
+}

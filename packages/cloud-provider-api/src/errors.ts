@@ -1,0 +1,35 @@
+/** The base of every error that this interface gives a meaning. Any other error is retried. */
+export class CloudError extends Error {
+  override readonly name: string = 'CloudError';
+}
+
+/** The provider cannot start with this configuration. The message is one line, with the remedy. */
+export class CloudConfigError extends CloudError {
+  override readonly name = 'CloudConfigError';
+}
+
+export class InstanceNotFoundError extends CloudError {
+  override readonly name = 'InstanceNotFoundError';
+}
+
+export class VolumeNotFoundError extends CloudError {
+  override readonly name = 'VolumeNotFoundError';
+}
+
+/** The object asks for something invalid or unsupported, and must be edited. Nothing was changed. */
+export class InvalidRequestError extends CloudError {
+  override readonly name = 'InvalidRequestError';
+}
+
+/** The cloud is not ready. The call is repeated after this delay, in place of the back-off. */
+export class RetryLaterError extends CloudError {
+  override readonly name = 'RetryLaterError';
+
+  constructor(
+    message: string,
+    readonly delayMs: number,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}

@@ -1,0 +1,13 @@
+export { createCall } from './call.js';
+export type { Call, CallOptions, CloudChange, CloudWarning } from './call.js';
+export type * from './capabilities/inspection.js';
+export type * from './capabilities/instances.js';
+export type * from './capabilities/load-balancers.js';
+export type * from './capabilities/routes.js';
+export type * from './capabilities/volumes.js';
+export type * from './environment.js';
+export * from './errors.js';
+export type * from './objects.js';
+export type * from './provider.js';
+export { ProviderRegistry } from './registry.js';
+export * from './well-known.js';
