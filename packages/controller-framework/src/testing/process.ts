@@ -1,0 +1,109 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createWriteStream } from 'node:fs';
+import { createServer } from 'node:net';
+import { basename } from 'node:path';
+import { type WaitOptions, waitFor } from './wait-for.js';
+
+const KEPT_OUTPUT_CHARACTERS = 1_000_000;
+
+export interface ProcessOptions {
+  /** Added to this process's environment. */
+  readonly env?: NodeJS.ProcessEnv;
+  /** All output is also appended here. */
+  readonly logFile?: string;
+}
+
+export interface RunningProcess {
+  readonly pid: number | undefined;
+  /** The exit code, or the signal that ended it. */
+  readonly exited: Promise<number | NodeJS.Signals>;
+  /** The last megabyte of its standard output and error. */
+  output(): string;
+  /** Like `waitFor`, but fails at once, with the end of the output, if the process exits. */
+  waitFor(what: string, probe: () => unknown, options?: WaitOptions): Promise<void>;
+  /** Sends the signal, SIGKILL unless given, and waits for the exit. */
+  stop(signal?: NodeJS.Signals): Promise<number | NodeJS.Signals>;
+}
+
+const children = new Set<ChildProcess>();
+
+function killChildren(): void {
+  for (const child of children) child.kill('SIGKILL');
+}
+
+/** Starts a program that is killed when this process exits. */
+export function startProcess(
+  command: string,
+  args: readonly string[],
+  { env, logFile }: ProcessOptions = {},
+): RunningProcess {
+  const child = spawn(command, args, {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  if (children.size === 0) process.on('exit', killChildren);
+  children.add(child);
+
+  let output = '';
+  const log = logFile === undefined ? undefined : createWriteStream(logFile, { flags: 'a' });
+  const record = (text: string): void => {
+    output += text;
+    if (output.length > 2 * KEPT_OUTPUT_CHARACTERS) output = output.slice(-KEPT_OUTPUT_CHARACTERS);
+    log?.write(text);
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', record);
+  child.on('error', (error) => record(`${error.message}\n`));
+
+  const exited = new Promise<number | NodeJS.Signals>((resolve) => {
+    child.on('close', (code, signal) => {
+      children.delete(child);
+      if (children.size === 0) process.off('exit', killChildren);
+      log?.end();
+      resolve(signal ?? code ?? 1);
+    });
+  });
+
+  return {
+    pid: child.pid,
+    exited,
+    output: () => output,
+    async waitFor(what, probe, options) {
+      try {
+        await waitFor(
+          what,
+          async () => {
+            if (await probe()) return true;
+            if (!children.has(child)) throw new Error(`exited before ${what}`);
+            return false;
+          },
+          options,
+        );
+      } catch (error) {
+        const tail = output.trimEnd().split('\n').slice(-15).join('\n');
+        throw new Error(`${basename(command)}: ${(error as Error).message}\n${tail}`, {
+          cause: error,
+        });
+      }
+    },
+    stop(signal = 'SIGKILL') {
+      child.kill(signal);
+      return exited;
+    },
+  };
+}
+
+/**
+ * A loopback port that is free now. It lies below the range that the kernel gives to outgoing
+ * connections, so that none of them takes it before the caller's server does.
+ */
+export async function freePort(): Promise<number> {
+  return waitFor('a free port', async () => {
+    const port = randomInt(12_000, 30_000);
+    const server = createServer().listen(port, '127.0.0.1');
+    const listening = await once(server, 'listening').catch(() => undefined);
+    if (listening) await once(server.close(), 'close');
+    return listening && port;
+  });
+}

@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export interface WaitOptions {
+  /** 60 s unless given. */
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+type Falsy = false | 0 | '' | null | undefined;
+
+/** Polls until the probe gives a truthy value, and returns it. An error from the probe ends it. */
+export async function waitFor<T>(
+  what: string,
+  probe: () => T | Falsy | Promise<T | Falsy>,
+  { timeoutMs = 60_000, signal }: WaitOptions = {},
+): Promise<T> {
+  const deadline = performance.now() + timeoutMs;
+  for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 1.5, 200)) {
+    const result = await probe();
+    if (result) return result;
+    if (performance.now() > deadline) throw new Error(`timed out waiting for ${what}`);
+    await sleep(pauseMs, undefined, { signal });
+  }
+}

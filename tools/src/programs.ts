@@ -1,0 +1,25 @@
+import { fileURLToPath } from 'node:url';
+import { findProgram, pinnedProgram } from '@outtree/controller-framework/testing';
+
+function fileInTools(path: string): string {
+  return fileURLToPath(new URL(`../${path}`, import.meta.url));
+}
+
+export function findMoto(): Promise<string> {
+  return findProgram('moto_server', fileInTools('environments/moto.yml'));
+}
+
+/** kube-controller-manager 1.34, the oracle for kcm. */
+export function findUpstreamKcm(): Promise<string> {
+  return pinnedProgram('kube-controller-manager');
+}
+
+/** kube-controller-manager 1.25, whose built-in AWS provider is the oracle for ccm. */
+export function findUpstreamCcm(): Promise<string> {
+  return pinnedProgram('kube-controller-manager', fileInTools('environments/kubernetes-1.25.yml'));
+}
+
+/** The script that runs one of our binaries, as built. */
+export function ourBinary(name: 'kcm' | 'ccm'): string {
+  return fileInTools(`../packages/${name}/bin/${name}.js`);
+}
