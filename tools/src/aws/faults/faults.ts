@@ -1,0 +1,156 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AwsError, type AwsRequest, iamAction, type Layer, succeeded } from '../protocol.js';
+import { DOCUMENTED_POLICY } from './documented-policy.js';
+import { type HideOptions, hiding, onCreated } from './hiding.js';
+
+/** An action, as `CreateTags` or `ec2:CreateTags`, or any test of the request. */
+export type Match = string | ((request: AwsRequest) => boolean);
+
+/** Which of the matching calls a fault hits. With neither field, it hits them all. */
+export interface When {
+  /** The first call to hit, counted from 1. Alone, it is also the only one. */
+  readonly nth?: number;
+  readonly times?: number;
+}
+
+export interface Failure extends When {
+  readonly code: string;
+  readonly message?: string;
+  readonly status?: number;
+}
+
+export interface TokenBucket {
+  readonly burst: number;
+  readonly perSecond: number;
+}
+
+export type Undo = () => void;
+
+/** Thrown through the layers to cut the connection in place of a reply. */
+export class ReplyLost extends Error {}
+
+const everything: Match = () => true;
+
+/** The faults in force. Each method adds one, and returns the function that removes it. */
+export class Faults {
+  readonly #layers = new Set<Layer>();
+
+  get layers(): Layer[] {
+    return [...this.#layers];
+  }
+
+  clear(): void {
+    this.#layers.clear();
+  }
+
+  /** Refuses as IAM does, dry runs included. */
+  deny(...matches: Match[]): Undo {
+    return this.intercept(
+      (request) => matches.some((match) => isMatch(match, request)),
+      (request) => Promise.reject(accessDenied(request)),
+    );
+  }
+
+  /** Denies all that upstream's documented IAM policy does not allow, except `extraActions`. */
+  allowOnlyDocumentedPolicy(...extraActions: string[]): Undo {
+    return this.deny(
+      (request) =>
+        !DOCUMENTED_POLICY.has(iamAction(request)) &&
+        !extraActions.some((action) => isMatch(action, request)),
+    );
+  }
+
+  /** Answers with an error, and changes nothing. */
+  fail(match: Match, { code, message, status, ...when }: Failure): Undo {
+    return this.intercept(match, () => Promise.reject(new AwsError(code, message, status)), when);
+  }
+
+  /** Lets the call take effect, and then cuts the connection. */
+  loseReply(match: Match, when?: When): Undo {
+    const lose: Layer = async (request, next) => {
+      await next(request);
+      throw new ReplyLost();
+    };
+    return this.intercept(match, lose, when);
+  }
+
+  /** Runs after each successful mutating call. The caller's reply waits for it. */
+  afterMutation(hook: (request: AwsRequest) => unknown): Undo {
+    return this.intercept(
+      (request) => request.mutating,
+      async (request, next) => {
+        const reply = await next(request);
+        if (succeeded(reply)) await hook(request);
+        return reply;
+      },
+    );
+  }
+
+  delay(ms: number, match: Match = everything): Undo {
+    return this.intercept(match, async (request, next) => {
+      await sleep(ms);
+      return next(request);
+    });
+  }
+
+  /** Gives each action a bucket of its own. The default is EC2's for reads. */
+  throttle(
+    { burst, perSecond }: TokenBucket = { burst: 100, perSecond: 20 },
+    match: Match = everything,
+  ): Undo {
+    const buckets = new Map<string, { tokens: number; at: number }>();
+    return this.intercept(match, (request, next) => {
+      const [key, now] = [`${request.service}:${request.action}`, performance.now()];
+      const last = buckets.get(key) ?? { tokens: burst, at: now };
+      const tokens = Math.min(burst, last.tokens + ((now - last.at) / 1000) * perSecond);
+      if (tokens < 1) throw throttled(request);
+      buckets.set(key, { tokens: tokens - 1, at: now });
+      return next(request);
+    });
+  }
+
+  /** Takes an instance, security group or volume ID, a target group ARN or a load balancer name. */
+  hide(id: string, options: HideOptions = {}): Undo {
+    return this.intercept(everything, hiding(id, options));
+  }
+
+  /** Hides each resource that a matching call creates, as eventual consistency may. */
+  hideNew(options: HideOptions, match: Match = everything): Undo {
+    return this.intercept(
+      match,
+      onCreated((id) => this.hide(id, options)),
+    );
+  }
+
+  /** Hands matching calls to `layer`, for a fault that has no method of its own. */
+  intercept(match: Match, layer: Layer, { nth, times }: When = {}): Undo {
+    const first = nth ?? 1;
+    const last = first - 1 + (times ?? (nth === undefined ? Infinity : 1));
+    let seen = 0;
+    const guarded: Layer = (request, next) => {
+      if (!isMatch(match, request)) return next(request);
+      seen++;
+      return seen >= first && seen <= last ? layer(request, next) : next(request);
+    };
+    this.#layers.add(guarded);
+    return () => void this.#layers.delete(guarded);
+  }
+}
+
+function isMatch(match: Match, request: AwsRequest): boolean {
+  if (typeof match === 'function') return match(request);
+  return match === request.action || match === iamAction(request);
+}
+
+function accessDenied(request: AwsRequest): AwsError {
+  const message = `User is not authorized to perform: ${iamAction(request)}`;
+  if (request.service === 'kms') return new AwsError('AccessDeniedException', message);
+  const code = request.service === 'ec2' ? 'UnauthorizedOperation' : 'AccessDenied';
+  return new AwsError(code, message, 403);
+}
+
+function throttled({ service }: AwsRequest): AwsError {
+  if (service === 'ec2')
+    return new AwsError('RequestLimitExceeded', 'Request limit exceeded.', 503);
+  return new AwsError(service === 'kms' ? 'ThrottlingException' : 'Throttling', 'Rate exceeded');
+}

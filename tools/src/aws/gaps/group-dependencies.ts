@@ -1,0 +1,71 @@
+import {
+  afterSuccess,
+  AwsError,
+  type Layer,
+  onActions,
+  type Params,
+  strings,
+  textOf,
+} from '../protocol.js';
+import type { Account } from './account.js';
+
+/** A security group cannot be deleted while a rule, an instance or a load balancer uses it. */
+export function groupDependencies({ moto, settings }: Account): Layer[] {
+  /** By the name of a classic load balancer, or the ARN of a network one. */
+  const attached = new Map<string, string[]>();
+  const refusalsLeft = new Map<string, number>();
+
+  function attach(params: Params, loadBalancer = ''): void {
+    attached.set(loadBalancer, strings(params, 'SecurityGroups.member'));
+  }
+
+  function release(loadBalancer = ''): void {
+    for (const group of attached.get(loadBalancer) ?? []) {
+      refusalsLeft.set(group, settings.refusalsAfterRelease);
+    }
+    attached.delete(loadBalancer);
+  }
+
+  async function inUse(groupId: string): Promise<boolean> {
+    if ([...attached.values()].some((groups) => groups.includes(groupId))) return true;
+    const refusals = refusalsLeft.get(groupId) ?? 0;
+    if (refusals > 0) {
+      refusalsLeft.set(groupId, refusals - 1);
+      return true;
+    }
+    const { SecurityGroups: citing = [] } = await moto.ec2.describeSecurityGroups({
+      Filters: [{ Name: 'ip-permission.group-id', Values: [groupId] }],
+    });
+    if (citing.some((group) => group.GroupId !== groupId)) return true;
+    const { Reservations = [] } = await moto.ec2.describeInstances({
+      Filters: [
+        { Name: 'instance.group-id', Values: [groupId] },
+        { Name: 'instance-state-name', Values: ['pending', 'running', 'stopping', 'stopped'] },
+      ],
+    });
+    return Reservations.length > 0;
+  }
+
+  const attachToClassic = afterSuccess((params) => attach(params, params.LoadBalancerName));
+  return [
+    onActions('ec2', {
+      async DeleteSecurityGroup(request, next) {
+        const { GroupId = '' } = request.params;
+        if (!(await inUse(GroupId))) return next(request);
+        throw new AwsError('DependencyViolation', `resource ${GroupId} has a dependent object`);
+      },
+    }),
+    onActions('elb', {
+      CreateLoadBalancer: attachToClassic,
+      ApplySecurityGroupsToLoadBalancer: attachToClassic,
+      DeleteLoadBalancer: afterSuccess((params) => release(params.LoadBalancerName)),
+    }),
+    onActions('elbv2', {
+      CreateLoadBalancer: afterSuccess((params, reply) =>
+        attach(params, textOf(reply, 'LoadBalancerArn')),
+      ),
+      SetSecurityGroups: afterSuccess((params) => attach(params, params.LoadBalancerArn)),
+      DeleteLoadBalancer: afterSuccess((params) => release(params.LoadBalancerArn)),
+    }),
+  ];
+}

@@ -1,0 +1,109 @@
+import { devNull } from 'node:os';
+import { freePort, type RunningProcess, startProcess } from '@outtree/controller-framework/testing';
+import { findMoto } from '../programs.js';
+import {
+  ADMIN_ACCESS_KEY,
+  type AwsClients,
+  createClients,
+  destroyClients,
+  REGION,
+  SECRET_KEY,
+  SUBJECT_ACCESS_KEY,
+} from './clients.js';
+import { cloudConfig, type GlobalKeys } from './cloud-config.js';
+import { type AwsCluster, type ClusterOptions, createCluster } from './cluster.js';
+import { Faults } from './faults/faults.js';
+import { type AccountSettings, DEFAULT_SETTINGS } from './gaps/account.js';
+import { closeGaps } from './gaps/index.js';
+import { type Inventory, takeInventory } from './inventory/index.js';
+import { chain } from './protocol.js';
+import { forwardTo, type RecordedCall, recordInto, replyWithErrors, startProxy } from './proxy.js';
+
+/** One AWS account on loopback. The calls of its own clients get no faults and are not recorded. */
+export interface TestAws extends AwsClients {
+  /** EC2, both ELB APIs, KMS and STS. */
+  readonly url: string;
+  /** For the program under test. It keeps the SDK away from real keys and real endpoints. */
+  readonly env: Readonly<Record<string, string>>;
+  /** In order of arrival. */
+  readonly calls: readonly RecordedCall[];
+  readonly faults: Faults;
+  readonly settings: AccountSettings;
+  /** The mutating calls, refused ones included. */
+  mutations(): RecordedCall[];
+  clearCalls(): void;
+  createCluster(options?: ClusterOptions): Promise<AwsCluster>;
+  /** Read alike by ccm and by the AWS provider of Kubernetes 1.25. */
+  cloudConfig(cluster: AwsCluster, extra?: GlobalKeys): string;
+  inventory(): Promise<Inventory>;
+  /** Empties the account, and forgets calls, faults and settings. */
+  reset(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const OFFLINE = {
+  AWS_ACCESS_KEY_ID: SUBJECT_ACCESS_KEY,
+  AWS_SECRET_ACCESS_KEY: SECRET_KEY,
+  AWS_SESSION_TOKEN: '',
+  AWS_CONFIG_FILE: devNull,
+  AWS_SHARED_CREDENTIALS_FILE: devNull,
+  AWS_EC2_METADATA_DISABLED: 'true',
+};
+
+/** Starts moto behind a proxy that closes its gaps, records calls and injects faults. */
+export async function startAws(): Promise<TestAws> {
+  const { server, url: motoUrl } = await startMoto();
+  const account = {
+    moto: createClients(motoUrl, ADMIN_ACCESS_KEY),
+    settings: { ...DEFAULT_SETTINGS },
+  };
+  const calls: RecordedCall[] = [];
+  const faults = new Faults();
+  let gaps = closeGaps(account);
+
+  const proxy = await startProxy((request) => {
+    const observers =
+      request.accessKey === ADMIN_ACCESS_KEY
+        ? []
+        : [recordInto(calls), replyWithErrors, ...faults.layers];
+    return chain([...observers, replyWithErrors, ...gaps], forwardTo(motoUrl))(request);
+  });
+  const clients = createClients(proxy.url, ADMIN_ACCESS_KEY);
+
+  return {
+    ...clients,
+    url: proxy.url,
+    env: { ...OFFLINE, AWS_REGION: REGION, AWS_ENDPOINT_URL: proxy.url },
+    calls,
+    faults,
+    settings: account.settings,
+    mutations: () => calls.filter((call) => call.mutating),
+    clearCalls: () => void calls.splice(0),
+    createCluster: (options) => createCluster(clients.ec2, options),
+    cloudConfig: (cluster, extra) => cloudConfig(proxy.url, cluster, extra),
+    inventory: () => takeInventory(clients),
+    async reset() {
+      const response = await fetch(`${motoUrl}/moto-api/reset`, { method: 'POST' });
+      if (!response.ok) throw new Error(`moto answered a reset with ${response.status}`);
+      gaps = closeGaps(account);
+      Object.assign(account.settings, DEFAULT_SETTINGS);
+      faults.clear();
+      calls.length = 0;
+    },
+    async stop() {
+      destroyClients(clients);
+      destroyClients(account.moto);
+      await proxy.close();
+      await server.stop();
+    },
+  };
+}
+
+async function startMoto(): Promise<{ server: RunningProcess; url: string }> {
+  const [program, port] = [await findMoto(), await freePort()];
+  const server = startProcess(program, ['--host', '127.0.0.1', '--port', String(port)], {
+    env: { ...OFFLINE, MOTO_EC2_LOAD_DEFAULT_AMIS: 'false' },
+  });
+  await server.waitFor('it listens', () => server.output().includes('Running on'));
+  return { server, url: `http://127.0.0.1:${port}` };
+}
