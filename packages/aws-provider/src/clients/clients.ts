@@ -1,0 +1,74 @@
+import { EC2Client } from '@aws-sdk/client-ec2';
+import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
+import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { STSClient } from '@aws-sdk/client-sts';
+import type { ProviderEnvironment } from '@outtree/cloud-provider-api';
+import type { CloudConfig } from '../config/cloud-config.js';
+import { type AwsService, overrideFor } from '../config/overrides.js';
+import { Api, type SdkClient } from './api.js';
+import { assumedRole, type Credentials } from './assumed-role.js';
+import { type RecordRequest, requestMetrics } from './metrics.js';
+
+interface ClientSettings {
+  readonly region: string;
+  readonly endpoint?: string;
+  readonly signingName?: string;
+  readonly credentials?: () => Promise<Credentials>;
+  readonly maxAttempts: number;
+  readonly requestHandler: { requestTimeout: number; throwOnRequestTimeout: boolean };
+}
+
+const REQUEST_TIMEOUT_MS = 30_000;
+
+/** The AWS services of one region, with the config's endpoints and role. */
+export class Clients {
+  readonly ec2: Api;
+  readonly elb: Api;
+  readonly elbv2: Api;
+  readonly #all: Api[] = [];
+  readonly #closed = new AbortController();
+  readonly #record: RecordRequest;
+  readonly #credentials?: () => Promise<Credentials>;
+
+  constructor(
+    private readonly region: string,
+    private readonly config: CloudConfig,
+    private readonly environment: ProviderEnvironment,
+  ) {
+    this.#record = requestMetrics(environment.metrics);
+    const { roleArn, sourceArn } = config;
+    if (roleArn) {
+      // Connected before there is a role, so it alone uses the process's own credentials.
+      const sts = this.connect('sts', STSClient);
+      this.#credentials = assumedRole(
+        sts,
+        { roleArn, sourceArn },
+        environment,
+        this.#closed.signal,
+      );
+    }
+    this.ec2 = this.connect('ec2', EC2Client);
+    this.elb = this.connect('elb', ElasticLoadBalancingClient);
+    this.elbv2 = this.connect('elbv2', ElasticLoadBalancingV2Client);
+  }
+
+  connect(service: AwsService, Client: new (settings: ClientSettings) => SdkClient): Api {
+    const override = overrideFor(this.config.overrides, service, this.region);
+    const client = new Client({
+      region: override?.signingRegion ?? this.region,
+      endpoint: override?.url,
+      signingName: override?.signingName,
+      credentials: this.#credentials,
+      maxAttempts: 1,
+      requestHandler: { requestTimeout: REQUEST_TIMEOUT_MS, throwOnRequestTimeout: true },
+    });
+    const api = new Api(client, this.environment.clock, this.#record);
+    this.#all.push(api);
+    return api;
+  }
+
+  close(): void {
+    this.#closed.abort();
+    for (const api of this.#all) api.close();
+  }
+}

@@ -1,0 +1,41 @@
+import type { ProviderEnvironment } from '@outtree/cloud-provider-api';
+import { hasCode, isDenied } from './errors.js';
+
+export const DENIED = Symbol('denied');
+
+const TRY_AGAIN_AFTER_MS = 60 * 60_000;
+
+/** Actions that an existing role may lack. A denial is logged once and remembered for an hour. */
+export class OptionalActions {
+  readonly #deniedAt = new Map<string, number>();
+
+  constructor(private readonly environment: ProviderEnvironment) {}
+
+  isDenied(action: string): boolean {
+    const deniedAt = this.#deniedAt.get(action) ?? -Infinity;
+    return this.environment.clock.now() - deniedAt < TRY_AGAIN_AFTER_MS;
+  }
+
+  /** `feature` completes the sentence "Skipping ...". */
+  async attempt<T>(
+    action: string,
+    feature: string,
+    request: () => Promise<T>,
+  ): Promise<T | typeof DENIED> {
+    if (this.isDenied(action)) return DENIED;
+    try {
+      return await request();
+    } catch (error) {
+      const unavailable =
+        isDenied(error) || hasCode(error, 'UnsupportedOperation', 'InvalidAction');
+      if (!unavailable || !action.endsWith(`:${error.operation}`)) throw error;
+      if (!this.#deniedAt.has(action)) {
+        this.environment.log.warn(`Skipping ${feature}, which needs ${action}`, {
+          code: error.code,
+        });
+      }
+      this.#deniedAt.set(action, this.environment.clock.now());
+      return DENIED;
+    }
+  }
+}

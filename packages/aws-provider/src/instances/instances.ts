@@ -1,0 +1,47 @@
+import type { Instances, InstanceState } from '@outtree/cloud-provider-api';
+import type { Cloud } from '../cloud.js';
+import { nodeAddresses } from './addresses.js';
+import type { FindFargateTask } from './fargate.js';
+import { type Locator, notFound } from './locate.js';
+import { referenceOf } from './node-reference.js';
+
+const STATES: Readonly<Record<string, InstanceState>> = {
+  stopped: 'shutdown',
+  terminated: 'terminated',
+};
+
+export function createInstances(
+  { config }: Cloud,
+  locator: Locator,
+  findTask: FindFargateTask,
+): Instances {
+  return {
+    async metadata(node, call) {
+      const reference = referenceOf(node);
+      if (reference.kind === 'fargate') {
+        const task = await findTask(reference.ip, call.signal);
+        if (!task) throw notFound(node);
+        const given = node.spec?.providerID ?? '';
+        const providerID = given === '' ? `aws:///${task.zone}/${node.metadata.name}` : given;
+        return { providerID, addresses: task.addresses };
+      }
+      const instance = await locator.require(node, call);
+      return {
+        providerID: `aws:///${instance.zone}/${instance.id}`,
+        instanceType: instance.type,
+        addresses: nodeAddresses(instance, config.nodeIpFamilies),
+      };
+    },
+
+    async state(node, call) {
+      call.signal.throwIfAborted();
+      const reference = referenceOf(node);
+      if (reference.kind === 'foreign') return 'foreign';
+      if (reference.kind === 'fargate') {
+        return (await findTask(reference.ip, call.signal)) ? 'running' : 'not-found';
+      }
+      const instance = await locator.find(node, 0, call);
+      return instance ? (STATES[instance.state] ?? 'running') : 'not-found';
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { CloudProvider, ProviderDefinition } from '@outtree/cloud-provider-api';
+import { connect } from './cloud.js';
+import { availabilityZones } from './instances/availability-zones.js';
+import { fargateTasks } from './instances/fargate.js';
+import { InstanceStore } from './instances/instance-store.js';
+import { createInstanceTags } from './instances/instance-tags.js';
+import { createInstances } from './instances/instances.js';
+import { Locator } from './instances/locate.js';
+import { createZones } from './instances/zones.js';
+import { AwsRoutes } from './routes/routes.js';
+
+/** Credentials come from the AWS SDK's standard chain, and all else from the cloud config. */
+export const awsProvider: ProviderDefinition = {
+  name: 'aws',
+
+  async create(environment, call): Promise<CloudProvider> {
+    const cloud = await connect(environment, call);
+    const store = new InstanceStore(cloud);
+    const locator = new Locator(cloud, store);
+    const findTask = fargateTasks(cloud);
+    const findZone = availabilityZones(cloud);
+    return {
+      instances: createInstances(cloud, locator, findTask),
+      zones: createZones(cloud, locator, findTask, findZone),
+      instanceTags: createInstanceTags(cloud, locator),
+      routes: new AwsRoutes(cloud, store, locator),
+      close: () => cloud.clients.close(),
+    };
+  },
+};

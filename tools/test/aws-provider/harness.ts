@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { awsProvider } from '@outtree/aws-provider';
+import {
+  type CallOptions,
+  type CloudChange,
+  type CloudProvider,
+  type CloudWarning,
+  createCall,
+  type ProviderEnvironment,
+} from '@outtree/cloud-provider-api';
+import { afterAll, afterEach, beforeAll, beforeEach, vi } from 'vitest';
+import {
+  type AwsCluster,
+  type ClusterOptions,
+  type GlobalKeys,
+  startAws,
+  type TestAws,
+} from '../../src/aws/index.js';
+
+/** A call that keeps what the provider reports through it. */
+export function recordingCall(options: Partial<CallOptions> = {}) {
+  const changes: CloudChange[] = [];
+  const warnings: CloudWarning[] = [];
+  const call = createCall({
+    signal: new AbortController().signal,
+    onChange: (change) => changes.push(change),
+    onWarning: (warning) => warnings.push(warning),
+    ...options,
+  });
+  return { ...call, changes, warnings };
+}
+
+/** One moto for the file, and for each test an empty account with one cluster in it. */
+export function useAws(options?: ClusterOptions) {
+  const started: CloudProvider[] = [];
+  const world = {
+    aws: undefined as unknown as TestAws,
+    cluster: undefined as unknown as AwsCluster,
+    logged: [] as string[],
+    /** Added to the provider's clock. */
+    skippedMs: 0,
+
+    /** A new provider, as after a restart. */
+    async start(keys?: GlobalKeys, environment?: Partial<ProviderEnvironment>) {
+      const log = (message: string) => void world.logged.push(message);
+      const provider = await awsProvider.create(
+        {
+          config: { path: 'cloud.conf', text: world.aws.cloudConfig(world.cluster, keys) },
+          clusterName: 'kubernetes',
+          log: { info: log, warn: log },
+          clock: {
+            now: () => Date.now() + world.skippedMs,
+            sleep: (ms, signal) => sleep(Math.min(ms, 100), undefined, { signal }),
+          },
+          ...environment,
+        },
+        recordingCall(),
+      );
+      started.push(provider);
+      return provider as Required<CloudProvider>;
+    },
+
+    count: (action: string) => world.aws.calls.filter((call) => call.action === action).length,
+    mutations: () => world.aws.mutations().map((call) => call.action),
+  };
+
+  beforeAll(async () => {
+    world.aws = await startAws();
+  });
+  beforeEach(async () => {
+    for (const [name, value] of Object.entries(world.aws.env)) vi.stubEnv(name, value);
+    await world.aws.reset();
+    world.cluster = await world.aws.createCluster(options);
+    world.logged = [];
+    world.skippedMs = 0;
+  });
+  afterEach(() => {
+    for (const provider of started.splice(0)) provider.close?.();
+    vi.unstubAllEnvs();
+  });
+  afterAll(() => world.aws.stop());
+  return world;
+}
