@@ -8,6 +8,7 @@ import { createInstances } from './instances/instances.js';
 import { Locator } from './instances/locate.js';
 import { createZones } from './instances/zones.js';
 import { AwsRoutes } from './routes/routes.js';
+import { createVolumes } from './volumes/volumes.js';
 
 /** Credentials come from the AWS SDK's standard chain, and all else from the cloud config. */
 export const awsProvider: ProviderDefinition = {
@@ -24,6 +25,7 @@ export const awsProvider: ProviderDefinition = {
       zones: createZones(cloud, locator, findTask, findZone),
       instanceTags: createInstanceTags(cloud, locator),
       routes: new AwsRoutes(cloud, store, locator),
+      volumes: createVolumes(cloud, locator),
       close: () => cloud.clients.close(),
     };
   },

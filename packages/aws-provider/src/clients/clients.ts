@@ -1,6 +1,7 @@
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { KMSClient } from '@aws-sdk/client-kms';
 import { STSClient } from '@aws-sdk/client-sts';
 import type { ProviderEnvironment } from '@outtree/cloud-provider-api';
 import type { CloudConfig } from '../config/cloud-config.js';
@@ -25,6 +26,7 @@ export class Clients {
   readonly ec2: Api;
   readonly elb: Api;
   readonly elbv2: Api;
+  readonly kms: Api;
   readonly #all: Api[] = [];
   readonly #closed = new AbortController();
   readonly #record: RecordRequest;
@@ -50,6 +52,7 @@ export class Clients {
     this.ec2 = this.connect('ec2', EC2Client);
     this.elb = this.connect('elb', ElasticLoadBalancingClient);
     this.elbv2 = this.connect('elbv2', ElasticLoadBalancingV2Client);
+    this.kms = this.connect('kms', KMSClient);
   }
 
   connect(service: AwsService, Client: new (settings: ClientSettings) => SdkClient): Api {

@@ -16,13 +16,13 @@ export interface TestCloud {
   /** Makes the provider as a newly started process would, with nothing cached. */
   createProvider(call: Call): Promise<AnyProvider>;
   /** Leaves the cloud with no machine, nothing that a provider made, and no outage. */
-  reset(): Promise<void>;
+  reset(): Promise<unknown>;
   /** Resolves to the machine's Node, with its provider ID. */
   startMachine(): Promise<CloudNode>;
-  stopMachine(node: CloudNode): Promise<void>;
-  terminateMachine(node: CloudNode): Promise<void>;
+  stopMachine(node: CloudNode): Promise<unknown>;
+  terminateMachine(node: CloudNode): Promise<unknown>;
   /** Makes every request of the provider fail, until the next `reset`. */
-  startOutage(): Promise<void>;
+  startOutage(): Promise<unknown>;
   /**
    * All that a provider can make or change, as plain data. Clouds that were built alike must give
    * equal snapshots, so leave out times and random IDs.

@@ -1,0 +1,45 @@
+import { DeleteVolumeCommand } from '@aws-sdk/client-ec2';
+import { type Call, CloudError, Labels, type Volumes } from '@outtree/cloud-provider-api';
+import { ignoring } from '../clients/errors.js';
+import type { Cloud } from '../cloud.js';
+import type { Locator } from '../instances/locate.js';
+import { Attachments } from './attachments.js';
+import { createVolume } from './create.js';
+import { findDisk, requireDisk, toVolume, VOLUME_NOT_FOUND } from './disk.js';
+import { resizeVolume } from './resize.js';
+
+/** EBS volumes. IDs are taken in their in-tree and CSI forms, and given in the CSI form. */
+export function createVolumes(cloud: Cloud, locator: Locator): Volumes {
+  const attachments = new Attachments(cloud, locator);
+  return {
+    create: (request, call) => createVolume(cloud, request, call),
+    describe: async (id, call) => toVolume(await requireDisk(cloud, id, call)),
+    attach: (id, node, call) => attachments.attach(id, node, call),
+    detach: (id, node, call) => attachments.detach(id, node, call),
+    resize: (id, sizeGiB, call) => resizeVolume(cloud, id, sizeGiB, call),
+    delete: (id, call) => deleteVolume(cloud, id, call),
+    async labels(id, call) {
+      const { zone } = await requireDisk(cloud, id, call);
+      return { [Labels.zone]: zone, [Labels.region]: cloud.region };
+    },
+  };
+}
+
+async function deleteVolume(cloud: Cloud, id: string, call: Call): Promise<void> {
+  const disk = await findDisk(cloud, id, call);
+  if (!disk) return;
+  if (!cloud.cluster.owns(disk.tags)) {
+    throw new CloudError(
+      `volume ${disk.id} lacks the tag ${cloud.cluster.key}=owned; add it, or delete the volume yourself`,
+    );
+  }
+  const [held] = disk.attachments;
+  if (held) throw new CloudError(`volume ${disk.id} is attached to ${held.instanceId}; detach it`);
+
+  const before = { sizeGiB: disk.sizeGiB, zone: disk.zone };
+  await call.change({ action: 'delete', resource: 'volume', name: disk.id, before }, () =>
+    cloud.clients.ec2
+      .send(new DeleteVolumeCommand({ VolumeId: disk.id }), call.signal)
+      .catch(ignoring(VOLUME_NOT_FOUND)),
+  );
+}
