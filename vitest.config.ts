@@ -19,6 +19,7 @@ export default defineConfig({
         test: {
           name: 'servers',
           include: ['{packages/*,tools}/test/**/*.test.ts', 'examples/**/*.test.ts'],
+          globalSetup: 'scripts/bundle-before-tests.js',
           testTimeout: 180_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 60_000, interval: 50 } },

@@ -1,0 +1,111 @@
+import { readBack } from '../client/writer.js';
+import type { Selection } from '../client/paths.js';
+import type { WriteOutcome } from '../client/writes.js';
+import { type Kind, resourceName } from '../kinds/kind.js';
+import { backoffDelay } from '../support/backoff.js';
+import { getOrCreate } from '../values/maps.js';
+import type { KubeObject, ObjectName } from '../values/object.js';
+import type { KnownWrite } from './awaited-writes.js';
+import type { Cache, OptionalStore } from './cache.js';
+import { keepAll, keepMetadata, type Project } from './mirror.js';
+import type { SharedCache, Subscription } from './shared-cache.js';
+import type { Watch } from './watch.js';
+
+const READ_BACK_RETRY = { initialMs: 100, maxMs: 10_000 };
+
+/** One controller's part of the shared cache: what it waits for, at the start and after a write. */
+export class ControllerCache implements Cache {
+  readonly #shared: SharedCache;
+  readonly #required: Subscription[] = [];
+  readonly #byResource = new Map<string, Set<Subscription>>();
+
+  constructor(shared: SharedCache) {
+    this.#shared = shared;
+  }
+
+  get requiredWatches(): Watch[] {
+    return [...new Set(this.#required.map(({ watch }) => watch))];
+  }
+
+  get watches(): Watch[] {
+    return [
+      ...new Set(
+        [...this.#byResource.values()].flatMap((held) => [...held].map(({ watch }) => watch)),
+      ),
+    ];
+  }
+
+  of(
+    kind: Kind,
+    { project = keepAll, ...selection }: Selection & { project?: unknown } = {},
+  ): never {
+    const subscription = this.#subscribe(kind, selection, project as Project);
+    this.#required.push(subscription);
+    // The overloads of `Cache` give the store its type.
+    return subscription.store as never;
+  }
+
+  metadataOf(kind: Kind, selection?: Selection): never {
+    return this.of(kind, { ...selection, project: keepMetadata });
+  }
+
+  openMetadata(kind: Kind): OptionalStore<KubeObject> {
+    const subscription = this.#subscribe(kind, {}, keepMetadata);
+    const close = (): void => {
+      if (this.#byResource.get(resourceName(kind))?.delete(subscription)) subscription.release();
+    };
+    return { store: subscription.store, synced: subscription.synced, close };
+  }
+
+  async synced(): Promise<void> {
+    await Promise.all(this.#required.map(({ synced }) => synced));
+  }
+
+  release(): void {
+    for (const held of this.#byResource.values()) for (const { release } of held) release();
+    this.#byResource.clear();
+    this.#required.length = 0;
+  }
+
+  /** Resolves once this controller's stores show the write, or is `undefined` if they do now. */
+  untilShown(outcome: WriteOutcome, signal: AbortSignal): Promise<unknown> | undefined {
+    const held = this.#byResource.get(resourceName(outcome.kind));
+    if (!held?.size) return undefined;
+    if (outcome.type === 'unknown')
+      return this.#untilResolved(outcome.kind, outcome.name, held, signal);
+    const waits = [...held].flatMap(({ watch }) => watch.untilShown(outcome) ?? []);
+    return waits.length > 1 ? Promise.all(waits) : waits[0];
+  }
+
+  /** Finds out what became of a write whose reply was lost, and waits for that. */
+  async #untilResolved(
+    kind: Kind,
+    name: ObjectName,
+    held: ReadonlySet<Subscription>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { requester } = this.#shared;
+    const { clock } = requester.connection.instruments;
+    for (let failures = 1; !signal.aborted && held.size > 0; failures++) {
+      const before = [...held].map(({ watch, store }) => ({ watch, cached: store.get(name) }));
+      try {
+        const live = await readBack({ requester, signal }, { kind, name });
+        for (const { watch, cached } of before) {
+          const write: KnownWrite | undefined = live
+            ? { type: 'stored', object: live }
+            : cached && { type: 'deleted', object: cached };
+          if (write) await watch.untilShown(write);
+        }
+        return;
+      } catch {
+        await clock.sleep(backoffDelay(READ_BACK_RETRY, failures), signal).catch(() => undefined);
+      }
+    }
+  }
+
+  #subscribe(kind: Kind, selection: Selection, project: Project): Subscription {
+    const subscription = this.#shared.subscribe(kind, selection, project);
+    getOrCreate(this.#byResource, resourceName(kind), () => new Set()).add(subscription);
+    return subscription;
+  }
+}

@@ -1,0 +1,113 @@
+import type { Page } from '../client/listing.js';
+import type { Kind } from '../kinds/kind.js';
+import type { Logger } from '../support/logger.js';
+import { type KubeObject, keyOf } from '../values/object.js';
+import { IndexedStore } from './indexed-store.js';
+
+export type Project = (object: KubeObject) => object;
+
+export const keepAll: Project = (object) => object;
+export const keepMetadata: Project = () => ({});
+
+interface View {
+  readonly project: Project;
+  readonly store: IndexedStore<KubeObject>;
+  users: number;
+}
+
+/** The stores that one watch feeds, one for each projection. They change together. */
+export class Mirror {
+  /** Everything up to this resource version is in the stores. */
+  version = '';
+  readonly #kind: Kind;
+  readonly #log: Logger;
+  #views: readonly View[] = [];
+
+  constructor(kind: Kind, log: Logger) {
+    this.#kind = kind;
+    this.#log = log;
+  }
+
+  get unused(): boolean {
+    return this.#views.length === 0;
+  }
+
+  get metadataOnly(): boolean {
+    return this.#views.every(({ project }) => project === keepMetadata);
+  }
+
+  /** Any store that is filled. All have the same keys and metadata. */
+  get filled(): IndexedStore<KubeObject> | undefined {
+    return this.#views.find(({ store }) => store.synced)?.store;
+  }
+
+  /** A store that comes back unsynced needs a new list. */
+  open(project: Project): IndexedStore<KubeObject> {
+    let view = this.#views.find((existing) => existing.project === project);
+    if (!view) {
+      view = { project, store: new IndexedStore(this.#kind, this.#log), users: 0 };
+      const source = project === keepMetadata ? this.filled : undefined;
+      if (source)
+        view.store.replace(
+          new Map(source.list().map((object) => [keyOf(object), projected(project, object)])),
+        );
+      this.#views = [...this.#views, view];
+    }
+    view.users++;
+    return view.store;
+  }
+
+  close(store: unknown): void {
+    this.#views = this.#views.filter((view) => view.store !== store || --view.users > 0);
+  }
+
+  /** Applies one watch event. `object` is absent for a deletion. */
+  apply(key: string, object: KubeObject | undefined): void {
+    const changes = this.#views
+      .filter(({ store }) => store.synced)
+      .map(({ project, store }) => ({
+        store,
+        transition: store.put(key, object && projected(project, object)),
+      }));
+    for (const { store, transition } of changes) store.announce(transition);
+  }
+
+  /** Swaps a whole list in once its last page has come. Only projections are held meanwhile. */
+  async replace(pages: AsyncIterable<Page>): Promise<void> {
+    const staged = new Map(this.#views.map((view) => [view, new Map<string, KubeObject>()]));
+    let version = '';
+    for await (const { items, resourceVersion } of pages) {
+      version = resourceVersion;
+      for (const object of items) {
+        const key = keyOf(object);
+        for (const [{ project, store }, objects] of staged) {
+          const cached = store.get(key);
+          objects.set(
+            key,
+            cached && isSameVersion(cached, object) ? cached : projected(project, object),
+          );
+        }
+      }
+    }
+    // A metadata store that was opened meanwhile can be filled from any other.
+    const [any = new Map<string, KubeObject>()] = staged.values();
+    const changes = this.#views.flatMap((view) => {
+      const objects = staged.get(view) ?? (view.project === keepMetadata ? any : undefined);
+      return objects ? [{ store: view.store, transitions: view.store.replace(objects) }] : [];
+    });
+    this.version = version;
+    for (const { store, transitions } of changes) {
+      for (const transition of transitions) store.announce(transition);
+    }
+  }
+}
+
+function projected(project: Project, object: KubeObject): KubeObject {
+  if (project === keepAll) return object;
+  const { apiVersion, kind, metadata } = object;
+  return { apiVersion, kind, metadata, ...project(object) };
+}
+
+function isSameVersion({ metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {
+  return a.uid === b.uid && a.resourceVersion === b.resourceVersion && Boolean(a.resourceVersion);
+}

@@ -1,0 +1,92 @@
+import { collectionPath, type Selection, selectionQuery, withQuery } from '../client/paths.js';
+import type { Requester } from '../client/requester.js';
+import { type Kind, resourceName } from '../kinds/kind.js';
+import type { Cancel } from '../support/clock.js';
+import { getOrCreate } from '../values/maps.js';
+import type { KubeObject } from '../values/object.js';
+import { keepMetadata, type Project } from './mirror.js';
+import type { Store } from './store.js';
+import { Watch } from './watch.js';
+
+const PROGRESS_CHECK_MS = 5000;
+
+/** One user's hold on a store. */
+export interface Subscription {
+  readonly store: Store<KubeObject>;
+  readonly watch: Watch;
+  /** Resolves once the store is filled. */
+  readonly synced: Promise<void>;
+  readonly release: () => void;
+}
+
+/** A process's watches: one for each kind and selection, however many controllers read it. */
+export class SharedCache {
+  readonly requester: Requester;
+  readonly #watches = new Map<string, Watch>();
+  #cancelCheck: Cancel | undefined;
+
+  constructor(requester: Requester) {
+    this.requester = requester;
+    const { metrics } = requester.connection.instruments;
+    const labelNames = ['resource'] as const;
+    const lag = metrics.gauge({
+      name: 'cache_lag_seconds',
+      help: "How long the oldest of this process's writes has waited to appear in its cache.",
+      labelNames,
+    });
+    const objects = metrics.gauge({
+      name: 'cache_objects',
+      help: 'Objects in the cache.',
+      labelNames,
+    });
+    metrics.beforeScrape(() => {
+      lag.reset();
+      objects.reset();
+      for (const watch of [...this.#watches.values()].sort((a, b) => a.lagMs - b.lagMs)) {
+        const labels = { resource: resourceName(watch.kind) };
+        lag.set(labels, watch.lagMs / 1000);
+        objects.inc(labels, watch.mirror.filled?.size ?? 0);
+      }
+    });
+  }
+
+  subscribe(kind: Kind, selection: Selection, project: Project): Subscription {
+    const id = withQuery(collectionPath(kind, selection.namespace), selectionQuery(selection));
+    const isNew = !this.#watches.has(id);
+    const watch = getOrCreate(this.#watches, id, () => new Watch(this.requester, kind, selection));
+    const store = watch.mirror.open(project);
+    // Any list can fill a metadata store, but one under way may lack the fields for another.
+    const synced = store.synced
+      ? Promise.resolve()
+      : project === keepMetadata
+        ? watch.untilListed()
+        : watch.relist();
+    if (isNew && this.#cancelCheck) void watch.run();
+    const release = (): void => {
+      watch.mirror.close(store);
+      if (!watch.mirror.unused) return;
+      this.#watches.delete(id);
+      watch.stop();
+    };
+    return { store, watch, synced, release };
+  }
+
+  /** Starts the watches asked for so far. Later ones start at once. */
+  start(): void {
+    if (this.#cancelCheck) return;
+    this.#checkProgress();
+    for (const watch of this.#watches.values()) void watch.run();
+  }
+
+  stop(): void {
+    this.#cancelCheck?.();
+    this.#cancelCheck = undefined;
+    for (const watch of this.#watches.values()) watch.stop();
+  }
+
+  #checkProgress(): void {
+    for (const watch of this.#watches.values()) watch.checkProgress();
+    const { clock } = this.requester.connection.instruments;
+    this.#cancelCheck = clock.after(PROGRESS_CHECK_MS, () => this.#checkProgress());
+  }
+}

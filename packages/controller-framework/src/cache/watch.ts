@@ -1,0 +1,256 @@
+import { ApiError, hasCause } from '../client/errors.js';
+import { acceptAs, listPages, PAGE_SIZE, received } from '../client/listing.js';
+import { collectionPath, type Selection, selectionQuery } from '../client/paths.js';
+import type { Requester } from '../client/requester.js';
+import { type Kind, resourceName } from '../kinds/kind.js';
+import { backoffDelay, jitter } from '../support/backoff.js';
+import type { Clock } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
+import type { Logger } from '../support/logger.js';
+import { sharedAbortController, withChildAbort, withTimeout } from '../support/signals.js';
+import { keyOf } from '../values/object.js';
+import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
+import { type Frame, readFrames } from './frames.js';
+import { Mirror } from './mirror.js';
+import { isAtLeast } from './versions.js';
+
+const RETRY = { initialMs: 200, maxMs: 10_000 };
+/** A quiet watch sends nothing, so the server's ending it on time is its sign of life. */
+const WATCH_SECONDS = 120;
+const SHORT_WATCH_SECONDS = 1;
+const LATE_END_MS = 15_000;
+const SILENCE_AFTER_WRITE_MS = 30_000;
+const UNHEALTHY_AFTER_MS = 60_000;
+
+/** Ends the current request so that the loop can take its next step. It is no failure. */
+class Interruption extends Error {}
+
+interface CatchUp {
+  readonly since: number;
+  /** Reaching this version is enough. */
+  version?: string;
+  readonly wake: () => void;
+}
+
+/** Keeps a mirror current: lists, then watches, and recovers from every failure by itself. */
+export class Watch {
+  readonly kind: Kind;
+  readonly mirror: Mirror;
+  readonly #selection: Selection;
+  readonly #requester: Requester;
+  readonly #clock: Clock;
+  readonly #log: Logger;
+  readonly #writes: AwaitedWrites;
+  readonly #stopped = sharedAbortController();
+  #step: AbortController | undefined;
+  #needsList = true;
+  #heardAt = 0;
+  #trouble: { readonly since: number; readonly cause: string } | undefined;
+  #catchUps: CatchUp[] = [];
+
+  constructor(requester: Requester, kind: Kind, selection: Selection) {
+    const { clock, log } = requester.connection.instruments;
+    this.kind = kind;
+    this.#selection = selection;
+    this.#requester = requester;
+    this.#clock = clock;
+    this.#log = log.with({ resource: resourceName(kind) });
+    this.mirror = new Mirror(kind, this.#log);
+    this.#writes = new AwaitedWrites(this.mirror, selection);
+  }
+
+  /** Set from a failure until the server is next heard from. */
+  get lastError(): string | undefined {
+    return this.#trouble?.cause;
+  }
+
+  /** Why the watch has made no progress for a minute, if it has not. */
+  get problem(): string | undefined {
+    const trouble = this.#trouble;
+    return trouble && this.#clock.monotonic() - trouble.since > UNHEALTHY_AFTER_MS
+      ? trouble.cause
+      : undefined;
+  }
+
+  /** How long the oldest write has waited to be seen. */
+  get lagMs(): number {
+    return Math.max(this.#clock.monotonic() - this.#writes.oldest, 0);
+  }
+
+  async run(): Promise<void> {
+    const { signal } = this.#stopped;
+    for (let failures = 0; !signal.aborted;) {
+      const startedAt = this.#clock.monotonic();
+      const failed = await this.#attempt((step) =>
+        this.#needsList ? this.#list(step) : this.#watch(step),
+      );
+      // A list that works does not reset the count: the watch could fail again at once.
+      if (this.#heardAt > startedAt) failures = 0;
+      if (!failed) continue;
+      const delayMs = jitter(backoffDelay(RETRY, ++failures), 0.5);
+      await this.#attempt((step) => this.#clock.sleep(delayMs, step));
+    }
+  }
+
+  stop(): void {
+    this.#stopped.abort(new Interruption());
+    this.#writes.onList(Infinity);
+    this.#caughtUp(() => true);
+  }
+
+  untilShown(write: KnownWrite): Promise<void> | undefined {
+    return this.#writes.until(write, this.#clock.monotonic());
+  }
+
+  /** Resolves once the list that is under way, or else the next, is in the stores. */
+  untilListed(): Promise<void> {
+    return new Promise((wake) => this.#catchUps.push({ since: -Infinity, wake }));
+  }
+
+  /** Resolves once a list that began after this call is in the stores. */
+  relist(): Promise<void> {
+    return new Promise((wake) => {
+      this.#catchUps.push({ since: this.#clock.monotonic(), wake });
+      this.#interrupt(true);
+    });
+  }
+
+  /** Resolves once the stores show all that was stored before this call. */
+  async catchUp(): Promise<void> {
+    if ((this.mirror.filled?.size ?? 0) <= PAGE_SIZE) return this.relist();
+    const version = await this.#latestVersion().catch(() => undefined);
+    if (version === undefined) return this.relist();
+    if (isAtLeast(this.mirror.version, version)) return;
+    // That version may belong to no event. A watch that the server ends has sent all it had.
+    await new Promise<void>((wake) => {
+      this.#catchUps.push({ since: this.#clock.monotonic(), version, wake });
+      this.#interrupt(false);
+    });
+  }
+
+  /** Called now and then. Lists again if a write has been met with silence. */
+  checkProgress(): void {
+    const silentMs = Math.min(this.lagMs, this.#clock.monotonic() - this.#heardAt);
+    if (silentMs < SILENCE_AFTER_WRITE_MS || this.#needsList) return;
+    this.#fail(new Error('the watch does not show our own writes'));
+    this.#interrupt(true);
+  }
+
+  #interrupt(needsList: boolean): void {
+    this.#needsList ||= needsList;
+    this.#step?.abort(new Interruption());
+  }
+
+  /** Resolves to whether the step failed. */
+  async #attempt(step: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+    try {
+      await withChildAbort(this.#stopped.signal, (child) => step((this.#step = child).signal));
+    } catch (error) {
+      if (this.#stopped.signal.aborted || this.#step?.signal.aborted) return false;
+      if (!isOutdated(error)) this.#fail(error);
+      this.#needsList ||= isOutdated(error);
+      return true;
+    }
+    return false;
+  }
+
+  #fail(error: unknown): void {
+    this.#trouble = {
+      since: this.#trouble?.since ?? this.#clock.monotonic(),
+      cause: messageOf(error),
+    };
+    this.#log.error(error, 'Cannot watch; retrying');
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const startedAt = this.#clock.monotonic();
+    const { kind, mirror } = this;
+    await mirror.replace(
+      listPages(this.#requester, {
+        kind,
+        selection: this.#selection,
+        metadataOnly: mirror.metadataOnly,
+        signal,
+      }),
+    );
+    this.#needsList = signal.aborted;
+    this.#log.verbose(4, 'Listed', { objects: mirror.filled?.size });
+    this.#writes.onList(startedAt);
+    this.#caughtUp(({ since }) => since <= startedAt);
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    const startedAt = this.#clock.monotonic();
+    const brief = this.#trouble !== undefined || this.#catchUps.length > 0;
+    const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
+    await withTimeout(
+      this.#clock,
+      timeoutSeconds * 1000 + LATE_END_MS,
+      signal,
+      async (deadline) => {
+        const chunks = await this.#requester.stream({
+          method: 'GET',
+          path: collectionPath(this.kind, this.#selection.namespace),
+          query: {
+            ...selectionQuery(this.#selection),
+            watch: true,
+            allowWatchBookmarks: true,
+            resourceVersion: this.mirror.version,
+            timeoutSeconds,
+          },
+          accept: this.mirror.metadataOnly ? acceptAs('PartialObjectMetadata') : undefined,
+          signal: deadline,
+        });
+        await readFrames(chunks, (frame) => {
+          deadline.throwIfAborted();
+          this.#receive(frame);
+        }).finally(() => deadline.throwIfAborted());
+      },
+    );
+    if (this.#clock.monotonic() - startedAt < timeoutSeconds * 900) {
+      if (this.#heardAt < startedAt) throw new Error('the server ended the watch early');
+    } else {
+      this.#heard();
+      this.#caughtUp(({ since, version }) => version !== undefined && since <= startedAt);
+    }
+  }
+
+  #receive({ type, object: raw }: Frame): void {
+    this.#heard();
+    const object = type === 'BOOKMARK' ? undefined : received(this.kind, raw);
+    if (object) this.mirror.apply(keyOf(object), type === 'DELETED' ? undefined : object);
+    const reached = (this.mirror.version = raw.metadata.resourceVersion);
+    if (object) this.#writes.onEvent(keyOf(object));
+    if (this.#catchUps.length > 0)
+      this.#caughtUp(({ version }) => version !== undefined && isAtLeast(reached, version));
+  }
+
+  #heard(): void {
+    this.#heardAt = this.#clock.monotonic();
+    if (this.#trouble) this.#log.info('Watching again');
+    this.#trouble = undefined;
+  }
+
+  #caughtUp(isOver: (catchUp: CatchUp) => boolean): void {
+    for (const { wake } of this.#catchUps.filter(isOver)) wake();
+    this.#catchUps = this.#catchUps.filter((catchUp) => !isOver(catchUp));
+  }
+
+  /** Where the server's own cache of this kind stands. No object can have this name. */
+  async #latestVersion(): Promise<string> {
+    const reply = await this.#requester.json({
+      method: 'GET',
+      path: collectionPath(this.kind, this.#selection.namespace),
+      query: { resourceVersion: '0', fieldSelector: 'metadata.name=..' },
+      signal: this.#stopped.signal,
+    });
+    return (reply as Frame['object']).metadata.resourceVersion;
+  }
+}
+
+/** The server no longer has the version to go on from, or has never reached it. */
+function isOutdated(error: unknown): boolean {
+  return (
+    (error instanceof ApiError && error.code === 410) || hasCause(error, 'ResourceVersionTooLarge')
+  );
+}

@@ -1,0 +1,242 @@
+import type { Draft, Kind, Whole } from '../kinds/kind.js';
+import { contains, isEquivalent } from '../values/compare.js';
+import type { MergePatch } from '../values/merge-patch.js';
+import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
+import { createOnce } from './create.js';
+import { ignoring, isConflict, isNotFound } from './errors.js';
+import { listAll, received } from './listing.js';
+import { collectionPath, objectPath, type Query, type Selection } from './paths.js';
+import type { Write } from './planned-write.js';
+import { type ClientSettings, sendWrite } from './writer.js';
+
+export interface PatchOptions {
+  readonly subresource?: string;
+  /** Fail with a conflict if the object has changed since `target` was read. */
+  readonly ifUnchanged?: boolean;
+}
+
+export interface ApplyOptions {
+  readonly fieldManager: string;
+  /** Take over fields that another manager holds. */
+  readonly force?: boolean;
+  readonly subresource?: string;
+}
+
+export interface DeleteOptions {
+  readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+  readonly gracePeriodSeconds?: number;
+  /** Fail with a conflict if the object has changed since `target` was read. */
+  readonly ifUnchanged?: boolean;
+}
+
+/**
+ * Live reads and all writes, as plain JSON. A client is bound to a signal, and one that a
+ * reconcile is given also to its key: that key does not run again until the caches show its writes.
+ */
+export class Client {
+  readonly #settings: ClientSettings;
+
+  constructor(settings: ClientSettings) {
+    this.#settings = settings;
+  }
+
+  /** The same client, cancelled by another signal. */
+  withSignal(signal: AbortSignal): Client {
+    return new Client({ ...this.#settings, signal });
+  }
+
+  /** Resolves to `undefined` only when the server says that this object does not exist. */
+  async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<Whole<T> | undefined> {
+    const reply = await this.getPath(objectPath(kind, name)).catch(ignoring(isNotFound));
+    return reply === undefined ? undefined : (received(kind, reply) as Whole<T>);
+  }
+
+  async list<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): Promise<Whole<T>[]> {
+    const { requester, signal } = this.#settings;
+    return (await listAll(requester, { kind, selection, signal })) as Whole<T>[];
+  }
+
+  /** Reads what is not a stored object, such as discovery. The caller escapes the path. */
+  getPath(
+    path: string,
+    options: { readonly query?: Query; readonly accept?: string } = {},
+  ): Promise<unknown> {
+    const { requester, signal } = this.#settings;
+    return requester.json({ ...options, method: 'GET', path, signal });
+  }
+
+  getSubresource(kind: Kind, name: ObjectName, subresource: string): Promise<unknown> {
+    return this.getPath(objectPath(kind, name, subresource));
+  }
+
+  /** Asks a question that is posted but not stored, such as a SubjectAccessReview. */
+  async review<T extends KubeObject>(
+    kind: Kind<T>,
+    question: Omit<Draft<T>, 'metadata'>,
+  ): Promise<T> {
+    const { requester, signal } = this.#settings;
+    return (await requester.json({
+      method: 'POST',
+      path: collectionPath(kind),
+      body: question,
+      signal,
+    })) as T;
+  }
+
+  /** Makes one object, even if the reply is lost and the request has to be repeated. */
+  async create<T extends KubeObject>(kind: Kind<T>, draft: NoInfer<Draft<T>>): Promise<Whole<T>> {
+    return (await createOnce(this.#settings, kind, draft)) as Whole<T>;
+  }
+
+  /** Replaces the object, and fails with a conflict if it has changed since it was read. */
+  update<T extends KubeObject>(
+    kind: Kind<T>,
+    object: NoInfer<Whole<T>>,
+    subresource?: string,
+  ): Promise<Whole<T>> {
+    return this.#write({ method: 'PUT', kind, name: object.metadata, subresource, body: object });
+  }
+
+  /** Like `update` on the status subresource, but sends nothing if the status is the same. */
+  async updateStatus<T extends KubeObject & { readonly status?: unknown }>(
+    kind: Kind<T>,
+    object: NoInfer<Whole<T>>,
+    status: NoInfer<T['status']>,
+  ): Promise<Whole<T>> {
+    return isEquivalent(object.status, status)
+      ? object
+      : this.update(kind, { ...object, status }, 'status');
+  }
+
+  /** Sends a merge patch that carries the target's UID, so that it cannot hit a namesake. */
+  patch<T extends KubeObject>(
+    kind: Kind<T>,
+    target: KubeObject,
+    patch: NoInfer<MergePatch<T>>,
+    options?: PatchOptions,
+  ): Promise<Whole<T>> {
+    return this.#patch('application/merge-patch+json', kind, target, patch as object, options);
+  }
+
+  /** Like `patch`, but lists such as conditions are merged by key. Only for built-in kinds. */
+  strategicPatch<T extends KubeObject>(
+    kind: Kind<T>,
+    target: KubeObject,
+    patch: object,
+    options?: PatchOptions,
+  ): Promise<Whole<T>> {
+    return this.#patch('application/strategic-merge-patch+json', kind, target, patch, options);
+  }
+
+  /** Server-side apply. */
+  apply<T extends KubeObject>(
+    kind: Kind<T>,
+    draft: NoInfer<Draft<T>> & { readonly metadata: ObjectName },
+    { subresource, ...query }: ApplyOptions,
+  ): Promise<Whole<T>> {
+    const body = { ...draft, apiVersion: kind.apiVersion, kind: kind.kind };
+    const contentType = 'application/apply-patch+yaml';
+    return this.#write({
+      method: 'PATCH',
+      kind,
+      name: draft.metadata,
+      subresource,
+      query,
+      contentType,
+      body,
+    });
+  }
+
+  /**
+   * Creates `wanted` if `current` is absent, and patches `current` if it lacks anything in
+   * `wanted`. A `wanted` that has a controlling owner never takes over another's object.
+   */
+  async createOrPatch<T extends KubeObject>(
+    kind: Kind<T>,
+    current: NoInfer<Whole<T>> | undefined,
+    wanted: NoInfer<Draft<T>>,
+  ): Promise<Whole<T>> {
+    if (!current) return this.create(kind, wanted);
+    const owner = controllerOf(wanted);
+    if (owner && owner.uid !== controllerOf(current)?.uid) {
+      throw new Error(
+        `${kind.kind} ${keyOf(current)} exists, and ${owner.kind} ${owner.name} does not own it`,
+      );
+    }
+    const patch = { ...wanted, metadata: { ...wanted.metadata, ownerReferences: undefined } };
+    return contains(current, patch)
+      ? current
+      : this.patch(kind, current, patch as MergePatch<T>, { ifUnchanged: true });
+  }
+
+  /** Deletes this very object, by UID. Resolves to false if it was already gone. */
+  async delete(
+    kind: Kind,
+    target: KubeObject,
+    { ifUnchanged, ...options }: DeleteOptions = {},
+  ): Promise<boolean> {
+    const body = {
+      apiVersion: 'v1',
+      kind: 'DeleteOptions',
+      ...options,
+      preconditions: preconditions(target, ifUnchanged),
+    };
+    const deleted = await sendWrite(this.#settings, {
+      method: 'DELETE',
+      kind,
+      name: target.metadata,
+      body,
+    }).then(() => true, ignoring(isNotFound, isNamesake));
+    if (!this.#settings.plan) this.#settings.observe?.({ type: 'deleted', kind, object: target });
+    return deleted ?? false;
+  }
+
+  /** Writes a subresource that has a type of its own: POST an `eviction`, or PUT a `scale`. */
+  writeSubresource(
+    method: 'POST' | 'PUT',
+    kind: Kind,
+    name: ObjectName,
+    subresource: string,
+    body: object,
+  ): Promise<unknown> {
+    return sendWrite(this.#settings, { method, kind, name, subresource, body });
+  }
+
+  #patch<T>(
+    contentType: string,
+    kind: Kind,
+    target: KubeObject,
+    patch: { metadata?: object },
+    { subresource, ifUnchanged }: PatchOptions = {},
+  ): Promise<T> {
+    const body = {
+      ...patch,
+      metadata: { ...patch.metadata, ...preconditions(target, ifUnchanged) },
+    };
+    return this.#write({
+      method: 'PATCH',
+      kind,
+      name: target.metadata,
+      subresource,
+      contentType,
+      body,
+    });
+  }
+
+  #write<T>(write: Write): Promise<T> {
+    return sendWrite(this.#settings, write) as Promise<T>;
+  }
+}
+
+function preconditions(
+  { kind, metadata }: KubeObject,
+  ifUnchanged = false,
+): { uid: string; resourceVersion?: string } {
+  if (!metadata.uid)
+    throw new TypeError(`${kind} ${keyOf(metadata)} has no UID: read it before changing it`);
+  return { uid: metadata.uid, resourceVersion: ifUnchanged ? metadata.resourceVersion : undefined };
+}
+
+function isNamesake(error: unknown): boolean {
+  return isConflict(error) && /UID in (the )?precondition/.test((error as Error).message);
+}

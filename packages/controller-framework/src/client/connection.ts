@@ -1,0 +1,85 @@
+import { messageOf } from '../support/errors.js';
+import type { Instruments } from '../support/instruments.js';
+import type { Channel, Credentials } from './credentials.js';
+import { TransportError } from './errors.js';
+import type { ApiServer } from './kubeconfig.js';
+import { type HttpRequest, type HttpResponse, Transport } from './transport.js';
+
+const LATENCY_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60];
+
+/** All of a process's traffic to one API server, under any number of identities. */
+export class Connection {
+  readonly server: ApiServer;
+  readonly instruments: Instruments;
+  readonly #transports = new Map<Channel, Transport>();
+  readonly #lastChannel = new WeakMap<Credentials, Channel>();
+  readonly #requests;
+  readonly #latency;
+
+  constructor(server: ApiServer, instruments: Instruments) {
+    this.server = server;
+    this.instruments = instruments;
+    this.#requests = instruments.metrics.counter({
+      name: 'rest_client_requests_total',
+      help: 'Requests to the API server, by result.',
+      labelNames: ['code', 'method', 'host'],
+    });
+    this.#latency = instruments.metrics.histogram({
+      name: 'rest_client_request_duration_seconds',
+      help: 'Time until the API server began its reply.',
+      labelNames: ['verb', 'host'],
+      buckets: LATENCY_BUCKETS,
+    });
+  }
+
+  /** Sends once. Any failure after the request has left is a `TransportError`. */
+  async send(credentials: Credentials, request: HttpRequest): Promise<HttpResponse> {
+    const { clock, log } = this.instruments;
+    const { method, path, signal } = request;
+    const { host, origin } = this.server.url;
+    const proof = await credentials.current();
+    const started = clock.monotonic();
+    let veto: unknown;
+    try {
+      const response = await this.#transportFor(credentials, proof.channel).send({
+        ...request,
+        headers: { ...proof.headers, ...request.headers },
+        beforeSend() {
+          try {
+            request.beforeSend();
+          } catch (error) {
+            throw (veto = error);
+          }
+        },
+      });
+      if (response.status === 401) credentials.reject(proof);
+      this.#requests.inc({ code: response.status, method, host });
+      this.#latency.observe({ verb: method, host }, (clock.monotonic() - started) / 1000);
+      log.verbose(6, 'Response', { verb: method, path, status: response.status });
+      return response;
+    } catch (error) {
+      if (error === veto) throw error;
+      this.#requests.inc({ code: '<error>', method, host });
+      const cause: unknown = signal.aborted ? signal.reason : error;
+      throw new TransportError(`cannot reach the API server at ${origin}: ${messageOf(cause)}`, {
+        cause,
+      });
+    }
+  }
+
+  close(): void {
+    for (const transport of this.#transports.values()) transport.destroy();
+  }
+
+  #transportFor(credentials: Credentials, channel: Channel): Transport {
+    const previous = this.#lastChannel.get(credentials);
+    if (previous !== channel) {
+      if (previous) this.#transports.get(previous)?.drain();
+      this.#lastChannel.set(credentials, channel);
+    }
+    let transport = this.#transports.get(channel);
+    if (!transport)
+      this.#transports.set(channel, (transport = new Transport(this.server.url, channel)));
+    return transport;
+  }
+}

@@ -1,0 +1,98 @@
+import { isRecord } from '../values/json.js';
+
+export interface Status {
+  readonly code?: number;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly details?: {
+    readonly name?: string;
+    readonly kind?: string;
+    readonly causes?: readonly {
+      readonly reason?: string;
+      readonly message?: string;
+      readonly field?: string;
+    }[];
+  };
+}
+
+/** The API server's refusal of a request. */
+export class ApiError extends Error {
+  override readonly name = 'ApiError';
+
+  constructor(
+    readonly code: number,
+    readonly status: Status,
+  ) {
+    super(status.message ?? `the API server answered ${code}`);
+  }
+
+  static fromResponse(code: number, body: string): ApiError {
+    try {
+      const status: unknown = JSON.parse(body);
+      if (isRecord(status) && status.kind === 'Status') return new ApiError(code, status);
+    } catch {
+      // Proxies and unknown paths answer in plain text.
+    }
+    return new ApiError(code, {
+      message: `the API server answered ${code}: ${body.trim().slice(0, 200)}`,
+    });
+  }
+}
+
+/** The request may or may not have reached the API server. */
+export class TransportError extends Error {
+  override readonly name = 'TransportError';
+}
+
+/** True only when a named object is absent, and not when its whole API is. */
+export function isNotFound(error: unknown): boolean {
+  return hasReason(error, 'NotFound') && Boolean(error.status.details?.name);
+}
+
+export function isAlreadyExists(error: unknown): boolean {
+  return hasReason(error, 'AlreadyExists');
+}
+
+/** The object has changed since it was read. */
+export function isConflict(error: unknown): boolean {
+  return hasReason(error, 'Conflict');
+}
+
+export function isForbidden(error: unknown): boolean {
+  return hasReason(error, 'Forbidden');
+}
+
+export function isInvalid(error: unknown): boolean {
+  return hasReason(error, 'Invalid');
+}
+
+/** A create failed because its namespace is being deleted, or is gone. */
+export function isNamespaceGone(error: unknown): boolean {
+  return (
+    hasCause(error, 'NamespaceTerminating') ||
+    (hasReason(error, 'NotFound') && error.status.details?.kind === 'namespaces')
+  );
+}
+
+export function hasCause(error: unknown, cause: string): boolean {
+  return (
+    error instanceof ApiError &&
+    Boolean(error.status.details?.causes?.some(({ reason }) => reason === cause))
+  );
+}
+
+/** A write that failed this way may still have been stored. */
+export function isOutcomeUnknown(error: unknown): boolean {
+  return error instanceof TransportError || (error instanceof ApiError && error.code >= 500);
+}
+
+/** For `promise.catch`: turns the errors that one of the tests accepts into `undefined`. */
+export function ignoring(...tests: ((error: unknown) => boolean)[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!tests.some((test) => test(error))) throw error;
+  };
+}
+
+function hasReason(error: unknown, reason: string): error is ApiError {
+  return error instanceof ApiError && error.status.reason === reason;
+}

@@ -1,0 +1,62 @@
+import type { Kind } from '../kinds/kind.js';
+import type { KubeObject } from '../values/object.js';
+import { collectionPath, type Selection, selectionQuery } from './paths.js';
+import type { Requester } from './requester.js';
+
+export const PAGE_SIZE = 500;
+
+export interface Page {
+  readonly items: KubeObject[];
+  readonly resourceVersion: string;
+}
+
+export interface ListRequest {
+  readonly kind: Kind;
+  readonly selection: Selection;
+  readonly metadataOnly?: boolean;
+  readonly signal: AbortSignal;
+}
+
+interface ListReply {
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
+  readonly items: readonly unknown[] | null;
+}
+
+/** The pages of one consistent, current list. No version is asked for: a cached one can be old. */
+export async function* listPages(
+  requester: Requester,
+  { kind, selection, metadataOnly, signal }: ListRequest,
+): AsyncGenerator<Page> {
+  let next: string | undefined;
+  do {
+    const { metadata, items } = (await requester.json({
+      method: 'GET',
+      path: collectionPath(kind, selection.namespace),
+      query: { ...selectionQuery(selection), limit: PAGE_SIZE, continue: next },
+      accept: metadataOnly ? acceptAs('PartialObjectMetadataList') : undefined,
+      signal,
+    })) as ListReply;
+    yield {
+      items: (items ?? []).map((item) => received(kind, item)),
+      resourceVersion: metadata.resourceVersion,
+    };
+    next = metadata.continue;
+  } while (next);
+}
+
+export async function listAll(requester: Requester, request: ListRequest): Promise<KubeObject[]> {
+  const objects: KubeObject[] = [];
+  for await (const { items } of listPages(requester, request)) objects.push(...items);
+  return objects;
+}
+
+export function acceptAs(form: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string {
+  return `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`;
+}
+
+/** Gives objects from lists, watches and replies one shape: with a type, without managed fields. */
+export function received({ apiVersion, kind }: Kind, raw: unknown): KubeObject {
+  const object = raw as { metadata: KubeObject['metadata'] & { managedFields?: unknown } };
+  const { managedFields, ...metadata } = object.metadata;
+  return { ...object, apiVersion, kind, metadata };
+}

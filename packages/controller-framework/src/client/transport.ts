@@ -1,0 +1,112 @@
+import { Agent as HttpAgent, type IncomingHttpHeaders, request as requestHttp } from 'node:http';
+import { constants } from 'node:http2';
+import { Agent as HttpsAgent, request as requestHttps } from 'node:https';
+import type { Readable } from 'node:stream';
+import type { Channel } from './credentials.js';
+import { Http2Pool, type Lease } from './http2-pool.js';
+
+export interface HttpRequest {
+  readonly method: string;
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+  /** Aborting it ends the request and the response's body. */
+  readonly signal: AbortSignal;
+  /** Runs when nothing is left to wait for, and stops the request by throwing. */
+  readonly beforeSend: () => void;
+}
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: Readable;
+}
+
+/** Sends requests over one channel: on HTTP/2, or HTTP/1.1 where a proxy or the server needs it. */
+export class Transport {
+  readonly #url: URL;
+  readonly #prefix: string;
+  readonly #channel: Channel;
+  readonly #pool: Http2Pool | undefined;
+  readonly #agent: HttpAgent;
+
+  constructor(url: URL, channel: Channel) {
+    const secure = url.protocol === 'https:';
+    this.#url = url;
+    this.#prefix = url.pathname.replace(/\/$/, '');
+    this.#channel = channel;
+    this.#pool = secure && !channel.proxyAgent ? new Http2Pool(url, channel) : undefined;
+    this.#agent = channel.proxyAgent ?? new (secure ? HttpsAgent : HttpAgent)({ keepAlive: true });
+  }
+
+  async send(request: HttpRequest): Promise<HttpResponse> {
+    const lease = await this.#pool?.acquire();
+    let response: Promise<HttpResponse>;
+    try {
+      request.signal.throwIfAborted();
+      request.beforeSend();
+      response = lease ? this.#sendHttp2(lease, request) : this.#sendHttp1(request);
+    } catch (error) {
+      lease?.release();
+      throw error;
+    }
+    return response;
+  }
+
+  /** Closes each connection once its requests have finished. */
+  drain(): void {
+    this.#pool?.drain();
+  }
+
+  destroy(): void {
+    this.#pool?.destroy();
+    this.#agent.destroy();
+  }
+
+  #sendHttp2(
+    { session, release }: Lease,
+    { method, path, headers, body, signal }: HttpRequest,
+  ): Promise<HttpResponse> {
+    // Left to itself, Node ends a DELETE before its body, and the preconditions are lost.
+    const stream = session.request(
+      { ...headers, ':method': method, ':path': this.#prefix + path },
+      { endStream: body === undefined },
+    );
+    const abort = (): void => stream.close(constants.NGHTTP2_CANCEL);
+    signal.addEventListener('abort', abort);
+    if (body !== undefined) stream.end(body);
+    return new Promise((resolve, reject) => {
+      stream.on('response', (reply) =>
+        resolve({ status: Number(reply[':status']), headers: reply, body: stream }),
+      );
+      stream.on('error', reject);
+      stream.on('close', () => {
+        release();
+        signal.removeEventListener('abort', abort);
+        if (stream.rstCode !== constants.NGHTTP2_NO_ERROR || !stream.readableEnded) {
+          reject(new Error('the connection closed before a reply'));
+        }
+      });
+    });
+  }
+
+  #sendHttp1({ method, path, headers, body, signal }: HttpRequest): Promise<HttpResponse> {
+    const send = this.#url.protocol === 'https:' ? requestHttps : requestHttp;
+    const options = {
+      ...this.#channel.tls,
+      method,
+      path: this.#prefix + path,
+      // Without a length, Node sends the body of a DELETE unframed.
+      headers: { ...headers, 'content-length': Buffer.byteLength(body ?? '') },
+      agent: this.#agent,
+      signal,
+    };
+    return new Promise((resolve, reject) => {
+      send(this.#url, options, (reply) =>
+        resolve({ status: reply.statusCode ?? 0, headers: reply.headers, body: reply }),
+      )
+        .on('error', reject)
+        .end(body);
+    });
+  }
+}

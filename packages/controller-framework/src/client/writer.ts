@@ -1,0 +1,62 @@
+import { isRecord } from '../values/json.js';
+import type { KubeObject } from '../values/object.js';
+import { isOutcomeUnknown } from './errors.js';
+import { listAll, received } from './listing.js';
+import { collectionPath, objectPath } from './paths.js';
+import { planWrite, type Write } from './planned-write.js';
+import type { Requester } from './requester.js';
+import type { WritePolicy } from './writes.js';
+
+export interface ClientSettings extends WritePolicy {
+  readonly requester: Requester;
+  /** Reads back a write for a role that may not. It is `requester` unless given. */
+  readonly reader?: Requester;
+  readonly signal: AbortSignal;
+}
+
+/** The one way out for writes: it plans or sends each, and reports what came of it. */
+export async function sendWrite(settings: ClientSettings, write: Write): Promise<unknown> {
+  const { requester, signal, plan, observe, assertAllowed } = settings;
+  const { kind, name, subresource, method } = write;
+  const path = objectPath(kind, name, subresource);
+  const creates = method === 'POST' && !subresource;
+  const { clock, log } = requester.connection.instruments;
+  if (plan) {
+    const { change, reply } = planWrite(
+      write,
+      creates ? undefined : await readBack(settings, write),
+      clock.now(),
+    );
+    if (change) plan(change);
+    return reply;
+  }
+  try {
+    const reply = await requester.json({
+      ...write,
+      path: creates ? collectionPath(kind, name.namespace) : path,
+      signal,
+      beforeSend: assertAllowed,
+    });
+    log.verbose(5, 'Wrote', { verb: method, path });
+    if (method === 'DELETE') return reply;
+    if (!isRecord(reply) || reply.kind !== kind.kind) {
+      observe?.({ type: 'unknown', kind, name });
+      return reply;
+    }
+    const object = received(kind, reply);
+    observe?.({ type: 'stored', kind, object });
+    return object;
+  } catch (error) {
+    if (isOutcomeUnknown(error)) observe?.({ type: 'unknown', kind, name });
+    throw error;
+  }
+}
+
+/** Reads one object by listing it, which a manager's own identity may do for every kind. */
+export async function readBack(
+  { requester, reader = requester, signal }: ClientSettings,
+  { kind, name }: Pick<Write, 'kind' | 'name'>,
+): Promise<KubeObject | undefined> {
+  const selection = { namespace: name.namespace, fieldSelector: { 'metadata.name': name.name } };
+  return (await listAll(reader, { kind, selection, signal }))[0];
+}

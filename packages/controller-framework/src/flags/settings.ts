@@ -1,0 +1,53 @@
+import { messageOf } from '../support/errors.js';
+import { lookup } from '../values/maps.js';
+import { readArguments } from './arguments.js';
+import { readConfigFile } from './config-file.js';
+import type { FlagSet, ValuesOf } from './flag.js';
+
+/** The value of every flag: from the command line, else from `--config`, else its default. */
+export class Settings {
+  readonly flags: FlagSet;
+  readonly operands: readonly string[];
+  readonly #given = new Map<string, unknown>();
+
+  /** Throws a `UsageError` that names the flag, or the file and line. */
+  constructor(args: readonly string[], flags: FlagSet) {
+    const { given, operands } = readArguments(args, flags);
+    const configPath = given.get('config')?.texts.at(-1);
+    this.flags = flags;
+    this.operands = operands;
+    for (const [name, { texts, blame }] of new Map([
+      ...(configPath ? readConfigFile(configPath, flags) : []),
+      ...given,
+    ])) {
+      try {
+        this.#given.set(name, lookup(flags, name)?.parse(texts));
+      } catch (error) {
+        throw blame(messageOf(error));
+      }
+    }
+  }
+
+  isGiven(name: string): boolean {
+    return this.#given.has(name);
+  }
+
+  of<F extends FlagSet>(flags: F): ValuesOf<F> {
+    const valueOf = (name: string): unknown =>
+      this.isGiven(name) ? this.#given.get(name) : flags[name]?.default;
+    return Object.fromEntries(
+      Object.keys(flags).map((name) => [name, valueOf(name)]),
+    ) as ValuesOf<F>;
+  }
+}
+
+/** Joins sets of flags. Two different flags of one name are a mistake in the program. */
+export function mergeFlags(sets: readonly FlagSet[]): FlagSet {
+  const merged = new Map<string, FlagSet[string]>();
+  for (const [name, definition] of sets.flatMap((set) => Object.entries(set))) {
+    if ((merged.get(name) ?? definition) !== definition)
+      throw new Error(`flag --${name} is defined twice`);
+    merged.set(name, definition);
+  }
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,108 @@
+// Programs, controllers and flags
+export { defineCommand, outputFlags, planCommand } from './manager/command.js';
+export type { Command, Invocation } from './manager/command.js';
+export { defineController, skip } from './manager/controller.js';
+export type { Controller, Setup, SetupResult } from './manager/controller.js';
+export type { FeatureGates, Gate, GateTable } from './manager/gates.js';
+export { kubernetesGates } from './manager/kubernetes-gates.js';
+export { formatPlan, planExitCode } from './manager/plan-report.js';
+export type { Plan, PlanNote } from './manager/plan.js';
+export { defineProgram } from './manager/program.js';
+export type { Preparation, Program } from './manager/program.js';
+export { main, runProgram } from './manager/run.js';
+export type { RunOptions } from './manager/run.js';
+export { flag } from './flags/flag.js';
+export type { Flag, FlagSet, ValuesOf } from './flags/flag.js';
+
+// Loops
+export type { Context } from './runtime/context.js';
+export type { Events, EventTarget } from './runtime/events.js';
+export { addFinalizer, removeFinalizer } from './runtime/finalizers.js';
+export type { Loop } from './runtime/loop.js';
+export { ReconcileError, requeueAfter } from './runtime/outcome.js';
+export type { Outcome } from './runtime/outcome.js';
+export { claimChildren, controlledBy, controllerIn, controllerKey } from './runtime/ownership.js';
+export type { Claim } from './runtime/ownership.js';
+export type { Queue } from './runtime/queue.js';
+export {
+  changed,
+  every,
+  generationChanged,
+  labelsChanged,
+  reconcile,
+  reconcileKeys,
+} from './runtime/reconcile.js';
+export type { KeyLoopBuilder, LoopBuilder, UpdateFilter } from './runtime/reconcile.js';
+
+// Reading and writing
+export type { Cache, OptionalStore } from './cache/cache.js';
+export type { Index, Store } from './cache/store.js';
+export type { ApplyOptions, Client, DeleteOptions, PatchOptions } from './client/client.js';
+export { discover } from './client/discovery.js';
+export type { Discovery, ServedKind } from './client/discovery.js';
+export {
+  ApiError,
+  hasCause,
+  ignoring,
+  isAlreadyExists,
+  isConflict,
+  isForbidden,
+  isInvalid,
+  isNamespaceGone,
+  isNotFound,
+  isOutcomeUnknown,
+} from './client/errors.js';
+export type { Selection } from './client/paths.js';
+export { RateLimiter } from './client/rate-limiter.js';
+export type { Change } from './client/writes.js';
+export { defineKind, groupOf, resourceName } from './kinds/kind.js';
+export type { Draft, Kind, Projection, Whole } from './kinds/kind.js';
+
+// Values
+export { Cidr } from './values/cidr.js';
+export type { IpFamily } from './values/cidr.js';
+export { compareText, isEqual, isEquivalent } from './values/compare.js';
+export {
+  findCondition,
+  isConditionTrue,
+  withCondition,
+  withoutCondition,
+} from './values/condition.js';
+export { formatDuration, parseDuration } from './values/duration.js';
+export { isRecord, parseJson, stringifyJson, stringifyLikeGo } from './values/json.js';
+export { getOrCreate, groupBy, lookup } from './values/maps.js';
+export type { StringMap } from './values/maps.js';
+export { mergePatchBetween } from './values/merge-patch.js';
+export type { MergePatch } from './values/merge-patch.js';
+export {
+  annotationOf,
+  controllerOf,
+  hasFinalizer,
+  isDeleting,
+  keyOf,
+  labelOf,
+  splitKey,
+} from './values/object.js';
+export type {
+  KubeObject,
+  NamespacedObject,
+  ObjectMeta,
+  ObjectName,
+  OwnerReference,
+} from './values/object.js';
+export { Quantity } from './values/quantity.js';
+export { formatSelector, matchesSelector, parseSelector } from './values/selector.js';
+export type { LabelSelector, Requirement } from './values/selector.js';
+export { microTimestamp, timestamp } from './values/time.js';
+
+// Time, errors, logs and metrics
+export { backoffDelay } from './support/backoff.js';
+export type { Backoff } from './support/backoff.js';
+export { Clock, systemClock } from './support/clock.js';
+export { mapConcurrently } from './support/concurrency.js';
+export { messageOf, UsageError } from './support/errors.js';
+export type { Logger } from './support/logger.js';
+export { exponentialBuckets } from './support/metrics.js';
+export type { Metrics } from './support/metrics.js';
+export { withTimeout } from './support/signals.js';
+export { readTextFile } from './support/text-file.js';

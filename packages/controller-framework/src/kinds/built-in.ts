@@ -1,0 +1,12 @@
+import type { KubeObject } from '../values/object.js';
+import { defineKind, type Kind } from './kind.js';
+
+function inScope(namespaced: boolean) {
+  return <T extends KubeObject>(
+    apiVersion: string,
+    kind: string,
+    plural = kind.toLowerCase() + (kind.endsWith('s') ? 'es' : 's'),
+  ): Kind<T> => defineKind({ apiVersion, kind, plural, namespaced });
+}
+
+export const builtIn = { namespaced: inScope(true), clusterScoped: inScope(false) };

@@ -1,0 +1,48 @@
+import type * as api from '@kubernetes/client-node';
+import { builtIn } from './built-in.js';
+import type { ClusterScoped, Namespaced } from './wire.js';
+
+export type ConfigMap = Namespaced<api.V1ConfigMap>;
+export const ConfigMap = builtIn.namespaced<ConfigMap>('v1', 'ConfigMap');
+
+export type Endpoints = Namespaced<api.V1Endpoints>;
+export const Endpoints = builtIn.namespaced<Endpoints>('v1', 'Endpoints', 'endpoints');
+
+export type Event = Namespaced<api.CoreV1Event>;
+export const Event = builtIn.namespaced<Event>('v1', 'Event');
+
+export type Namespace = ClusterScoped<api.V1Namespace>;
+export const Namespace = builtIn.clusterScoped<Namespace>('v1', 'Namespace');
+
+export type Node = ClusterScoped<api.V1Node>;
+export const Node = builtIn.clusterScoped<Node>('v1', 'Node');
+
+export type PersistentVolume = ClusterScoped<api.V1PersistentVolume>;
+export const PersistentVolume = builtIn.clusterScoped<PersistentVolume>('v1', 'PersistentVolume');
+
+export type PersistentVolumeClaim = Namespaced<api.V1PersistentVolumeClaim>;
+export const PersistentVolumeClaim = builtIn.namespaced<PersistentVolumeClaim>(
+  'v1',
+  'PersistentVolumeClaim',
+);
+
+export type Pod = Namespaced<api.V1Pod>;
+export const Pod = builtIn.namespaced<Pod>('v1', 'Pod');
+
+export type ReplicationController = Namespaced<api.V1ReplicationController>;
+export const ReplicationController = builtIn.namespaced<ReplicationController>(
+  'v1',
+  'ReplicationController',
+);
+
+export type ResourceQuota = Namespaced<api.V1ResourceQuota>;
+export const ResourceQuota = builtIn.namespaced<ResourceQuota>('v1', 'ResourceQuota');
+
+export type Secret = Namespaced<api.V1Secret>;
+export const Secret = builtIn.namespaced<Secret>('v1', 'Secret');
+
+export type Service = Namespaced<api.V1Service>;
+export const Service = builtIn.namespaced<Service>('v1', 'Service');
+
+export type ServiceAccount = Namespaced<api.V1ServiceAccount>;
+export const ServiceAccount = builtIn.namespaced<ServiceAccount>('v1', 'ServiceAccount');

@@ -1,0 +1,228 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { keepAll } from '../cache/mirror.js';
+import { Watch } from '../cache/watch.js';
+import { Client } from '../client/client.js';
+import { ignoring, isAlreadyExists, isConflict, isNotFound } from '../client/errors.js';
+import type { Requester } from '../client/requester.js';
+import { Lease } from '../kinds/cluster.js';
+import type { Whole } from '../kinds/kind.js';
+import { jitter } from '../support/backoff.js';
+import { type Clock, untilWoken } from '../support/clock.js';
+import type { Logger } from '../support/logger.js';
+import { withTimeout } from '../support/signals.js';
+import { keyOf, type ObjectName } from '../values/object.js';
+import { microTimestamp } from '../values/time.js';
+
+const RELEASE_TIMEOUT_MS = 2000;
+
+export interface ElectionSettings {
+  readonly lease: Required<ObjectName>;
+  readonly leaseMs: number;
+  readonly renewDeadlineMs: number;
+  readonly retryMs: number;
+}
+
+export class LeadershipLostError extends Error {
+  override readonly name = 'LeadershipLostError';
+}
+
+/** One candidate for a Lease. It competes with client-go's candidates as one of them would. */
+export class Election {
+  readonly identity = `${hostname()}_${randomUUID()}`;
+  readonly #settings: ElectionSettings;
+  readonly #requester: Requester;
+  readonly #clock: Clock;
+  readonly #log: Logger;
+  readonly #status: { set(value: number): void };
+  #lease: Whole<Lease> | undefined;
+  /** Expiry counts from here, on our own clock, because the holder's may differ. */
+  #changeSeenAt = 0;
+  #leadsUntil = -Infinity;
+
+  constructor(requester: Requester, settings: ElectionSettings) {
+    const { clock, log, metrics } = requester.connection.instruments;
+    this.#settings = settings;
+    this.#requester = requester;
+    this.#clock = clock;
+    this.#log = log.with({ lease: keyOf(settings.lease) });
+    const help = '1 while this process holds the Lease, and 0 while it stands by.';
+    this.#status = metrics
+      .gauge({ name: 'leader_election_master_status', help, labelNames: ['name'] })
+      .labels(settings.lease.name);
+    this.#status.set(0);
+  }
+
+  get lease(): Lease | undefined {
+    return this.#lease;
+  }
+
+  /** Throws once the renew deadline has passed, also in a process that was paused until now. */
+  readonly assertLeading = (): void => {
+    if (this.#clock.monotonic() >= this.#leadsUntil) throw this.#lost();
+  };
+
+  /** Resolves once the Lease is ours. `onWait` is called if the first attempt does not get it. */
+  async acquire(signal: AbortSignal, onWait: () => void): Promise<void> {
+    if (!(await this.#attempt(signal))) {
+      this.#log.info('Standing by', { leader: this.#lease?.spec.holderIdentity });
+      onWait();
+      await this.#standBy(signal);
+    }
+    this.#status.set(1);
+    this.#log.info('Became the leader', { identity: this.identity });
+  }
+
+  /** Renews until the signal aborts. Rejects with `LeadershipLostError` if it cannot. */
+  async hold(signal: AbortSignal): Promise<void> {
+    try {
+      for (;;) {
+        await this.#clock.sleep(
+          Math.min(this.#settings.retryMs, this.#leadsUntil - this.#clock.monotonic()),
+          signal,
+        );
+        this.assertLeading();
+        await this.#attempt(signal);
+        this.assertLeading();
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
+  /** Stops leading, and tells the standbys that they need not wait. */
+  async release(): Promise<void> {
+    const wasLeading = this.#clock.monotonic() < this.#leadsUntil;
+    this.#leadsUntil = -Infinity;
+    this.#status.set(0);
+    if (!wasLeading) return;
+    await withTimeout(
+      this.#clock,
+      RELEASE_TIMEOUT_MS,
+      new AbortController().signal,
+      async (signal) => {
+        const client = new Client({ requester: this.#requester, signal });
+        // A renewal that was cut off may still land, and make the first try conflict.
+        for (let released = false; !released;) {
+          const lease = await client.get(Lease, this.#settings.lease);
+          if (lease?.spec.holderIdentity !== this.identity) return;
+          const spec = {
+            ...lease.spec,
+            holderIdentity: '',
+            leaseDurationSeconds: 1,
+            renewTime: microTimestamp(this.#clock.now()),
+          };
+          released = Boolean(
+            await client.update(Lease, { ...lease, spec }).catch(ignoring(isConflict)),
+          );
+        }
+        this.#log.info('Released the Lease');
+      },
+    ).catch((error: unknown) => this.#log.error(error, 'Cannot release the Lease; it will expire'));
+  }
+
+  /** The watch makes a takeover prompt. Polling covers for a watch that is slow or forbidden. */
+  async #standBy(signal: AbortSignal): Promise<void> {
+    const { lease, retryMs } = this.#settings;
+    const watch = new Watch(this.#requester, Lease, {
+      namespace: lease.namespace,
+      fieldSelector: { 'metadata.name': lease.name },
+    });
+    const store = watch.mirror.open(keepAll);
+    let wakeIfFree: (() => void) | undefined;
+    let freed = false;
+    store.subscribe((_before, after) => {
+      if (after) this.#observe(after as Whole<Lease>);
+      freed = !(after as Lease | undefined)?.spec.holderIdentity;
+      if (freed) wakeIfFree?.();
+    });
+    void watch.run();
+    try {
+      do {
+        const untilExpiry = this.#expiresAt() - this.#clock.monotonic();
+        const waitMs = Math.min(jitter(retryMs, 0.2), untilExpiry > 0 ? untilExpiry : Infinity);
+        await untilWoken(signal, (wake) =>
+          this.#clock.after(freed ? 0 : waitMs, (wakeIfFree = wake)),
+        );
+        freed = false;
+      } while (!(await this.#attempt(signal)));
+    } finally {
+      watch.stop();
+    }
+  }
+
+  /** Takes or renews the Lease, and resolves to whether that worked. */
+  async #attempt(parent: AbortSignal): Promise<boolean> {
+    const { renewDeadlineMs, retryMs } = this.#settings;
+    const startedAt = this.#clock.monotonic();
+    const leading = startedAt < this.#leadsUntil;
+    // One request that hangs must leave time for another.
+    const timeoutMs = Math.min(
+      Math.max(renewDeadlineMs / 2, retryMs),
+      leading ? this.#leadsUntil - startedAt : Infinity,
+    );
+    try {
+      const won = await withTimeout(this.#clock, timeoutMs, parent, (signal) =>
+        this.#claim(new Client({ requester: this.#requester, signal }), leading),
+      );
+      this.#leadsUntil = won ? startedAt + renewDeadlineMs : -Infinity;
+      return won;
+    } catch (error) {
+      parent.throwIfAborted();
+      if (!isConflict(error) && !isAlreadyExists(error))
+        this.#log.error(error, 'Cannot reach the Lease; retrying');
+      return false;
+    }
+  }
+
+  async #claim(client: Client, leading: boolean): Promise<boolean> {
+    const renewed =
+      leading && this.#lease
+        ? await this.#write(client, this.#lease).catch(ignoring(isConflict, isNotFound))
+        : undefined;
+    if (renewed) return true;
+    const lease = await client.get(Lease, this.#settings.lease);
+    if (lease) this.#observe(lease);
+    // A deleted Lease says nothing of its holder, who goes on until its own deadline.
+    const holder = (lease ?? this.#lease)?.spec.holderIdentity;
+    if (holder && holder !== this.identity && this.#clock.monotonic() < this.#expiresAt())
+      return false;
+    return Boolean(await this.#write(client, lease));
+  }
+
+  async #write(client: Client, current: Whole<Lease> | undefined): Promise<Lease> {
+    const now = microTimestamp(this.#clock.now());
+    const takesOver = current?.spec.holderIdentity !== this.identity;
+    const spec = {
+      ...current?.spec,
+      holderIdentity: this.identity,
+      leaseDurationSeconds: Math.ceil(this.#settings.leaseMs / 1000),
+      renewTime: now,
+      ...(takesOver && {
+        acquireTime: now,
+        leaseTransitions: current ? (current.spec.leaseTransitions ?? 0) + 1 : 0,
+      }),
+    };
+    const written = current
+      ? await client.update(Lease, { ...current, spec })
+      : await client.create(Lease, { metadata: this.#settings.lease, spec });
+    // After a lost reply, `create` gives whatever Lease it finds.
+    if (written.spec.holderIdentity !== this.identity)
+      throw new Error('another candidate created it');
+    return (this.#lease = written);
+  }
+
+  #observe(lease: Whole<Lease>): void {
+    if (lease.metadata.resourceVersion !== this.#lease?.metadata.resourceVersion)
+      this.#changeSeenAt = this.#clock.monotonic();
+    this.#lease = lease;
+  }
+
+  #expiresAt(): number {
+    return this.#changeSeenAt + (this.#lease?.spec.leaseDurationSeconds ?? 0) * 1000;
+  }
+
+  #lost(): Error {
+    return new LeadershipLostError(`lost the Lease ${keyOf(this.#settings.lease)}`);
+  }
+}

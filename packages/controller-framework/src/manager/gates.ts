@@ -1,0 +1,56 @@
+import { type Flag, parseBoolean, splitList, splitPair } from '../flags/flag.js';
+import { didYouMean } from '../support/suggest.js';
+import { lookup } from '../values/maps.js';
+
+export interface Gate {
+  readonly stage: 'alpha' | 'beta' | 'stable' | 'deprecated';
+  readonly default: boolean;
+  /** It may be named, but only with its default. */
+  readonly locked?: boolean;
+}
+
+export type GateTable = Readonly<Record<string, Gate>>;
+
+const STAGE_SWITCHES = { alpha: 'AllAlpha', beta: 'AllBeta' };
+
+export class FeatureGates {
+  readonly table: GateTable;
+  /** The gates that `--feature-gates` names. */
+  readonly given: ReadonlyMap<string, boolean>;
+
+  constructor(table: GateTable, given: ReadonlyMap<string, boolean> = new Map()) {
+    this.table = table;
+    this.given = given;
+  }
+
+  enabled(name: string): boolean {
+    const gate = lookup(this.table, name);
+    if (!gate) throw new Error(`feature gate ${name} is not in this program's table`);
+    return (
+      this.given.get(name) ??
+      this.given.get(lookup(STAGE_SWITCHES, gate.stage) ?? '') ??
+      gate.default
+    );
+  }
+}
+
+export function featureGatesFlag(table: GateTable): Flag<FeatureGates> {
+  const known = [...Object.keys(table), ...Object.values(STAGE_SWITCHES)];
+  const read = (pair: string): [string, boolean] => {
+    const [typed, text] = splitPair(pair.replace(/^(kube)?:/, ''));
+    const name = known.find((candidate) => candidate.toLowerCase() === typed.toLowerCase());
+    if (!name) throw new Error(`unknown gate ${JSON.stringify(typed)}${didYouMean(typed, known)}`);
+    const value = parseBoolean(text);
+    const gate = lookup(table, name);
+    if (gate?.locked && value !== gate.default)
+      throw new Error(`${name} is locked to ${String(gate.default)}`);
+    return [name, value];
+  };
+  return {
+    type: 'Gate=true|false,...',
+    help: 'Turns features on or off. AllAlpha and AllBeta set every gate of that stage.',
+    default: new FeatureGates(table),
+    defaultText: '',
+    parse: (texts) => new FeatureGates(table, new Map(splitList(texts).map(read))),
+  };
+}

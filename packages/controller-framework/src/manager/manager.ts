@@ -1,0 +1,122 @@
+import { ControllerCache } from '../cache/controller-cache.js';
+import { SharedCache } from '../cache/shared-cache.js';
+import type { Watch } from '../cache/watch.js';
+import type { Connection } from '../client/connection.js';
+import type { Rate } from '../client/rate-limiter.js';
+import { Requester } from '../client/requester.js';
+import type { Settings } from '../flags/settings.js';
+import { resourceName } from '../kinds/kind.js';
+import { DefinedLoop } from '../runtime/loop.js';
+import type { Failure } from '../runtime/runner.js';
+import type { Clock } from '../support/clock.js';
+import { getOrCreate } from '../values/maps.js';
+import type { Controller } from './controller.js';
+import type { FeatureGates } from './gates.js';
+import { RunningController, type Term } from './running-controller.js';
+import { reasonToSkip } from './selection.js';
+
+export interface ManagerSettings {
+  readonly connection: Connection;
+  readonly settings: Settings;
+  readonly gates: FeatureGates;
+  /** The value of `--controllers`. */
+  readonly selected: readonly string[];
+  readonly userAgent: string;
+  readonly rate: Rate;
+  readonly useServiceAccounts: boolean;
+  /** The controllers' time. Requests and the Lease keep to the connection's. */
+  readonly clock: Clock;
+}
+
+/** The controllers that one program has set up, and the cache that they share. */
+export class Manager {
+  readonly controllers: RunningController[] = [];
+  readonly cache: SharedCache;
+  readonly #settings: ManagerSettings;
+  readonly #singletons = new Map<unknown, unknown>();
+
+  constructor(settings: ManagerSettings) {
+    this.#settings = settings;
+    // Each watch makes one request at a time, and a rate limit would only delay the first reconcile.
+    this.cache = new SharedCache(
+      new Requester(settings.connection, { userAgent: `${settings.userAgent}/shared-informers` }),
+    );
+  }
+
+  /** Sets the controller up, or logs why it does not run. `always` overrides `--controllers`. */
+  async add<Shared>(controller: Controller<Shared>, shared: Shared, always = false): Promise<void> {
+    const { connection, settings, gates, selected, clock } = this.#settings;
+    const { name } = controller;
+    const log = connection.instruments.log.with({ controller: name });
+    const reason = reasonToSkip(controller, always ? [name] : selected, gates);
+    if (reason !== undefined || controller.cloudOnly) {
+      log.info('Skipping controller', { reason });
+      return;
+    }
+
+    const cache = new ControllerCache(this.cache);
+    const instruments = { clock, log, metrics: connection.instruments.metrics };
+    const result = await controller.setup(
+      {
+        ...instruments,
+        name,
+        cache,
+        flags: settings.of(controller.flags ?? {}),
+        gates,
+        apiServerCa: connection.server.caBundle,
+        once: <T>(create: () => T) => getOrCreate(this.#singletons, create, create) as T,
+      },
+      shared,
+    );
+    if ('skipped' in result) {
+      cache.release();
+      log.info('Skipping controller', { reason: result.skipped });
+      return;
+    }
+    const loops = [result].flat().filter((loop) => loop instanceof DefinedLoop);
+    this.controllers.push(
+      new RunningController({
+        descriptor: controller,
+        loops,
+        cache,
+        instruments,
+        manager: this.#settings,
+      }),
+    );
+  }
+
+  /**
+   * Runs each controller once its own stores are ready, until the term ends. A cache that was
+   * filled while standing by first catches up with the last leader's writes.
+   */
+  async run(term: Term, wasStandingBy: boolean): Promise<void> {
+    this.cache.start();
+    const catchUps = new Map<Watch, Promise<void>>();
+    const catchUp = (watch: Watch): Promise<void> =>
+      getOrCreate(catchUps, watch, () => watch.catchUp());
+    await Promise.all(
+      this.controllers.map((controller) =>
+        controller.run(term, wasStandingBy ? controller.cache.requiredWatches.map(catchUp) : []),
+      ),
+    );
+  }
+
+  /** What has stopped making progress, by the name of the part. */
+  get problems(): Map<string, string | undefined> {
+    const watches = this.controllers.flatMap(({ cache }) => cache.requiredWatches);
+    const problems = new Map(this.controllers.map(({ name, problem }) => [name, problem]));
+    for (const { kind, problem } of watches) {
+      const name = `watch-${resourceName(kind)}`;
+      problems.set(name, problems.get(name) ?? problem);
+    }
+    return problems;
+  }
+
+  get failures(): (Failure & { readonly controller: string; readonly queue: string })[] {
+    return this.controllers.flatMap(({ name, runners }) =>
+      runners.flatMap((runner) =>
+        runner.failures.map((failure) => ({ controller: name, queue: runner.name, ...failure })),
+      ),
+    );
+  }
+}

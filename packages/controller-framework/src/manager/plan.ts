@@ -1,0 +1,90 @@
+import type { Change } from '../client/writes.js';
+import { resourceName } from '../kinds/kind.js';
+import { eventsInto } from '../runtime/events.js';
+import { runSinglePass } from '../runtime/single-pass.js';
+import { messageOf } from '../support/errors.js';
+import { compareText } from '../values/compare.js';
+import { keyOf } from '../values/object.js';
+import type { Manager } from './manager.js';
+import type { RunningController } from './running-controller.js';
+
+const SYNC_CHECK_MS = 250;
+
+export interface PlanNote {
+  readonly controller: string;
+  /** The key or the object that it is about. */
+  readonly subject: string;
+  readonly message: string;
+}
+
+/** What the controllers would do first. What would follow from those writes is not in it. */
+export interface Plan {
+  readonly changes: (Change & { readonly controller: string })[];
+  /** The Warning events that they would raise. */
+  readonly warnings: PlanNote[];
+  /** The reconciles that failed, so that their changes are not known. */
+  readonly errors: PlanNote[];
+}
+
+/** Syncs the caches and runs every key once. It takes no Lease and sends no write. */
+export async function makePlan(manager: Manager, signal: AbortSignal): Promise<Plan> {
+  const plan: Plan = { changes: [], warnings: [], errors: [] };
+  manager.cache.start();
+  try {
+    await untilSynced(manager, signal);
+    await Promise.all(manager.controllers.map((controller) => addPlanOf(controller, plan, signal)));
+    signal.throwIfAborted();
+  } finally {
+    manager.cache.stop();
+  }
+  // The sort is stable, so each controller's steps stay in their order.
+  for (const entries of [plan.changes, plan.warnings, plan.errors])
+    entries.sort((a, b) => compareText(a.controller, b.controller));
+  return plan;
+}
+
+async function addPlanOf(
+  running: RunningController,
+  plan: Plan,
+  signal: AbortSignal,
+): Promise<void> {
+  const controller = running.name;
+  const events = eventsInto(
+    ({ type, target: { kind = '', namespace, name = '' }, reason, message }) => {
+      if (type === 'Warning')
+        plan.warnings.push({
+          controller,
+          subject: `${kind} ${keyOf({ namespace, name })}`,
+          message: `${reason}: ${message}`,
+        });
+    },
+  );
+  const host = running.host(
+    signal,
+    { plan: (change) => plan.changes.push({ controller, ...change }) },
+    events,
+  );
+  for (const loop of running.loops) {
+    await runSinglePass(loop, host, (subject, error) =>
+      plan.errors.push({ controller, subject, message: messageOf(error) }),
+    );
+  }
+}
+
+/** Someone waits for a plan, so a list that fails is an error here, and not retried for ever. */
+async function untilSynced({ controllers, cache }: Manager, signal: AbortSignal): Promise<void> {
+  const { clock } = cache.requester.connection.instruments;
+  const synced = Promise.all(controllers.map((controller) => controller.cache.synced())).then(
+    () => true,
+  );
+  while (
+    !(await Promise.race([synced, clock.sleep(SYNC_CHECK_MS, signal).catch(() => undefined)]))
+  ) {
+    signal.throwIfAborted();
+    const failing = controllers
+      .flatMap((controller) => controller.cache.requiredWatches)
+      .find(({ lastError }) => lastError);
+    if (failing)
+      throw new Error(`cannot list ${resourceName(failing.kind)}: ${failing.lastError ?? ''}`);
+  }
+}

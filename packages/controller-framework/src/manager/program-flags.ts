@@ -1,0 +1,83 @@
+import { type Flag, flag, type FlagSet } from '../flags/flag.js';
+import { mergeFlags } from '../flags/settings.js';
+import type { Command } from './command.js';
+import { type ElectionFlags, electionFlags } from './election-flags.js';
+import { type FeatureGates, featureGatesFlag } from './gates.js';
+import type { Outline } from './program.js';
+import { controllersFlag } from './selection.js';
+import { type ServingFlags, servingFlags } from './serving/flags.js';
+
+export const generalFlags = {
+  config: flag.string(
+    '',
+    'A YAML file of flags, keyed by flag name. The command line wins over it.',
+  ),
+  help: { ...flag.boolean(false, 'Print this help.'), short: 'h' },
+  version: flag.boolean(false, 'Print the version.'),
+  v: {
+    ...flag.integer(
+      0,
+      'How much to log: 2 shows each change, 4 each reconcile, and 6 each request.',
+      { min: 0 },
+    ),
+    short: 'v',
+  },
+  'logging-format': flag.choice(
+    'text',
+    ['text', 'json'],
+    'The format of the log, on standard error.',
+  ),
+};
+
+export const connectionFlags = {
+  kubeconfig: flag.string('', "The kubeconfig file. Without it, the pod's ServiceAccount is used."),
+  master: flag.string('', "The API server's URL, in place of the kubeconfig's."),
+  'kube-api-qps': flag.number(
+    20,
+    'Requests a second, for each controller. Below zero there is no limit.',
+  ),
+  'kube-api-burst': flag.integer(
+    30,
+    'How many requests each controller may send at once above that rate.',
+    { min: 0 },
+  ),
+  'use-service-account-credentials': flag.boolean(
+    false,
+    'Have each controller write as its own ServiceAccount in kube-system.',
+  ),
+};
+
+export interface FlagSection {
+  readonly title: string;
+  readonly flags: FlagSet;
+}
+
+/** Every flag of one program, in the sections of its help. */
+export class ProgramFlags {
+  readonly selection: {
+    readonly controllers: Flag<readonly string[]>;
+    readonly 'feature-gates': Flag<FeatureGates>;
+  };
+  readonly election: ElectionFlags;
+  readonly serving: ServingFlags;
+  readonly sections: readonly FlagSection[];
+  readonly all: FlagSet;
+
+  constructor(program: Outline, command?: Command<never>) {
+    this.selection = {
+      controllers: controllersFlag(program.controllers),
+      'feature-gates': featureGatesFlag(program.gates ?? {}),
+    };
+    this.election = electionFlags(program.component ?? program.name);
+    this.serving = servingFlags(program.securePort ?? 0);
+    this.sections = [
+      { title: `Flags of ${command?.name ?? ''}`, flags: command?.flags ?? {} },
+      { title: 'General', flags: mergeFlags([generalFlags, this.selection, program.flags ?? {}]) },
+      { title: 'API server', flags: connectionFlags },
+      { title: 'Leader election', flags: this.election },
+      { title: 'Health and metrics', flags: this.serving },
+      ...program.controllers.map(({ name, flags = {} }) => ({ title: name, flags })),
+    ].filter(({ flags }) => Object.keys(flags).length > 0);
+    this.all = mergeFlags(this.sections.map(({ flags }) => flags));
+  }
+}

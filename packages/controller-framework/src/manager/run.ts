@@ -1,0 +1,176 @@
+import { Client } from '../client/client.js';
+import { Settings } from '../flags/settings.js';
+import { type Clock, systemClock } from '../support/clock.js';
+import { messageOf, UsageError } from '../support/errors.js';
+import { Logger } from '../support/logger.js';
+import { Metrics } from '../support/metrics.js';
+import { withChildAbort } from '../support/signals.js';
+import { didYouMean } from '../support/suggest.js';
+import type { Command } from './command.js';
+import { readElectionSettings } from './election-flags.js';
+import { Election } from './election.js';
+import { commandHelp, programHelp } from './help.js';
+import { lead } from './lead.js';
+import { makePlan } from './plan.js';
+import { generalFlags, ProgramFlags } from './program-flags.js';
+import type { Outline, Program } from './program.js';
+import { serve } from './serving/server.js';
+import { Session } from './session.js';
+
+export interface RunOptions {
+  readonly args: readonly string[];
+  /** Stops the program gracefully. */
+  readonly signal: AbortSignal;
+  readonly stdout: (text: string) => void;
+  readonly stderr: (text: string) => void;
+  /** The time that controllers see. Requests and the Lease always keep to the real one. */
+  readonly clock?: Clock;
+}
+
+/** Runs a program in this process, and resolves to its exit code. It never rejects. */
+export async function runProgram<Shared>(
+  program: Program<Shared>,
+  options: RunOptions,
+): Promise<number> {
+  try {
+    return await withChildAbort(options.signal, ({ signal }) =>
+      dispatch(program, { ...options, signal }),
+    );
+  } catch (error) {
+    options.stderr(`${program.name}: ${messageOf(error).replace(/\s*\p{Cc}+\s*/gu, ' ')}\n`);
+    return 1;
+  }
+}
+
+/** Runs a program as this process, with its arguments and signals, and then exits. */
+export async function main<Shared>(program: Program<Shared>): Promise<never> {
+  const stop = new AbortController();
+  // A second signal finds no handler, and kills the process.
+  for (const name of ['SIGTERM', 'SIGINT'])
+    process.once(name, () => stop.abort(new Error(`stopped by ${name}`)));
+  // A reader such as `head` may close its end first.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  const code = await runProgram(program, {
+    args: process.argv.slice(2),
+    signal: stop.signal,
+    stdout: (text) => process.stdout.write(text),
+    stderr: (text) => process.stderr.write(text),
+  });
+  for (const stream of [process.stdout, process.stderr])
+    await new Promise((flushed) => stream.write('', flushed));
+  process.exit(code);
+}
+
+async function dispatch<Shared>(program: Program<Shared>, options: RunOptions): Promise<number> {
+  const { command, settings, flags } = parseCommandLine(program, options.args);
+  const general = settings.of(generalFlags);
+  if (general.help || general.version) {
+    const help = command ? commandHelp(program, command) : programHelp(program, flags);
+    options.stdout(general.help ? help : `${program.name} v${program.version}\n`);
+    return 0;
+  }
+  const [operand] = settings.operands;
+  if (operand !== undefined && !command?.operands)
+    throw unexpected(operand, settings.operands, program);
+
+  // A command's report is its output, so it logs only warnings and errors unless asked for more.
+  const verbosity = command && !settings.isGiven('v') ? -1 : general.v;
+  const log = new Logger({
+    program: program.name,
+    format: general['logging-format'],
+    verbosity,
+    clock: systemClock,
+    write: options.stderr,
+  });
+  for (const [name, { noEffect }] of Object.entries(flags.all)) {
+    if (noEffect !== undefined && settings.isGiven(name))
+      log.warn('Flag has no effect', { flag: `--${name}`, reason: noEffect });
+  }
+  const instruments = { clock: systemClock, log, metrics: new Metrics() };
+  const controllerClock = options.clock ?? systemClock;
+  const session = new Session({
+    program,
+    flags,
+    settings,
+    instruments,
+    controllerClock,
+    signal: options.signal,
+  });
+  try {
+    return await (command ? runCommand(command, session, options.stdout) : runControllers(session));
+  } finally {
+    session.close();
+  }
+}
+
+function parseCommandLine<Shared>(
+  program: Program<Shared>,
+  args: readonly string[],
+): { command?: Command<Shared>; settings: Settings; flags: ProgramFlags } {
+  const command = program.commands?.find(({ name }) =>
+    name.split(' ').every((word, position) => args[position] === word),
+  );
+  const [first = '-'] = args;
+  if (!command && !first.startsWith('-') && !args.includes('--help'))
+    throw unexpected(first, args, program);
+  const flags = new ProgramFlags(program, command);
+  return {
+    command,
+    flags,
+    settings: new Settings(args.slice(command?.name.split(' ').length), flags.all),
+  };
+}
+
+function unexpected(
+  word: string,
+  words: readonly string[],
+  { name, commands = [] }: Outline,
+): UsageError {
+  const names = commands.map((command) => command.name);
+  const related = names.filter((known) => known.split(' ')[0] === word);
+  const hint =
+    related.length > 0
+      ? `; put the command first: ${name} ${related.join(' | ')}`
+      : didYouMean(word, names) || didYouMean(words.slice(0, 2).join(' '), names);
+  return new UsageError(
+    `unexpected argument ${JSON.stringify(word)}${hint || '; a boolean takes its value as --flag=value'}`,
+  );
+}
+
+function runCommand<Shared>(
+  command: Command<Shared>,
+  session: Session<Shared>,
+  print: (text: string) => void,
+): Promise<number> {
+  const { settings, instruments, controllerClock: clock, signal } = session.parts;
+  return command.run({
+    ...instruments,
+    clock,
+    flags: settings.of(command.flags ?? {}),
+    operands: settings.operands,
+    signal,
+    print,
+    flagsOf: (flags) => settings.of(flags),
+    connect: async () =>
+      new Client({ requester: await session.requester(command.name.replaceAll(' ', '-')), signal }),
+    prepare: () => session.shared(),
+    plan: async () => makePlan(await session.manager(), signal),
+  });
+}
+
+async function runControllers<Shared>(session: Session<Shared>): Promise<number> {
+  const { program, settings, flags, instruments, signal } = session.parts;
+  const electionSettings = readElectionSettings(settings, flags.election);
+  const requester = await session.requester('leader-election');
+  const election = electionSettings && new Election(requester, electionSettings);
+  try {
+    const manager = await session.manager();
+    await serve(session, manager);
+    instruments.log.info('Starting', { version: program.version });
+    await lead({ manager, election, requester, source: session.component }, signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+  instruments.log.info('Stopped');
+  return 0;
+}

@@ -1,0 +1,124 @@
+import type { ControllerCache } from '../cache/controller-cache.js';
+import { Requester } from '../client/requester.js';
+import { serviceAccountCredentials } from '../client/service-account.js';
+import type { ClientSettings } from '../client/writer.js';
+import type { WritePolicy } from '../client/writes.js';
+import type { FlagSet } from '../flags/flag.js';
+import { EventRecorder } from '../runtime/event-recorder.js';
+import type { Events } from '../runtime/events.js';
+import type { Host } from '../runtime/host.js';
+import type { DefinedLoop } from '../runtime/loop.js';
+import { Runner } from '../runtime/runner.js';
+import type { Instruments } from '../support/instruments.js';
+import { whenAborted } from '../support/signals.js';
+import type { Descriptor } from './controller.js';
+import type { ManagerSettings } from './manager.js';
+
+/** One stretch of leading. */
+export interface Term {
+  /** No reconcile starts after this. */
+  readonly stopping: AbortSignal;
+  /** Cuts off the reconciles that are still running. */
+  readonly aborted: AbortSignal;
+  readonly assertLeading?: () => void;
+}
+
+interface Parts {
+  readonly descriptor: Omit<Descriptor<FlagSet, never>, 'setup'>;
+  readonly loops: readonly DefinedLoop[];
+  readonly cache: ControllerCache;
+  readonly instruments: Instruments;
+  readonly manager: ManagerSettings;
+}
+
+/** A controller that was set up, with its own identity, rate limit and events. */
+export class RunningController {
+  readonly name: string;
+  readonly loops: readonly DefinedLoop[];
+  readonly cache: ControllerCache;
+  runners: readonly Runner[] = [];
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.name = parts.descriptor.name;
+    this.loops = parts.loops;
+    this.cache = parts.cache;
+    this.#parts = parts;
+  }
+
+  get problem(): string | undefined {
+    const stuck = this.runners.find(({ stuckKey }) => stuckKey !== undefined);
+    return stuck && `a reconcile of ${stuck.name} does not end`;
+  }
+
+  async run(
+    { stopping, aborted, assertLeading }: Term,
+    catchUps: readonly Promise<void>[],
+  ): Promise<void> {
+    const { descriptor, instruments, manager } = this.#parts;
+    await Promise.race([Promise.all([this.cache.synced(), ...catchUps]), whenAborted(stopping)]);
+    if (stopping.aborted) return;
+
+    // Some stock roles may not write events, and the program's own identity always may.
+    const recorder = new EventRecorder(descriptor.eventSource ?? this.name, {
+      requester: new Requester(manager.connection, {
+        userAgent: this.#userAgent,
+        rate: manager.rate,
+      }),
+      signal: aborted,
+      assertAllowed: assertLeading,
+    });
+    const host = this.host(aborted, { assertAllowed: assertLeading }, recorder.events);
+    this.runners = this.loops.map((loop) => new Runner(loop, host));
+    instruments.metrics
+      .gauge({
+        name: 'running_managed_controllers',
+        help: '1 for each controller that runs.',
+        labelNames: ['manager', 'name'],
+      })
+      .set({ manager: manager.userAgent.split('/')[0] ?? '', name: this.name }, 1);
+    instruments.log.info('Started controller');
+    await Promise.all(this.runners.map((runner) => runner.run(stopping)));
+    await recorder.flush();
+  }
+
+  host(signal: AbortSignal, policy: WritePolicy, events: Events): Host {
+    return {
+      ...this.#parts.instruments,
+      controller: this.name,
+      client: { ...this.#requesters(signal, policy), ...policy, signal },
+      events,
+      untilShown: (outcome) => this.cache.untilShown(outcome, signal),
+    };
+  }
+
+  get #userAgent(): string {
+    return `${this.#parts.manager.userAgent}/${this.name}`;
+  }
+
+  #requesters(
+    signal: AbortSignal,
+    { plan }: WritePolicy,
+  ): Pick<ClientSettings, 'requester' | 'reader'> {
+    const { connection, rate, useServiceAccounts } = this.#parts.manager;
+    const { serviceAccount, rateFactor = { qps: 1, burst: 1 } } = this.#parts.descriptor;
+    const reader = new Requester(connection, { userAgent: this.#userAgent });
+    // A token request is a write, and may create the ServiceAccount, so a plan makes none.
+    const credentials =
+      useServiceAccounts && serviceAccount && !plan
+        ? serviceAccountCredentials(reader, serviceAccount, signal)
+        : undefined;
+    const ownRate = {
+      perSecond: rate.perSecond * rateFactor.qps,
+      burst: rate.burst * rateFactor.burst,
+    };
+    return {
+      requester: new Requester(connection, {
+        userAgent: this.#userAgent,
+        rate: ownRate,
+        credentials,
+      }),
+      reader,
+    };
+  }
+}

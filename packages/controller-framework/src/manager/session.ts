@@ -1,0 +1,116 @@
+import { Connection } from '../client/connection.js';
+import { loadKubeconfig } from '../client/kubeconfig.js';
+import type { Rate } from '../client/rate-limiter.js';
+import { Requester } from '../client/requester.js';
+import type { Settings } from '../flags/settings.js';
+import type { Clock } from '../support/clock.js';
+import type { Instruments } from '../support/instruments.js';
+import type { Controller } from './controller.js';
+import { Manager } from './manager.js';
+import { connectionFlags, type ProgramFlags } from './program-flags.js';
+import type { Program } from './program.js';
+
+// client-go's own, which it takes when the flags are zero.
+const FALLBACK_RATE = { perSecond: 5, burst: 10 };
+
+export interface SessionParts<Shared> {
+  readonly program: Program<Shared>;
+  readonly flags: ProgramFlags;
+  readonly settings: Settings;
+  readonly instruments: Instruments;
+  readonly controllerClock: Clock;
+  readonly signal: AbortSignal;
+}
+
+/** One run of a program: makes each of its parts when first asked, and closes them all. */
+export class Session<Shared> {
+  readonly parts: SessionParts<Shared>;
+  readonly component: string;
+  readonly #added: Controller<Shared>[] = [];
+  readonly #cleanUps: (() => void)[] = [];
+  #connection: Promise<Connection> | undefined;
+  #shared: Promise<Shared> | undefined;
+
+  constructor(parts: SessionParts<Shared>) {
+    this.parts = parts;
+    this.component = parts.program.component ?? parts.program.name;
+  }
+
+  get userAgent(): string {
+    const { name, version } = this.parts.program;
+    return `${this.component}/v${version} (${name})`;
+  }
+
+  get rate(): Rate {
+    const flags = this.parts.settings.of(connectionFlags);
+    return {
+      perSecond: flags['kube-api-qps'] || FALLBACK_RATE.perSecond,
+      burst: flags['kube-api-burst'] || FALLBACK_RATE.burst,
+    };
+  }
+
+  /** Reads the kubeconfig, and sends nothing yet. */
+  connection(): Promise<Connection> {
+    const { kubeconfig: path, master } = this.parts.settings.of(connectionFlags);
+    return (this.#connection ??= this.connectWith({
+      flagName: 'kubeconfig',
+      path,
+      server: master || undefined,
+    }));
+  }
+
+  async connectWith(source: Parameters<typeof loadKubeconfig>[0]): Promise<Connection> {
+    const { instruments } = this.parts;
+    const connection = new Connection(await loadKubeconfig(source, instruments.clock), instruments);
+    this.onExit(() => connection.close());
+    return connection;
+  }
+
+  async requester(purpose: string): Promise<Requester> {
+    return new Requester(await this.connection(), {
+      userAgent: `${this.userAgent}/${purpose}`,
+      rate: this.rate,
+    });
+  }
+
+  shared(): Promise<Shared> {
+    const { program, settings, instruments, controllerClock: clock, signal } = this.parts;
+    const prepare = async (): Promise<Shared> =>
+      (await program.prepare?.({
+        ...instruments,
+        clock,
+        flags: settings.of(program.flags ?? {}),
+        signal,
+        addController: (controller) => this.#added.push(controller),
+        onExit: (cleanUp) => this.onExit(cleanUp),
+      })) as Shared;
+    return (this.#shared ??= prepare());
+  }
+
+  async manager(): Promise<Manager> {
+    const { program, flags, settings, controllerClock: clock } = this.parts;
+    const { controllers: selected, 'feature-gates': gates } = settings.of(flags.selection);
+    const manager = new Manager({
+      connection: await this.connection(),
+      settings,
+      gates,
+      selected,
+      userAgent: this.userAgent,
+      rate: this.rate,
+      useServiceAccounts: settings.of(connectionFlags)['use-service-account-credentials'],
+      clock,
+    });
+    const shared = await this.shared();
+    for (const controller of program.controllers) await manager.add(controller, shared);
+    for (const controller of this.#added) await manager.add(controller, shared, true);
+    return manager;
+  }
+
+  onExit(cleanUp: () => void): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  close(): void {
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) cleanUp();
+  }
+}

@@ -1,0 +1,43 @@
+import type { Client, PatchOptions } from '../client/client.js';
+import { ignoring, isNotFound } from '../client/errors.js';
+import type { Kind } from '../kinds/kind.js';
+import { hasFinalizer, type KubeObject } from '../values/object.js';
+
+type Options = Pick<PatchOptions, 'subresource'>;
+
+/**
+ * Saves the finalizer, and resolves to the object with its new metadata. Fails with a conflict if
+ * the object has changed since it was read, so that nobody else's finalizer is lost.
+ */
+export async function addFinalizer<T extends KubeObject>(
+  client: Client,
+  kind: Kind,
+  object: T,
+  finalizer: string,
+  options?: Options,
+): Promise<T> {
+  if (hasFinalizer(object, finalizer)) return object;
+  const finalizers = [...(object.metadata.finalizers ?? []), finalizer];
+  const { metadata } = await client.patch(
+    kind,
+    object,
+    { metadata: { finalizers } },
+    { ...options, ifUnchanged: true },
+  );
+  return { ...object, metadata };
+}
+
+/** Like `addFinalizer`, fails if the object has changed. Succeeds if it is gone. */
+export async function removeFinalizer(
+  client: Client,
+  kind: Kind,
+  object: KubeObject,
+  finalizer: string,
+  options?: Options,
+): Promise<void> {
+  if (!hasFinalizer(object, finalizer)) return;
+  const finalizers = object.metadata.finalizers?.filter((name) => name !== finalizer);
+  await client
+    .patch(kind, object, { metadata: { finalizers } }, { ...options, ifUnchanged: true })
+    .catch(ignoring(isNotFound));
+}

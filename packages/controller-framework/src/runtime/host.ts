@@ -1,0 +1,67 @@
+import { Client } from '../client/client.js';
+import type { ClientSettings } from '../client/writer.js';
+import type { WriteOutcome } from '../client/writes.js';
+import type { Instruments } from '../support/instruments.js';
+import { withTimeout } from '../support/signals.js';
+import type { Context } from './context.js';
+import type { Events } from './events.js';
+import type { LoopSettings } from './loop.js';
+import { type Outcome, ReconcileError } from './outcome.js';
+
+/** What a manager gives one controller's loops. */
+export interface Host extends Instruments {
+  readonly controller: string;
+  /** Its signal aborts the reconciles that are running. */
+  readonly client: ClientSettings;
+  readonly events: Events;
+  readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
+}
+
+export interface Attempt {
+  readonly key: string;
+  readonly failures: number;
+  readonly observe?: (outcome: WriteOutcome) => void;
+}
+
+/** Runs one reconcile within its timeout, and turns a `ReconcileError` into an event. */
+export function reconcileOnce(
+  loop: LoopSettings,
+  host: Host,
+  { key, failures, observe }: Attempt,
+): Promise<Outcome> {
+  const { clock, events } = host;
+  const { plan, assertAllowed } = host.client;
+  return withTimeout(clock, loop.timeoutMs, host.client.signal, async (signal) => {
+    const log = host.log.with({ key });
+    const context: Context = {
+      client: new Client({ ...host.client, signal, observe }),
+      events,
+      log,
+      clock,
+      signal,
+      failures,
+      planning: plan !== undefined,
+      announce(change) {
+        signal.throwIfAborted();
+        if (plan) {
+          plan(change);
+          return;
+        }
+        assertAllowed?.();
+        log.verbose(2, 'Changing', {
+          action: change.action,
+          resource: change.resource,
+          name: change.name,
+        });
+      },
+    };
+    try {
+      return await loop.reconcile(key, context);
+    } catch (error) {
+      const object = loop.primary?.get(key);
+      if (error instanceof ReconcileError && object && !plan)
+        events.warning(object, error.reason, error.message);
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,54 @@
+import type { Store } from '../cache/store.js';
+import type { Backoff } from '../support/backoff.js';
+import type { KubeObject } from '../values/object.js';
+import type { Context } from './context.js';
+import type { Outcome } from './outcome.js';
+import type { Queue } from './queue.js';
+
+export type Reconciler<Subject> = (
+  subject: Subject,
+  context: Context,
+) => Outcome | Promise<Outcome>;
+
+export interface StoreTrigger {
+  readonly store: Store<KubeObject>;
+  readonly onChange: (
+    before: KubeObject | undefined,
+    after: KubeObject | undefined,
+    queue: Queue,
+  ) => void;
+}
+
+/** Runs once as the loop starts. `signal` aborts when it stops. */
+export type Starter = (queue: Queue, signal: AbortSignal) => void;
+
+export interface LoopSettings {
+  readonly name?: string;
+  /** Its keys are the loop's keys. */
+  readonly primary?: Store<KubeObject>;
+  readonly triggers: readonly StoreTrigger[];
+  readonly starters: readonly Starter[];
+  readonly workers: number;
+  readonly backoff: Backoff;
+  readonly timeoutMs: number;
+  readonly resyncMs?: number;
+  /** Whether a key matters even when no object has it. */
+  readonly actsOnAbsence: boolean;
+  readonly reconcile: Reconciler<string>;
+}
+
+/** A queue of keys and what to do for each. A controller's `setup` returns one or several. */
+export interface Loop extends Queue {
+  /** Does nothing until the loop runs, when it begins with all its keys anyway. */
+  add(key: string, delayMs?: number): void;
+}
+
+export class DefinedLoop implements Loop {
+  queue: Queue | undefined;
+
+  constructor(readonly settings: LoopSettings) {}
+
+  add(key: string, delayMs?: number): void {
+    this.queue?.add(key, delayMs);
+  }
+}

@@ -1,0 +1,34 @@
+export interface Requeue {
+  readonly afterMs: number;
+}
+
+/** A reconcile returns nothing when it is done, or a `requeueAfter`. It throws to back off. */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- lets a reconcile end without `return`
+export type Outcome = Requeue | undefined | void;
+
+/** Runs the key again after this long, unless something triggers it first. */
+export function requeueAfter(ms: number): Requeue {
+  return { afterMs: ms };
+}
+
+export interface ReconcileErrorOptions extends ErrorOptions {
+  /** Retrying cannot help, so wait until something triggers the key. */
+  readonly terminal?: boolean;
+  /** Retry after this long, in place of the back-off. */
+  readonly retryAfterMs?: number;
+}
+
+/** A failure that becomes a Warning event on the object. Name the cause and the remedy. */
+export class ReconcileError extends Error {
+  override readonly name = 'ReconcileError';
+  readonly reason: string;
+  readonly terminal: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(reason: string, message: string, options: ReconcileErrorOptions = {}) {
+    super(message, options);
+    this.reason = reason;
+    this.terminal = options.terminal ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}

@@ -1,0 +1,170 @@
+import { isAlreadyExists, isConflict, isNamespaceGone } from '../client/errors.js';
+import { backoffDelay } from '../support/backoff.js';
+import type { Cancel } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
+import { whenAborted } from '../support/signals.js';
+import { type Host, reconcileOnce } from './host.js';
+import { queueInitialKeys } from './initial-keys.js';
+import type { DefinedLoop, LoopSettings } from './loop.js';
+import { ReconcileError } from './outcome.js';
+import { type QueueMetrics, queueMetrics } from './queue-metrics.js';
+import { type Taken, WorkQueue } from './queue.js';
+
+const STUCK_AFTER_TIMEOUT_MS = 60_000;
+
+export interface Failure {
+  readonly key: string;
+  readonly failures: number;
+  readonly error: string;
+  /** Absent when only a change will run the key again. */
+  readonly nextRetry?: string;
+}
+
+/** Runs one loop: takes keys from its queue, and decides when each runs again. */
+export class Runner {
+  readonly name: string;
+  readonly #loop: DefinedLoop;
+  readonly #settings: LoopSettings;
+  readonly #host: Host;
+  readonly #queue: WorkQueue;
+  readonly #metrics: QueueMetrics;
+  /** When each reconcile that holds a worker began. */
+  readonly #working = new Map<string, number>();
+  /** Also those that have ended, and wait for the stores to show their writes. */
+  readonly #unsettled = new Set<Promise<void>>();
+  readonly #failing = new Map<string, Failure>();
+  readonly #nextRuns = new Map<string, Cancel>();
+  #dispatching = false;
+  #stopped = false;
+
+  constructor(loop: DefinedLoop, host: Host) {
+    this.name = loop.settings.name ?? host.controller;
+    this.#loop = loop;
+    this.#settings = loop.settings;
+    this.#host = host;
+    this.#metrics = queueMetrics(host.metrics, this.name, () => ({
+      depth: this.#queue.depth,
+      runningMs: [...this.#working.values()].map((since) => host.clock.monotonic() - since),
+    }));
+    this.#queue = new WorkQueue(host.clock, () => {
+      this.#metrics.adds.inc();
+      this.#dispatchSoon();
+    });
+  }
+
+  get failures(): Failure[] {
+    return [...this.#failing.values()];
+  }
+
+  /** A key whose reconcile goes on long after its signal was aborted. */
+  get stuckKey(): string | undefined {
+    const limit = this.#host.clock.monotonic() - this.#settings.timeoutMs - STUCK_AFTER_TIMEOUT_MS;
+    return [...this.#working].find(([, since]) => since < limit)?.[0];
+  }
+
+  /** Starts no reconcile once `stopping` aborts, and resolves when the running ones have settled. */
+  async run(stopping: AbortSignal): Promise<void> {
+    const queue = (this.#loop.queue = this.#queue);
+    const subscriptions = this.#settings.triggers.map(({ store, onChange }) =>
+      store.subscribe((before, after) => onChange(before, after, queue)),
+    );
+    try {
+      await queueInitialKeys(this.#settings, queue, this.#host.log, stopping);
+      await Promise.all([whenAborted(stopping), this.#resync(stopping)]);
+    } finally {
+      this.#stopped = true;
+      queue.close();
+      for (const cancel of [...subscriptions, ...this.#nextRuns.values()]) cancel();
+    }
+    await Promise.all(this.#unsettled);
+  }
+
+  async #resync(stopping: AbortSignal): Promise<void> {
+    const { resyncMs, primary } = this.#settings;
+    while (resyncMs !== undefined && !stopping.aborted) {
+      await this.#host.clock.sleep(resyncMs, stopping).catch(() => undefined);
+      // A failing key keeps to its back-off.
+      for (const key of primary?.keys() ?? [])
+        if (!this.#failing.get(key)?.nextRetry) this.#queue.add(key);
+    }
+  }
+
+  // Waiting a turn merges the triggers of one burst, and lets timers and sockets have theirs.
+  #dispatchSoon(): void {
+    if (this.#dispatching) return;
+    this.#dispatching = true;
+    setImmediate(() => {
+      this.#dispatching = false;
+      while (this.#working.size < this.#settings.workers) {
+        const taken = this.#queue.take();
+        if (!taken) break;
+        const run = this.#process(taken).then(() => void this.#unsettled.delete(run));
+        this.#unsettled.add(run);
+      }
+    });
+  }
+
+  async #process({ key, waitedMs }: Taken): Promise<void> {
+    const { clock, log, untilShown } = this.#host;
+    const startedAt = clock.monotonic();
+    const failures = this.#failing.get(key)?.failures ?? 0;
+    const unseenWrites: Promise<unknown>[] = [];
+    this.#working.set(key, startedAt);
+    this.#metrics.waited.observe(waitedMs / 1000);
+    this.#nextRuns.get(key)?.();
+    this.#nextRuns.delete(key);
+    try {
+      const outcome = await reconcileOnce(this.#settings, this.#host, {
+        key,
+        failures,
+        observe(write) {
+          const shown = untilShown(write);
+          if (shown) unseenWrites.push(shown);
+        },
+      });
+      this.#failing.delete(key);
+      if (outcome) this.#runAgain(key, outcome.afterMs);
+      log.verbose(4, 'Reconciled', { key });
+    } catch (error) {
+      this.#fail(key, error, failures + 1);
+    }
+    this.#working.delete(key);
+    this.#metrics.worked.observe((clock.monotonic() - startedAt) / 1000);
+    this.#dispatchSoon();
+
+    // Read-your-writes: the key stays taken, though its worker is free for other keys.
+    for (const shown of unseenWrites) await shown;
+    this.#queue.done(key);
+    this.#dispatchSoon();
+  }
+
+  #fail(key: string, error: unknown, failures: number): void {
+    const { clock, log, client } = this.#host;
+    if (client.signal.aborted) return;
+    const known = error instanceof ReconcileError ? error : undefined;
+    const delayMs = known?.terminal
+      ? undefined
+      : (known?.retryAfterMs ?? backoffDelay(this.#settings.backoff, failures));
+    const nextRetry =
+      delayMs === undefined ? undefined : new Date(clock.now() + delayMs).toISOString();
+    this.#failing.set(key, { key, failures, error: messageOf(error), nextRetry });
+    this.#metrics.retries.inc();
+    if (delayMs !== undefined) this.#runAgain(key, delayMs);
+    if (isRace(error) && failures < 10)
+      log.verbose(4, 'Lost a race; retrying', { key, err: error });
+    else log.error(error, 'Reconcile failed', { key, nextRetry });
+  }
+
+  #runAgain(key: string, delayMs: number): void {
+    if (this.#stopped) return;
+    this.#nextRuns.set(
+      key,
+      this.#host.clock.after(delayMs, () => this.#queue.add(key)),
+    );
+  }
+}
+
+/** Someone else wrote first, which the stores will show in a moment. */
+function isRace(error: unknown): boolean {
+  return isConflict(error) || isAlreadyExists(error) || isNamespaceGone(error);
+}

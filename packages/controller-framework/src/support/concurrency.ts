@@ -1,0 +1,26 @@
+/**
+ * Maps at most `limit` items at a time. After a failure it starts no more, and rejects only once
+ * the running ones have ended, so that no write outlives the reconcile that made it.
+ */
+export async function mapConcurrently<T, R>(
+  items: readonly T[],
+  limit: number,
+  work: (item: T) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  const errors: unknown[] = [];
+  const remaining = items.entries();
+  const worker = async (): Promise<void> => {
+    for (const [position, item] of remaining) {
+      if (errors.length > 0) return;
+      try {
+        results[position] = await work(item);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(limit, items.length) }, worker));
+  if (errors.length > 0) throw errors[0];
+  return results;
+}

@@ -1,0 +1,72 @@
+import { stringifyJson } from '../values/json.js';
+import type { Clock } from './clock.js';
+import { messageOf } from './errors.js';
+
+export type LogFields = Readonly<Record<string, unknown>>;
+type Severity = 'I' | 'W' | 'E';
+
+export interface LogSettings {
+  readonly program: string;
+  readonly format: 'text' | 'json';
+  /** As `-v`: 2 shows each change, 4 each reconcile, and 6 each request. -1 hides `info`. */
+  readonly verbosity: number;
+  readonly clock: Clock;
+  readonly write: (line: string) => void;
+}
+
+/** Writes klog's text or JSON format. One call is one line, whatever the values hold. */
+export class Logger {
+  readonly #settings: LogSettings;
+  readonly #fields: LogFields;
+
+  constructor(settings: LogSettings, fields: LogFields = {}) {
+    this.#settings = settings;
+    this.#fields = fields;
+  }
+
+  /** A logger that adds these fields to every line. */
+  with(fields: LogFields): Logger {
+    return new Logger(this.#settings, { ...this.#fields, ...fields });
+  }
+
+  info(message: string, fields?: LogFields): void {
+    this.verbose(0, message, fields);
+  }
+
+  /** Logs only when `-v` is at least `level`. */
+  verbose(level: number, message: string, fields?: LogFields): void {
+    if (level <= this.#settings.verbosity) this.#write('I', level, message, fields);
+  }
+
+  warn(message: string, fields?: LogFields): void {
+    this.#write('W', 0, message, fields);
+  }
+
+  error(error: unknown, message: string, fields?: LogFields): void {
+    this.#write('E', 0, message, { err: messageOf(error), ...fields });
+  }
+
+  #write(severity: Severity, level: number, message: string, fields?: LogFields): void {
+    const { program, format, clock, write } = this.#settings;
+    const entries = Object.entries({ ...this.#fields, ...fields })
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => [key, value instanceof Error ? messageOf(value) : value] as const);
+    if (format === 'json') {
+      // As in klog, errors are the lines that have no level.
+      const v = severity === 'E' ? undefined : level;
+      write(
+        `${stringifyJson({ ts: clock.now(), msg: message, v, ...Object.fromEntries(entries) })}\n`,
+      );
+    } else {
+      const pairs = entries.map(([key, value]) => ` ${key}=${stringifyJson(value)}`).join('');
+      write(`${header(severity, clock.now(), program)} ${JSON.stringify(message)}${pairs}\n`);
+    }
+  }
+}
+
+// Log collectors expect `file:line` before the bracket, and a bundle has no useful ones.
+function header(severity: Severity, now: number, program: string): string {
+  const iso = new Date(now).toISOString();
+  const time = `${iso.slice(5, 7)}${iso.slice(8, 10)} ${iso.slice(11, 23)}000`;
+  return `${severity}${time} ${String(process.pid).padStart(7)} ${program}:0]`;
+}

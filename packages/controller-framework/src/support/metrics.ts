@@ -1,0 +1,49 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+export { exponentialBuckets } from 'prom-client';
+
+export interface MetricDefinition<Label extends string> {
+  readonly name: string;
+  readonly help: string;
+  readonly labelNames?: readonly Label[];
+}
+
+/** One manager's Prometheus metrics. Asking twice for a name gives the same metric. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #collectors: (() => void)[] = [];
+  readonly contentType: string = this.#registry.contentType;
+
+  counter<Label extends string = never>(definition: MetricDefinition<Label>): Counter<Label> {
+    return this.#once(definition.name, (registers) => new Counter({ ...definition, registers }));
+  }
+
+  gauge<Label extends string = never>(definition: MetricDefinition<Label>): Gauge<Label> {
+    return this.#once(definition.name, (registers) => new Gauge({ ...definition, registers }));
+  }
+
+  histogram<Label extends string = never>(
+    definition: MetricDefinition<Label> & { readonly buckets?: number[] },
+  ): Histogram<Label> {
+    return this.#once(definition.name, (registers) => new Histogram({ ...definition, registers }));
+  }
+
+  /** Runs before each scrape, to set gauges that are cheaper to read than to keep up. */
+  beforeScrape(collect: () => void): void {
+    this.#collectors.push(collect);
+  }
+
+  /** Adds CPU, memory and event-loop metrics. */
+  includeProcess(): void {
+    collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: 100 });
+  }
+
+  render(): Promise<string> {
+    for (const collect of this.#collectors) collect();
+    return this.#registry.metrics();
+  }
+
+  #once<M>(name: string, create: (registers: Registry[]) => M): M {
+    return (this.#registry.getSingleMetric(name) as M | undefined) ?? create([this.#registry]);
+  }
+}

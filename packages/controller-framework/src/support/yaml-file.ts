@@ -1,0 +1,40 @@
+import { type Document, isMap, isScalar, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
+import { UsageError } from './errors.js';
+import { readTextFile } from './text-file.js';
+
+export interface YamlFile {
+  /** Absent when the file holds nothing but comments and empty documents. */
+  readonly document?: Document<YAMLMap>;
+  /** An error that names the flag, the file and the line at this offset. */
+  readonly errorAt: (offset: number, problem: string) => UsageError;
+}
+
+/** Reads a file with one YAML mapping. Its errors never quote the file, which may hold secrets. */
+export function readYamlMapping(
+  flagName: string,
+  path: string,
+  schema: 'core' | 'failsafe',
+): YamlFile {
+  const lineCounter = new LineCounter();
+  const errorAt = (offset: number, problem: string): UsageError =>
+    new UsageError(`--${flagName}: ${path}:${lineCounter.linePos(offset).line}: ${problem}`);
+
+  const text = readTextFile(flagName, path).replace(/\r\n?/g, '\n');
+  const documents = parseAllDocuments(text, { schema, lineCounter, prettyErrors: false });
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) {
+    throw errorAt(
+      error.pos[0],
+      `not valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')})`,
+    );
+  }
+
+  const [document, second] = documents.filter(
+    ({ contents }) => !(isScalar(contents) && !contents.source),
+  );
+  if (second) throw errorAt(second.range[0], 'a second document; merge it into the first');
+  if (document && !isMap(document.contents)) {
+    throw errorAt(document.contents?.range[0] ?? 0, 'expected "key: value" lines');
+  }
+  return { document: document as Document<YAMLMap> | undefined, errorAt };
+}

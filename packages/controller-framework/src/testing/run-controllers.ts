@@ -1,0 +1,62 @@
+import type { Controller } from '../manager/controller.js';
+import { defineProgram, type Program } from '../manager/program.js';
+import { runProgram } from '../manager/run.js';
+import type { Clock } from '../support/clock.js';
+import type { TestCluster } from './cluster.js';
+
+export interface InProcessOptions {
+  /** They follow, and so override, the administrator's kubeconfig, no election and no rate limit. */
+  readonly args?: readonly string[];
+  /** The time that the controllers see, such as a `FakeClock`. */
+  readonly clock?: Clock;
+}
+
+export interface InProcess {
+  /** Its log and output so far. */
+  output(): string;
+  readonly exited: Promise<number>;
+  /** Stops it gracefully, and resolves to its exit code. */
+  stop(): Promise<number>;
+}
+
+/** Runs a program, or just some controllers, in this process until it or the cluster is stopped. */
+export function runControllers<Shared>(
+  cluster: Pick<TestCluster, 'kubeconfig' | 'onStop'>,
+  subject: Program<Shared> | readonly Controller<Shared>[],
+  { args = [], clock }: InProcessOptions = {},
+): InProcess {
+  const program =
+    'controllers' in subject
+      ? subject
+      : defineProgram<never, Shared>({
+          name: 'test',
+          version: '0',
+          summary: '',
+          controllers: subject,
+        });
+  const stopping = new AbortController();
+  let output = '';
+  const record = (text: string): void => void (output += text);
+  const defaults = [
+    `--kubeconfig=${cluster.kubeconfig}`,
+    '--leader-elect=false',
+    '--secure-port=0',
+    '--kube-api-qps=-1',
+  ];
+  const firstFlag = args.findIndex((arg) => arg.startsWith('-'));
+  const command = firstFlag < 0 ? args : args.slice(0, firstFlag);
+  const allArgs = [...command, ...defaults, ...args.slice(command.length)];
+  const exited = runProgram(program, {
+    args: allArgs,
+    signal: stopping.signal,
+    stdout: record,
+    stderr: record,
+    clock,
+  });
+  const stop = (): Promise<number> => {
+    stopping.abort();
+    return exited;
+  };
+  cluster.onStop(stop);
+  return { output: () => output, exited, stop };
+}

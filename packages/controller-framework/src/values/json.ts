@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+
+const MAY_HOLD_LARGE_INTEGER = /[:,[]\s*-?\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+// Stands in for a bigint while JSON's own functions run. No document can know it.
+const MARKER = randomUUID();
+const MARKED_INTEGER = new RegExp(`"${MARKER}(-?\\d+)"`, 'g');
+
+/** `JSON.parse`, but an integer that a number cannot hold exactly becomes a bigint. */
+export function parseJson(text: string): unknown {
+  if (!MAY_HOLD_LARGE_INTEGER.test(text)) return JSON.parse(text);
+  const marked = text.replace(STRING_OR_NUMBER, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARKER}${token}"` : token,
+  );
+  return JSON.parse(marked, (_key, value: unknown) =>
+    typeof value === 'string' && value.startsWith(MARKER)
+      ? BigInt(value.slice(MARKER.length))
+      : value,
+  );
+}
+
+/** `JSON.stringify`, but a bigint is written as its digits. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    const mark = (_key: string, member: unknown): unknown =>
+      typeof member === 'bigint' ? `${MARKER}${member.toString()}` : member;
+    return JSON.stringify(value, mark, indent).replace(MARKED_INTEGER, '$1');
+  }
+}
+
+/** The bytes that Go writes for the same data in maps: keys in byte order, and HTML escaped. */
+export function stringifyLikeGo(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(stringifyLikeGo).join(',')}]`;
+  if (!isRecord(value)) {
+    return stringifyJson(value).replace(
+      /[<>&\u2028\u2029]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+  }
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .sort(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
+    .map(([key, member]) => `${stringifyLikeGo(key)}:${stringifyLikeGo(member)}`);
+  return `{${members.join(',')}}`;
+}
+
+export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

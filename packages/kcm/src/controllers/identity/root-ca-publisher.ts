@@ -1,0 +1,50 @@
+import {
+  annotationOf,
+  type Controller,
+  defineController,
+  ignoring,
+  isDeleting,
+  isEqual,
+  isNamespaceGone,
+  reconcile,
+} from '@outtree/controller-framework';
+import { ConfigMap, Namespace } from '@outtree/controller-framework/kinds';
+import { readRootCa, rootCaFlags } from './root-ca.js';
+
+const BUNDLE = 'kube-root-ca.crt';
+const DESCRIPTION = 'kubernetes.io/description';
+const annotations = {
+  [DESCRIPTION]:
+    'The certificates that verify the API server at its in-cluster address, and nothing else.',
+};
+
+export const rootCaPublisher: Controller = defineController({
+  name: 'root-ca-certificate-publisher-controller',
+  aliases: ['root-ca-cert-publisher'],
+  summary: `Keeps the API server's CA in the ConfigMap ${BUNDLE} of every namespace.`,
+  serviceAccount: 'root-ca-cert-publisher',
+  flags: rootCaFlags,
+  setup(setup) {
+    const data = { 'ca.crt': readRootCa(setup) };
+    const bundles = setup.cache.of(ConfigMap, { fieldSelector: { 'metadata.name': BUNDLE } });
+    return reconcile(setup.cache.metadataOf(Namespace))
+      .named('root_ca_cert_publisher')
+      .watches(bundles, (bundle) => bundle.metadata.namespace)
+      .with(async (namespace, { client }) => {
+        if (isDeleting(namespace)) return;
+        const name = { namespace: namespace.metadata.name, name: BUNDLE };
+        const bundle = bundles.get(name);
+        if (!bundle) {
+          await client
+            .create(ConfigMap, { metadata: { ...name, annotations }, data })
+            .catch(ignoring(isNamespaceGone));
+        } else if (!isEqual(bundle.data, data) || !annotationOf(bundle, DESCRIPTION)) {
+          const metadata = {
+            ...bundle.metadata,
+            annotations: { ...bundle.metadata.annotations, ...annotations },
+          };
+          await client.update(ConfigMap, { ...bundle, metadata, data });
+        }
+      });
+  },
+});

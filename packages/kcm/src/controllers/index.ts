@@ -1,0 +1,12 @@
+import { compareText, type Controller } from '@outtree/controller-framework';
+import { cloudOnlyControllers } from './cloud-only.js';
+import { identityControllers } from './identity/index.js';
+import { networkControllers } from './network/index.js';
+import { nodeControllers } from './nodes/index.js';
+
+export const controllers: readonly Controller[] = [
+  ...cloudOnlyControllers,
+  ...identityControllers,
+  ...networkControllers,
+  ...nodeControllers,
+].sort((a, b) => compareText(a.name, b.name));

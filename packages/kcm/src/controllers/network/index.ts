@@ -1,0 +1,4 @@
+import type { Controller } from '@outtree/controller-framework';
+import { serviceCidr } from './service-cidr.js';
+
+export const networkControllers: readonly Controller[] = [serviceCidr];

@@ -1,0 +1,42 @@
+import { Cidr } from '@outtree/controller-framework';
+
+/** The equal blocks of one cluster range, and how many claims cover each. */
+export class RangePool {
+  readonly range: Cidr;
+  readonly #prefix: number;
+  readonly #blockBits: bigint;
+  // Counted, because ranges from before a change of mask size can share a block.
+  readonly #claims: Uint32Array;
+  #next = 0;
+
+  constructor(range: Cidr, prefix: number) {
+    this.range = range;
+    this.#prefix = prefix;
+    this.#blockBits = BigInt(range.bits - prefix);
+    this.#claims = new Uint32Array(2 ** (prefix - range.prefix));
+  }
+
+  /** A block that nothing covers. The search goes on from the last, so a freed one rests a while. */
+  findFree(): Cidr | undefined {
+    const ahead = this.#claims.indexOf(0, this.#next);
+    const position = ahead < 0 ? this.#claims.indexOf(0) : ahead;
+    if (position < 0) return undefined;
+    this.#next = position + 1;
+    return new Cidr(
+      this.range.family,
+      this.range.first + (BigInt(position) << this.#blockBits),
+      this.#prefix,
+    );
+  }
+
+  /** Adds or removes a claim on every block that the range touches. */
+  count(claimed: Cidr, change: 1 | -1): void {
+    if (!this.range.overlaps(claimed)) return;
+    const { first, last } = this.range.contains(claimed) ? claimed : this.range;
+    const positionOf = (address: bigint): number =>
+      Number((address - this.range.first) >> this.#blockBits);
+    for (let position = positionOf(first), end = positionOf(last); position <= end; position++) {
+      this.#claims[position] = (this.#claims[position] ?? 0) + change;
+    }
+  }
+}

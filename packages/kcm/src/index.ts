@@ -1,0 +1,1 @@
+export { kcm } from './program.js';

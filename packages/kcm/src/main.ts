@@ -1,0 +1,4 @@
+import { main } from '@outtree/controller-framework';
+import { kcm } from './program.js';
+
+await main(kcm);

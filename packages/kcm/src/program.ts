@@ -1,0 +1,37 @@
+import { EXTERNAL_PROVIDER } from '@outtree/cloud-provider-api';
+import {
+  defineProgram,
+  flag,
+  kubernetesGates,
+  planCommand,
+  type Program,
+} from '@outtree/controller-framework';
+import manifest from '../package.json' with { type: 'json' };
+import { controllers } from './controllers/index.js';
+
+function refuseInTreeProvider(name: string): string {
+  if (name === '' || name === EXTERNAL_PROVIDER) return name;
+  throw new Error(
+    `kcm has no cloud provider ${JSON.stringify(name)}; set it to "${EXTERNAL_PROVIDER}", and run ccm for the cloud controllers`,
+  );
+}
+
+/** The replacement for kube-controller-manager, to run with the framework's `main`. */
+export const kcm: Program = defineProgram({
+  name: 'kcm',
+  version: manifest.version,
+  summary: "Runs Kubernetes' cloud-agnostic controllers, in place of kube-controller-manager 1.34.",
+  component: 'kube-controller-manager',
+  securePort: 10257,
+  controllers,
+  commands: [planCommand],
+  gates: kubernetesGates,
+  flags: {
+    'cloud-provider': flag.custom(
+      'external',
+      '',
+      'Empty or "external". ccm runs the cloud controllers.',
+      refuseInTreeProvider,
+    ),
+  },
+});

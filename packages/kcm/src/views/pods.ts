@@ -1,0 +1,115 @@
+import {
+  type Cache,
+  isConditionTrue,
+  type Projection,
+  type Store,
+} from '@outtree/controller-framework';
+import {
+  type Container,
+  type ContainerStatus,
+  Pod,
+  type PodSpec,
+  type PodStatus,
+} from '@outtree/controller-framework/kinds';
+
+export type ContainerView = Pick<Container, 'name' | 'ports' | 'resources' | 'restartPolicy'>;
+export type ContainerStatusView = Pick<ContainerStatus, 'name' | 'restartCount' | 'resources'> & {
+  readonly terminated?: { readonly exitCode: number; readonly finishedAt?: string };
+};
+
+interface PodFields {
+  readonly spec: Pick<
+    PodSpec,
+    | 'activeDeadlineSeconds'
+    | 'affinity'
+    | 'hostname'
+    | 'nodeName'
+    | 'overhead'
+    | 'priorityClassName'
+    | 'resourceClaims'
+    | 'resources'
+    | 'subdomain'
+    | 'tolerations'
+    | 'volumes'
+  > & {
+    readonly containers: readonly ContainerView[];
+    readonly initContainers?: readonly ContainerView[];
+  };
+  readonly status: Pick<
+    PodStatus,
+    'conditions' | 'phase' | 'podIPs' | 'reason' | 'resourceClaimStatuses' | 'startTime'
+  > & {
+    readonly containerStatuses?: readonly ContainerStatusView[];
+    readonly initContainerStatuses?: readonly ContainerStatusView[];
+  };
+}
+
+/** What kcm keeps of a Pod. Pods are most of its memory, so add a field only when it is read. */
+export type PodView = Projection<Pod, PodFields>;
+
+export function projectPod({ spec, status }: Pod): PodFields {
+  return {
+    spec: {
+      activeDeadlineSeconds: spec.activeDeadlineSeconds,
+      affinity: spec.affinity,
+      containers: spec.containers.map(projectContainer),
+      hostname: spec.hostname,
+      initContainers: spec.initContainers?.map(projectContainer),
+      nodeName: spec.nodeName,
+      overhead: spec.overhead,
+      priorityClassName: spec.priorityClassName,
+      resourceClaims: spec.resourceClaims,
+      resources: spec.resources,
+      subdomain: spec.subdomain,
+      tolerations: spec.tolerations,
+      volumes: spec.volumes,
+    },
+    status: {
+      conditions: status.conditions,
+      containerStatuses: status.containerStatuses?.map(projectContainerStatus),
+      initContainerStatuses: status.initContainerStatuses?.map(projectContainerStatus),
+      phase: status.phase,
+      podIPs: status.podIPs,
+      reason: status.reason,
+      resourceClaimStatuses: status.resourceClaimStatuses,
+      startTime: status.startTime,
+    },
+  };
+}
+
+function projectContainer({ name, ports, resources, restartPolicy }: Container): ContainerView {
+  return { name, ports, resources, restartPolicy };
+}
+
+function projectContainerStatus({
+  name,
+  restartCount,
+  resources,
+  state,
+}: ContainerStatus): ContainerStatusView {
+  const ended = state?.terminated;
+  return {
+    name,
+    restartCount,
+    resources,
+    terminated: ended && { exitCode: ended.exitCode, finishedAt: ended.finishedAt },
+  };
+}
+
+/** The one store of Pods that all controllers share. */
+export function podsIn(cache: Cache): Store<PodView> {
+  return cache.of(Pod, { project: projectPod });
+}
+
+/** For `pods.index`. */
+export function byNodeName(pod: PodView): string | undefined {
+  return pod.spec.nodeName;
+}
+
+export function isPodReady(pod: PodView): boolean {
+  return isConditionTrue(pod.status.conditions, 'Ready');
+}
+
+export function isPodFinished({ status }: PodView): boolean {
+  return status.phase === 'Succeeded' || status.phase === 'Failed';
+}

@@ -1,0 +1,6 @@
+// Tests run the binaries as shipped, so they must never find an old bundle.
+import { execFileSync } from 'node:child_process';
+
+export function setup() {
+  execFileSync(process.execPath, ['scripts/bundle.js', 'packages/kcm'], { stdio: 'inherit' });
+}

@@ -1,0 +1,41 @@
+// Usage: npm run parity -- [SUITE [WORDS OF A SCENARIO'S NAME]]
+import { mapConcurrently } from '@outtree/controller-framework';
+import { loadSuites } from './catalog.js';
+import { Comparison } from './comparison.js';
+
+const [wantedSuite, ...words] = process.argv.slice(2);
+const suites = await loadSuites();
+const chosen = [...suites]
+  .filter(([name]) => wantedSuite === undefined || name === wantedSuite)
+  .map(([name, suite]) => ({
+    name,
+    suite,
+    scenarios: suite.scenarios.filter((each) => each.name.includes(words.join(' '))),
+  }))
+  .filter(({ scenarios }) => scenarios.length > 0);
+if (chosen.length === 0) {
+  console.error(`No such scenario. The suites are: ${[...suites.keys()].join(', ')}`);
+  process.exit(1);
+}
+
+function report(title: string, lines: readonly string[]): void {
+  console.log(`${lines.length === 0 ? 'same   ' : 'DIFFERS'} ${title}`);
+  for (const line of lines) console.log(`        ${line}`);
+  if (lines.length > 0) process.exitCode = 1;
+}
+
+for (const { name, suite, scenarios } of chosen) {
+  const comparison = await Comparison.start(suite);
+  try {
+    await mapConcurrently(scenarios, suite.serial ? 1 : 5, async (scenario) =>
+      report(`${name}: ${scenario.name}`, await comparison.run(scenario)),
+    );
+    report(`${name}: the stock RBAC allows every request`, await comparison.refusals());
+    report(
+      `${name}: ours would change nothing that upstream settled`,
+      await comparison.handoverChanges(),
+    );
+  } finally {
+    await comparison.stop();
+  }
+}

@@ -1,0 +1,74 @@
+import type { Client, Kind, KubeObject, Whole } from '@outtree/controller-framework';
+import type {
+  ClusterOptions,
+  KubeletOptions,
+  Kubelets,
+  TestCluster,
+} from '@outtree/controller-framework/testing';
+import type { TestAws } from '../aws/index.js';
+
+/** One side's servers. */
+export interface Stage {
+  readonly cluster: TestCluster;
+  readonly client: Client;
+  readonly kubelets: Kubelets;
+  /** Only in a suite for ccm. */
+  readonly aws: TestAws | undefined;
+}
+
+/** What a scenario acts on. It runs once on each side, and cannot tell which. */
+export interface World extends Stage {
+  /** The scenario's own, with the same name on both sides. */
+  readonly namespace: string;
+  /** The object of this name, in the scenario's namespace if its kind has one. */
+  get<T extends KubeObject>(kind: Kind<T>, name: string): Promise<Whole<T> | undefined>;
+  list<T extends KubeObject>(kind: Kind<T>): Promise<Whole<T>[]>;
+  /** Sends a merge patch to the object of this name. */
+  patch(kind: Kind, name: string, patch: object, subresource?: string): Promise<void>;
+  /** Real kubectl, in the scenario's namespace. */
+  kubectl(...args: string[]): Promise<string>;
+  /** Polls until the probe gives a truthy value. A timeout fails the scenario. */
+  until<T>(what: string, probe: () => Promise<T> | T): Promise<NonNullable<Exclude<T, false>>>;
+  /** Waits for the other side, and then until both show the same state and keep it. */
+  checkpoint(label: string): Promise<void>;
+  /** Only in a serial suite. Stops the manager, and starts it again with these further flags. */
+  restartManager(options?: {
+    readonly flags?: readonly string[];
+    readonly whileDown?: () => Promise<unknown>;
+  }): Promise<void>;
+}
+
+export type Json = Record<string, unknown>;
+
+export interface Scenario {
+  readonly name: string;
+  /** The kinds whose objects must agree, beside the reasons of their events. */
+  readonly compare: readonly Kind[];
+  /** Events that timing decides, or that docs/differences.md explains. */
+  readonly ignoreEvents?: readonly string[];
+  /** Edits a normalised object in place, for the same two causes. Return false to leave it out. */
+  readonly adjust?: (object: Json & KubeObject) => unknown;
+  /** It ends where the controllers keep trying, so a plan of its objects need not be empty. */
+  readonly unsettled?: boolean;
+  /** Waits with `until` for what it expects. A checkpoint follows by itself. */
+  run(world: World): Promise<void>;
+}
+
+/** Scenarios that share one pair of clusters. */
+export interface Suite {
+  readonly manager: 'kcm' | 'ccm';
+  /** The value of `--controllers`. For kcm, what every pod needs is added. */
+  readonly controllers: readonly string[];
+  /** Further flags, for both managers. It may also set the cluster up, as it runs before them. */
+  readonly flags?: (stage: Stage) => readonly string[] | Promise<readonly string[]>;
+  readonly cluster?: ClusterOptions;
+  readonly kubelets?: KubeletOptions;
+  /** How many Nodes, named `node-1` and up, there are at the start. */
+  readonly nodes?: number;
+  /**
+   * Scenarios run one after another, and compare all objects of a cluster-scoped kind. Otherwise
+   * they run at once, and compare those that mention their namespace.
+   */
+  readonly serial?: boolean;
+  readonly scenarios: readonly Scenario[];
+}
