@@ -7,6 +7,8 @@ import { createInstanceTags } from './instances/instance-tags.js';
 import { createInstances } from './instances/instances.js';
 import { Locator } from './instances/locate.js';
 import { createZones } from './instances/zones.js';
+import { Account } from './load-balancers/account.js';
+import { AwsLoadBalancers } from './load-balancers/load-balancers.js';
 import { AwsRoutes } from './routes/routes.js';
 import { createVolumes } from './volumes/volumes.js';
 
@@ -20,12 +22,14 @@ export const awsProvider: ProviderDefinition = {
     const locator = new Locator(cloud, store);
     const findTask = fargateTasks(cloud);
     const findZone = availabilityZones(cloud);
+    const resources = { cloud, store, findZone, account: new Account(cloud) };
     return {
       instances: createInstances(cloud, locator, findTask),
       zones: createZones(cloud, locator, findTask, findZone),
       instanceTags: createInstanceTags(cloud, locator),
       routes: new AwsRoutes(cloud, store, locator),
       volumes: createVolumes(cloud, locator),
+      loadBalancers: new AwsLoadBalancers(resources),
       close: () => cloud.clients.close(),
     };
   },

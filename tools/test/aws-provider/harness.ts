@@ -13,6 +13,7 @@ import {
   type AwsCluster,
   type ClusterOptions,
   type GlobalKeys,
+  type InstanceOptions,
   startAws,
   type TestAws,
 } from '../../src/aws/index.js';
@@ -58,6 +59,37 @@ export function useAws(options?: ClusterOptions) {
       );
       started.push(provider);
       return provider as Required<CloudProvider>;
+    },
+
+    async launchNodes(count: number, options?: InstanceOptions) {
+      const nodes = [];
+      while (nodes.length < count) nodes.push((await world.cluster.launchInstance(options)).node);
+      return nodes;
+    },
+
+    async createGroup(GroupName: string, tags: Readonly<Record<string, string>> = {}) {
+      const Tags = Object.entries({ Name: GroupName, ...tags }).map(([Key, Value]) => ({
+        Key,
+        Value,
+      }));
+      const { GroupId } = await world.aws.ec2.createSecurityGroup({
+        GroupName,
+        Description: GroupName,
+        VpcId: world.cluster.vpcId,
+        TagSpecifications: [{ ResourceType: 'security-group', Tags }],
+      });
+      return GroupId!;
+    },
+
+    /** A group's rules as sorted `protocol port source` lines, with groups shown by name. */
+    async rules(name = 'nodes') {
+      const { securityGroups } = await world.aws.inventory();
+      const { rules } = securityGroups.find((group) => group.name === name)!;
+      return rules
+        .map(({ protocol, fromPort, source }) =>
+          protocol === '-1' ? `all ${source}` : `${protocol} ${fromPort ?? ''} ${source}`,
+        )
+        .sort();
     },
 
     count: (action: string) => world.aws.calls.filter((call) => call.action === action).length,

@@ -5,7 +5,7 @@ import type { RecordRequest } from './metrics.js';
 import { Pacer } from './pacer.js';
 
 /** Any command of the SDK, seen only for the type of its output. */
-interface Command<Output> {
+export interface Command<Output> {
   readonly middlewareStack: object;
   resolveMiddleware(...args: never[]): (args: never) => Promise<{ output: Output }>;
 }
@@ -15,7 +15,7 @@ type Handler = (args: unknown) => Promise<unknown>;
 interface MiddlewareStack {
   add(
     middleware: (next: Handler, context: { commandName: string }) => Handler,
-    options: { step: 'initialize' },
+    options: { step: 'initialize'; name: string; override: true },
   ): void;
 }
 
@@ -48,7 +48,7 @@ export class Api {
       (next, { commandName }) =>
         (args) =>
           this.#attempt(commandName.replace(/Command$/, ''), () => next(args), signal),
-      { step: 'initialize' },
+      { step: 'initialize', name: 'attempts', override: true },
     );
     const reply = this.client.send(command as never, { abortSignal: signal });
     return (await abortable(reply, signal)) as Output;

@@ -25,7 +25,8 @@ export class AwsError extends Error {
     const code = cause.Error?.Code ?? cause.Code ?? cause.code ?? cause.name;
     // EC2 appends a kilobyte that only an administrator can decode.
     const detail = cause.message.replace(/\s*Encoded authorization failure message:.*/s, '');
-    super(`${operation} failed: ${code}: ${detail}`, { cause });
+    // The SDK's error is not kept as the cause: it holds the request, and so the session token.
+    super(`${operation} failed: ${code}: ${detail}`);
     this.code = code;
     this.status = cause.$metadata?.httpStatusCode;
     this.throttled = THROTTLED.test(code) || this.status === 429;

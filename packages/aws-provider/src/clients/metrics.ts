@@ -33,7 +33,10 @@ export function requestMetrics(metrics: ProviderMetrics | undefined): RecordRequ
 
   return ({ service, operation, seconds }, error) => {
     const request = requestLabel(operation);
-    if (!error) return durations.observe({ request }, seconds);
+    if (!error) {
+      durations.observe({ request }, seconds);
+      return;
+    }
     errors.inc({ request });
     if (error.throttled) throttles.inc({ operation_name: operation });
     if (error.status) statuses.inc({ service, operation, status_code: String(error.status) });

@@ -1,6 +1,10 @@
 /** The known name that a mistyped one most likely stands for, if any is close. */
-function nearest(typed: string, known: readonly string[]): string | undefined {
-  let best = { name: undefined as string | undefined, distance: Math.max(3, typed.length / 2) };
+export function nearest(
+  typed: string,
+  known: readonly string[],
+  closerThan = Math.max(3, typed.length / 2),
+): string | undefined {
+  let best = { name: undefined as string | undefined, distance: closerThan };
   for (const name of known) {
     if (Math.abs(name.length - typed.length) >= best.distance) continue;
     const distance = editDistance(typed.toLowerCase(), name.toLowerCase());

@@ -6,7 +6,7 @@ import { type ConfigFile, errorAt, type Section } from './statements.js';
 const SERVICE_NAMES = {
   ec2: ['EC2'],
   elb: ['Elastic Load Balancing', 'elasticloadbalancing'],
-  elbv2: ['Elastic Load Balancing v2', 'elasticloadbalancing'],
+  elbv2: ['Elastic Load Balancing v2', 'elasticloadbalancing', 'Elastic Load Balancing'],
   kms: ['KMS'],
   sts: ['STS'],
   metadata: ['ec2imds', 'ec2metadata'],

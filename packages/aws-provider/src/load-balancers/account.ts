@@ -1,0 +1,95 @@
+import { DescribeSecurityGroupsCommand, DescribeSubnetsCommand } from '@aws-sdk/client-ec2';
+import {
+  DescribeLoadBalancersCommand as DescribeClassicCommand,
+  type LoadBalancerDescription,
+} from '@aws-sdk/client-elastic-load-balancing';
+import {
+  DescribeLoadBalancersCommand,
+  DescribeTargetGroupsCommand,
+  type LoadBalancer,
+  type TargetGroup,
+} from '@aws-sdk/client-elastic-load-balancing-v2';
+import type { ProviderClock } from '@outtree/cloud-provider-api';
+import { type Read, sharedRead } from '../clients/batcher.js';
+import { filters } from '../clients/filters.js';
+import { Turns } from '../clients/turns.js';
+import type { Cloud } from '../cloud.js';
+import { describeRouteTables } from '../routes/route-table.js';
+import { type Group, toGroup } from './groups/rules.js';
+import { type Subnet, toSubnet } from './subnets.js';
+import { TagReader } from './tag-reader.js';
+
+/** Gives a list that was read after the time `since`: the last one if it was, or else a new one. */
+export type Listing<Item> = (since: number, signal: AbortSignal) => Promise<readonly Item[]>;
+
+const ELB_PAGE_SIZE = 400;
+
+/**
+ * The lists that all Services read. They are read whole, because one request then serves every
+ * caller, and because ELB fails a request for several names when one of them does not exist.
+ */
+export class Account {
+  readonly classic: Listing<LoadBalancerDescription>;
+  /** With the application and gateway load balancers, which may use the same security groups. */
+  readonly network: Listing<LoadBalancer>;
+  readonly targetGroups: Listing<TargetGroup>;
+  readonly groups: Listing<Group>;
+  readonly subnets: Listing<Subnet>;
+  readonly tags: TagReader;
+  /** Held while deciding about a node rule that several load balancers may depend on. */
+  readonly sharedRules = new Turns();
+
+  constructor(cloud: Cloud) {
+    const { clock, vpcId, fallbackSubnetId } = cloud;
+    const { ec2, elb, elbv2 } = cloud.clients;
+    const inVpc = { 'vpc-id': vpcId };
+    const ec2Page = { Filters: filters(inVpc), MaxResults: 1000 };
+    this.tags = new TagReader(cloud);
+    this.classic = listing(clock, (signal) =>
+      elb.list(
+        (Marker) => new DescribeClassicCommand({ Marker, PageSize: ELB_PAGE_SIZE }),
+        (page) => page.LoadBalancerDescriptions,
+        signal,
+      ),
+    );
+    this.network = listing(clock, (signal) =>
+      elbv2.list(
+        (Marker) => new DescribeLoadBalancersCommand({ Marker, PageSize: ELB_PAGE_SIZE }),
+        (page) => page.LoadBalancers,
+        signal,
+      ),
+    );
+    this.targetGroups = listing(clock, (signal) =>
+      elbv2.list(
+        (Marker) => new DescribeTargetGroupsCommand({ Marker, PageSize: ELB_PAGE_SIZE }),
+        (page) => page.TargetGroups,
+        signal,
+      ),
+    );
+    this.groups = listing(clock, (signal) =>
+      ec2.list(
+        (NextToken) => new DescribeSecurityGroupsCommand({ ...ec2Page, NextToken }),
+        (page) => page.SecurityGroups?.map(toGroup),
+        signal,
+      ),
+    );
+    this.subnets = listing(clock, async (signal) => {
+      const tables = await describeRouteTables(ec2, inVpc, signal);
+      return ec2.list(
+        (NextToken) => new DescribeSubnetsCommand({ ...ec2Page, NextToken }),
+        (page) => page.Subnets?.map((subnet) => toSubnet(subnet, tables, fallbackSubnetId)),
+        signal,
+      );
+    });
+  }
+}
+
+function listing<Item>(clock: ProviderClock, list: Read<Item[]>): Listing<Item> {
+  let last = { startedAt: -Infinity, items: [] as Item[] };
+  const read = sharedRead(clock, async (signal) => {
+    const startedAt = clock.now();
+    last = { startedAt, items: await list(signal) };
+    return last.items;
+  });
+  return async (since, signal) => (last.startedAt > since ? last.items : read(signal));
+}

@@ -1,0 +1,83 @@
+import type { CloudNode } from '@outtree/cloud-provider-api';
+import { MAX_AGE_MS } from '../instances/instance-store.js';
+import { type Instance, isLive } from '../instances/instance.js';
+import { referenceOf } from '../instances/node-reference.js';
+import type { Resources } from './sync.js';
+
+export interface Backend {
+  readonly node: string;
+  readonly instance: Instance;
+}
+
+export interface Exclusion {
+  readonly node: string;
+  readonly cause: 'no-instance' | 'not-found' | 'untagged' | 'other-vpc' | 'not-running';
+  readonly instanceId?: string;
+}
+
+export interface Backends {
+  readonly members: readonly Backend[];
+  /** Registered already, and still Nodes, but unknown to EC2 just now. They are left as they are. */
+  readonly unknownIds: readonly string[];
+  readonly excluded: readonly Exclusion[];
+}
+
+/** One instance that has stopped would fail the registration of all. */
+const REGISTRATION_MAX_AGE_MS = 5000;
+
+export function hasLabels(node: CloudNode, wanted: ReadonlyMap<string, string>): boolean {
+  const labels = node.metadata.labels ?? {};
+  return [...wanted].every(
+    ([key, value]) => Object.hasOwn(labels, key) && (value === '' || labels[key] === value),
+  );
+}
+
+export function backendIds({ members, unknownIds }: Backends): string[] {
+  return [...new Set([...members.map(({ instance }) => instance.id), ...unknownIds])].sort();
+}
+
+export async function findBackends(
+  { cloud, store }: Resources,
+  nodes: readonly CloudNode[],
+  registered: ReadonlySet<string | undefined>,
+  signal: AbortSignal,
+): Promise<Backends> {
+  function objection(instance: Instance): Exclusion['cause'] | undefined {
+    if (!cloud.cluster.includes(instance.tags)) return 'untagged';
+    if (!isLive(instance)) return 'not-running';
+    if (instance.vpcId !== cloud.vpcId) return 'other-vpc';
+    return instance.state === 'running' || registered.has(instance.id) ? undefined : 'not-running';
+  }
+
+  async function judge(candidate: CloudNode): Promise<Backend | Exclusion> {
+    const node = candidate.metadata.name;
+    const reference = referenceOf(candidate);
+    if (!candidate.spec?.providerID || reference.kind !== 'id')
+      return { node, cause: 'no-instance' };
+    const { id } = reference;
+    const maxAgeMs = registered.has(id) ? MAX_AGE_MS : REGISTRATION_MAX_AGE_MS;
+    let instance = await store.byId(id, maxAgeMs, signal);
+    if (instance && registered.has(id) && objection(instance)) {
+      instance = await store.byId(id, 0, signal);
+    }
+    if (!instance) return { node, cause: 'not-found', instanceId: id };
+    const cause = objection(instance);
+    return cause ? { node, cause, instanceId: id } : { node, instance };
+  }
+
+  const verdicts = await Promise.all(nodes.map(judge));
+  const excluded = verdicts.filter((verdict) => 'cause' in verdict);
+  return {
+    members: verdicts.filter((verdict) => 'instance' in verdict),
+    unknownIds: excluded.flatMap(({ cause, instanceId }) =>
+      cause === 'not-found' && instanceId && registered.has(instanceId) ? [instanceId] : [],
+    ),
+    excluded,
+  };
+}
+
+/** The first few names, for a message that must stay short in a large cluster. */
+export function someOf(names: readonly string[]): string {
+  const more = names.length > 5 ? ` and ${names.length - 5} more` : '';
+  return names.toSorted().slice(0, 5).join(', ') + more;
+}

@@ -1,0 +1,87 @@
+import { describeInstances, isLive } from '../../instances/instance.js';
+import type { Backends } from '../backends.js';
+import type { Sync } from '../sync.js';
+import { applyRules } from './apply-rules.js';
+import { chooseNodeGroups } from './node-groups.js';
+import { diffNodeRules, NOBODY, type NodeAccess, purposeOf } from './node-rules.js';
+import { findOtherUsers } from './other-users.js';
+import { isAllTraffic, type RuleChange } from './rules.js';
+
+export async function findNodeGroups(
+  sync: Sync,
+  { members, unknownIds }: Backends,
+): Promise<Pick<NodeAccess, 'nodeGroupIds' | 'partial'>> {
+  if (!sync.cloud.config.manageNodeRules) return { nodeGroupIds: new Set() };
+  const groups = await sync.read(sync.account.groups);
+  const { ids, warnings, complete } = chooseNodeGroups(members, groups, sync.cloud.cluster);
+  if (complete) for (const warning of warnings) sync.call.warn(warning);
+  else sync.unapplied.push(...warnings);
+  return { nodeGroupIds: ids, partial: !complete || unknownIds.length > 0 };
+}
+
+/** The changes to the node rules, less any revocation that would cut off something else. */
+export async function planNodeRules(
+  sync: Sync,
+  access: NodeAccess,
+  ownGroupIds: readonly string[],
+): Promise<RuleChange[]> {
+  const changes = await diffAlone(sync, access);
+  const revoked = changes.flatMap(({ revoke }) => revoke);
+  if (revoked.length === 0) return changes;
+
+  const withProbes = revoked.some((rule) => purposeOf(rule).purpose === 'health');
+  const borrowed = revoked
+    .filter((rule) => isAllTraffic(rule) && access.sources.includes(rule.source))
+    .map(({ source }) => source)
+    .filter((id) => !ownGroupIds.includes(id));
+  const where = { 'instance.group-id': [...new Set(borrowed)] };
+  const [others, instances, groups] = await Promise.all([
+    findOtherUsers(sync, [access.loadBalancer], { withProbes }),
+    borrowed.length > 0 ? describeInstances(sync.cloud.clients.ec2, where, sync.signal) : [],
+    sync.read(sync.account.groups),
+  ]);
+  const onInstances = instances.filter(isLive).flatMap((instance) => instance.groupIds);
+  const groupIds = new Set([...others.groupIds, ...onInstances]);
+  return diffNodeRules(access, groups, sync.cloud.cluster, { ...others, groupIds });
+}
+
+/** The changes as if there were no other load balancer. */
+export async function diffAlone(sync: Sync, access: NodeAccess): Promise<RuleChange[]> {
+  const { config, cluster } = sync.cloud;
+  if (!config.manageNodeRules) return [];
+  return diffNodeRules(access, await sync.read(sync.account.groups), cluster, NOBODY);
+}
+
+/**
+ * Runs `work` alone and on new lists, so that one Service does not revoke a rule just as another
+ * starts to rely on it, and two that leave together do not each keep it for the other.
+ */
+export function withSharedRules(sync: Sync, work: () => Promise<void>): Promise<void> {
+  if (sync.call.planning) return work();
+  return sync.account.sharedRules.take(sync.signal, () => {
+    sync.refresh();
+    return work();
+  });
+}
+
+export async function syncNodeRules(
+  sync: Sync,
+  access: NodeAccess,
+  ownGroupIds: readonly string[],
+  { revokeFirst = false } = {},
+): Promise<void> {
+  if (!sync.cloud.config.manageNodeRules) return;
+  const changes = await diffAlone(sync, access);
+  const work = async (): Promise<void> => {
+    for (const change of await planNodeRules(sync, access, ownGroupIds)) {
+      if (revokeFirst) await applyRules(sync, { ...change, add: [] });
+      await applyRules(sync, revokeFirst ? { ...change, revoke: [] } : change);
+    }
+  };
+  const isPrivate = access.wanted.every(({ source }) => ownGroupIds.includes(source));
+  if (isPrivate && changes.every(({ revoke }) => revoke.length === 0)) {
+    for (const change of changes) await applyRules(sync, change);
+  } else if (changes.length > 0 || sync.changed) {
+    await withSharedRules(sync, work);
+  }
+}

@@ -1,0 +1,131 @@
+import type { ClusterTags } from '../../tags.js';
+import { TRAFFIC_PORT } from '../model/common.js';
+import type { NetworkModel } from '../model/network.js';
+import { ANY_IPV4 } from '../model/source-ranges.js';
+import {
+  type Group,
+  isAllTraffic,
+  mtuRule,
+  portRule,
+  type Rule,
+  type RuleChange,
+  ruleText,
+  without,
+} from './rules.js';
+
+/** What one load balancer needs of the Nodes' security groups, and which rules are its to remove. */
+export interface NodeAccess {
+  readonly loadBalancer: string;
+  readonly nodeGroupIds: ReadonlySet<string>;
+  /** Some backend's group is unknown, so groups other than the known ones keep their rules. */
+  readonly partial?: boolean;
+  readonly wanted: readonly Rule[];
+  /** Kept where they exist, but not added. */
+  readonly tolerated?: readonly Rule[];
+  /** The security groups through which it reaches, or used to reach, the Nodes. */
+  readonly sources: readonly string[];
+  /** The ports that its target groups probe, or did until now. */
+  readonly probePorts?: readonly number[];
+}
+
+/** What everything else in the account depends on. */
+export interface OtherUsers {
+  readonly loadBalancers: ReadonlySet<string | undefined>;
+  readonly groupIds: ReadonlySet<string>;
+  /** The rules that their health checks need, as text. */
+  readonly probes: ReadonlySet<string>;
+}
+
+export const NOBODY: OtherUsers = {
+  loadBalancers: new Set(),
+  groupIds: new Set(),
+  probes: new Set(),
+};
+
+const DESCRIPTION = 'kubernetes.io/rule/nlb/';
+
+/** What the description of an NLB's rule says. MTU rules serve all NLBs, and name none. */
+export function purposeOf({ description = '' }: Rule): { purpose?: string; owner?: string } {
+  if (!description.startsWith(DESCRIPTION)) return {};
+  const [purpose, owner] = description.slice(DESCRIPTION.length).split('=');
+  return { purpose, owner };
+}
+
+export function probedPort(port: string | undefined, nodePort: number): number {
+  return port === undefined || port === TRAFFIC_PORT ? nodePort : Number(port);
+}
+
+/** An NLB without a security group passes on its clients' addresses, so Nodes must admit those. */
+export function rulesByAddress(
+  { name, listeners }: NetworkModel,
+  clientRanges: readonly string[],
+  subnetRanges: readonly string[],
+): Pick<NodeAccess, 'wanted' | 'tolerated'> {
+  const targets = listeners.map(({ targetGroup }) => targetGroup);
+  const client = targets.flatMap(({ protocol, nodePort }) =>
+    (protocol === 'TLS' ? ['TCP'] : protocol.split('_')).flatMap((transport) =>
+      clientRanges.map((range) =>
+        portRule(transport, nodePort, range, `${DESCRIPTION}client=${name}`),
+      ),
+    ),
+  );
+  const probePorts = targets.map(({ probe, nodePort }) => probedPort(probe.port, nodePort));
+  const health = probePorts.flatMap((port) =>
+    subnetRanges.map((range) => portRule('TCP', port, range, `${DESCRIPTION}health=${name}`)),
+  );
+  const mtu = clientRanges.map((range) => mtuRule(range, `${DESCRIPTION}mtu`));
+  const fromAnywhere = probePorts.map((port) => portRule('TCP', port, ANY_IPV4));
+  return without(fromAnywhere, client).length === 0
+    ? { wanted: [...client, ...mtu], tolerated: health }
+    : { wanted: [...client, ...health, ...mtu] };
+}
+
+/** Only the groups with something to change. */
+export function diffNodeRules(
+  access: NodeAccess,
+  groups: readonly Group[],
+  cluster: ClusterTags,
+  others: OtherUsers,
+): RuleChange[] {
+  function isOurs(rule: Rule, group: Group): boolean {
+    const { purpose, owner } = purposeOf(rule);
+    if (purpose === 'client') return owner === access.loadBalancer;
+    if (purpose === 'health') {
+      // NLBs that probe one port share a rule. It names the first, and the last one removes it.
+      const inherited =
+        !others.loadBalancers.has(owner) && (access.probePorts ?? []).includes(rule.fromPort ?? 0);
+      return (owner === access.loadBalancer || inherited) && !others.probes.has(ruleText(rule));
+    }
+    return (
+      isAllTraffic(rule) &&
+      rule.description === undefined &&
+      access.sources.includes(rule.source) &&
+      rule.source !== group.id &&
+      !others.groupIds.has(rule.source) &&
+      (cluster.includes(group.tags) || access.nodeGroupIds.has(group.id))
+    );
+  }
+
+  return groups.flatMap((group) => {
+    const hasBackends = access.nodeGroupIds.has(group.id);
+    if (!hasBackends && access.partial) return [];
+    const kept = hasBackends ? [...access.wanted, ...(access.tolerated ?? [])] : [];
+    const add = hasBackends ? without(access.wanted, group.rules) : [];
+    const unwanted = without(
+      group.rules.filter((rule) => isOurs(rule, group)),
+      kept,
+    );
+    if (add.length + unwanted.length === 0) return [];
+    const freed = unusedMtuRules([...without(group.rules, unwanted), ...add]).filter((rule) =>
+      unwanted.some(({ source }) => source === rule.source),
+    );
+    return [{ group, add, revoke: [...unwanted, ...without(freed, kept)] }];
+  });
+}
+
+export function unusedMtuRules(rules: readonly Rule[]): Rule[] {
+  const clients = new Set(
+    rules.filter((rule) => purposeOf(rule).purpose === 'client').map(({ source }) => source),
+  );
+  return rules.filter((rule) => purposeOf(rule).purpose === 'mtu' && !clients.has(rule.source));
+}

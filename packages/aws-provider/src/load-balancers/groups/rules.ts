@@ -1,0 +1,111 @@
+import type { IpPermission, SecurityGroup } from '@aws-sdk/client-ec2';
+import { fromAwsTags, type Tags } from '../../tags.js';
+import { isIpv6Range } from '../model/source-ranges.js';
+
+/** One source of one permission: the unit that EC2 counts, however it groups them in a reply. */
+export interface Rule {
+  readonly protocol: string;
+  readonly fromPort?: number;
+  readonly toPort?: number;
+  /** An address range, a security group or a prefix list. */
+  readonly source: string;
+  readonly description?: string;
+}
+
+export interface Group {
+  readonly id: string;
+  readonly name: string;
+  readonly description: string;
+  readonly tags: Tags;
+  readonly rules: readonly Rule[];
+}
+
+export interface RuleChange {
+  readonly group: Group;
+  readonly add: readonly Rule[];
+  readonly revoke: readonly Rule[];
+}
+
+const ALL = '-1';
+const PROTOCOL_NAMES: Readonly<Record<string, string>> = {
+  1: 'icmp',
+  6: 'tcp',
+  17: 'udp',
+  58: 'icmpv6',
+};
+
+export function allTrafficFrom(source: string): Rule {
+  return { protocol: ALL, source };
+}
+
+export function isAllTraffic(rule: Rule): boolean {
+  return rule.protocol === ALL;
+}
+
+export function portRule(
+  protocol: string,
+  port: number,
+  source: string,
+  description?: string,
+): Rule {
+  return { protocol: protocol.toLowerCase(), fromPort: port, toPort: port, source, description };
+}
+
+/** Admits the ICMP message that path MTU discovery depends on. */
+export function mtuRule(source: string, description?: string): Rule {
+  return isIpv6Range(source)
+    ? { protocol: 'icmpv6', fromPort: 2, toPort: 0, source, description }
+    : { protocol: 'icmp', fromPort: 3, toPort: 4, source, description };
+}
+
+/** Readable, and also the rule's identity, of which the description is no part. */
+export function ruleText({ protocol, fromPort, toPort, source }: Rule): string {
+  if (protocol === ALL) return `all traffic from ${source}`;
+  const separator = protocol.startsWith('icmp') ? '/' : '-';
+  const ports = [...new Set([fromPort, toPort])].join(separator);
+  return `${protocol} ${ports} from ${source}`;
+}
+
+/** The rules that `others` lacks, once each. */
+export function without(rules: readonly Rule[], others: readonly Rule[]): Rule[] {
+  const seen = new Set(others.map(ruleText));
+  return rules.filter((rule) => !seen.has(ruleText(rule)) && seen.add(ruleText(rule)));
+}
+
+export function toGroup(found: SecurityGroup): Group {
+  return {
+    id: found.GroupId ?? '',
+    name: found.GroupName ?? '',
+    description: found.Description ?? '',
+    tags: fromAwsTags(found.Tags),
+    rules: found.IpPermissions?.flatMap(toRules) ?? [],
+  };
+}
+
+function toRules({ IpProtocol = ALL, FromPort, ToPort, ...from }: IpPermission): Rule[] {
+  const ports = IpProtocol === ALL ? {} : { fromPort: FromPort, toPort: ToPort };
+  return [
+    ...(from.IpRanges ?? []).map((range) => [range.CidrIp, range.Description]),
+    ...(from.Ipv6Ranges ?? []).map((range) => [range.CidrIpv6, range.Description]),
+    ...(from.UserIdGroupPairs ?? []).map((pair) => [pair.GroupId, pair.Description]),
+    ...(from.PrefixListIds ?? []).map((list) => [list.PrefixListId, list.Description]),
+  ].map(([source = '', description]) => ({
+    protocol: PROTOCOL_NAMES[IpProtocol] ?? IpProtocol,
+    ...ports,
+    source,
+    description: description === '' ? undefined : description,
+  }));
+}
+
+export function toPermission({ source, description: Description, ...rule }: Rule): IpPermission {
+  const ports = { IpProtocol: rule.protocol, FromPort: rule.fromPort, ToPort: rule.toPort };
+  if (source.startsWith('sg-')) {
+    return { ...ports, UserIdGroupPairs: [{ GroupId: source, Description }] };
+  }
+  if (source.startsWith('pl-')) {
+    return { ...ports, PrefixListIds: [{ PrefixListId: source, Description }] };
+  }
+  return isIpv6Range(source)
+    ? { ...ports, Ipv6Ranges: [{ CidrIpv6: source, Description }] }
+    : { ...ports, IpRanges: [{ CidrIp: source, Description }] };
+}

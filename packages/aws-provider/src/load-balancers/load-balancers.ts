@@ -1,0 +1,199 @@
+import type { LoadBalancerDescription } from '@aws-sdk/client-elastic-load-balancing';
+import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
+import {
+  type Call,
+  CloudError,
+  type CloudNode,
+  type CloudService,
+  type CloudWarning,
+  type EnsuredLoadBalancer,
+  type Ingress,
+  InvalidRequestError,
+  type LoadBalancers,
+  RetryLaterError,
+} from '@outtree/cloud-provider-api';
+import { prepareClassic } from './classic/converge.js';
+import { findClassic, findNetwork } from './existing.js';
+import type { Goal, Prepared } from './goal.js';
+import { PREFIX, ServiceAnnotations } from './model/annotations.js';
+import { buildModel, isServed, type Model } from './model/model.js';
+import { loadBalancerName } from './model/names.js';
+import { hasAddresses, REPLACEMENT_REMEDY } from './network/addressing.js';
+import { prepareNetwork } from './network/converge.js';
+import { emptyHistory, type History, type Resources, Sync } from './sync.js';
+import { removeLoadBalancer, teardown } from './teardown.js';
+
+interface Existing {
+  readonly classic?: LoadBalancerDescription;
+  readonly network?: LoadBalancer;
+}
+
+/** After a start or a change of Nodes every Service is synced, and lists this recent serve them all. */
+const BURST_MS = 5000;
+
+export class AwsLoadBalancers implements LoadBalancers {
+  readonly #histories = new Map<string, History>();
+  #lastDeletionAt = -Infinity;
+
+  constructor(private readonly resources: Resources) {}
+
+  serves(service: CloudService): boolean {
+    return isServed(service);
+  }
+
+  async get(service: CloudService, call: Call): Promise<readonly Ingress[] | undefined> {
+    const sync = new Sync(this.resources, call);
+    const name = loadBalancerName(service.metadata);
+    const [classic, network] = await Promise.all([
+      findClassic(sync, name),
+      findNetwork(sync, name),
+    ]);
+    const found = classic ?? network;
+    return found && toIngress(network?.State?.Code === 'failed' ? undefined : found.DNSName);
+  }
+
+  async ensure(
+    service: CloudService,
+    nodes: readonly CloudNode[],
+    call: Call,
+  ): Promise<EnsuredLoadBalancer> {
+    const model = buildModel(service, this.resources.cloud);
+    for (const warning of new ServiceAnnotations(service).misspelt()) call.warn(warning);
+    const isFirst = !this.#histories.has(model.name);
+    return this.#withSync(model.name, call, isFirst, async (sync) => {
+      const hostname = await converge(sync, service, { model, nodes, backendsOnly: false });
+      if (!call.planning) sync.history.model = model;
+      return {
+        ingress: toIngress(hostname),
+        unapplied: distinct([...model.unapplied, ...sync.unapplied]),
+      };
+    });
+  }
+
+  async updateBackends(
+    service: CloudService,
+    nodes: readonly CloudNode[],
+    call: Call,
+  ): Promise<void> {
+    const model = buildModel(service, this.resources.cloud);
+    await this.#withSync(model.name, call, true, async (sync) => {
+      await converge(sync, service, { model, nodes, backendsOnly: true });
+      for (const warning of distinct(sync.unapplied)) {
+        if (['ZonesNotAdded', 'AmbiguousSecurityGroup'].includes(warning.reason))
+          call.warn(warning);
+      }
+    });
+  }
+
+  async delete(service: CloudService, call: Call): Promise<void> {
+    const name = loadBalancerName(service.metadata);
+    await this.#withSync(name, call, false, (sync) => teardown(sync, service));
+    if (!call.planning) this.#histories.delete(name);
+    this.#lastDeletionAt = this.resources.cloud.clock.now();
+  }
+
+  async #withSync<T>(
+    name: string,
+    call: Call,
+    inBurst: boolean,
+    work: (sync: Sync) => Promise<T>,
+  ): Promise<T> {
+    call.signal.throwIfAborted();
+    const { clock } = this.resources.cloud;
+    // A Service with no history may have lost it in a deletion, which earlier lists do not show.
+    const history = this.#histories.get(name) ?? {
+      ...emptyHistory(),
+      touchedAt: this.#lastDeletionAt,
+    };
+    this.#histories.set(name, history);
+    const since = inBurst ? Math.max(history.touchedAt, clock.now() - BURST_MS) : clock.now();
+    try {
+      return await work(new Sync(this.resources, call, history, since));
+    } finally {
+      history.touchedAt = clock.now();
+    }
+  }
+}
+
+async function converge(
+  sync: Sync,
+  service: CloudService,
+  goal: Goal<Model>,
+): Promise<string | undefined> {
+  const { model } = goal;
+  const [existing] = await Promise.all([
+    findExisting(sync, model),
+    sync.read(sync.account.groups),
+    sync.read(sync.account.subnets),
+  ]);
+  if (goal.backendsOnly && !existing[model.kind]) {
+    throw new CloudError(`load balancer ${model.name} does not exist`);
+  }
+  const mismatches = fixedMismatches(model, existing);
+  if (mismatches.length === 0 || !model.allowReplacement || goal.backendsOnly) {
+    const wrongKind = mismatches.find(({ reason }) => reason === 'TypeNotChanged');
+    if (wrongKind) throw new InvalidRequestError(wrongKind.message);
+    sync.unapplied.push(...mismatches);
+    return (await prepare(sync, goal, existing))();
+  }
+
+  // Nothing is deleted for a successor that could not be made.
+  const successor = await prepare(sync, goal, {});
+  const { obstacles } = await removeLoadBalancer(sync, service);
+  if (sync.call.planning) return successor();
+  if (obstacles.length > 0) throw new RetryLaterError(obstacles.join('; '), 2000);
+  sync.refresh();
+  return (await prepare(sync, goal, {}))();
+}
+
+/** Looks for the other kind only when the wanted one is missing. */
+async function findExisting(sync: Sync, { kind, name }: Model): Promise<Existing> {
+  const finders = [
+    async (): Promise<Existing> => ({ classic: await findClassic(sync, name) }),
+    async (): Promise<Existing> => ({ network: await findNetwork(sync, name) }),
+  ];
+  for (const find of kind === 'classic' ? finders : finders.reverse()) {
+    const found = await find();
+    if (found.classic ?? found.network) return found;
+  }
+  return {};
+}
+
+function prepare(sync: Sync, goal: Goal<Model>, { classic, network }: Existing): Promise<Prepared> {
+  const { model } = goal;
+  return model.kind === 'classic'
+    ? prepareClassic(sync, { ...goal, model }, classic)
+    : prepareNetwork(sync, { ...goal, model }, network);
+}
+
+/** The differences that only a new load balancer can resolve. */
+function fixedMismatches(model: Model, existing: Existing): CloudWarning[] {
+  const actual = existing.classic ?? existing.network;
+  if (!actual) return [];
+  const mismatch = (reason: string, fact: string, suffix: string): CloudWarning => ({
+    reason,
+    message: `${fact}, because AWS cannot change that; restore ${PREFIX}${suffix}, or ${REPLACEMENT_REMEDY}`,
+  });
+  if (!existing[model.kind]) {
+    const kind = existing.classic ? 'a classic ELB' : 'an NLB';
+    return [mismatch('TypeNotChanged', `the load balancer is still ${kind}`, 'type')];
+  }
+  const mismatches: CloudWarning[] = [];
+  if ((actual.Scheme === 'internal') !== model.internal) {
+    const fact = `the load balancer is still ${model.internal ? 'public' : 'internal'}`;
+    mismatches.push(mismatch('SchemeNotChanged', fact, 'internal'));
+  }
+  if (model.kind === 'network' && existing.network && !hasAddresses(model, existing.network)) {
+    const suffix = model.elasticIps.length > 0 ? 'eip-allocations' : 'private-ipv4-addresses';
+    mismatches.push(mismatch('AddressesNotChanged', 'the NLB keeps its addresses', suffix));
+  }
+  return mismatches;
+}
+
+function toIngress(hostname: string | undefined): Ingress[] {
+  return hostname ? [{ hostname }] : [];
+}
+
+function distinct(warnings: readonly CloudWarning[]): CloudWarning[] {
+  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()];
+}

@@ -1,0 +1,79 @@
+import {
+  DescribeListenersCommand,
+  type Listener,
+  type LoadBalancer,
+  type TargetDescription,
+  type TargetGroup,
+} from '@aws-sdk/client-elastic-load-balancing-v2';
+import { CloudError } from '@outtree/cloud-provider-api';
+import type { NetworkListener, NetworkModel } from '../model/network.js';
+import type { Sync } from '../sync.js';
+import { matchTargetGroup } from './diff.js';
+import { attachedTo } from './ownership.js';
+import { readTargets } from './target-groups.js';
+
+/** One port that the Service asks for, and what exists for it. */
+export interface ObservedPort {
+  readonly wanted: NetworkListener;
+  readonly listener?: Listener;
+  readonly targetGroup?: TargetGroup;
+  readonly targets: readonly TargetDescription[];
+}
+
+export interface ObservedNetwork {
+  readonly ports: readonly ObservedPort[];
+  readonly surplusListeners: readonly Listener[];
+  readonly attached: readonly TargetGroup[];
+  /** All target groups in the region that no wanted port uses. */
+  readonly unmatched: readonly TargetGroup[];
+}
+
+export async function observeNetwork(
+  sync: Sync,
+  model: NetworkModel,
+  existing: LoadBalancer | undefined,
+): Promise<ObservedNetwork> {
+  const LoadBalancerArn = existing?.LoadBalancerArn;
+  const [all, listeners] = await Promise.all([
+    sync.read(sync.account.targetGroups),
+    existing
+      ? sync.cloud.clients.elbv2.list(
+          (Marker) => new DescribeListenersCommand({ LoadBalancerArn, Marker }),
+          (page) => page.Listeners,
+          sync.signal,
+        )
+      : [],
+  ]);
+  const attached = attachedTo(all, LoadBalancerArn);
+  sync.sawInList(...all.map((group) => group.TargetGroupName));
+
+  const ports = await Promise.all(
+    model.listeners.map(async (wanted) => {
+      const targetGroup = matchTargetGroup(wanted.targetGroup, attached, all);
+      if (targetGroup) requireFree(targetGroup, model.name);
+      const listener = listeners.find(({ Port }) => Port === wanted.port);
+      const targets = targetGroup ? await readTargets(sync, targetGroup) : [];
+      return { wanted, listener, targetGroup, targets };
+    }),
+  );
+  return {
+    ports,
+    surplusListeners: listeners.filter(
+      (found) => !ports.some(({ listener }) => listener === found),
+    ),
+    attached,
+    unmatched: all.filter((found) => !ports.some(({ targetGroup }) => targetGroup === found)),
+  };
+}
+
+/** A target group's name has no UID in it, so a Service that was recreated can meet its old one. */
+function requireFree(
+  { TargetGroupName = '', LoadBalancerArns = [] }: TargetGroup,
+  name: string,
+): void {
+  const user = LoadBalancerArns.map((arn) => arn.split('/').at(-2)).find((other) => other !== name);
+  if (user === undefined) return;
+  throw new CloudError(
+    `target group ${TargetGroupName} belongs to load balancer ${user}; if that one's Service is gone, remove it with "ccm orphans --delete"`,
+  );
+}

@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import { CreateTagsCommand, DeleteTagsCommand } from '@aws-sdk/client-ec2';
+import * as classic from '@aws-sdk/client-elastic-load-balancing';
+import * as network from '@aws-sdk/client-elastic-load-balancing-v2';
+import { DENIED } from '../clients/optional-actions.js';
+import { SERVICE_TAG, type Tags, toAwsTags } from '../tags.js';
+import type { Group } from './groups/rules.js';
+import type { CommonModel } from './model/common.js';
+import { qualifiedName } from './model/names.js';
+import type { Step, Sync } from './sync.js';
+import { isArn } from './tag-reader.js';
+
+export interface Taggable {
+  readonly resource: string;
+  readonly name: string;
+  /** A classic load balancer's name, a security group's ID, or an ARN. */
+  readonly id: string;
+}
+
+/** On the load balancer while tags are being removed, so that a restart can finish the job. */
+const REMOVING_TAG = 'outtree/removing-tags';
+
+/** The tags of a new load balancer, listener or target group. */
+export function creationTags({ cloud }: Sync, { userTags, service }: CommonModel): Tags {
+  return new Map([...userTags, [SERVICE_TAG, qualifiedName(service)], ...cloud.cluster.owned]);
+}
+
+/**
+ * Makes existing resources follow `additional-resource-tags`. A tag is removed only if this process
+ * saw it leave the annotation: any other may be someone else's.
+ */
+export async function syncUserTags(
+  sync: Sync,
+  { userTags: wanted }: CommonModel,
+  loadBalancer: Taggable,
+  parts: readonly Taggable[],
+  ownGroup: Group | undefined,
+): Promise<void> {
+  const previous = sync.history.model?.userTags;
+  if (previous?.size === 0 && wanted.size === 0) return;
+
+  // Unread tags are taken to be what was last asked for, or else what the security group shows.
+  const assumed = previous ?? ownGroup?.tags ?? wanted;
+  const found = await Promise.all(
+    [...parts, loadBalancer].map(async (target) => {
+      const tags = await sync.account.tags.read(target.id, sync.signal);
+      return { target, tags: tags === DENIED ? assumed : tags };
+    }),
+  );
+  const journal = found.at(-1)?.tags.get(REMOVING_TAG);
+  const dropped = new Set([
+    ...[...(previous?.keys() ?? [])].map(keyHash),
+    ...(journal?.split(' ') ?? []),
+  ]);
+  if (ownGroup) {
+    const { id, name, tags } = ownGroup;
+    found.push({ target: { resource: 'security group', id, name }, tags });
+  }
+  const diffs = found.map(({ target, tags }) => ({
+    target,
+    add: new Map([...wanted].filter(([key, value]) => tags.get(key) !== value)),
+    remove: [...tags.keys()].filter((key) => !wanted.has(key) && dropped.has(keyHash(key))),
+    // Older releases of upstream leave listeners untagged, which alone is no reason to write.
+    inherited: target.resource === 'listener' && tags.size === 0,
+  }));
+  const differs = diffs.some((diff) => !diff.inherited && diff.add.size + diff.remove.length > 0);
+  if (!differs && journal === undefined) return;
+
+  const removed = [...new Set(diffs.flatMap(({ remove }) => remove))];
+  const canRemove = removed.length > 0 && (await beginRemoval(sync, loadBalancer, removed));
+  for (const { target, add, remove } of diffs) {
+    if (add.size > 0) await sync.apply(addStep(target, add));
+    if (canRemove && remove.length > 0) await removeTags(sync, target, remove);
+  }
+  if (canRemove || journal !== undefined) await removeTags(sync, loadBalancer, [REMOVING_TAG]);
+}
+
+/** Finds out that removal is allowed before it leaves a note that only removal can take away. */
+async function beginRemoval(sync: Sync, loadBalancer: Taggable, keys: string[]): Promise<boolean> {
+  if (sync.call.planning) return true;
+  const isKnownToWork = await removeTags(sync, loadBalancer, [`${REMOVING_TAG}-check`]);
+  if (isKnownToWork) {
+    await sync.apply(addStep(loadBalancer, new Map([[REMOVING_TAG, keys.map(keyHash).join(' ')]])));
+  }
+  return isKnownToWork;
+}
+
+async function removeTags(sync: Sync, target: Taggable, keys: string[]): Promise<boolean> {
+  if (sync.call.planning && keys.includes(REMOVING_TAG)) return true;
+  const step = removeStep(target, keys);
+  const action = step.api === 'ec2' ? 'ec2:DeleteTags' : 'elasticloadbalancing:RemoveTags';
+  const feature = 'the removal of tags that have left additional-resource-tags';
+  return (await sync.cloud.optional.attempt(action, feature, () => sync.apply(step))) !== DENIED;
+}
+
+/** Short enough for the hashes of 50 keys to fit one tag's value. */
+function keyHash(key: string): string {
+  return createHash('sha256').update(key).digest('base64url').slice(0, 4);
+}
+
+function addStep({ resource, name, id }: Taggable, tags: Tags): Step {
+  const after = Object.fromEntries(tags);
+  const change = { action: 'update', resource: `${resource} tags`, name, after } as const;
+  const Tags = toAwsTags(tags);
+  if (id.startsWith('sg-')) {
+    return { ...change, api: 'ec2', command: new CreateTagsCommand({ Resources: [id], Tags }) };
+  }
+  return isArn(id)
+    ? { ...change, api: 'elbv2', command: new network.AddTagsCommand({ ResourceArns: [id], Tags }) }
+    : {
+        ...change,
+        api: 'elb',
+        command: new classic.AddTagsCommand({ LoadBalancerNames: [id], Tags }),
+      };
+}
+
+function removeStep({ resource, name, id }: Taggable, TagKeys: string[]): Step {
+  const change = { action: 'delete', resource: `${resource} tags`, name, before: TagKeys } as const;
+  const Tags = TagKeys.map((Key) => ({ Key }));
+  if (id.startsWith('sg-')) {
+    return { ...change, api: 'ec2', command: new DeleteTagsCommand({ Resources: [id], Tags }) };
+  }
+  return isArn(id)
+    ? {
+        ...change,
+        api: 'elbv2',
+        command: new network.RemoveTagsCommand({ ResourceArns: [id], TagKeys }),
+      }
+    : {
+        ...change,
+        api: 'elb',
+        command: new classic.RemoveTagsCommand({ LoadBalancerNames: [id], Tags }),
+      };
+}
