@@ -47,8 +47,15 @@ const cloud: TestCloud = {
   wait: () => Promise.resolve(),
 };
 
-const checks = await conformanceChecks(cloud).catch(async (error: unknown) => {
-  await aws.stop();
-  throw error;
-});
-for (const { name, run } of checks) test(name, run);
+const checksOf = (tested: TestCloud) =>
+  conformanceChecks(tested).catch(async (error: unknown) => {
+    await aws.stop();
+    throw error;
+  });
+
+for (const { name, run } of await checksOf(cloud)) test(name, run);
+
+const serviceAnnotations = { 'service.beta.kubernetes.io/aws-load-balancer-type': 'nlb' };
+for (const { name, run } of await checksOf({ ...cloud, serviceAnnotations })) {
+  if (/^(loadBalancers|orphans):/.test(name)) test(`with an NLB, ${name}`, run);
+}
