@@ -61,7 +61,8 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
   const files = new ControlPlaneFiles(mkdtempSync(join(tmpdir(), 'outtree-')), options.users);
   const removeFolder = (): void =>
     rmSync(files.folder, { recursive: true, force: true, maxRetries: 3 });
-  const cleanUps: (() => unknown)[] = [removeFolder];
+  const cleanUps: (() => unknown)[] = [removeFolder, () => process.off('exit', removeFolder)];
+  process.on('exit', removeFolder);
   const stop = async (): Promise<void> => {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
   };

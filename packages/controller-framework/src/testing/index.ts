@@ -15,3 +15,7 @@ export type { NodeOptions, NodeState } from './kubelets/nodes.js';
 export type { PodState } from './kubelets/pod-status.js';
 export { runControllers } from './run-controllers.js';
 export type { InProcess, InProcessOptions } from './run-controllers.js';
+export { startApiProxy } from './api-proxy.js';
+export type { ApiProxy, Fault, Interceptor } from './api-proxy.js';
+export { isWrite } from './api-request.js';
+export type { ProxiedRequest } from './api-request.js';

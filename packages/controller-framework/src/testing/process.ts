@@ -43,7 +43,7 @@ export function startProcess(
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  if (children.size === 0) process.on('exit', killChildren);
+  if (children.size === 0) process.prependListener('exit', killChildren);
   children.add(child);
 
   let output = '';

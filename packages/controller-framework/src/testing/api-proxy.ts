@@ -1,0 +1,167 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
+import { Agent, request as requestHttps } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { Cancel } from '../support/clock.js';
+import { stringifyJson } from '../values/json.js';
+import { describeRequest, type ProxiedRequest } from './api-request.js';
+import type { TestCluster } from './cluster.js';
+
+const HOP_HEADERS = /^(:.*|host|connection|keep-alive|transfer-encoding)$/;
+
+/**
+ * `lose-reply` lets the API server carry the request out, and `drop` does not: both then cut the
+ * caller off. `hang` never answers. `{ status }` refuses, and `{ json }` answers in its place.
+ */
+export type Fault =
+  'lose-reply' | 'drop' | 'hang' | { readonly status: number } | { readonly json: unknown };
+
+/** Decides a request's fault, or lets it pass. It may take its time, to delay the request. */
+export type Interceptor = (
+  request: ProxiedRequest,
+) => Fault | undefined | Promise<Fault | undefined>;
+
+export interface ApiProxy {
+  readonly url: string;
+  /** Every request so far, in order of arrival. */
+  readonly requests: ProxiedRequest[];
+  /** A kubeconfig that leads through the proxy: the administrator's unless given. */
+  kubeconfigFor(user?: string): string;
+  intercept(interceptor: Interceptor): Cancel;
+  /** Holds back the events of a resource's watches, open and new, until cancelled. */
+  holdWatches(resource: string): Cancel;
+  /** Breaks the open watches of one resource, or all. */
+  cutWatches(resource?: string): void;
+}
+
+interface OpenWatch {
+  readonly resource: string;
+  readonly source: IncomingMessage;
+  readonly cut: () => void;
+}
+
+/** Stands between a program and the cluster's API server, to record requests and inject faults. */
+export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
+  const [cert, key] = [
+    readFileSync(cluster.caFile),
+    readFileSync(join(cluster.folder, 'apiserver.key')),
+  ];
+  const agent = new Agent({ keepAlive: true, ca: cert });
+  const requests: ProxiedRequest[] = [];
+  const interceptors = new Set<Interceptor>();
+  const holds = new Set<{ readonly resource: string }>();
+  const watches = new Set<OpenWatch>();
+  const applyHolds = (): void => {
+    for (const { resource, source } of watches) {
+      if ([...holds].some((hold) => hold.resource === resource)) source.pause();
+      else source.resume();
+    }
+  };
+
+  const handle = async (
+    incoming: Http2ServerRequest,
+    response: Http2ServerResponse,
+  ): Promise<void> => {
+    const { method, headers } = incoming;
+    const body = await buffer(incoming);
+    const request = describeRequest(
+      method,
+      new URL(incoming.url, cluster.url),
+      headers['user-agent'] ?? '',
+      body.toString(),
+    );
+    const cut = (): void => void response.destroy(new Error('cut by the proxy'));
+    requests.push(request);
+    let fault: Fault | undefined;
+    for (const interceptor of [...interceptors]) fault ??= await interceptor(request);
+    if (fault === 'hang') return;
+    if (fault === 'drop') return cut();
+    if (typeof fault === 'object') return answer(response, fault);
+
+    const outgoing = requestHttps(request.url, {
+      method,
+      headers: { ...endToEnd(headers), 'content-length': body.length },
+      agent,
+    })
+      .on('error', cut)
+      .end(body);
+    const [source] = (await once(outgoing, 'response')) as [IncomingMessage];
+    source.on('error', cut);
+    if (fault === 'lose-reply') return void source.resume().on('end', cut);
+    response.writeHead(source.statusCode ?? 502, endToEnd(source.headers));
+    source.on('data', (chunk: Buffer) => response.write(chunk)).on('end', () => response.end());
+    const watch = { resource: request.resource, source, cut };
+    if (request.verb === 'watch') watches.add(watch);
+    applyHolds();
+    response.on('close', () => {
+      if (watches.delete(watch) && !source.complete) source.destroy();
+    });
+  };
+
+  const sockets = new Set<Socket>();
+  const server = createSecureServer({ cert, key, allowHTTP1: true }, (incoming, response) => {
+    response.on('error', () => undefined);
+    handle(incoming, response).catch((error: unknown) => response.destroy(error as Error));
+  }).on('connection', (socket: Socket) =>
+    sockets.add(socket.on('close', () => sockets.delete(socket))),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  cluster.onStop(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+    agent.destroy();
+  });
+
+  const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url,
+    requests,
+    kubeconfigFor: (user = 'admin') => cluster.kubeconfigFor(user, url),
+    intercept(interceptor) {
+      interceptors.add(interceptor);
+      return () => interceptors.delete(interceptor);
+    },
+    holdWatches(resource) {
+      const hold = { resource };
+      holds.add(hold);
+      applyHolds();
+      return () => {
+        holds.delete(hold);
+        applyHolds();
+      };
+    },
+    cutWatches(resource) {
+      for (const watch of watches) if ((resource ?? watch.resource) === watch.resource) watch.cut();
+    },
+  };
+}
+
+function answer(response: Http2ServerResponse, fault: Exclude<Fault, string>): void {
+  const code = 'status' in fault ? fault.status : 200;
+  const reason = code === 500 ? 'InternalError' : STATUS_CODES[code]?.replaceAll(' ', '');
+  const body =
+    'json' in fault
+      ? fault.json
+      : {
+          apiVersion: 'v1',
+          kind: 'Status',
+          status: 'Failure',
+          code,
+          reason,
+          message: `injected ${code}`,
+        };
+  response
+    .writeHead(code, {
+      'content-type': 'application/json',
+      ...(code === 429 && { 'retry-after': '1' }),
+    })
+    .end(`${stringifyJson(body)}\n`);
+}
+
+function endToEnd(headers: IncomingMessage['headers']): IncomingMessage['headers'] {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADERS.test(name)));
+}
