@@ -2,5 +2,7 @@
 import { execFileSync } from 'node:child_process';
 
 export function setup() {
-  execFileSync(process.execPath, ['scripts/bundle.js', 'packages/kcm'], { stdio: 'inherit' });
+  execFileSync(process.execPath, ['scripts/bundle.js', 'packages/kcm', 'packages/ccm'], {
+    stdio: 'inherit',
+  });
 }

@@ -1,5 +1,6 @@
 import type { TestCluster } from '@outtree/controller-framework/testing';
-import { findUpstreamKcm, ourBinary } from './programs.js';
+import { CCM_USER, type TestCloud } from './cloud.js';
+import { findUpstreamCcm, findUpstreamKcm, ourBinary } from './programs.js';
 
 export type Implementation = 'upstream' | 'ours';
 
@@ -33,4 +34,25 @@ export async function kcmCommand(
     program: await findUpstreamKcm(),
     args: [`--flex-volume-plugin-dir=${cluster.folder}/flex`, ...args],
   };
+}
+
+/** A cloud controller manager for moto. Upstream's is the AWS provider built into Kubernetes 1.25. */
+export async function ccmCommand(
+  implementation: Implementation,
+  cluster: TestCluster,
+  cloud: TestCloud,
+  flags: readonly string[] = [],
+  subcommand: readonly string[] = [],
+): Promise<ManagerCommand> {
+  const { env } = cloud.aws;
+  const args = ['--cloud-provider=aws', `--cloud-config=${cloud.configFile}`, '--secure-port=0', ...flags];
+  if (implementation === 'ours') {
+    const identity = `--kubeconfig=${cluster.kubeconfigFor(CCM_USER)}`;
+    return { program: process.execPath, args: [ourBinary('ccm'), ...subcommand, identity, ...args], env };
+  }
+  const has = (name: string): boolean => flags.some((flag) => flag.startsWith(`--${name}=`));
+  const controllers = has('controllers') ? [] : ['--controllers=service,route,cloud-node-lifecycle'];
+  // It makes routes only if it also believes that it allocates their ranges.
+  const routes = has('cluster-cidr') ? ['--allocate-node-cidrs'] : [];
+  return { program: await findUpstreamCcm(), args: [`--kubeconfig=${cluster.kubeconfig}`, ...controllers, ...routes, ...args], env };
 }

@@ -7,7 +7,8 @@ import {
   startCluster,
   startProcess,
 } from '@outtree/controller-framework/testing';
-import { type Implementation, kcmCommand, type ManagerCommand } from '../managers.js';
+import { CCM_USER, startCloud } from '../cloud.js';
+import { ccmCommand, type Implementation, kcmCommand, type ManagerCommand } from '../managers.js';
 import type { Stage, Suite } from './suite.js';
 
 /** Every pod needs its namespace's ServiceAccount. */
@@ -29,19 +30,17 @@ export class Side {
     const cluster = await startCluster({
       serviceAccountAdmission: true,
       audit: implementation === 'ours',
+      users: { [CCM_USER]: [] },
       ...suite.cluster,
     });
     try {
-      const stage = {
-        cluster,
-        client: cluster.client,
-        kubelets: new Kubelets(cluster, suite.kubelets),
-        aws: undefined,
-      };
+      const kubelets = new Kubelets(cluster, suite.kubelets);
+      const cloud = suite.manager === 'ccm' ? await startCloud(cluster, kubelets) : undefined;
+      const stage = { cluster, client: cluster.client, kubelets, cloud };
       for (let number = 1; number <= (suite.nodes ?? 0); number++)
         await stage.kubelets.addNode(`node-${number}`);
       const flags = [
-        `--controllers=${[...new Set([...suite.controllers, ...ALWAYS_ON])].join()}`,
+        `--controllers=${[...new Set([...suite.controllers, ...(cloud ? [] : ALWAYS_ON)])].join()}`,
         ...((await suite.flags?.(stage)) ?? []),
       ];
       const side = new Side(implementation, stage, suite, flags);
@@ -107,6 +106,7 @@ export class Side {
       ...this.flags,
       ...this.#extraFlags,
     ];
-    return kcmCommand(implementation, this.stage.cluster, flags, command);
+    const { cluster, cloud } = this.stage;
+    return cloud ? ccmCommand(implementation, cluster, cloud, flags, command) : kcmCommand(implementation, cluster, flags, command);
   }
 }

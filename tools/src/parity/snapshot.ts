@@ -1,5 +1,6 @@
 import { groupBy, type KubeObject, stringifyJson } from '@outtree/controller-framework';
 import { ControllerRevision, Event, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { normalAccount } from './account.js';
 import { Normaliser, sorted } from './normalise.js';
 import type { Json, Scenario, Stage } from './suite.js';
 
@@ -27,6 +28,7 @@ export class Observer {
       await Promise.all(kinds.map((kind) => client.list(kind, { namespace })))
     ).flat() as unknown as (KubeObject & Json)[];
     for (const object of listed) this.#normaliser.learn(object);
+    const aws = this.stage.cloud && (await normalAccount(this.stage.cloud, listed, this.#normaliser, this.scenario));
 
     const objects = listed
       .filter((object) => compare.some(({ kind }) => kind === object.kind))
@@ -38,6 +40,7 @@ export class Observer {
     const byName = [...groupBy(normal, ({ kind, metadata }) => `${kind} ${metadata.name}`)];
     return {
       ...Object.fromEntries(byName.map(([name, group]) => [name, sorted(group)])),
+      aws,
       events: await this.#eventReasons(),
     };
   }

@@ -5,15 +5,16 @@ import type {
   Kubelets,
   TestCluster,
 } from '@outtree/controller-framework/testing';
-import type { TestAws } from '../aws/index.js';
+import type { Inventory } from '../aws/index.js';
+import type { TestCloud } from '../cloud.js';
 
 /** One side's servers. */
 export interface Stage {
   readonly cluster: TestCluster;
   readonly client: Client;
   readonly kubelets: Kubelets;
-  /** Only in a suite for ccm. */
-  readonly aws: TestAws | undefined;
+  /** Only in a suite for ccm, which must be serial: the whole account is compared. */
+  readonly cloud: TestCloud | undefined;
 }
 
 /** What a scenario acts on. It runs once on each side, and cannot tell which. */
@@ -48,6 +49,8 @@ export interface Scenario {
   readonly ignoreEvents?: readonly string[];
   /** Edits a normalised object in place, for the same two causes. Return false to leave it out. */
   readonly adjust?: (object: Json & KubeObject) => unknown;
+  /** Like `adjust`, for the AWS account. */
+  readonly adjustAws?: (inventory: Inventory) => void;
   /** It ends where the controllers keep trying, so a plan of its objects need not be empty. */
   readonly unsettled?: boolean;
   /** Waits with `until` for what it expects. A checkpoint follows by itself. */

@@ -1,0 +1,50 @@
+import {
+  type Call,
+  type CloudChange,
+  type CloudProvider,
+  createCall,
+} from '@outtree/cloud-provider-api';
+import type { Context, Controller, EventTarget, Logger } from '@outtree/controller-framework';
+
+/** What each of a cloud controller manager's controllers is set up with. */
+export interface Cloud {
+  /** The value of `--cloud-provider`. */
+  readonly name: string;
+  readonly provider: CloudProvider<CloudController>;
+}
+
+export type CloudController = Controller<Cloud>;
+
+/**
+ * The `Call` for a provider method in a reconcile. Its changes are planned or fenced as writes to
+ * the cluster are, and its warnings become events on `subject`.
+ */
+export function callFor(
+  context: Context,
+  subject?: EventTarget,
+  onChange?: (change: CloudChange) => void,
+): Call {
+  return createCall({
+    signal: context.signal,
+    planning: context.planning,
+    onChange(change) {
+      context.announce(change);
+      onChange?.(change);
+    },
+    onWarning({ reason, message }) {
+      if (subject) context.events.warning(subject, reason, message);
+      else context.log.warn(message, { reason });
+    },
+  });
+}
+
+/** The `Call` for work that must only look. */
+export function readOnlyCall(signal: AbortSignal, log: Logger): Call {
+  return createCall({
+    signal,
+    onChange({ action, resource }) {
+      throw new Error(`the provider tried to ${action} a ${resource} where it may only read`);
+    },
+    onWarning: ({ reason, message }) => log.warn(message, { reason }),
+  });
+}

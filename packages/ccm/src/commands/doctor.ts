@@ -1,0 +1,99 @@
+import { CloudConfigError, type Finding, Taints } from '@outtree/cloud-provider-api';
+import {
+  type Client,
+  type Command,
+  defineCommand,
+  type Invocation,
+  outputFlags,
+} from '@outtree/controller-framework';
+import { Node, Service } from '@outtree/controller-framework/kinds';
+import { type Cloud, readOnlyCall } from '../cloud.js';
+import { hasTaint } from '../controllers/nodes/view.js';
+import { routeFlags } from '../controllers/routes/controller.js';
+import {
+  backendsAmong,
+  exclusionOf,
+  wantsLoadBalancer,
+} from '../controllers/services/eligibility.js';
+import { formatReport } from './report.js';
+
+export const doctor: Command<Cloud> = defineCommand<typeof outputFlags, Cloud>({
+  name: 'doctor',
+  summary:
+    "Check the cloud's set-up for this cluster, and change nothing. Exits 0 if all is well, and 2 for warnings or errors.",
+  flags: outputFlags,
+  async run(invocation) {
+    const findings = await examine(await invocation.connect(), invocation).catch(
+      (error: unknown): Finding[] => {
+        if (!(error instanceof CloudConfigError)) throw error;
+        return [
+          {
+            check: 'config',
+            status: 'error',
+            message: error.message,
+            remedy: 'correct it and run again; nothing else was checked',
+          },
+        ];
+      },
+    );
+    const problems = findings.filter(
+      ({ status }) => status === 'warning' || status === 'error',
+    ).length;
+    const lines = findings.flatMap(({ check, status, message, remedy }) => [
+      `${status.padEnd(9)} ${check}: ${message}`,
+      ...(remedy ? [`${''.padEnd(9)} remedy: ${remedy}`] : []),
+    ]);
+    invocation.print(
+      formatReport(invocation.flags.output, { findings }, [
+        ...lines,
+        problems > 0 ? `${problems} to look into.` : 'No problems found.',
+      ]),
+    );
+    return problems > 0 ? 2 : 0;
+  },
+});
+
+async function examine(
+  client: Client,
+  { prepare, flagsOf, signal, log }: Invocation<typeof outputFlags, Cloud>,
+): Promise<Finding[]> {
+  const { name, provider } = await prepare();
+  const [nodes, services] = await Promise.all([client.list(Node), client.list(Service)]);
+  const routing = flagsOf(routeFlags);
+  const facts = {
+    nodes: backendsAmong(nodes),
+    services: services.filter(
+      (service) =>
+        wantsLoadBalancer(service) && provider.loadBalancers?.serves?.(service) !== false,
+    ),
+    routesEnabled: routing['configure-cloud-routes'] && routing['cluster-cidr'].length > 0,
+  };
+  const fromCloud = (await provider.diagnostics?.diagnose(facts, readOnlyCall(signal, log))) ?? [
+    { check: 'cloud', status: 'unchecked', message: `the provider ${name} has no checks` },
+  ];
+  return [...fromCloud, ...nodes.flatMap((node) => nodeFindings(node, facts.nodes.length > 0))];
+}
+
+function nodeFindings(node: Node, othersServe: boolean): Finding[] {
+  const { name } = node.metadata;
+  const exclusion = exclusionOf(node);
+  const findings: Finding[] = [];
+  if (exclusion) {
+    // Someone chose this, as kubeadm does for the control plane, so it is a fault only if none is left.
+    findings.push({
+      check: 'backends',
+      status: othersServe ? 'ok' : 'warning',
+      message: `Node ${name} is not a backend, because ${exclusion.cause}`,
+      remedy: exclusion.remedy,
+    });
+  }
+  if (hasTaint(node, Taints.uninitialized)) {
+    findings.push({
+      check: 'nodes',
+      status: 'warning',
+      message: `Node ${name} is not initialised`,
+      remedy: 'check that cloud-node-controller runs, and read the events of the Node',
+    });
+  }
+  return findings;
+}

@@ -1,0 +1,14 @@
+import type { CloudController } from '../cloud.js';
+import { cloudNode } from './nodes/cloud-node.js';
+import { cloudNodeLifecycle } from './nodes/lifecycle.js';
+import { tagging } from './nodes/tagging.js';
+import { nodeRoutes } from './routes/controller.js';
+import { serviceLoadBalancers } from './services/controller.js';
+
+export const controllers: readonly CloudController[] = [
+  cloudNode,
+  cloudNodeLifecycle,
+  nodeRoutes,
+  serviceLoadBalancers,
+  tagging,
+];

@@ -1,0 +1,148 @@
+import { CloudControllers, type Routes } from '@outtree/cloud-provider-api';
+import {
+  changed,
+  type Cidr,
+  type Context,
+  defineController,
+  findCondition,
+  flag,
+  ignoring,
+  isNotFound,
+  mapConcurrently,
+  messageOf,
+  reconcileKeys,
+  requeueAfter,
+  skip,
+  timestamp,
+} from '@outtree/controller-framework';
+import { Node } from '@outtree/controller-framework/kinds';
+import { callFor, type Cloud, type CloudController } from '../../cloud.js';
+import { nodesIn, type NodeView } from '../nodes/view.js';
+import { decideRoutes } from './decide.js';
+
+export const WATCH_BASED_ROUTES = 'CloudControllerManagerWatchBasedRoutesReconciliation';
+
+const PASS = 'routes';
+const OPERATIONS_AT_ONCE = 200;
+/** Nodes come in bursts, and a pass reads the whole table. */
+const GATHER_MS = 250;
+const WATCH_BASED_PERIOD_MS = 3_600_000;
+
+export const routeFlags = {
+  'configure-cloud-routes': flag.boolean(
+    true,
+    "Route each Node's pod range to its machine. It needs --cluster-cidr.",
+  ),
+  'cluster-cidr': flag.cidrs(
+    'The range of pod addresses, or one for each IP family. No route outside it is deleted.',
+  ),
+  'route-reconciliation-period': flag.duration(
+    '10s',
+    'How often the routes are checked, beside each time that a Node changes.',
+    { min: 1 },
+  ),
+};
+
+export const nodeRoutes: CloudController = defineController({
+  ...CloudControllers.route,
+  summary: "Routes each Node's pod range to its machine.",
+  serviceAccount: 'route-controller',
+  eventSource: 'route_controller',
+  flags: routeFlags,
+  setup({ cache, flags, gates, log, metrics }, { provider: { routes } }: Cloud) {
+    if (!routes) return skip('the provider has no routes');
+    if (!flags['configure-cloud-routes']) return skip('--configure-cloud-routes is false');
+    if (flags['cluster-cidr'].length === 0)
+      return skip('routes are off, because --cluster-cidr is not set');
+    const ranges = flags['cluster-cidr'].filter(({ family }) => routes.ipFamilies.includes(family));
+    const limit = `the provider routes only ${routes.ipFamilies.join()}`;
+    if (ranges.length === 0) return skip(limit);
+    if (ranges.length < flags['cluster-cidr'].length)
+      log.warn('A part of --cluster-cidr gets no routes', { reason: limit });
+
+    const retryMs = flags['route-reconciliation-period'];
+    const periodMs = gates.enabled(WATCH_BASED_ROUTES)
+      ? Math.max(retryMs, WATCH_BASED_PERIOD_MS)
+      : retryMs;
+    const passes = metrics.counter({
+      name: 'route_controller_route_sync_total',
+      help: 'Passes over the routes.',
+    });
+    const nodes = nodesIn(cache);
+    const matters = changed<NodeView>(({ spec }) => [spec.podCIDRs, spec.providerID]);
+    return reconcileKeys(PASS)
+      .named('Routes')
+      .backoff({ initialMs: Math.min(retryMs, 1000), maxMs: retryMs })
+      .onChange(nodes, (before, after, queue) => {
+        if (!before || !after || matters(before, after)) queue.add(PASS, GATHER_MS);
+      })
+      .withKey(async (_key, context) => {
+        passes.inc();
+        await reconcileRoutes(routes, nodes.list(), ranges, context);
+        return requeueAfter(periodMs);
+      });
+  },
+});
+
+async function reconcileRoutes(
+  routes: Routes,
+  cached: readonly NodeView[],
+  ranges: readonly Cidr[],
+  context: Context,
+): Promise<void> {
+  const call = callFor(context);
+  const decide = async (nodes: readonly NodeView[]): Promise<ReturnType<typeof decideRoutes>> =>
+    decideRoutes(nodes, await routes.list(nodes, call), ranges);
+  let decision = await decide(cached);
+  // A route that still carries traffic goes only if the live Nodes agree.
+  if (decision.remove.some(({ blackhole }) => !blackhole))
+    decision = await decide(await context.client.list(Node));
+
+  const errors: unknown[] = [];
+  const collect = (error: unknown): void => void errors.push(error);
+  await mapConcurrently(decision.remove, OPERATIONS_AT_ONCE, (route) =>
+    routes.delete(route, call).catch(collect),
+  );
+  await mapConcurrently(decision.needs, OPERATIONS_AT_ONCE, async ({ node, missing }) => {
+    let routed = Boolean(node.spec.podCIDRs?.length);
+    for (const cidr of missing) {
+      await routes.create(node, cidr, callFor(context, node)).catch((error: unknown) => {
+        routed = false;
+        collect(error);
+        context.events.warning(
+          node,
+          'FailedToCreateRoute',
+          `Cannot route ${cidr} to the Node: ${messageOf(error)}`,
+        );
+      });
+    }
+    await reportNetwork(node, routed, context).catch(collect);
+  });
+  if (errors.length > 0) throw errors[0];
+}
+
+async function reportNetwork(
+  node: NodeView,
+  routed: boolean,
+  { client, clock }: Context,
+): Promise<void> {
+  const wanted = routed
+    ? {
+        type: 'NetworkUnavailable',
+        status: 'False',
+        reason: 'RouteCreated',
+        message: "The Node's pod range is routed",
+      }
+    : {
+        type: 'NetworkUnavailable',
+        status: 'True',
+        reason: 'NoRouteCreated',
+        message: "The Node's pod range has no route",
+      };
+  if (findCondition(node.status.conditions, wanted.type)?.status === wanted.status) return;
+  const now = timestamp(clock.now());
+  const conditions = [{ ...wanted, lastTransitionTime: now, lastHeartbeatTime: now }];
+  await client
+    .strategicPatch(Node, node, { status: { conditions } }, { subresource: 'status' })
+    .catch(ignoring(isNotFound));
+}

@@ -1,0 +1,43 @@
+import { LOAD_BALANCER_FINALIZER, type LoadBalancers } from '@outtree/cloud-provider-api';
+import { type Context, isDeleting, removeFinalizer } from '@outtree/controller-framework';
+import { Service } from '@outtree/controller-framework/kinds';
+import { callFor } from '../../cloud.js';
+import { wantsLoadBalancer } from './eligibility.js';
+import { saveStatus } from './status.js';
+import { cloudFailure } from './sync.js';
+
+/** The stock role may patch only a Service's status, through which its metadata can change too. */
+export const THROUGH_STATUS = { subresource: 'status' };
+
+/** Deletes what the cloud has for the Service, and only then lets the Service go. */
+export async function cleanUp(
+  cloud: LoadBalancers,
+  service: Service,
+  context: Context,
+): Promise<void> {
+  const { client, events } = context;
+  const { namespace, name, uid } = service.metadata;
+  // The stock role may list Services, but not get one.
+  const readLive = async (): Promise<Service | undefined> =>
+    (await client.list(Service, { namespace, fieldSelector: { 'metadata.name': name } })).find(
+      ({ metadata }) => metadata.uid === uid,
+    );
+  const before = await readLive();
+  if (before && wantsLoadBalancer(before))
+    throw new Error('the Service wants its load balancer again');
+
+  const served = cloud.serves?.(service) ?? true;
+  if (served && context.failures === 0)
+    events.normal(service, 'DeletingLoadBalancer', 'Deleting the load balancer');
+  await cloud.delete(service, callFor(context, service)).catch((error: unknown) => {
+    throw cloudFailure('DeleteLoadBalancerFailed', error, context);
+  });
+  if (served) events.normal(service, 'DeletedLoadBalancer', 'Deleted the load balancer');
+
+  const live = await readLive();
+  if (!live) return;
+  const goesNow = isDeleting(live) && live.metadata.finalizers?.length === 1;
+  const ingress = served && !live.spec.loadBalancerClass ? [] : undefined;
+  const cleared = goesNow ? live : await saveStatus(live, { ingress, problems: [] }, context);
+  await removeFinalizer(client, Service, cleared, LOAD_BALANCER_FINALIZER, THROUGH_STATUS);
+}

@@ -1,0 +1,70 @@
+import { Labels, LOAD_BALANCER_FINALIZER, Taints } from '@outtree/cloud-provider-api';
+import { hasFinalizer, isDeleting, labelOf } from '@outtree/controller-framework';
+import type { Service } from '@outtree/controller-framework/kinds';
+import { hasTaint, type NodeView } from '../nodes/view.js';
+
+export function wantsLoadBalancer(service: Service): boolean {
+  return (
+    service.spec.type === 'LoadBalancer' && !service.spec.loadBalancerClass && !isDeleting(service)
+  );
+}
+
+export function mayOwnLoadBalancer(service: Service): boolean {
+  return (
+    hasFinalizer(service, LOAD_BALANCER_FINALIZER) ||
+    (service.spec.type === 'LoadBalancer' && !service.spec.loadBalancerClass)
+  );
+}
+
+/** All of a Service that its load balancer follows from. */
+export function requestOf({ metadata: { uid, annotations }, spec }: Service): unknown {
+  const {
+    type,
+    ports,
+    loadBalancerSourceRanges,
+    sessionAffinity,
+    loadBalancerIP,
+    externalIPs,
+    ipFamilies,
+  } = spec;
+  return [
+    uid,
+    annotations,
+    type,
+    ports,
+    loadBalancerSourceRanges,
+    sessionAffinity,
+    loadBalancerIP,
+    externalIPs,
+    ipFamilies,
+    spec.externalTrafficPolicy,
+    spec.healthCheckNodePort,
+  ];
+}
+
+export interface Exclusion {
+  readonly cause: string;
+  readonly remedy: string;
+}
+
+/** Why a Node is behind no load balancer. One that is cordoned or not ready stays behind them. */
+export function exclusionOf(node: NodeView): Exclusion | undefined {
+  if (isDeleting(node))
+    return { cause: 'it is being deleted', remedy: 'remove its finalizers if it is stuck' };
+  if (hasTaint(node, Taints.toBeDeletedByAutoscaler)) {
+    return {
+      cause: `it has the taint ${Taints.toBeDeletedByAutoscaler}`,
+      remedy: 'remove the taint if the Node is to stay',
+    };
+  }
+  const label = labelOf(node, Labels.excludeFromLoadBalancers);
+  if (label === undefined || /^(0|f|F|false|False|FALSE)$/.test(label)) return undefined;
+  return {
+    cause: `it has the label ${Labels.excludeFromLoadBalancers}`,
+    remedy: 'remove the label if the Node should take traffic',
+  };
+}
+
+export function backendsAmong(nodes: readonly NodeView[]): NodeView[] {
+  return nodes.filter((node) => !exclusionOf(node));
+}

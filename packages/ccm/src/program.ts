@@ -1,0 +1,72 @@
+import { type ProviderDefinition, ProviderRegistry } from '@outtree/cloud-provider-api';
+import {
+  defineProgram,
+  flag,
+  kubernetesGates,
+  type Program,
+  readTextFile,
+  UsageError,
+} from '@outtree/controller-framework';
+import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
+import { commands } from './commands/index.js';
+import { controllers } from './controllers/index.js';
+import { WATCH_BASED_ROUTES } from './controllers/routes/controller.js';
+
+export interface CloudManagerOptions {
+  /** The name of the binary. */
+  readonly name: string;
+  readonly version: string;
+  /** The values that `--cloud-provider` can take. */
+  readonly providers: readonly ProviderDefinition<CloudController>[];
+}
+
+/** A cloud controller manager for these providers, to run with the framework's `main`. */
+export function cloudControllerManager({
+  name,
+  version,
+  providers,
+}: CloudManagerOptions): Program<Cloud> {
+  const registry = new ProviderRegistry(providers);
+  const choices = registry.names.join(', ');
+  const flags = {
+    'cloud-provider': flag.custom(
+      'name',
+      '',
+      `The cloud, which must be given: ${choices}.`,
+      (text) => text && registry.get(text).name,
+    ),
+    'cloud-config': flag.string('', "The provider's configuration file."),
+    'cluster-name': flag.string(
+      'kubernetes',
+      'A name for the cluster, from which a provider may derive the names of resources.',
+    ),
+  };
+  return defineProgram<typeof flags, Cloud>({
+    name,
+    version,
+    summary: "Runs Kubernetes' cloud controllers: for Nodes, routes and load balancers.",
+    component: 'cloud-controller-manager',
+    securePort: 10258,
+    controllers,
+    commands,
+    gates: { ...kubernetesGates, [WATCH_BASED_ROUTES]: { stage: 'alpha', default: false } },
+    flags,
+    async prepare({ flags: values, log, clock, metrics, signal, addController, onExit }) {
+      const {
+        'cloud-provider': providerName,
+        'cloud-config': path,
+        'cluster-name': clusterName,
+      } = values;
+      if (!providerName)
+        throw new UsageError(`--cloud-provider is needed; this program has: ${choices}`);
+      const config = path ? { path, text: readTextFile('cloud-config', path) } : undefined;
+      const call = readOnlyCall(signal, log);
+      const provider = await registry
+        .get(providerName)
+        .create({ config, clusterName, log, clock, metrics }, call);
+      onExit(() => provider.close?.());
+      await provider.initialize?.({ startController: addController }, call);
+      return { name: providerName, provider };
+    },
+  });
+}
