@@ -3,7 +3,14 @@ import { join } from 'node:path';
 import { Taints } from '@outtree/cloud-provider-api';
 import { ClusterRole, ClusterRoleBinding } from '@outtree/controller-framework/kinds';
 import type { Kubelets, NodeOptions, TestCluster } from '@outtree/controller-framework/testing';
-import { type AwsCluster, type GlobalKeys, type InstanceOptions, type LaunchedInstance, startAws, type TestAws } from './aws/index.js';
+import {
+  type AwsCluster,
+  type GlobalKeys,
+  type InstanceOptions,
+  type LaunchedInstance,
+  startAws,
+  type TestAws,
+} from './aws/index.js';
 
 /** Give this to `startCluster` as one of its `users`. */
 export const CCM_USER = 'cloud-controller-manager';
@@ -51,17 +58,24 @@ export async function startCloud(cluster: TestCluster, kubelets: Kubelets): Prom
   cluster.onStop(() => aws.stop());
   const network = await aws.createCluster();
   const configFile = join(cluster.folder, 'cloud.conf');
-  const configure = (keys: GlobalKeys): void => writeFileSync(configFile, aws.cloudConfig(network, keys));
+  const configure = (keys: GlobalKeys): void =>
+    writeFileSync(configFile, aws.cloudConfig(network, keys));
   configure({});
   await grantStockRole(cluster);
 
   const machines: Machine[] = [];
-  async function addMachine(name: string, { uninitialised, node, ...options }: MachineOptions = {}): Promise<Machine> {
+  async function addMachine(
+    name: string,
+    { uninitialised, node, ...options }: MachineOptions = {},
+  ): Promise<Machine> {
     const instance = await network.launchInstance({ name, ...options });
     const machine = { ...instance, name, nodeName: instance.privateDnsName };
     machines.push(machine);
     const taints = [{ key: Taints.uninitialized, value: 'true', effect: 'NoSchedule' }];
-    await kubelets.addNode(machine.nodeName, { ...(uninitialised ? { taints } : { providerID: instance.providerID }), ...node });
+    await kubelets.addNode(machine.nodeName, {
+      ...(uninitialised ? { taints } : { providerID: instance.providerID }),
+      ...node,
+    });
     return machine;
   }
   return { aws, network, configFile, machines, configure, addMachine };

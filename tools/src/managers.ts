@@ -45,14 +45,29 @@ export async function ccmCommand(
   subcommand: readonly string[] = [],
 ): Promise<ManagerCommand> {
   const { env } = cloud.aws;
-  const args = ['--cloud-provider=aws', `--cloud-config=${cloud.configFile}`, '--secure-port=0', ...flags];
+  const args = [
+    '--cloud-provider=aws',
+    `--cloud-config=${cloud.configFile}`,
+    '--secure-port=0',
+    ...flags,
+  ];
   if (implementation === 'ours') {
     const identity = `--kubeconfig=${cluster.kubeconfigFor(CCM_USER)}`;
-    return { program: process.execPath, args: [ourBinary('ccm'), ...subcommand, identity, ...args], env };
+    return {
+      program: process.execPath,
+      args: [ourBinary('ccm'), ...subcommand, identity, ...args],
+      env,
+    };
   }
   const has = (name: string): boolean => flags.some((flag) => flag.startsWith(`--${name}=`));
-  const controllers = has('controllers') ? [] : ['--controllers=service,route,cloud-node-lifecycle'];
+  const controllers = has('controllers')
+    ? []
+    : ['--controllers=service,route,cloud-node-lifecycle'];
   // It makes routes only if it also believes that it allocates their ranges.
   const routes = has('cluster-cidr') ? ['--allocate-node-cidrs'] : [];
-  return { program: await findUpstreamCcm(), args: [`--kubeconfig=${cluster.kubeconfig}`, ...controllers, ...routes, ...args], env };
+  return {
+    program: await findUpstreamCcm(),
+    args: [`--kubeconfig=${cluster.kubeconfig}`, ...controllers, ...routes, ...args],
+    env,
+  };
 }

@@ -50,6 +50,9 @@ const OFFLINE = {
   AWS_EC2_METADATA_DISABLED: 'true',
 };
 
+// The SDK is pinned, so its notice about later versions is only noise.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
 /** Starts moto behind a proxy that closes its gaps, records calls and injects faults. */
 export async function startAws(): Promise<TestAws> {
   const { server, url: motoUrl } = await startMoto();

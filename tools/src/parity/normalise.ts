@@ -12,6 +12,7 @@ import type { Json } from './suite.js';
 const PATTERNS: readonly (readonly [RegExp, string])[] = [
   [/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, '<uid>'],
   [/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g, '<time>'],
+  [/-[\da-f]+(?=\.elb\.)/g, '-*'],
   [/kube-api-access-\w{5}/g, 'kube-api-access-*'],
   [/\b10\.(12[89]|1[3-9]\d)\.\d+\.\d+$|fd00:10:244::[\da-f:]+$/g, '<pod-ip>'],
 ];

@@ -107,6 +107,8 @@ export class Side {
       ...this.#extraFlags,
     ];
     const { cluster, cloud } = this.stage;
-    return cloud ? ccmCommand(implementation, cluster, cloud, flags, command) : kcmCommand(implementation, cluster, flags, command);
+    return cloud
+      ? ccmCommand(implementation, cluster, cloud, flags, command)
+      : kcmCommand(implementation, cluster, flags, command);
   }
 }

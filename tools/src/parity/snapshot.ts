@@ -28,7 +28,9 @@ export class Observer {
       await Promise.all(kinds.map((kind) => client.list(kind, { namespace })))
     ).flat() as unknown as (KubeObject & Json)[];
     for (const object of listed) this.#normaliser.learn(object);
-    const aws = this.stage.cloud && (await normalAccount(this.stage.cloud, listed, this.#normaliser, this.scenario));
+    const aws =
+      this.stage.cloud &&
+      (await normalAccount(this.stage.cloud, this.#normaliser, this.scenario));
 
     const objects = listed
       .filter((object) => compare.some(({ kind }) => kind === object.kind))

@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { messageOf } from '@outtree/controller-framework';
+import { findProgram, waitFor } from '@outtree/controller-framework/testing';
+import { type Sandbox, startSandbox } from './sandbox.js';
+import { steps } from './steps.js';
+
+const STEP_TIMEOUT_MS = 120_000;
+
+let sandbox: Sandbox | undefined;
+let stopping = false;
+
+/** Exiting kills what was started so far, and removes its folder. */
+async function exit(code: number): Promise<never> {
+  stopping = true;
+  await sandbox?.cluster.stop();
+  process.exit(code);
+}
+
+/** Rejects when kcm or ccm ends, which neither should do. */
+function managerFailure({ managers }: Sandbox): Promise<never> {
+  return Promise.race(
+    Object.entries(managers).map(async ([name, manager]) => {
+      const code = await manager.exited;
+      throw new Error(`${name} ended with ${code}:\n${manager.output().trimEnd().split('\n').slice(-10).join('\n')}`);
+    }),
+  );
+}
+
+async function showSteps(started: Sandbox): Promise<void> {
+  for (const step of steps) {
+    console.log(`\n${step.title}`);
+    await step.act?.(started);
+    const lines = await waitFor('that result', () => step.observe(started), { timeoutMs: STEP_TIMEOUT_MS });
+    console.log(lines.join('\n').replace(/^/gm, '  '));
+  }
+}
+
+async function explain({ cluster, cloud }: Sandbox): Promise<void> {
+  console.log(`
+The cluster is running. In another terminal:
+
+  export KUBECONFIG=${cluster.kubeconfig}
+  ${await findProgram('kubectl')} get nodes,services,pods
+
+AWS is at ${cloud.aws.url}, and the cloud config is ${cloud.configFile}.
+The logs are ${join(cluster.folder, '*.log')}. Ctrl-C stops it all.`);
+}
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => {
+    if (!stopping) void exit(sandbox && !process.argv.includes('--once') ? 0 : 130);
+  });
+}
+
+try {
+  const { once } = parseArgs({ options: { once: { type: 'boolean' } } }).values;
+  sandbox = await startSandbox((step) => console.log(step));
+  const failure = managerFailure(sandbox);
+  await Promise.race([showSteps(sandbox), failure]);
+  if (once) {
+    console.log('\nAll of it holds.');
+    await exit(0);
+  }
+  await explain(sandbox);
+  await failure;
+} catch (error) {
+  // Ctrl-C reaches the children too, and their ending must not pass for a failure.
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  if (!(stopping as boolean)) {
+    console.error(`sandbox: ${messageOf(error)}`);
+    await exit(1);
+  }
+}
