@@ -29,8 +29,7 @@ export class Observer {
     ).flat() as unknown as (KubeObject & Json)[];
     for (const object of listed) this.#normaliser.learn(object);
     const aws =
-      this.stage.cloud &&
-      (await normalAccount(this.stage.cloud, this.#normaliser, this.scenario));
+      this.stage.cloud && (await normalAccount(this.stage.cloud, this.#normaliser, this.scenario));
 
     const objects = listed
       .filter((object) => compare.some(({ kind }) => kind === object.kind))

@@ -22,7 +22,9 @@ function managerFailure({ managers }: Sandbox): Promise<never> {
   return Promise.race(
     Object.entries(managers).map(async ([name, manager]) => {
       const code = await manager.exited;
-      throw new Error(`${name} ended with ${code}:\n${manager.output().trimEnd().split('\n').slice(-10).join('\n')}`);
+      throw new Error(
+        `${name} ended with ${code}:\n${manager.output().trimEnd().split('\n').slice(-10).join('\n')}`,
+      );
     }),
   );
 }
@@ -31,7 +33,9 @@ async function showSteps(started: Sandbox): Promise<void> {
   for (const step of steps) {
     console.log(`\n${step.title}`);
     await step.act?.(started);
-    const lines = await waitFor('that result', () => step.observe(started), { timeoutMs: STEP_TIMEOUT_MS });
+    const lines = await waitFor('that result', () => step.observe(started), {
+      timeoutMs: STEP_TIMEOUT_MS,
+    });
     console.log(lines.join('\n').replace(/^/gm, '  '));
   }
 }

@@ -1,5 +1,11 @@
 import { join } from 'node:path';
-import { Kubelets, type RunningProcess, startCluster, startProcess, type TestCluster } from '@outtree/controller-framework/testing';
+import {
+  Kubelets,
+  type RunningProcess,
+  startCluster,
+  startProcess,
+  type TestCluster,
+} from '@outtree/controller-framework/testing';
 import { CCM_USER, startCloud, type TestCloud } from '../cloud.js';
 import { ccmCommand, kcmCommand, type ManagerCommand } from '../managers.js';
 
@@ -24,7 +30,10 @@ export async function startSandbox(progress: (step: string) => void): Promise<Sa
 
   progress('Starting kcm and ccm');
   const launch = (name: string, { program, args, env }: ManagerCommand): RunningProcess => {
-    const manager = startProcess(program, args, { env, logFile: join(cluster.folder, `${name}.log`) });
+    const manager = startProcess(program, args, {
+      env,
+      logFile: join(cluster.folder, `${name}.log`),
+    });
     cluster.onStop(() => manager.stop());
     return manager;
   };

@@ -10,7 +10,10 @@ export interface Step {
 }
 
 /** One line for each item, or `undefined` unless there are items and every one has a line. */
-export function linesFor<T>(items: readonly T[], describe: (item: T) => string | false | undefined): string[] | undefined {
+export function linesFor<T>(
+  items: readonly T[],
+  describe: (item: T) => string | false | undefined,
+): string[] | undefined {
   const lines = items.map(describe).filter((line) => typeof line === 'string');
   return lines.length > 0 && lines.length === items.length ? lines : undefined;
 }

@@ -12,14 +12,20 @@ const initialisedNodes: Step = {
   async act({ cloud }) {
     const { zones } = cloud.network;
     for (let number = 1; number <= NODE_COUNT; number++) {
-      await cloud.addMachine(`node-${number}`, { uninitialised: true, zone: zones[number % zones.length]?.name });
+      await cloud.addMachine(`node-${number}`, {
+        uninitialised: true,
+        zone: zones[number % zones.length]?.name,
+      });
     }
   },
   observe: async ({ cluster }) =>
     linesFor(await cluster.client.list(Node), (node) => {
       const { providerID, taints = [] } = node.spec;
-      const done = providerID !== undefined && !taints.some(({ key }) => key === Taints.uninitialized);
-      return done && `${node.metadata.name}  ${providerID}  ${labelOf(node, Labels.instanceType) ?? ''}`;
+      const done =
+        providerID !== undefined && !taints.some(({ key }) => key === Taints.uninitialized);
+      return (
+        done && `${node.metadata.name}  ${providerID}  ${labelOf(node, Labels.instanceType) ?? ''}`
+      );
     }),
 };
 
@@ -29,7 +35,9 @@ const routedRanges: Step = {
     const { routes } = await cloud.aws.inventory();
     return linesFor(await cluster.client.list(Node), ({ metadata, spec, status }) => {
       const machine = cloud.machines.find(({ nodeName }) => nodeName === metadata.name);
-      const routed = routes.some(({ destination, target }) => destination === spec.podCIDR && target === machine?.name);
+      const routed = routes.some(
+        ({ destination, target }) => destination === spec.podCIDR && target === machine?.name,
+      );
       const reported = findCondition(status.conditions, 'NetworkUnavailable')?.status === 'False';
       return routed && reported && `${spec.podCIDR ?? ''} -> ${machine?.id ?? ''}`;
     });
@@ -40,12 +48,22 @@ const loadBalancer: Step = {
   title: 'The Service in examples/ gets an ELB, with the Nodes behind it',
   act: ({ cluster }) => cluster.kubectl('apply', '--filename', EXAMPLES),
   async observe({ cluster, cloud }) {
-    const services = (await cluster.client.list(Service)).filter(({ spec }) => spec.type === 'LoadBalancer');
-    const { LoadBalancerDescriptions: balancers = [] } = await cloud.aws.elb.describeLoadBalancers({});
+    const services = (await cluster.client.list(Service)).filter(
+      ({ spec }) => spec.type === 'LoadBalancer',
+    );
+    const { LoadBalancerDescriptions: balancers = [] } = await cloud.aws.elb.describeLoadBalancers(
+      {},
+    );
     return linesFor(services, (service) => {
       const hostname = service.status.loadBalancer?.ingress?.[0]?.hostname;
-      const backends = balancers.find(({ DNSName }) => DNSName === hostname)?.Instances?.map(({ InstanceId }) => InstanceId) ?? [];
-      return cloud.machines.every(({ id }) => backends.includes(id)) && `${keyOf(service)}  ${hostname ?? ''}\nbackends: ${backends.join(', ')}`;
+      const backends =
+        balancers
+          .find(({ DNSName }) => DNSName === hostname)
+          ?.Instances?.map(({ InstanceId }) => InstanceId) ?? [];
+      return (
+        cloud.machines.every(({ id }) => backends.includes(id)) &&
+        `${keyOf(service)}  ${hostname ?? ''}\nbackends: ${backends.join(', ')}`
+      );
     });
   },
 };

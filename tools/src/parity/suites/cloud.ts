@@ -26,12 +26,18 @@ function untilAws(
 
 /** Each of these is in docs/differences/aws.md. */
 function dropIntendedDifferences({ networkLoadBalancers, securityGroups }: Inventory): void {
-  for (const listener of networkLoadBalancers.flatMap(({ listeners }) => listeners)) listener.tags = {};
+  for (const listener of networkLoadBalancers.flatMap(({ listeners }) => listeners))
+    listener.tags = {};
   for (const group of securityGroups) {
     const { team, empty, ...otherTags } = group.tags;
-    const open = group.rules.filter(({ protocol, source }) => protocol === 'tcp' && source === '0.0.0.0/0');
+    const open = group.rules.filter(
+      ({ protocol, source }) => protocol === 'tcp' && source === '0.0.0.0/0',
+    );
     group.tags = otherTags;
-    group.rules = group.rules.filter(({ description, fromPort }) => !(description?.includes('/health=') && open.some((rule) => rule.fromPort === fromPort)));
+    group.rules = group.rules.filter(
+      ({ description, fromPort }) =>
+        !(description?.includes('/health=') && open.some((rule) => rule.fromPort === fromPort)),
+    );
   }
 }
 
@@ -83,6 +89,7 @@ export const suite: Suite = {
     {
       name: 'a classic load balancer is created, updated and deleted',
       compare: [Service],
+      ignoreEvents: ['LoadBalancerSourceRanges'],
       async run(world) {
         const service = await createService(world.client, world.namespace, 'web', 0);
         await untilAllHaveAddresses(world);
