@@ -3,10 +3,12 @@ import { cloudOnlyControllers } from './cloud-only.js';
 import { identityControllers } from './identity/index.js';
 import { networkControllers } from './network/index.js';
 import { nodeControllers } from './nodes/index.js';
+import { workloadControllers } from './workloads/index.js';
 
 export const controllers: readonly Controller[] = [
   ...cloudOnlyControllers,
   ...identityControllers,
   ...networkControllers,
   ...nodeControllers,
+  ...workloadControllers,
 ].sort((a, b) => compareText(a.name, b.name));

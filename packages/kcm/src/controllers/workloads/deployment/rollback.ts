@@ -1,0 +1,62 @@
+import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { annotationsOf, numberIn, revisionOf, ROLLBACK_TO } from './annotations.js';
+import { hasTemplateOf, withoutHash } from './template.js';
+
+export interface Rollback<D> {
+  /** The Deployment to save, which no longer asks for a rollback. */
+  readonly deployment: D;
+  readonly type: 'normal' | 'warning';
+  readonly reason: string;
+  readonly message: string;
+}
+
+/** The revision that the deprecated annotation asks for. Zero means the previous one. */
+export function rollbackRequest(deployment: Deployment): number | undefined {
+  return numberIn(deployment, ROLLBACK_TO);
+}
+
+export function rollBack<D extends Deployment>(
+  deployment: D,
+  sets: readonly ReplicaSet[],
+): Rollback<D> {
+  const requested = rollbackRequest(deployment);
+  const target =
+    requested === 0
+      ? sets.filter(revisionOf).sort((a, b) => revisionOf(b) - revisionOf(a))[1]
+      : sets.find((set) => revisionOf(set) === requested);
+  const restoring = (source: Deployment | ReplicaSet): D => {
+    const annotations = Object.entries({
+      ...annotationsOf(deployment, 'bookkeeping'),
+      ...annotationsOf(source, 'shared'),
+    }).filter(([key]) => key !== ROLLBACK_TO);
+    const template =
+      source === deployment ? source.spec.template : withoutHash(source.spec.template ?? {});
+    return {
+      ...deployment,
+      metadata: { ...deployment.metadata, annotations: Object.fromEntries(annotations) },
+      spec: { ...deployment.spec, template },
+    };
+  };
+  if (!target) {
+    return {
+      deployment: restoring(deployment),
+      type: 'warning',
+      reason: 'DeploymentRollbackRevisionNotFound',
+      message: 'There is no such revision to roll back to; kubectl rollout history lists them',
+    };
+  }
+  if (hasTemplateOf(deployment, target)) {
+    return {
+      deployment: restoring(deployment),
+      type: 'warning',
+      reason: 'DeploymentRollbackTemplateUnchanged',
+      message: `Revision ${revisionOf(target)} is the present template, so nothing was rolled back`,
+    };
+  }
+  return {
+    deployment: restoring(target),
+    type: 'normal',
+    reason: 'DeploymentRollback',
+    message: `Went back to the template of revision ${revisionOf(target)}`,
+  };
+}
