@@ -1,5 +1,7 @@
 import type { CloudProvider, ProviderDefinition } from '@outtree/cloud-provider-api';
 import { connect } from './cloud.js';
+import { createDiagnostics } from './inspection/diagnostics.js';
+import { createOrphans } from './inspection/orphans.js';
 import { availabilityZones } from './instances/availability-zones.js';
 import { fargateTasks } from './instances/fargate.js';
 import { InstanceStore } from './instances/instance-store.js';
@@ -30,6 +32,8 @@ export const awsProvider: ProviderDefinition = {
       routes: new AwsRoutes(cloud, store, locator),
       volumes: createVolumes(cloud, locator),
       loadBalancers: new AwsLoadBalancers(resources),
+      diagnostics: createDiagnostics(resources),
+      orphans: createOrphans(resources),
       close: () => cloud.clients.close(),
     };
   },

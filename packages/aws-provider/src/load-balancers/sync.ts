@@ -61,6 +61,7 @@ export class Sync implements Resources {
   changed = false;
   /** A plan leaves the lists as they were, so it must remember which rule changes it has shown. */
   readonly plannedRules = new Set<string>();
+  readonly #lists = new Map<Listing<unknown>, Promise<readonly unknown[]>>();
   #since: number;
 
   constructor(
@@ -80,12 +81,16 @@ export class Sync implements Resources {
     return this.call.signal;
   }
 
+  /** Gives the same list each time, until `refresh`. */
   read<Item>(listing: Listing<Item>): Promise<readonly Item[]> {
-    return listing(this.#since, this.signal);
+    const list = this.#lists.get(listing) ?? listing(this.#since, this.signal);
+    this.#lists.set(listing, list);
+    return list as Promise<readonly Item[]>;
   }
 
   /** From now on, `read` gives only lists that are newer than this moment. */
   refresh(): void {
+    this.#lists.clear();
     this.#since = this.cloud.clock.now();
   }
 
