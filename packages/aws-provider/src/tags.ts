@@ -21,6 +21,11 @@ export function clusterIdsIn(tags: Tags): string[] {
     .map((key) => key.slice(CLUSTER_TAG_PREFIX.length));
 }
 
+/** The AWS Load Balancer Controller uses some of the same names and tags, and these as well. */
+export function isAnotherControllers(tags: Tags): boolean {
+  return [...tags.keys()].some((key) => /^(elbv2|service|ingress|gateway)\.k8s\.aws[./]/.test(key));
+}
+
 /** Tells this cluster's resources from all others in the account. */
 export class ClusterTags {
   readonly key: string;

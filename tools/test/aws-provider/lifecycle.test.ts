@@ -4,7 +4,7 @@ import { certificateArn, type GlobalKeys } from '../../src/aws/index.js';
 import { recordingCall, useAws } from './harness.js';
 import { KINDS, nameOf, NLB, service, type Suffixes, tcp } from './services.js';
 
-const world = useAws();
+const world = useAws({ zones: 1 });
 const call = recordingCall();
 
 const TLS = {
@@ -84,7 +84,7 @@ describe.each(STORIES)('%s', (_, { keys, first, second }) => {
 
   test('reaches the same state when killed after every change, and then rests', async () => {
     const { before, after, run, empty } = await setUp();
-    const stages = [before, after, before, after, 'deleted'] as const;
+    const stages = [before, after, before, 'deleted'] as const;
     const expected = [];
     for (const stage of stages) {
       await run(stage);

@@ -166,7 +166,7 @@ describe.each(KINDS)('%s', (_, kind) => {
   });
 
   test('says that it is still public, and is replaced only on request', async () => {
-    const { ensure, reasons } = await setUp();
+    const { ensure, loadBalancers, nodes } = await setUp();
     await ensure(service(1, kind));
     world.aws.clearCalls();
     const internal = { ...kind, internal: 'true' };
@@ -174,7 +174,13 @@ describe.each(KINDS)('%s', (_, kind) => {
     const doomed = service(1, { ...internal, 'allow-replacement': 'true', subnets: 'nowhere' });
     await expect(ensure(doomed)).rejects.toThrow('"nowhere"');
     expect(world.mutations()).toEqual([]);
-    expect(await reasons(service(1, { ...internal, 'allow-replacement': 'true' }))).toEqual([]);
+    const replaceable = service(1, { ...internal, 'allow-replacement': 'true' });
+    const [plan, real] = [recordingCall({ planning: true }), recordingCall()];
+    await loadBalancers.ensure(replaceable, nodes, plan);
+    expect((await loadBalancers.ensure(replaceable, nodes, real)).unapplied).toEqual([]);
+    const steps = ({ changes }: typeof call) =>
+      changes.map(({ action, resource }) => [action, resource]);
+    expect(steps(plan)).toEqual(steps(real));
     expect(await balancer()).toMatchObject({ scheme: 'internal', subnets: ['private-a'] });
     expect(await backends()).toHaveLength(2);
   });

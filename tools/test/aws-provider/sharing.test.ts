@@ -40,6 +40,17 @@ describe('node rules', () => {
     },
   );
 
+  test('for a borrowed group go even if someone else deleted the load balancer', async () => {
+    const nodes = await world.launchNodes(1);
+    const wanted = service(1, { 'security-groups': await world.createGroup('borrowed') });
+    const { loadBalancers } = await world.start();
+    const { ingress } = await loadBalancers.ensure(wanted, nodes, call);
+    await world.aws.elb.deleteLoadBalancer({ LoadBalancerName: nameOf(wanted) });
+    world.skippedMs = 60_000;
+    await loadBalancers.delete({ ...wanted, status: { loadBalancer: { ingress } } }, call);
+    expect(await world.rules()).toEqual(['all nodes']);
+  });
+
   test('for a shared health check port go with the last NLB', async () => {
     const nodes = await world.launchNodes(1);
     const empty = await world.aws.inventory();
@@ -158,6 +169,15 @@ describe('own security groups', () => {
     await loadBalancers.ensure(service(1, { ...NLB, 'ssl-cert': certificateArn() }), [], call);
     const [name] = (await world.aws.inventory()).networkLoadBalancers[0]!.securityGroups;
     expect(await world.rules(name)).toEqual(['icmp 3 0.0.0.0/0', 'tcp 80 0.0.0.0/0']);
+  });
+
+  test.each([
+    ['kubernetes.io/cluster/demo', 'shared'],
+    ['elbv2.k8s.aws/cluster', 'demo'],
+  ])('are kept when tagged %s=%s', async (key, value) => {
+    await world.createGroup(`k8s-elb-${nameOf(service(1))}`, { [key]: value });
+    await (await world.start()).loadBalancers.delete(service(1), call);
+    expect(world.mutations()).toEqual([]);
   });
 
   test('are found again after --cluster-name has changed', async () => {

@@ -1,3 +1,4 @@
+import type { Agent } from 'node:https';
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
@@ -9,6 +10,7 @@ import { type AwsService, overrideFor } from '../config/overrides.js';
 import { Api, type SdkClient } from './api.js';
 import { assumedRole, type Credentials } from './assumed-role.js';
 import { type RecordRequest, requestMetrics } from './metrics.js';
+import { proxyAgent } from './proxy.js';
 
 interface ClientSettings {
   readonly region: string;
@@ -16,7 +18,11 @@ interface ClientSettings {
   readonly signingName?: string;
   readonly credentials?: () => Promise<Credentials>;
   readonly maxAttempts: number;
-  readonly requestHandler: { requestTimeout: number; throwOnRequestTimeout: boolean };
+  readonly requestHandler: {
+    requestTimeout: number;
+    throwOnRequestTimeout: boolean;
+    httpsAgent?: Agent;
+  };
 }
 
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -57,13 +63,18 @@ export class Clients {
 
   connect(service: AwsService, Client: new (settings: ClientSettings) => SdkClient): Api {
     const override = overrideFor(this.config.overrides, service, this.region);
+    const host = override ? new URL(override.url).hostname : usualHost(service, this.region);
     const client = new Client({
       region: override?.signingRegion ?? this.region,
       endpoint: override?.url,
       signingName: override?.signingName,
       credentials: this.#credentials,
       maxAttempts: 1,
-      requestHandler: { requestTimeout: REQUEST_TIMEOUT_MS, throwOnRequestTimeout: true },
+      requestHandler: {
+        requestTimeout: REQUEST_TIMEOUT_MS,
+        throwOnRequestTimeout: true,
+        httpsAgent: proxyAgent(host, process.env),
+      },
     });
     const api = new Api(client, this.environment.clock, this.#record);
     this.#all.push(api);
@@ -74,4 +85,9 @@ export class Clients {
     this.#closed.abort();
     for (const api of this.#all) api.close();
   }
+}
+
+function usualHost(service: AwsService, region: string): string {
+  const prefix = service.startsWith('elb') ? 'elasticloadbalancing' : service;
+  return `${prefix}.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
 }

@@ -41,7 +41,7 @@ export function hasCode(error: unknown, ...codes: string[]): error is AwsError {
   return error instanceof AwsError && codes.includes(error.code);
 }
 
-export function isDenied(error: unknown): error is AwsError {
+export function isDenied(error: unknown): boolean {
   return error instanceof AwsError && DENIED.test(error.code);
 }
 

@@ -1,5 +1,5 @@
 import type { ProviderEnvironment } from '@outtree/cloud-provider-api';
-import { hasCode, isDenied } from './errors.js';
+import { AwsError, isDenied } from './errors.js';
 
 export const DENIED = Symbol('denied');
 
@@ -26,8 +26,9 @@ export class OptionalActions {
     try {
       return await request();
     } catch (error) {
+      if (!(error instanceof AwsError)) throw error;
       const unavailable =
-        isDenied(error) || hasCode(error, 'UnsupportedOperation', 'InvalidAction');
+        isDenied(error) || ['UnsupportedOperation', 'InvalidAction'].includes(error.code);
       if (!unavailable || !action.endsWith(`:${error.operation}`)) throw error;
       if (!this.#deniedAt.has(action)) {
         this.environment.log.warn(`Skipping ${feature}, which needs ${action}`, {

@@ -16,14 +16,11 @@ import {
 } from '../load-balancers/model/names.js';
 import { deleteTargetGroupStep } from '../load-balancers/network/diff.js';
 import type { Step, Sync } from '../load-balancers/sync.js';
-import { clusterIdsIn, SERVICE_TAG, type Tags } from '../tags.js';
+import { clusterIdsIn, isAnotherControllers, SERVICE_TAG, type Tags } from '../tags.js';
 
 /** An orphan, and how to remove it. */
 export type Found = Orphan &
   ({ readonly step: Step } | { readonly group: Group; readonly rule: Rule });
-
-/** The AWS Load Balancer Controller uses some of the same names and tags, and these as well. */
-const OTHER_CONTROLLER = /^(elbv2|service|ingress|gateway)\.k8s\.aws[./]/;
 
 /** In an order in which they can be deleted. */
 export async function findOrphans(sync: Sync, listServices: ListServices): Promise<Found[]> {
@@ -98,7 +95,7 @@ function isOurs({ cloud: { cluster } }: Sync, tags: Tags): boolean {
   return (
     cluster.owns(tags) &&
     clusterIdsIn(tags).every((id) => id === cluster.id) &&
-    ![...tags.keys()].some((key) => OTHER_CONTROLLER.test(key))
+    !isAnotherControllers(tags)
   );
 }
 

@@ -23,7 +23,7 @@ export interface Backends {
 }
 
 /** One instance that has stopped would fail the registration of all. */
-const REGISTRATION_MAX_AGE_MS = 5000;
+export const REGISTRATION_MAX_AGE_MS = 5000;
 
 export function hasLabels(node: CloudNode, wanted: ReadonlyMap<string, string>): boolean {
   const labels = node.metadata.labels ?? {};

@@ -138,9 +138,9 @@ async function converge(
   }
 
   // Nothing is deleted for a successor that could not be made.
-  const successor = await prepare(sync, goal, {});
+  await prepare(sync, goal, {});
   const { obstacles } = await removeLoadBalancer(sync, service);
-  if (sync.call.planning) return successor();
+
   if (obstacles.length > 0) throw new RetryLaterError(obstacles.join('; '), 2000);
   sync.refresh();
   return (await prepare(sync, goal, {}))();

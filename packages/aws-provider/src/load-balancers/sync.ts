@@ -59,8 +59,7 @@ export class Sync implements Resources {
   readonly unapplied: CloudWarning[] = [];
   /** Whether any step has been applied, or planned. */
   changed = false;
-  /** A plan leaves the lists as they were, so it must remember which rule changes it has shown. */
-  readonly plannedRules = new Set<string>();
+
   readonly #lists = new Map<Listing<unknown>, Promise<readonly unknown[]>>();
   #since: number;
 
@@ -88,8 +87,15 @@ export class Sync implements Resources {
     return list as Promise<readonly Item[]>;
   }
 
+  /** Lets the later steps of a plan see what an earlier one would have changed. */
+  async pretend<Item>(listing: Listing<Item>, edit: (item: Item) => Item): Promise<void> {
+    const items = await this.read(listing);
+    this.#lists.set(listing, Promise.resolve(items.map(edit)));
+  }
+
   /** From now on, `read` gives only lists that are newer than this moment. */
   refresh(): void {
+    if (this.call.planning) return;
     this.#lists.clear();
     this.#since = this.cloud.clock.now();
   }

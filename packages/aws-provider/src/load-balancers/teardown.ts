@@ -67,15 +67,8 @@ export async function removeLoadBalancer(
   const ownIds = own.map(({ id }) => id);
   const targetGroups = await ownTargetGroups(sync, service.metadata, allTargetGroups, arn);
 
-  // An extra group is the source of the node rule only in place of an untagged first group.
-  const extras = new ServiceAnnotations(service).list('extra-security-groups');
-  const hasOwn = attached.some((id) => ownIds.includes(id));
-  const members = (await sync.read(sync.account.groups))
-    .filter(({ tags }) => !hasOwn && sync.cloud.cluster.includes(tags))
-    .map(({ id }) => id);
-  const sources = attached.filter(
-    (id) => !ownIds.includes(id) && (!extras.includes(id) || members.includes(id)),
-  );
+  const exists = classic !== undefined || network !== undefined;
+  const sources = await borrowedSources(sync, service, exists ? attached : undefined, ownIds);
   const access: NodeAccess = {
     loadBalancer: name,
     nodeGroupIds:
@@ -101,6 +94,32 @@ export async function removeLoadBalancer(
     obstacles.push(`target group ${group.TargetGroupName ?? ''} is still in use`);
   }
   return { own, obstacles };
+}
+
+/** The groups, other than its own, from which the load balancer may have had a node rule. */
+async function borrowedSources(
+  sync: Sync,
+  service: CloudService,
+  attached: readonly string[] | undefined,
+  ownIds: readonly string[],
+): Promise<string[]> {
+  const { cluster, config } = sync.cloud;
+  const annotations = new ServiceAnnotations(service);
+  if (!attached) {
+    // A host name in the status shows that there was a load balancer, and someone else deleted it.
+    const global = annotations.raw('type') === 'nlb' ? undefined : config.elbSecurityGroup;
+    const source = annotations.list('security-groups')[0] ?? global;
+    return source && service.status?.loadBalancer?.ingress?.length ? [source] : [];
+  }
+  // An extra group is the source only if it has the cluster tag and no group of our own is attached.
+  const extras = annotations.list('extra-security-groups');
+  const hasOwn = attached.some((id) => ownIds.includes(id));
+  const groups = await sync.read(sync.account.groups);
+  const isTagged = (id: string): boolean =>
+    groups.some((group) => group.id === id && cluster.includes(group.tags));
+  return attached.filter(
+    (id) => !ownIds.includes(id) && (!extras.includes(id) || (!hasOwn && isTagged(id))),
+  );
 }
 
 /** Finds the node groups that lack the cluster tag. Only an instance's sole group can be one. */

@@ -1,5 +1,6 @@
 import type { Layer } from '../protocol.js';
 import type { Account } from './account.js';
+import { initialAttributes } from './attributes.js';
 import { classicLoadBalancers } from './classic-load-balancers.js';
 import { ec2Requests } from './ec2-requests.js';
 import { groupDependencies } from './group-dependencies.js';
@@ -7,6 +8,7 @@ import { groupRules } from './group-rules.js';
 import { instances } from './instances.js';
 import { networkListeners } from './network-listeners.js';
 import { networkLoadBalancers } from './network-load-balancers.js';
+import { subnets } from './subnets.js';
 import { volumes } from './volumes.js';
 
 /** The layers that make moto answer as AWS does. They hold state, so make new ones on a reset. */
@@ -17,10 +19,12 @@ export function closeGaps(account: Account): Layer[] {
     ...groupDependencies(account),
     groupRules(account),
     instances(account),
+    subnets,
     volumes(account),
     ...classicLoadBalancers(account),
     networkLoadBalancers(),
     networkListeners(),
+    ...initialAttributes,
   ];
 }
 

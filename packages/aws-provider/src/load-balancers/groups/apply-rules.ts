@@ -35,18 +35,18 @@ export async function applyRules(sync: Sync, { group, add, revoke }: RuleChange)
     return;
   }
   await write(sync, group, 'delete', revoke);
+  if (!sync.call.planning) return;
+  await sync.pretend(sync.account.groups, (found) =>
+    found.id === group.id ? { ...found, rules: [...without(found.rules, revoke), ...add] } : found,
+  );
 }
 
 async function write(
   sync: Sync,
   group: Group,
   action: 'create' | 'delete',
-  requested: readonly Rule[],
+  rules: readonly Rule[],
 ): Promise<void> {
-  const rules = requested.filter((rule) => {
-    const key = `${action} ${group.id} ${ruleText(rule)}`;
-    return !sync.call.planning || (!sync.plannedRules.has(key) && sync.plannedRules.add(key));
-  });
   if (rules.length === 0) return;
   const input = { GroupId: group.id, IpPermissions: rules.map(toPermission) };
   const target = { action, resource: 'inbound rules', name: group.name, api: 'ec2' } as const;

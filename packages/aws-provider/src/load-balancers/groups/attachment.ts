@@ -77,7 +77,7 @@ export async function deleteUnusedGroups(
 ): Promise<string[]> {
   const unused = own.filter((group) => !keep.includes(group.id) && isDeletable(sync, group));
   if (unused.length === 0) return [];
-  if (!sync.call.planning) sync.refresh();
+  sync.refresh();
   const [others] = await Promise.all([
     findOtherUsers(sync, [loadBalancer], { withProbes: false }),
     sync.read(sync.account.groups),

@@ -57,7 +57,6 @@ export async function diffAlone(sync: Sync, access: NodeAccess): Promise<RuleCha
  * starts to rely on it, and two that leave together do not each keep it for the other.
  */
 export function withSharedRules(sync: Sync, work: () => Promise<void>): Promise<void> {
-  if (sync.call.planning) return work();
   return sync.account.sharedRules.take(sync.signal, () => {
     sync.refresh();
     return work();

@@ -110,16 +110,19 @@ export function diffNodeRules(
     const hasBackends = access.nodeGroupIds.has(group.id);
     if (!hasBackends && access.partial) return [];
     const kept = hasBackends ? [...access.wanted, ...(access.tolerated ?? [])] : [];
-    const add = hasBackends ? without(access.wanted, group.rules) : [];
+    const missing = hasBackends ? without(access.wanted, group.rules) : [];
     const unwanted = without(
       group.rules.filter((rule) => isOurs(rule, group)),
       kept,
     );
-    if (add.length + unwanted.length === 0) return [];
-    const freed = unusedMtuRules([...without(group.rules, unwanted), ...add]).filter((rule) =>
-      unwanted.some(({ source }) => source === rule.source),
-    );
-    return [{ group, add, revoke: [...unwanted, ...without(freed, kept)] }];
+    if (missing.length + unwanted.length === 0) return [];
+    // An MTU rule comes with the first client rule for its range, and goes with the last.
+    const unused = unusedMtuRules([...without(group.rules, unwanted), ...missing]);
+    const freed = unused.filter((rule) => unwanted.some(({ source }) => source === rule.source));
+    const add = without(missing, unused);
+    return add.length + unwanted.length > 0
+      ? [{ group, add, revoke: [...unwanted, ...freed] }]
+      : [];
   });
 }
 

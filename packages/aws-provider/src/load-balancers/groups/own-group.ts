@@ -3,7 +3,7 @@ import {
   CreateTagsCommand,
   DeleteSecurityGroupCommand,
 } from '@aws-sdk/client-ec2';
-import { clusterIdsIn, toAwsTags } from '../../tags.js';
+import { clusterIdsIn, isAnotherControllers, toAwsTags } from '../../tags.js';
 import type { CommonModel } from '../model/common.js';
 import {
   classicGroupName,
@@ -92,9 +92,12 @@ async function createGroup(
   return { id: reply?.GroupId ?? name, name, description, tags, rules: [] };
 }
 
-/** False for a group that someone has since marked as shared, or as another cluster's. */
+/** False for a group that someone has since marked as shared, or as not ours. */
 export function isDeletable({ cloud: { cluster } }: Sync, { tags }: Group): boolean {
-  return clusterIdsIn(tags).every((id) => id === cluster.id && cluster.owns(tags));
+  return (
+    !isAnotherControllers(tags) &&
+    clusterIdsIn(tags).every((id) => id === cluster.id && cluster.owns(tags))
+  );
 }
 
 export function deleteGroupStep({ id, name }: Group): Step {

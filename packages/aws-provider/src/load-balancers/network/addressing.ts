@@ -30,8 +30,10 @@ export function subnetMappings(model: NetworkModel, subnets: readonly Subnet[]):
 /** Whether the NLB has the fixed addresses that the Service names. They are set at creation only. */
 export function hasAddresses(
   model: NetworkModel,
-  { AvailabilityZones = [] }: LoadBalancer,
+  { AvailabilityZones = [], State }: LoadBalancer,
 ): boolean {
+  // One that is still being set up must not be replaced for addresses that it has yet to show.
+  if (State?.Code === 'provisioning') return true;
   const present = AvailabilityZones.flatMap(({ LoadBalancerAddresses = [] }) =>
     LoadBalancerAddresses.flatMap((address) => [address.AllocationId, address.PrivateIPv4Address]),
   );

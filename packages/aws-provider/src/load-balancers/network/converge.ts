@@ -3,7 +3,6 @@ import {
   SetSecurityGroupsCommand,
   type SubnetMapping,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import { backendIds } from '../backends.js';
 import { type Goal, ipv4Ranges, type Prepared } from '../goal.js';
 import { applyRules } from '../groups/apply-rules.js';
 import { deleteUnusedGroups, syncAttachment } from '../groups/attachment.js';
@@ -22,7 +21,12 @@ import { deleteListenerStep, deleteTargetGroupStep, diffListener, diffTargets } 
 import { chooseExposure } from './exposure.js';
 import { type ObservedNetwork, observeNetwork } from './observe.js';
 import { ownTargetGroups } from './ownership.js';
-import { createTargetGroup, syncProbe, syncTargetGroupAttributes } from './target-groups.js';
+import {
+  createTargetGroup,
+  eligibleTargets,
+  syncProbe,
+  syncTargetGroupAttributes,
+} from './target-groups.js';
 
 interface Facts {
   readonly existing: LoadBalancer | undefined;
@@ -183,14 +187,7 @@ async function syncPorts(
     const targetGroup = found ?? (await createTargetGroup(sync, model, wanted.targetGroup));
     if (!backendsOnly || !found) await syncTargetGroupAttributes(sync, model, targetGroup, !found);
 
-    // An instance that is stopped or unknown may stay in a group, but cannot join one.
-    const present = new Set(targets.map(({ Id }) => Id));
-    const running = new Set(
-      placement.backends.members.flatMap(({ instance }) =>
-        instance.state === 'running' ? [instance.id] : [],
-      ),
-    );
-    const ids = backendIds(placement.backends).filter((id) => running.has(id) || present.has(id));
+    const ids = await eligibleTargets(sync, placement.backends, targets);
     await sync.applyAll([
       ...diffTargets(targetGroup, targets, ids),
       ...diffListener(model, { loadBalancerArn, listener: wanted, targetGroup, tags }, listener),

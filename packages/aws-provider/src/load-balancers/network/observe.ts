@@ -9,7 +9,7 @@ import { CloudError } from '@outtree/cloud-provider-api';
 import type { NetworkListener, NetworkModel } from '../model/network.js';
 import type { Sync } from '../sync.js';
 import { matchTargetGroup } from './diff.js';
-import { attachedTo } from './ownership.js';
+import { attachedTo, userOf } from './ownership.js';
 import { readTargets } from './target-groups.js';
 
 /** One port that the Service asks for, and what exists for it. */
@@ -47,9 +47,12 @@ export async function observeNetwork(
   const attached = attachedTo(all, LoadBalancerArn);
   sync.sawInList(...all.map((group) => group.TargetGroupName));
 
+  // The target groups of an NLB that is being replaced go with it.
+  const staying = all.filter((group) => existing ?? userOf(group) !== model.name);
+
   const ports = await Promise.all(
     model.listeners.map(async (wanted) => {
-      const targetGroup = matchTargetGroup(wanted.targetGroup, attached, all);
+      const targetGroup = matchTargetGroup(wanted.targetGroup, attached, staying);
       if (targetGroup) requireFree(targetGroup, model.name);
       const listener = listeners.find(({ Port }) => Port === wanted.port);
       const targets = targetGroup ? await readTargets(sync, targetGroup) : [];
@@ -67,13 +70,10 @@ export async function observeNetwork(
 }
 
 /** A target group's name has no UID in it, so a Service that was recreated can meet its old one. */
-function requireFree(
-  { TargetGroupName = '', LoadBalancerArns = [] }: TargetGroup,
-  name: string,
-): void {
-  const user = LoadBalancerArns.map((arn) => arn.split('/').at(-2)).find((other) => other !== name);
-  if (user === undefined) return;
+function requireFree(group: TargetGroup, name: string): void {
+  const user = userOf(group) ?? name;
+  if (user === name) return;
   throw new CloudError(
-    `target group ${TargetGroupName} belongs to load balancer ${user}; if that one's Service is gone, remove it with "ccm orphans --delete"`,
+    `target group ${group.TargetGroupName ?? ''} belongs to load balancer ${user}; if that one's Service is gone, remove it with "ccm orphans --delete"`,
   );
 }

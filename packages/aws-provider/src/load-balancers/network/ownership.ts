@@ -10,6 +10,14 @@ import {
 } from '../model/names.js';
 import type { Sync } from '../sync.js';
 
+/** Early releases of upstream gave target groups random names. */
+const OLD_PREFIX = 'k8s-tg-';
+
+/** The name of the load balancer that uses a target group. AWS allows one at most. */
+export function userOf({ LoadBalancerArns }: TargetGroup): string | undefined {
+  return LoadBalancerArns?.[0]?.split('/').at(-2);
+}
+
 export function attachedTo(groups: readonly TargetGroup[], arn: string | undefined): TargetGroup[] {
   return groups.filter((group) => arn && group.LoadBalancerArns?.includes(arn));
 }
@@ -37,12 +45,12 @@ export async function ownTargetGroups(
       : TargetGroupName.startsWith(namePrefix(service));
     if (!plausible || group.VpcId !== vpcId) return false;
     const tags = await sync.account.tags.read(TargetGroupArn, sync.signal);
-    if (tags !== DENIED)
+    if (tags !== DENIED && tags.size > 0) {
       return cluster.owns(tags) && tags.get(SERVICE_TAG) === qualifiedName(service);
-    if (user)
-      return (
-        TargetGroupName.startsWith(namePrefix(service)) || TargetGroupName.startsWith('k8s-tg-')
-      );
+    }
+    if (user) {
+      return [namePrefix(service), OLD_PREFIX].some((start) => TargetGroupName.startsWith(start));
+    }
     return isNamedFor(group, service, cluster.id, sync.signal);
   }
 

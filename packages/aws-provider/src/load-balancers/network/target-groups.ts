@@ -8,6 +8,7 @@ import {
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { DENIED } from '../../clients/optional-actions.js';
 import { fromAwsTags, toAwsTags } from '../../tags.js';
+import { backendIds, type Backends, REGISTRATION_MAX_AGE_MS } from '../backends.js';
 import { PREFIX } from '../model/annotations.js';
 import type { NetworkModel, TargetGroupModel } from '../model/network.js';
 import type { Sync } from '../sync.js';
@@ -24,6 +25,20 @@ export async function readTargets(
   return TargetHealthDescriptions.filter(
     ({ TargetHealth }) => TargetHealth?.State !== 'draining',
   ).flatMap(({ Target }) => (Target ? [{ Id: Target.Id, Port: Target.Port }] : []));
+}
+
+/** An instance that is stopped or unknown may stay in a target group, but cannot join one. */
+export async function eligibleTargets(
+  { store, signal }: Sync,
+  backends: Backends,
+  targets: readonly TargetDescription[],
+): Promise<string[]> {
+  const present = new Set(targets.map(({ Id }) => Id));
+  const mayBeIn = async (id: string): Promise<boolean> =>
+    present.has(id) || (await store.byId(id, REGISTRATION_MAX_AGE_MS, signal))?.state === 'running';
+  const ids = backendIds(backends);
+  const verdicts = await Promise.all(ids.map(mayBeIn));
+  return ids.filter((_, index) => verdicts[index]);
 }
 
 export async function createTargetGroup(

@@ -1,0 +1,42 @@
+import type { InstanceNetworkInterface } from '@aws-sdk/client-ec2';
+import { expect, test } from 'vitest';
+import { nodeAddresses } from './addresses.js';
+import { toInstance } from './instance.js';
+
+const card = (
+  DeviceIndex: number,
+  primary: string,
+  others: string[],
+  ipv6: string[],
+): InstanceNetworkInterface => ({
+  Status: 'in-use',
+  Attachment: { DeviceIndex },
+  PrivateIpAddresses: [...others, primary].map((ip) => ({
+    PrivateIpAddress: ip,
+    Primary: ip === primary,
+  })),
+  Ipv6Addresses: ipv6.map((Ipv6Address) => ({ Ipv6Address })),
+});
+
+test('lists every address in a stable order, with the primary first', () => {
+  const instance = toInstance({
+    PrivateDnsName: 'private.test',
+    PublicDnsName: '',
+    PublicIpAddress: '192.0.2.1',
+    NetworkInterfaces: [
+      card(1, '10.0.1.1', [], ['fd00::1']),
+      { ...card(2, '10.0.2.1', [], []), Status: 'detaching' },
+      card(0, '10.0.0.50', ['10.0.0.10', '10.0.0.9'], ['fd00::9', 'fd00::2']),
+    ],
+  });
+  expect(
+    nodeAddresses(instance, ['ipv6', 'ipv4']).map(({ type, address }) => `${type} ${address}`),
+  ).toEqual([
+    ...['fd00::9', 'fd00::2', 'fd00::1', '10.0.0.50', '10.0.0.9', '10.0.0.10', '10.0.1.1'].map(
+      (ip) => `InternalIP ${ip}`,
+    ),
+    'ExternalIP 192.0.2.1',
+    'InternalDNS private.test',
+    'Hostname private.test',
+  ]);
+});
