@@ -6,6 +6,16 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 // Stands in for a bigint while JSON's own functions run. No document can know it.
 const MARKER = randomUUID();
 const MARKED_INTEGER = new RegExp(`"${MARKER}(-?\\d+)"`, 'g');
+const MARKED_TEXT = new RegExp(`"${MARKER}:([\\w-]*)"`, 'g');
+
+/** JSON that `stringifyJson` writes byte for byte, for a field that the server stores unparsed. */
+export class RawJson {
+  constructor(readonly text: string) {}
+
+  toJSON(): string {
+    return `${MARKER}:${Buffer.from(this.text).toString('base64url')}`;
+  }
+}
 
 /** `JSON.parse`, but an integer that a number cannot hold exactly becomes a bigint. */
 export function parseJson(text: string): unknown {
@@ -20,8 +30,17 @@ export function parseJson(text: string): unknown {
   );
 }
 
-/** `JSON.stringify`, but a bigint is written as its digits. */
+/** `JSON.stringify`, but a bigint is written as its digits, and a `RawJson` as its text. */
 export function stringifyJson(value: unknown, indent?: number): string {
+  const text = stringifyWithBigints(value, indent);
+  // Like JSON's own function, it gives `undefined` for that value.
+  if (value === undefined || !text.includes(MARKER)) return text;
+  return text.replace(MARKED_TEXT, (_match, raw: string) =>
+    Buffer.from(raw, 'base64url').toString(),
+  );
+}
+
+function stringifyWithBigints(value: unknown, indent?: number): string {
   try {
     return JSON.stringify(value, undefined, indent);
   } catch {
