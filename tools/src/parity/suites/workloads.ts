@@ -1,11 +1,23 @@
+import { daemonSetScenarios } from '../fixtures/daemon-sets.js';
 import { deploymentScenarios } from '../fixtures/deployments.js';
-import { breakImages } from '../fixtures/workloads.js';
+import { replicaSetScenarios } from '../fixtures/replica-sets.js';
+import { statefulSetScenarios } from '../fixtures/stateful-sets.js';
+import { breakImages, WORKLOAD_CONTROLLERS } from '../fixtures/workloads.js';
+import { randomScenario } from '../random/scenario.js';
 import type { Suite } from '../suite.js';
+
+const CI_SEEDS = [1, 2, 3, 4];
 
 export const suite: Suite = {
   manager: 'kcm',
-  controllers: ['deployment', 'replicaset', 'replicationcontroller'],
+  controllers: WORKLOAD_CONTROLLERS,
   nodes: 3,
   flags: breakImages,
-  scenarios: [...deploymentScenarios],
+  scenarios: [
+    ...deploymentScenarios,
+    ...replicaSetScenarios,
+    ...statefulSetScenarios,
+    ...daemonSetScenarios,
+    ...CI_SEEDS.map(randomScenario),
+  ],
 };

@@ -1,0 +1,124 @@
+import {
+  claimChildren,
+  type Context,
+  type Controller,
+  defineController,
+  flag,
+  isDeleting,
+  isEqual,
+  keyOf,
+  type Outcome,
+  reconcile,
+  type Store,
+  type Whole,
+} from '@outtree/controller-framework';
+import { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
+import { isStillCurrent } from '../../../common/live-owner.js';
+import { createPods, deletePods } from '../../../common/pod-writes.js';
+import { nodesIn, type NodeView } from '../../../views/nodes.js';
+import { podsIn, type PodView } from '../../../views/pods.js';
+import { nextAvailableAt, requeueAt } from '../availability.js';
+import { FailureBackoff } from '../failure-backoff.js';
+import { claimantsIn, podChanged, selectorOf } from '../family.js';
+import { daemonSetStatus, surveyFleet } from './fleet.js';
+import { beyondHistory, recordHistory, relabelPods } from './history.js';
+import { fitOf } from './placement.js';
+import { planPods } from './plan.js';
+import { draftPod, targetNodeOf } from './template.js';
+
+const MAX_WRITES_PER_PASS = 250;
+
+export const daemonSet: Controller = defineController({
+  name: 'daemonset-controller',
+  aliases: ['daemonset'],
+  summary: "Runs each DaemonSet's pod on every node that fits it, and rolls updates out.",
+  serviceAccount: 'daemon-set-controller',
+  flags: { 'concurrent-daemonset-syncs': flag.workers(2, 'DaemonSets') },
+  setup({ cache, flags }) {
+    const sets = cache.of(DaemonSet);
+    const surroundings: Surroundings = {
+      nodes: nodesIn(cache),
+      pods: podsIn(cache),
+      revisions: cache.of(ControllerRevision),
+      backoff: new FailureBackoff({ initialMs: 1000, maxMs: 15 * 60_000 }),
+    };
+    const claimants = claimantsIn(sets, selectorOf);
+    return reconcile(sets)
+      .named('daemonset')
+      .workers(flags['concurrent-daemonset-syncs'])
+      .watches(surroundings.pods, claimants, podChanged)
+      .watches(surroundings.revisions, claimants)
+      .onChange(surroundings.nodes, (before, after, queue) => {
+        if (before && after && isPlacedAlike(before, after)) return;
+        for (const set of sets.list()) {
+          const fit = fitOf(set);
+          if (!before || !after || fit(before) !== fit(after)) queue.add(keyOf(set));
+        }
+      })
+      .with((set, context) => (isDeleting(set) ? undefined : sync(set, surroundings, context)));
+  },
+});
+
+interface Surroundings {
+  readonly nodes: Store<NodeView>;
+  readonly pods: Store<PodView>;
+  readonly revisions: Store<ControllerRevision>;
+  readonly backoff: FailureBackoff;
+}
+
+function isPlacedAlike(a: NodeView, b: NodeView): boolean {
+  return isEqual(a.metadata.labels, b.metadata.labels) && isEqual(a.spec.taints, b.spec.taints);
+}
+
+async function sync(
+  set: Whole<DaemonSet>,
+  around: Surroundings,
+  context: Context,
+): Promise<Outcome> {
+  const { client, clock, events } = context;
+  const { backoff } = around;
+  const history = await recordHistory(client, around.revisions, set);
+  const { hash, collisionCount } = history;
+  const pods = await claimChildren(client, {
+    owner: set,
+    ownerKind: DaemonSet,
+    children: around.pods,
+    selector: set.spec.selector,
+  });
+  // The changed pods queue the set again.
+  if (await relabelPods(client, history, pods)) return;
+
+  const now = clock.now();
+  const fleet = surveyFleet(set, { nodes: around.nodes.list(), pods, hash, now });
+  const placeOf = (pod: PodView): string =>
+    `${set.metadata.uid}/${set.metadata.generation ?? 0}/${targetNodeOf(pod) ?? ''}`;
+  const dueAt = (pod: PodView): number =>
+    hasFailed(pod) ? backoff.dueAt(placeOf(pod)) : -Infinity;
+  const plan = planPods(fleet, (pod) => dueAt(pod) > now);
+  const retryAt = pods
+    .map(dueAt)
+    .reduce((next, time) => (time > now ? Math.min(next, time) : next), Infinity);
+  const doomed = [...plan.replace, ...plan.remove].slice(0, MAX_WRITES_PER_PASS);
+  const prune = beyondHistory(set, history, pods);
+  if (doomed.length + prune.length > 0 && !(await isStillCurrent(client, DaemonSet, set))) return;
+
+  const drafts = plan.create.slice(0, MAX_WRITES_PER_PASS).map((node) => draftPod(set, hash, node));
+  const created = await createPods(context, set, drafts);
+  const deleted = await deletePods(context, set, doomed);
+  for (const pod of deleted.done.filter((each) => plan.replace.includes(each))) {
+    const subject = `pod ${pod.metadata.name} on node ${targetNodeOf(pod) ?? ''}`;
+    if (hasFailed(pod)) {
+      backoff.record(placeOf(pod), now);
+      events.warning(set, 'FailedDaemonPod', `Replacing ${subject}, which failed`);
+    } else events.normal(set, 'SucceededDaemonPod', `Replacing ${subject}, which ended`);
+  }
+  await client.updateStatus(DaemonSet, set, { ...daemonSetStatus(fleet), collisionCount });
+  const error = created.error ?? deleted.error;
+  if (error) throw error;
+  for (const revision of prune) await client.delete(ControllerRevision, revision);
+  return requeueAt(clock.now(), nextAvailableAt(pods, set.spec.minReadySeconds, now), retryAt);
+}
+
+function hasFailed({ status }: PodView): boolean {
+  return status.phase === 'Failed';
+}

@@ -1,0 +1,162 @@
+import {
+  changed,
+  claimChildren,
+  type Context,
+  type Controller,
+  defineController,
+  type FeatureGates,
+  flag,
+  isDeleting,
+  keyOf,
+  type Outcome,
+  reconcile,
+  type Store,
+  type Whole,
+} from '@outtree/controller-framework';
+import {
+  ControllerRevision,
+  PersistentVolumeClaim,
+  StatefulSet,
+} from '@outtree/controller-framework/kinds';
+import { isStillCurrent } from '../../../common/live-owner.js';
+import { podsIn, type PodView } from '../../../views/pods.js';
+import { nextAvailableAt, requeueAt } from '../availability.js';
+import { FailureBackoff } from '../failure-backoff.js';
+import { claimantsIn, podChanged, selectorOf } from '../family.js';
+import { claimRevisions, recordRevision, templateIn } from '../revisions.js';
+import { carryOut, workIn } from './apply.js';
+import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
+import { beyondHistory, findUpdateRevision } from './history.js';
+import { isMember, type Version } from './identity.js';
+import { planPods, type Snapshot, staysCurrent } from './plan.js';
+import { blockedSince, statefulSetStatus } from './status.js';
+
+const HASH_LABEL = 'controller.kubernetes.io/hash';
+
+export const statefulSet: Controller = defineController({
+  name: 'statefulset-controller',
+  aliases: ['statefulset'],
+  summary: 'Gives each StatefulSet its numbered pods and their claims, and updates them in order.',
+  serviceAccount: 'statefulset-controller',
+  flags: { 'concurrent-statefulset-syncs': flag.workers(5, 'StatefulSets') },
+  setup({ cache, flags, gates }) {
+    const sets = cache.of(StatefulSet);
+    const surroundings: Surroundings = {
+      gates,
+      pods: podsIn(cache),
+      revisions: cache.of(ControllerRevision),
+      claims: new Claims(cache.of(PersistentVolumeClaim)),
+      backoff: new FailureBackoff({ initialMs: 1000, maxMs: 60_000 }),
+    };
+    const claimants = claimantsIn(sets, selectorOf);
+    return reconcile(sets)
+      .named('statefulset')
+      .workers(flags['concurrent-statefulset-syncs'])
+      .watches(surroundings.pods, claimants, podChanged)
+      .watches(surroundings.revisions, claimants)
+      .watches(
+        surroundings.claims.store,
+        (claim) => sets.index(byClaimPrefix).get(claimPrefixOf(claim)).map(keyOf),
+        changed(({ metadata }) => metadata.ownerReferences),
+      )
+      .with((set, context) => sync(set, surroundings, context));
+  },
+});
+
+interface Surroundings {
+  readonly gates: FeatureGates;
+  readonly pods: Store<PodView>;
+  readonly revisions: Store<ControllerRevision>;
+  readonly claims: Claims;
+  readonly backoff: FailureBackoff;
+}
+
+async function sync(
+  set: Whole<StatefulSet>,
+  around: Surroundings,
+  context: Context,
+): Promise<Outcome> {
+  const { client, clock, events } = context;
+  const { gates, revisions, claims, backoff } = around;
+  const history = await claimRevisions(client, revisions, StatefulSet, set);
+  const match = findUpdateRevision(
+    set,
+    history,
+    gates.enabled('StatefulSetSemanticRevisionComparison'),
+  );
+  // The garbage collector is taking its revisions away, and would have to take a new one too.
+  if (!match && isDeleting(set)) return;
+  const latest = history.at(-1);
+  const { revision: update, collisionCount = 0 } = await recordRevision(client, revisions, {
+    owner: set,
+    match,
+    number: (latest?.revision ?? 0) + (match && match === latest ? 0 : 1),
+    hashLabel: HASH_LABEL,
+  });
+  const current =
+    history.find(({ metadata }) => metadata.name === set.status.currentRevision) ?? update;
+  const pods = await claimChildren(client, {
+    owner: set,
+    ownerKind: StatefulSet,
+    children: around.pods,
+    selector: set.spec.selector,
+    belongs: (pod) => isMember(set, pod),
+  });
+  const now = clock.now();
+  const snapshot: Snapshot = {
+    set,
+    pods,
+    now,
+    current: current.metadata.name,
+    update: update.metadata.name,
+    honoursMaxUnavailable: gates.enabled('MaxUnavailableStatefulSet'),
+  };
+
+  const plan = planPods(snapshot);
+  const placeOf = (pod: PodView): string =>
+    `${set.metadata.uid}/${set.metadata.generation ?? 0}/${pod.metadata.name}`;
+  const held = plan.replace.filter((pod) => backoff.dueAt(placeOf(pod)) > now);
+  const replace = plan.replace.filter((pod) => !held.includes(pod));
+  const work = workIn({ ...plan, replace }, set, claims);
+  const prune = isDeleting(set) ? [] : beyondHistory(snapshot, history);
+  // Even an owner reference is destructive: a claim goes at once if its owner is gone.
+  const writes = [work.repair, work.provide, work.create, work.remove, prune].some(
+    ({ length }) => length > 0,
+  );
+  if (writes && !(await isStillCurrent(client, StatefulSet, set))) return;
+
+  const deleted: PodView[] = [];
+  const onDeleted = (pod: PodView): void => {
+    deleted.push(pod);
+    if (replace.includes(pod)) backoff.record(placeOf(pod), now);
+  };
+  const versionFor = (ordinal: number): Version =>
+    current !== update && staysCurrent(set, ordinal)
+      ? { name: snapshot.current, template: templateIn(current) }
+      : { name: snapshot.update, template: set.spec.template };
+  try {
+    await carryOut(work, { set, claims, versionFor, onDeleted }, context);
+  } finally {
+    await client.updateStatus(StatefulSet, set, {
+      ...statefulSetStatus(snapshot, deleted),
+      collisionCount,
+    });
+  }
+  for (const revision of prune) await client.delete(ControllerRevision, revision);
+
+  for (const { metadata } of held) {
+    const message = `Pod ${metadata.name} keeps failing, so its replacements are spaced out. Its status says why`;
+    events.warning(set, 'PodKeepsFailing', message);
+  }
+  const blockedAt = plan.blocker ? blockedSince(snapshot, plan.blocker) : Infinity;
+  if (plan.blocker && blockedAt <= now) {
+    const message = `The rollout waits for pod ${plan.blocker.metadata.name}, which is outdated and not ready. If it cannot become ready, delete it`;
+    events.warning(set, 'RolloutBlocked', message);
+  }
+  return requeueAt(
+    clock.now(),
+    nextAvailableAt(pods, set.spec.minReadySeconds, now),
+    blockedAt > now ? blockedAt : Infinity,
+    ...held.map((pod) => backoff.dueAt(placeOf(pod))),
+  );
+}
