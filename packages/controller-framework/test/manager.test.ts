@@ -143,9 +143,10 @@ it("writes as the controller's ServiceAccount, which it creates, and logs no tok
 });
 
 it('keeps retrying an API server that is unreachable, and says so', async () => {
+  onTestFinished(proxy.intercept(() => 'drop'));
   const running = start(
     'a',
-    `--master=https://127.0.0.1:${await freePort()}`,
+    `--master=${proxy.url}`,
     '--leader-elect',
     '--leader-elect-retry-period=50ms',
     '--logging-format=json',

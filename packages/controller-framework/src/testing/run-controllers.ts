@@ -14,6 +14,8 @@ export interface InProcessOptions {
 export interface InProcess {
   /** Its log and output so far. */
   output(): string;
+  /** What it has printed, without its log. */
+  stdout(): string;
   readonly exited: Promise<number>;
   /** Stops it gracefully, and resolves to its exit code. */
   stop(): Promise<number>;
@@ -36,6 +38,7 @@ export function runControllers<Shared>(
         });
   const stopping = new AbortController();
   let output = '';
+  let printed = '';
   const record = (text: string): void => void (output += text);
   const defaults = [
     `--kubeconfig=${cluster.kubeconfig}`,
@@ -49,7 +52,10 @@ export function runControllers<Shared>(
   const exited = runProgram(program, {
     args: allArgs,
     signal: stopping.signal,
-    stdout: record,
+    stdout(text) {
+      printed += text;
+      record(text);
+    },
     stderr: record,
     clock,
   });
@@ -58,5 +64,5 @@ export function runControllers<Shared>(
     return exited;
   };
   cluster.onStop(stop);
-  return { output: () => output, exited, stop };
+  return { output: () => output, stdout: () => printed, exited, stop };
 }

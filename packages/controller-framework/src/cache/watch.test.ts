@@ -1,0 +1,82 @@
+import { PassThrough } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, it, onTestFinished } from 'vitest';
+import type { ApiRequest, Requester } from '../client/requester.js';
+import { ConfigMap } from '../kinds/core.js';
+import { quietInstruments } from '../testing/connect.js';
+import { FakeClock } from '../testing/fake-clock.js';
+import { keepAll, keepMetadata } from './mirror.js';
+import { Watch } from './watch.js';
+
+/** A server that lists, and whose watches then never say anything. */
+async function silentWatch(project = keepAll) {
+  const clock = new FakeClock(0);
+  const requests: ApiRequest[] = [];
+  const server = {
+    connection: { instruments: { ...quietInstruments(), clock } },
+    json(request: ApiRequest) {
+      requests.push(request);
+      return Promise.resolve({ metadata: { resourceVersion: '5' }, items: [] });
+    },
+    stream(request: ApiRequest) {
+      requests.push(request);
+      const body = new PassThrough();
+      request.signal.addEventListener('abort', () => body.destroy());
+      return Promise.resolve(body);
+    },
+  };
+  const watch = new Watch(server as unknown as Requester, ConfigMap, {});
+  watch.mirror.open(project);
+  void watch.run();
+  onTestFinished(() => watch.stop());
+  const pass = async (seconds: number) => {
+    for (let second = 0; second <= seconds; second++) {
+      await nextTurn();
+      clock.advance(1000);
+      watch.checkProgress();
+    }
+  };
+  await pass(0);
+  return {
+    watch,
+    pass,
+    requests,
+    verbs: () => requests.map(({ query }) => (query?.watch ? 'watch' : 'list')),
+  };
+}
+
+it('reopens a watch that stays silent past its end, and reports it if that goes on', async () => {
+  const { watch, pass, verbs } = await silentWatch();
+  await pass(120);
+  expect([verbs(), watch.problem]).toEqual([['list', 'watch'], undefined]);
+  await pass(140);
+  expect(verbs().slice(0, 4)).toEqual(['list', 'watch', 'watch', 'watch']);
+  expect(watch.problem).toContain('timed out');
+});
+
+it('lists again when a write is met with silence, and only then lets its writer go on', async () => {
+  const { watch, pass, verbs } = await silentWatch();
+  const metadata = {
+    namespace: 'a',
+    name: 'b',
+    uid: 'c',
+    resourceVersion: '10',
+    creationTimestamp: '',
+  };
+  let shown = false;
+  void watch
+    .untilShown({ type: 'stored', object: { apiVersion: 'v1', kind: 'ConfigMap', metadata } })
+    ?.then(() => (shown = true));
+  await pass(25);
+  expect([shown, watch.lagMs]).toEqual([false, 26_000]);
+  await pass(8);
+  expect([shown, verbs()]).toEqual([true, ['list', 'watch', 'list', 'watch']]);
+});
+
+it('asks only for metadata when no store needs more', async () => {
+  const { requests } = await silentWatch(keepMetadata);
+  expect(requests.map(({ accept }) => /as=(\w+)/.exec(accept ?? '')?.[1])).toEqual([
+    'PartialObjectMetadataList',
+    'PartialObjectMetadata',
+  ]);
+});

@@ -1,0 +1,70 @@
+import { Node } from '@outtree/controller-framework/kinds';
+import {
+  type ApiProxy,
+  runControllers,
+  startApiProxy,
+  startCluster,
+  type TestCluster,
+} from '@outtree/controller-framework/testing';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { kcm } from '../src/index.js';
+
+const ALLOCATE = [
+  '--allocate-node-cidrs=True',
+  '--cluster-cidr=10.0.0.0/22',
+  '--cloud-provider=external',
+];
+
+let cluster: TestCluster;
+let proxy: ApiProxy;
+beforeAll(async () => {
+  cluster = await startCluster();
+  proxy = await startApiProxy(cluster);
+  return () => cluster.stop();
+});
+
+function run(...args: string[]) {
+  const running = runControllers(cluster, kcm, {
+    args: [`--kubeconfig=${proxy.kubeconfigFor()}`, ...args],
+  });
+  onTestFinished(async () => void (await running.stop()));
+  return running;
+}
+
+it.each([
+  ['node-ipam-controller', ['--controllers=nodeipam'], '--allocate-node-cidrs is not set'],
+  [
+    'node-ipam-controller',
+    [...ALLOCATE, '--controllers=*,-nodeipam'],
+    '--controllers turns it off',
+  ],
+  [
+    'node-route-controller',
+    ['--controllers=route,service,cloud-node-lifecycle'],
+    'it runs only in a cloud controller manager',
+  ],
+])('logs why %s is skipped under %j', async (name, args, reason) => {
+  const running = run(...args);
+  await expect
+    .poll(() => running.output())
+    .toContain(`"Skipping controller" controller="${name}" reason="${reason}"`);
+});
+
+it('gives no range twice when replies are lost and the watch is behind', async () => {
+  const running = run(...ALLOCATE, '--controllers=nodeipam');
+  await expect.poll(() => running.output()).toContain('Started controller');
+  const stopLosing = proxy.intercept(({ verb }) => (verb === 'patch' ? 'lose-reply' : undefined));
+  const ranges = async () =>
+    (await cluster.client.list(Node)).map(({ spec }) => spec.podCIDR).sort();
+  for (const name of ['a', 'b']) await cluster.client.create(Node, { metadata: { name } });
+  await expect.poll(ranges).toEqual(['10.0.0.0/24', '10.0.1.0/24']);
+
+  const release = proxy.holdWatches('nodes');
+  stopLosing();
+  for (const name of ['c', 'd', 'e']) await cluster.client.create(Node, { metadata: { name } });
+  release();
+  await expect
+    .poll(ranges)
+    .toEqual(['10.0.0.0/24', '10.0.1.0/24', '10.0.2.0/24', '10.0.3.0/24', undefined]);
+  await expect.poll(() => cluster.kubectl('get', 'events')).toContain('CIDRNotAvailable');
+});
