@@ -34,7 +34,7 @@ it(
   { timeout: 400_000 },
   async () => {
     const sandbox = startProcess(process.execPath, [MAIN]);
-    onTestFinished(async () => void (await sandbox.stop('SIGTERM')));
+    onTestFinished(() => sandbox.stop('SIGTERM').then(() => undefined));
     await sandbox.waitFor('it has shown all', () => sandbox.output().includes('Ctrl-C'), {
       timeoutMs: 360_000,
     });

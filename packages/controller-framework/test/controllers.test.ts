@@ -240,15 +240,14 @@ describe('claiming children', () => {
     const children = cache.metadataOf(ConfigMap, { namespace });
     return reconcile(cache.of(Widget, { namespace }))
       .watches(children, () => `${namespace}/owner`)
-      .with(
-        async (owner, { client }) =>
-          void (await claimChildren(client, {
-            owner,
-            ownerKind: Widget,
-            children,
-            selector: { matchLabels: labels },
-          })),
-      );
+      .with(async (owner, { client }) => {
+        await claimChildren(client, {
+          owner,
+          ownerKind: Widget,
+          children,
+          selector: { matchLabels: labels },
+        });
+      });
   };
   const owners = async () =>
     (await maps()).map(

@@ -60,7 +60,7 @@ function start(replica: string, ...args: string[]) {
     commands: [planCommand],
   });
   const running = runControllers(cluster, program, { args });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(() => running.stop().then(() => undefined));
   return running;
 }
 

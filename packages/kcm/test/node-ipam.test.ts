@@ -27,7 +27,7 @@ function run(...args: string[]) {
   const running = runControllers(cluster, kcm, {
     args: [`--kubeconfig=${proxy.kubeconfigFor()}`, ...args],
   });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(() => running.stop().then(() => undefined));
   return running;
 }
 

@@ -33,7 +33,7 @@ export async function startHarness() {
       `--cloud-config=${cloud.configFile}`,
     ];
     const running = runControllers(cluster, program, { args: [...args, ...own], clock });
-    onTestFinished(async () => void (await running.stop()));
+    onTestFinished(() => running.stop().then(() => undefined));
     return { ...running, clock };
   }
 

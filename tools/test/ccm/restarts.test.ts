@@ -20,7 +20,7 @@ async function start(implementation: Implementation): Promise<RunningProcess> {
     '--leader-elect=false',
   ]);
   const running = startProcess(program, args, { env });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(() => running.stop().then(() => undefined));
   return running;
 }
 

@@ -242,6 +242,10 @@ describe('the commands', () => {
   });
 
   it('say why a Node is not a backend, each finding with its remedy', async () => {
+    expect((await h.command('doctor')).output).toMatch(
+      /DescribeTags is denied[^]*\n1 to look into/,
+    );
+    h.aws.faults.clear();
     expect((await h.command('doctor')).code).toBe(0);
     await patchNode({ metadata: { labels: { [Labels.excludeFromLoadBalancers]: 'true' } } });
     const { nodeName } = await h.cloud.addMachine('untagged', { tags: {} });

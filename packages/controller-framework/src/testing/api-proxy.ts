@@ -78,9 +78,9 @@ export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
     requests.push(request);
     let fault: Fault | undefined;
     for (const interceptor of [...interceptors]) fault ??= await interceptor(request);
-    if (fault === 'hang') return;
-    if (fault === 'drop') return cut();
-    if (typeof fault === 'object') return answer(response, fault);
+    if (fault === 'drop') cut();
+    if (typeof fault === 'object') answer(response, fault);
+    if (fault && fault !== 'lose-reply') return;
 
     const outgoing = requestHttps(request.url, {
       method,
