@@ -129,7 +129,7 @@ test('takes over from the provider of Kubernetes 1.25, builds the same, and hand
       metadata,
       spec: { type: 'LoadBalancer', ports: [{ port: 80 }], ...spec },
     });
-    services.push(created as unknown as CloudService);
+    services.push(created);
   }
   const empty = await world.aws.inventory();
 
