@@ -30,6 +30,7 @@ import {
   untilStatus,
   withImage,
   withoutPlacement,
+  withoutRolloutPhase,
 } from '../fixtures/workloads.js';
 import type { Json, Scenario, World } from '../suite.js';
 import { type Change, generateStory, type Story, type WorkloadKind } from './generate.js';
@@ -59,7 +60,7 @@ export function storyScenario(name: string, story: Story): Scenario {
     compare: [...KINDS[story.kind], Pod],
     // Upstream raises the first two when it acts twice on a stale cache. The last is our own.
     ignoreEvents: ['FailedCreate', 'FailedDelete', 'RolloutBlocked'],
-    adjust: kind === DaemonSet ? withoutRolloutOrder : undefined,
+    adjust: kind === DaemonSet ? withoutRolloutOrder : withoutRolloutPhase,
     async run(world) {
       let nodes = 0;
       const addNode = (): Promise<unknown> => addOwnNode(world, ++nodes);

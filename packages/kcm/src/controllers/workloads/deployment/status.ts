@@ -89,9 +89,10 @@ function withProgress({ deployment, current }: Family, status: Status, pass: Pas
   if (pass.created) set('NewReplicaSetCreated');
   else if (current && !findCondition(conditions, 'Progressing')) set('FoundNewReplicaSet');
 
-  // A finished rollout stays finished when pods come and go afterwards.
-  if (!pass.rolling || (is('NewReplicaSetAvailable') && outdatedIn(status) === 0))
-    return conditions;
+  // A finished rollout stays finished when pods come and go afterwards. Several outdated pods that
+  // went in one status write are progress, as they would be one by one.
+  const wasFinished = is('NewReplicaSetAvailable') && outdatedIn(deployment.status) <= 1;
+  if (!pass.rolling || (wasFinished && outdatedIn(status) === 0)) return conditions;
   if (isComplete(deployment, status)) return set('NewReplicaSetAvailable');
   if (hasAdvanced(deployment.status, status)) return set('ReplicaSetUpdated');
   if (deadlineOf(deployment, conditions) <= pass.now) return set('ProgressDeadlineExceeded');
