@@ -4,7 +4,7 @@ import { Cidr } from './cidr.js';
 import { isEqual, isEquivalent } from './compare.js';
 import { withCondition } from './condition.js';
 import { formatDuration, parseDuration } from './duration.js';
-import { parseJson, stringifyJson, stringifyLikeGo } from './json.js';
+import { parseJson, RawJson, stringifyJson, stringifyLikeGo } from './json.js';
 import { applyMergePatch, mergePatchBetween } from './merge-patch.js';
 import { Quantity } from './quantity.js';
 import { formatSelector, matchesSelector, parseSelector } from './selector.js';
@@ -108,6 +108,13 @@ describe('JSON', () => {
   it("can be written with Go's order and escapes", () => {
     expect(stringifyLikeGo({ b: '<a&b>\u2028', 9: 1, 10: [true], A: undefined })).toBe(
       '{"10":[true],"9":1,"b":"\\u003ca\\u0026b\\u003e\\u2028"}',
+    );
+  });
+
+  it('can hold a part that is written byte for byte', () => {
+    const text = '{"10":"\\u003c$&é","9":1}';
+    expect(stringifyJson({ data: new RawJson(text), never: 2n ** 62n })).toBe(
+      `{"data":${text},"never":4611686018427387904}`,
     );
   });
 

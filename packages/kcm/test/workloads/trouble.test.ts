@@ -13,6 +13,7 @@ import {
   type ApiProxy,
   FakeClock,
   Kubelets,
+  type PodState,
   runControllers,
   startApiProxy,
   startCluster,
@@ -80,6 +81,20 @@ async function edit(kind: Kind, spec: object) {
     cluster.client.get(kind, { namespace, name: 'web' }),
   );
   await cluster.client.patch(kind, object, { spec } as object);
+}
+
+/** Keeps a standing clock ticking, so that retries and reconnections get their turn. */
+function untilStatusOn(clock: FakeClock, kind: Kind, status: object) {
+  const read = () => {
+    clock.advance(100);
+    return cluster.client.get(kind, { namespace, name: 'web' });
+  };
+  return expect.poll(read).toMatchObject({ status });
+}
+
+function setOwnPods(state: () => PodState) {
+  const own = namespace;
+  kubelets.setPods((pod) => (pod.metadata.namespace === own ? state() : undefined));
 }
 
 function untilStatus(kind: Kind, status: object, name = 'web') {
@@ -172,9 +187,9 @@ describe('with a cache that is behind', () => {
 describe('a workload that cannot converge', () => {
   it('holds pods back while kubelets reject them, and recovers', async () => {
     let state: 'rejected' | 'ready' = 'rejected';
-    kubelets.setPods((pod) => (pod.metadata.namespace === namespace ? state : undefined));
-    const clock = new FakeClock();
-    start(clock);
+    setOwnPods(() => state);
+    const standing = new FakeClock(Date.now());
+    start(standing);
     await create(ReplicaSet, { replicas: 10 });
     expect((await eventOf('PodsRejected')).message).toMatch(/node-1 for OutOfcpu/);
     await expect
@@ -183,8 +198,27 @@ describe('a workload that cannot converge', () => {
     expect((await list(Pod)).length).toBeLessThanOrEqual(20);
 
     state = 'ready';
-    clock.advance(120_000);
-    await untilStatus(ReplicaSet, { availableReplicas: 10 });
+    standing.advance(120_000);
+    await untilStatusOn(standing, ReplicaSet, { availableReplicas: 10 });
+  });
+
+  it('counts a pod as available on time while it backs off from refused creates', async () => {
+    const standing = new FakeClock(Date.now());
+    const refuse = ({ verb, resource }) =>
+      verb === 'create' && resource === 'pods' && requests(verb, resource).length > 1
+        ? { status: 403 }
+        : undefined;
+    onTestFinished(proxy.intercept(refuse));
+    start(standing);
+    await create(ReplicaSet, { replicas: 2, minReadySeconds: 100 });
+    await untilStatus(ReplicaSet, { readyReplicas: 1, conditions: [{ reason: 'FailedCreate' }] });
+    // Each edit fails once more, which takes the back-off to its limit of 1000 s.
+    for (let generation = 2; generation < 22; generation++) {
+      await edit(ReplicaSet, { minReadySeconds: 100 + generation });
+      await untilStatus(ReplicaSet, { observedGeneration: generation });
+    }
+    standing.advance(300_000);
+    await untilStatusOn(standing, ReplicaSet, { availableReplicas: 1 });
   });
 
   it.each([
@@ -194,7 +228,7 @@ describe('a workload that cannot converge', () => {
     'waits before it replaces a $kind.kind pod that failed again',
     async ({ kind, reason, recovered }) => {
       let state: 'failed' | 'ready' = 'failed';
-      kubelets.setPods((pod) => (pod.metadata.namespace === namespace ? state : undefined));
+      setOwnPods(() => state);
       const standing = new FakeClock(Date.now());
       start(standing);
       await create(kind, {});
@@ -208,12 +242,7 @@ describe('a workload that cannot converge', () => {
         .toEqual(['Running', 'Failed']);
       expect(requests('delete', 'pods')).toHaveLength(1);
 
-      await expect
-        .poll(() => {
-          standing.advance(1000);
-          return cluster.client.get(kind as Kind, { namespace, name: 'web' });
-        })
-        .toMatchObject({ status: recovered });
+      await untilStatusOn(standing, kind, recovered);
     },
   );
 

@@ -49,7 +49,7 @@ const POLL_MS = 300;
 const NOTHING_TO_UNDO = /no rollout history|no last revision|cannot rollback a paused/;
 
 export function randomScenario(seed: number): Scenario {
-  return storyScenario(`random changes of seed ${seed}`, generateStory(seed));
+  return storyScenario(`seed ${seed} of the random changes`, generateStory(seed));
 }
 
 /** Plays a story, and compares the two sides after each change. */

@@ -2,6 +2,7 @@ import { daemonSetScenarios } from '../fixtures/daemon-sets.js';
 import { deploymentScenarios } from '../fixtures/deployments.js';
 import { replicaSetScenarios } from '../fixtures/replica-sets.js';
 import { statefulSetScenarios } from '../fixtures/stateful-sets.js';
+import { storyScenarios } from '../fixtures/stories.js';
 import { breakImages, WORKLOAD_CONTROLLERS } from '../fixtures/workloads.js';
 import { randomScenario } from '../random/scenario.js';
 import type { Suite } from '../suite.js';
@@ -18,6 +19,7 @@ export const suite: Suite = {
     ...replicaSetScenarios,
     ...statefulSetScenarios,
     ...daemonSetScenarios,
+    ...storyScenarios,
     ...CI_SEEDS.map(randomScenario),
   ],
 };

@@ -1,4 +1,10 @@
-import { findCondition, type Outcome, requeueAfter } from '@outtree/controller-framework';
+import {
+  type Clock,
+  findCondition,
+  keyOf,
+  type KubeObject,
+  type Loop,
+} from '@outtree/controller-framework';
 import type { PodView } from '../../views/pods.js';
 
 /** When the pod has been ready for `minReadySeconds`. Infinity while it is not ready. */
@@ -30,8 +36,12 @@ export function nextAvailableAt(
     .reduce((next, time) => (time > now ? Math.min(next, time) : next), Infinity);
 }
 
-/** Runs the key again at the earliest of these times, if one is finite. */
-export function requeueAt(now: number, ...times: number[]): Outcome {
-  const next = Math.min(...times);
-  return next === Infinity ? undefined : requeueAfter(Math.max(next - now, 0));
+/** Runs the workload again at the earliest of these times. Unlike a requeue, it outlasts a failure. */
+export type Wake = (workload: KubeObject, times: readonly number[]) => void;
+
+export function waker(loop: () => Loop, clock: Clock): Wake {
+  return (workload, times) => {
+    const next = times.reduce((a, b) => Math.min(a, b), Infinity);
+    if (next !== Infinity) loop().add(keyOf(workload), next - clock.now());
+  };
 }

@@ -7,7 +7,7 @@ import {
   isDeleting,
   isEqual,
   keyOf,
-  type Outcome,
+  type Loop,
   reconcile,
   type Store,
   type Whole,
@@ -17,7 +17,7 @@ import { isStillCurrent } from '../../../common/live-owner.js';
 import { createPods, deletePods } from '../../../common/pod-writes.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { nextAvailableAt, requeueAt } from '../availability.js';
+import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { daemonSetStatus, surveyFleet } from './fleet.js';
@@ -34,16 +34,17 @@ export const daemonSet: Controller = defineController({
   summary: "Runs each DaemonSet's pod on every node that fits it, and rolls updates out.",
   serviceAccount: 'daemon-set-controller',
   flags: { 'concurrent-daemonset-syncs': flag.workers(2, 'DaemonSets') },
-  setup({ cache, flags }) {
+  setup({ cache, clock, flags }) {
     const sets = cache.of(DaemonSet);
     const surroundings: Surroundings = {
       nodes: nodesIn(cache),
       pods: podsIn(cache),
       revisions: cache.of(ControllerRevision),
+      wake: waker(() => loop, clock),
       backoff: new FailureBackoff({ initialMs: 1000, maxMs: 15 * 60_000 }),
     };
     const claimants = claimantsIn(sets, selectorOf);
-    return reconcile(sets)
+    const loop: Loop = reconcile(sets)
       .named('daemonset')
       .workers(flags['concurrent-daemonset-syncs'])
       .watches(surroundings.pods, claimants, podChanged)
@@ -56,6 +57,7 @@ export const daemonSet: Controller = defineController({
         }
       })
       .with((set, context) => (isDeleting(set) ? undefined : sync(set, surroundings, context)));
+    return loop;
   },
 });
 
@@ -63,6 +65,7 @@ interface Surroundings {
   readonly nodes: Store<NodeView>;
   readonly pods: Store<PodView>;
   readonly revisions: Store<ControllerRevision>;
+  readonly wake: Wake;
   readonly backoff: FailureBackoff;
 }
 
@@ -70,11 +73,7 @@ function isPlacedAlike(a: NodeView, b: NodeView): boolean {
   return isEqual(a.metadata.labels, b.metadata.labels) && isEqual(a.spec.taints, b.spec.taints);
 }
 
-async function sync(
-  set: Whole<DaemonSet>,
-  around: Surroundings,
-  context: Context,
-): Promise<Outcome> {
+async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Context): Promise<void> {
   const { client, clock, events } = context;
   const { backoff } = around;
   const history = await recordHistory(client, around.revisions, set);
@@ -95,9 +94,8 @@ async function sync(
   const dueAt = (pod: PodView): number =>
     hasFailed(pod) ? backoff.dueAt(placeOf(pod)) : -Infinity;
   const plan = planPods(fleet, (pod) => dueAt(pod) > now);
-  const retryAt = pods
-    .map(dueAt)
-    .reduce((next, time) => (time > now ? Math.min(next, time) : next), Infinity);
+  const retries = pods.map(dueAt).filter((time) => time > now);
+  around.wake(set, [nextAvailableAt(pods, set.spec.minReadySeconds, now), ...retries]);
   const doomed = [...plan.replace, ...plan.remove].slice(0, MAX_WRITES_PER_PASS);
   const prune = beyondHistory(set, history, pods);
   if (doomed.length + prune.length > 0 && !(await isStillCurrent(client, DaemonSet, set))) return;
@@ -116,7 +114,6 @@ async function sync(
   const error = created.error ?? deleted.error;
   if (error) throw error;
   for (const revision of prune) await client.delete(ControllerRevision, revision);
-  return requeueAt(clock.now(), nextAvailableAt(pods, set.spec.minReadySeconds, now), retryAt);
 }
 
 function hasFailed({ status }: PodView): boolean {

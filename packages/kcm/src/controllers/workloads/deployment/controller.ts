@@ -14,13 +14,13 @@ import {
   type Outcome,
   reconcile,
   ReconcileError,
+  requeueAfter,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
-import { requeueAt } from '../availability.js';
 import { claimantsIn, selectorOf } from '../family.js';
 import { REVISION, withAnnotations } from './annotations.js';
 import { isRecreate, sizeOf } from './limits.js';
@@ -117,7 +117,8 @@ async function sync(
     family = { ...family, current: created };
   }
   const { conditions } = await report({ created: step.create !== undefined });
-  return rolling ? requeueAt(clock.now(), deadlineOf(deployment, conditions)) : undefined;
+  const deadline = rolling ? deadlineOf(deployment, conditions) : Infinity;
+  return deadline === Infinity ? undefined : requeueAfter(Math.max(deadline - clock.now(), 0));
 }
 
 function isDestructive({ sizes = new Map(), prune = [] }: Step): boolean {

@@ -15,7 +15,7 @@ import { ReplicaSet, ReplicationController } from '@outtree/controller-framework
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { createPods, deletePods, podFromTemplate } from '../../../common/pod-writes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { nextAvailableAt, requeueAt } from '../availability.js';
+import { nextAvailableAt, waker } from '../availability.js';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';
 import { isActive, type Pass, type Replicated, replicaStatus } from './status.js';
@@ -68,6 +68,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
   const { kind, countsTerminating } = variant;
   const sets = setup.cache.of(kind);
   const allPods = podsIn(setup.cache);
+  const wake = waker(() => loop, setup.clock);
   const pickSurplus = surplusPicker(setup, sets, allPods);
 
   /** Resolves to nothing if the cached set has turned out to be outdated. */
@@ -96,7 +97,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
     return { pods, created: done.length, failure: error && { reason: 'FailedCreate', error } };
   }
 
-  return reconcile(sets)
+  const loop: Loop = reconcile(sets)
     .named(variant.queue)
     .workers(variant.workers)
     .watches(allPods, claimantsIn(sets, variant.selectorOf), podChanged)
@@ -111,17 +112,17 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
       });
       const terminating = countsTerminating ? allPods.ownedBy(set).filter(isDeleting) : [];
       const pass = await resize(set, [...active, ...terminating], context);
-      if (!pass) return undefined;
+      if (!pass) return;
       const now = clock.now();
       const status = replicaStatus(set, pass, { now, countsTerminating });
-      await client.updateStatus(kind, set, status);
-      if (pass.failure) throw pass.failure.error;
-      return requeueAt(
-        clock.now(),
+      wake(set, [
         nextAvailableAt(active, set.spec.minReadySeconds, now),
         pass.pause?.until ?? Infinity,
-      );
+      ]);
+      await client.updateStatus(kind, set, status);
+      if (pass.failure) throw pass.failure.error;
     });
+  return loop;
 }
 
 function describePause({ rejected, latest: { spec, status } }: Pause): string {

@@ -4,11 +4,12 @@ import {
   type Context,
   type Controller,
   defineController,
+  type Events,
   type FeatureGates,
   flag,
   isDeleting,
   keyOf,
-  type Outcome,
+  type Loop,
   reconcile,
   type Store,
   type Whole,
@@ -20,7 +21,7 @@ import {
 } from '@outtree/controller-framework/kinds';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { nextAvailableAt, requeueAt } from '../availability.js';
+import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { claimRevisions, recordRevision, templateIn } from '../revisions.js';
@@ -28,7 +29,7 @@ import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
 import { beyondHistory, findUpdateRevision } from './history.js';
 import { isMember, type Version } from './identity.js';
-import { planPods, type Snapshot, staysCurrent } from './plan.js';
+import { type Plan, planPods, type Snapshot, staysCurrent } from './plan.js';
 import { blockedSince, statefulSetStatus } from './status.js';
 
 const HASH_LABEL = 'controller.kubernetes.io/hash';
@@ -39,17 +40,18 @@ export const statefulSet: Controller = defineController({
   summary: 'Gives each StatefulSet its numbered pods and their claims, and updates them in order.',
   serviceAccount: 'statefulset-controller',
   flags: { 'concurrent-statefulset-syncs': flag.workers(5, 'StatefulSets') },
-  setup({ cache, flags, gates }) {
+  setup({ cache, clock, flags, gates }) {
     const sets = cache.of(StatefulSet);
     const surroundings: Surroundings = {
       gates,
       pods: podsIn(cache),
       revisions: cache.of(ControllerRevision),
       claims: new Claims(cache.of(PersistentVolumeClaim)),
+      wake: waker(() => loop, clock),
       backoff: new FailureBackoff({ initialMs: 1000, maxMs: 60_000 }),
     };
     const claimants = claimantsIn(sets, selectorOf);
-    return reconcile(sets)
+    const loop: Loop = reconcile(sets)
       .named('statefulset')
       .workers(flags['concurrent-statefulset-syncs'])
       .watches(surroundings.pods, claimants, podChanged)
@@ -60,6 +62,7 @@ export const statefulSet: Controller = defineController({
         changed(({ metadata }) => metadata.ownerReferences),
       )
       .with((set, context) => sync(set, surroundings, context));
+    return loop;
   },
 });
 
@@ -68,6 +71,7 @@ interface Surroundings {
   readonly pods: Store<PodView>;
   readonly revisions: Store<ControllerRevision>;
   readonly claims: Claims;
+  readonly wake: Wake;
   readonly backoff: FailureBackoff;
 }
 
@@ -75,7 +79,7 @@ async function sync(
   set: Whole<StatefulSet>,
   around: Surroundings,
   context: Context,
-): Promise<Outcome> {
+): Promise<void> {
   const { client, clock, events } = context;
   const { gates, revisions, claims, backoff } = around;
   const history = await claimRevisions(client, revisions, StatefulSet, set);
@@ -116,6 +120,11 @@ async function sync(
   const placeOf = (pod: PodView): string =>
     `${set.metadata.uid}/${set.metadata.generation ?? 0}/${pod.metadata.name}`;
   const held = plan.replace.filter((pod) => backoff.dueAt(placeOf(pod)) > now);
+  around.wake(set, [
+    warnOfTrouble(snapshot, plan, held, events),
+    nextAvailableAt(pods, set.spec.minReadySeconds, now),
+    ...held.map((pod) => backoff.dueAt(placeOf(pod))),
+  ]);
   const replace = plan.replace.filter((pod) => !held.includes(pod));
   const work = workIn({ ...plan, replace }, set, claims);
   const prune = isDeleting(set) ? [] : beyondHistory(snapshot, history);
@@ -143,20 +152,24 @@ async function sync(
     });
   }
   for (const revision of prune) await client.delete(ControllerRevision, revision);
+}
 
+/** Says what the set waits for, where only the user can help. Returns when to look again. */
+function warnOfTrouble(
+  snapshot: Snapshot,
+  { blocker }: Plan,
+  held: readonly PodView[],
+  events: Events,
+): number {
+  const { set, now } = snapshot;
   for (const { metadata } of held) {
     const message = `Pod ${metadata.name} keeps failing, so its replacements are spaced out. Its status says why`;
     events.warning(set, 'PodKeepsFailing', message);
   }
-  const blockedAt = plan.blocker ? blockedSince(snapshot, plan.blocker) : Infinity;
-  if (plan.blocker && blockedAt <= now) {
-    const message = `The rollout waits for pod ${plan.blocker.metadata.name}, which is outdated and not ready. If it cannot become ready, delete it`;
-    events.warning(set, 'RolloutBlocked', message);
-  }
-  return requeueAt(
-    clock.now(),
-    nextAvailableAt(pods, set.spec.minReadySeconds, now),
-    blockedAt > now ? blockedAt : Infinity,
-    ...held.map((pod) => backoff.dueAt(placeOf(pod))),
-  );
+  if (!blocker) return Infinity;
+  const blockedAt = blockedSince(snapshot, blocker);
+  if (blockedAt > now) return blockedAt;
+  const message = `The rollout waits for pod ${blocker.metadata.name}, which is outdated and not ready. If it cannot become ready, delete it`;
+  events.warning(set, 'RolloutBlocked', message);
+  return Infinity;
 }
