@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { namesOf, NOW, samplePod } from '../../test/workloads/samples.js';
-import { inScaleDownOrder } from './scale-down-order.js';
+import { inScaleDownOrder, type Preferences } from './scale-down-order.js';
 
 describe('inScaleDownOrder', () => {
   it('weighs placement, phase, readiness, cost, crowding, age and restarts in turn', () => {
@@ -15,7 +15,7 @@ describe('inScaleDownOrder', () => {
       samplePod('restarted', { restarts: 2 }),
       samplePod('plain'),
     ];
-    const preferences = {
+    const preferences: Preferences = {
       honoursDeletionCost: true,
       crowding: ({ spec }) => Number(spec.nodeName === 'full'),
       roughAgesAt: NOW,

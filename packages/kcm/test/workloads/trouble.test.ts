@@ -48,7 +48,9 @@ function start(clock?: FakeClock) {
     '--controllers=daemonset,deployment,replicaset,statefulset',
   ];
   const manager = runControllers(cluster, kcm, { args, clock });
-  onTestFinished(async () => void (await manager.stop()));
+  onTestFinished(async () => {
+    await manager.stop();
+  });
   return manager;
 }
 
@@ -204,7 +206,7 @@ describe('a workload that cannot converge', () => {
 
   it('counts a pod as available on time while it backs off from refused creates', async () => {
     const standing = new FakeClock(Date.now());
-    const refuse = ({ verb, resource }) =>
+    const refuse = ({ verb, resource }: { verb: string; resource: string }) =>
       verb === 'create' && resource === 'pods' && requests(verb, resource).length > 1
         ? { status: 403 }
         : undefined;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { namesOf, NOW, samplePod } from '../../../../test/workloads/samples.js';
+import { namesOf, NOW, type PodTraits, samplePod } from '../../../../test/workloads/samples.js';
 import { FailureBackoff } from '../failure-backoff.js';
 import { surveyFleet } from './fleet.js';
 import { fitOf } from './placement.js';
@@ -10,8 +10,8 @@ const set = (rollingUpdate = {}, spec = {}) => ({
   metadata: { annotations: { 'deprecated.daemonset.template.generation': '4' } },
   spec: { updateStrategy: { rollingUpdate }, template: { spec } },
 });
-const node = (name, taints = []) => ({ metadata: { name }, spec: { taints } });
-const TRAITS = {
+const node = (name: string, taints: object[] = []) => ({ metadata: { name }, spec: { taints } });
+const TRAITS: Record<string, PodTraits> = {
   new: {},
   starting: { ready: false },
   old: { revision: 'old', age: 200 },
@@ -21,7 +21,7 @@ const TRAITS = {
 };
 
 /** Each word is a node with its pods; `!` marks a NoSchedule taint. */
-function actions(rollingUpdate, layout: string, backingOff = false) {
+function actions(rollingUpdate: object, layout: string, backingOff = false) {
   const words = layout.split(' ');
   const nodes = words.map((word, n) =>
     node(`${n}`, word.startsWith('!') ? [{ key: 'a', effect: 'NoSchedule' }] : []),
@@ -79,7 +79,9 @@ describe('fitOf', () => {
 });
 
 it('takes a pod of the present template generation for updated, whatever its hash', () => {
-  const of = (generation) => ({ metadata: { labels: { 'pod-template-generation': generation } } });
+  const of = (generation: string) => ({
+    metadata: { labels: { 'pod-template-generation': generation } },
+  });
   expect(['4', '3'].map((generation) => isUpdated(set(), 'new', of(generation)))).toEqual([
     true,
     false,

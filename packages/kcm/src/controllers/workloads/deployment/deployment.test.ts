@@ -1,3 +1,4 @@
+import type { ReplicaSet } from '@outtree/controller-framework/kinds';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { ago, namesOf, NOW } from '../../../../test/workloads/samples.js';
@@ -6,11 +7,14 @@ import { progressReason } from './conditions.js';
 import { limitsOf, sum } from './limits.js';
 import { draftReplicaSet } from './replica-sets.js';
 import { nextStep } from './rollout.js';
+import type { Family } from './scaling.js';
 import { deploymentStatus } from './status.js';
 import { findCurrent } from './template.js';
 
 const template = (spec = {}) => ({ metadata: { labels: { app: 'web' } }, spec });
-const rolling = (maxSurge, maxUnavailable) => ({ rollingUpdate: { maxSurge, maxUnavailable } });
+const rolling = (maxSurge: unknown, maxUnavailable: unknown) => ({
+  rollingUpdate: { maxSurge, maxUnavailable },
+});
 
 function deployment(spec = {}, status = {}) {
   return {
@@ -28,8 +32,8 @@ function deployment(spec = {}, status = {}) {
 }
 
 function set(
-  name,
-  replicas,
+  name: string,
+  replicas: number,
   available = replicas,
   { age = 10, annotations = {}, podSpec = {} } = {},
 ) {
@@ -40,8 +44,8 @@ function set(
   };
 }
 
-function sizesAfter(family) {
-  const { sizes = [] } = nextStep(family, () => false);
+function sizesAfter(family: Family) {
+  const { sizes = new Map<ReplicaSet, number>() } = nextStep(family, () => false);
   return Object.fromEntries([...sizes].map(([{ metadata }, size]) => [metadata.name, size]));
 }
 
@@ -65,7 +69,7 @@ describe('a rolling update', () => {
           const sizes = sizesAfter({ deployment: wanted, current: sets[0], old: sets.slice(1) });
           sets = sets.map(({ metadata: { name }, spec, status }) => {
             const size = sizes[name] ?? spec.replicas;
-            const started = pass < 100 ? start.next().value : 1;
+            const started = pass < 100 ? Number(start.next().value) : 1;
             return set(name, size, Math.min(size, status.availableReplicas + started));
           });
           expect(sum(sets, ({ spec }) => spec.replicas)).toBeLessThanOrEqual(maxTotal);

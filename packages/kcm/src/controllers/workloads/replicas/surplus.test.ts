@@ -1,3 +1,4 @@
+import type { KubeObject } from '@outtree/controller-framework';
 import { expect, it } from 'vitest';
 import { namesOf, NOW, samplePod } from '../../../../test/workloads/samples.js';
 import { surplusPicker } from './surplus.js';
@@ -8,7 +9,9 @@ it("takes the pod that shares a node with another ReplicaSet's, and records its 
     samplePod('sharing', { node: 'b', age: 45 }),
   ];
   const set = { metadata: { ownerReferences: [{ uid: 'deployment', controller: true }] } };
-  const sets = { ownedBy: ({ metadata }) => (metadata.uid === 'deployment' ? [set, {}] : []) };
+  const sets = {
+    ownedBy: ({ metadata }: KubeObject) => (metadata.uid === 'deployment' ? [set, {}] : []),
+  };
   const pods = { ownedBy: (owner) => (owner === set ? own : [samplePod('cousin', { node: 'b' })]) };
   const ratios = [];
   const setup = {

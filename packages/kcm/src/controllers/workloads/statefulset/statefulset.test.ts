@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { namesOf, NOW, samplePod } from '../../../../test/workloads/samples.js';
+import { namesOf, NOW, type PodTraits, samplePod } from '../../../../test/workloads/samples.js';
 import { revisionData } from '../revisions.js';
 import { findUpdateRevision } from './history.js';
 import { isMember } from './identity.js';
@@ -14,7 +14,7 @@ const set = (spec = {}) => ({
   spec: { replicas: 3, ...spec },
   status: {},
 });
-const TRAITS = {
+const TRAITS: Record<string, PodTraits> = {
   ok: {},
   old: { revision: 'old' },
   sick: { ready: false },
@@ -23,7 +23,7 @@ const TRAITS = {
   failed: { phase: 'Failed' },
 };
 
-function snapshot(spec, states: string, more = {}) {
+function snapshot(spec: object, states: string, more = {}) {
   const pods = states
     .split(' ')
     .flatMap((state, n) => (state === '-' ? [] : samplePod(`web-${n}`, TRAITS[state])));
@@ -87,7 +87,7 @@ it('counts only its own numbered names as members', () => {
 });
 
 it('gives an unready pod of the current revision time to start before it warns', () => {
-  const blocker = (revision) => samplePod('web-0', { revision, ready: false, age: 0 });
+  const blocker = (revision: string) => samplePod('web-0', { revision, ready: false, age: 0 });
   const times = ['old', 'abandoned', 'new'].map((revision) =>
     blockedSince(snapshot({}, '-'), blocker(revision)),
   );
@@ -95,7 +95,7 @@ it('gives an unready pod of the current revision time to start before it warns',
 });
 
 describe('retentionOf', () => {
-  const OWNERS = {
+  const OWNERS: Record<string, object> = {
     set: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'web', uid: 'set', controller: true },
     formerSet: {
       apiVersion: 'apps/v1',
@@ -147,7 +147,7 @@ describe('revisions', () => {
   });
 
   it('of an older release match only as the latest, and only with the gate on', () => {
-    const holding = (metadata) => ({
+    const holding = (metadata: object) => ({
       data: { spec: { template: { $patch: 'replace', metadata } } },
     });
     const [old, other] = [holding({ creationTimestamp: null }), holding({ name: 'other' })];
