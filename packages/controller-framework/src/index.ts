@@ -106,3 +106,4 @@ export { exponentialBuckets } from './support/metrics.js';
 export type { Metrics } from './support/metrics.js';
 export { withTimeout } from './support/signals.js';
 export { readTextFile } from './support/text-file.js';
+export { readYamlMapping } from './support/yaml-file.js';

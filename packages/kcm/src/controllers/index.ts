@@ -4,6 +4,7 @@ import { identityControllers } from './identity/index.js';
 import { networkControllers } from './network/index.js';
 import { nodeControllers } from './nodes/index.js';
 import { workloadControllers } from './workloads/index.js';
+import { storageControllers } from './storage/index.js';
 
 export const controllers: readonly Controller[] = [
   ...cloudOnlyControllers,
@@ -11,4 +12,5 @@ export const controllers: readonly Controller[] = [
   ...networkControllers,
   ...nodeControllers,
   ...workloadControllers,
+  ...storageControllers,
 ].sort((a, b) => compareText(a.name, b.name));

@@ -14,6 +14,7 @@ import {
 
 export type ContainerView = Pick<Container, 'name' | 'ports' | 'resources' | 'restartPolicy'>;
 export type ContainerStatusView = Pick<ContainerStatus, 'name' | 'restartCount' | 'resources'> & {
+  readonly running?: boolean;
   readonly terminated?: { readonly exitCode: number; readonly finishedAt?: string };
 };
 
@@ -92,6 +93,7 @@ function projectContainerStatus({
     name,
     restartCount,
     resources,
+    running: state?.running && true,
     terminated: ended && { exitCode: ended.exitCode, finishedAt: ended.finishedAt },
   };
 }

@@ -1,0 +1,137 @@
+import {
+  type Cache,
+  changed,
+  type Context,
+  keyOf,
+  type Loop,
+  reconcileKeys,
+  type Whole,
+} from '@outtree/controller-framework';
+import {
+  PersistentVolume,
+  PersistentVolumeClaim,
+  StorageClass,
+} from '@outtree/controller-framework/kinds';
+import { isPodFinished, podsIn } from '../../../views/pods.js';
+import { claimKeysOf, claimRefKey } from '../claims.js';
+import { type Notice, NoticeBoard } from '../notices.js';
+import { type ClaimDecision, decideNamed, decideOpen, hasBeenBound } from './claim-decision.js';
+import * as edits from './edits.js';
+import { classOf, isFree } from './matching.js';
+import { save, setPhase, type Volume } from './writes.js';
+
+type Claim = Whole<PersistentVolumeClaim>;
+
+function isOpen(claim: PersistentVolumeClaim): boolean {
+  return !claim.spec.volumeName && !hasBeenBound(claim);
+}
+
+const classIfOpen = (claim: Claim): string | undefined =>
+  isOpen(claim) ? `class ${classOf(claim)}` : undefined;
+const classIfFree = (volume: Volume): string | undefined =>
+  isFree(volume) ? `class ${classOf(volume)}` : undefined;
+const volumeNameOf = ({ spec }: Claim): string | undefined => spec.volumeName;
+
+/** Finds each claim a volume, or asks a provisioner for one. */
+export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
+  const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
+  const [classes, pods] = [cache.of(StorageClass), podsIn(cache)];
+  const [open, naming] = [claims.index(classIfOpen), claims.index(volumeNameOf)];
+  const [free, reserved] = [volumes.index(classIfFree), volumes.index(claimRefKey)];
+  const users = pods.index(claimKeysOf);
+  const board = new NoticeBoard();
+  /** Cached volumes that another claim is binding, so that a burst does not fight over one. */
+  const taken = new WeakSet<Volume>();
+
+  const decide = (claim: Claim): ClaimDecision<Volume> => {
+    if (!isOpen(claim)) return decideNamed(claim, volumes.get(claim.spec.volumeName ?? ''));
+    const untaken = free.get(classIfOpen(claim) ?? '').filter((volume) => !taken.has(volume));
+    const waiting = users
+      .get(keyOf(claim))
+      .find((pod) => !pod.spec.nodeName && !isPodFinished(pod));
+    return decideOpen(claim, {
+      volumes: [...reserved.get(keyOf(claim)), ...untaken],
+      classes: classes.list(),
+      unscheduledPod: waiting?.metadata.name,
+      mayProvision,
+    });
+  };
+
+  const settle = async (cached: Claim, context: Context): Promise<Notice | undefined> => {
+    const { client } = context;
+    const claim = await save(
+      client,
+      PersistentVolumeClaim,
+      cached,
+      edits.withClaimMigration(cached),
+    );
+    let decision = decide(claim);
+    const name = claim.spec.volumeName;
+    if (decision.action === 'lose' && claim.status.phase !== 'Lost' && name)
+      decision = decideNamed(claim, await client.get(PersistentVolume, { name }));
+    if (decision.action !== 'bind') return carryOut(claim, decision, context);
+
+    const { volume } = decision;
+    taken.add(volume);
+    await bind(claim, volume, context).catch((error: unknown) => {
+      taken.delete(volume);
+      throw error;
+    });
+    return undefined;
+  };
+
+  return reconcileKeys()
+    .named('claims')
+    .watches(claims, keyOf)
+    .watches(volumes, (volume) => [
+      ...naming.get(volume.metadata.name).map(keyOf),
+      ...[claimRefKey(volume) ?? []].flat(),
+    ])
+    .onChange(volumes, (_before, after, queue) => {
+      const offered = after && classIfFree(after);
+      if (offered) for (const claim of open.get(offered)) queue.add(keyOf(claim));
+    })
+    .watches(classes, ({ metadata }) =>
+      [metadata.name, ''].flatMap((name) => open.get(`class ${name}`).map(keyOf)),
+    )
+    .watches(
+      pods,
+      (pod) => (pod.spec.nodeName ? undefined : claimKeysOf(pod)),
+      changed(({ spec }) => spec.nodeName),
+    )
+    .backoff({ initialMs: 5, maxMs: 15_000 })
+    .withKey(async (key, context) => {
+      const claim = claims.get(key);
+      const notice = claim && (await settle(claim, context));
+      return board.show(key, notice ? [notice] : [], context);
+    });
+}
+
+/** The volume goes first: its version decides a race, and a binding that is cut short resumes. */
+async function bind(claim: Claim, volume: Volume, { client }: Context): Promise<void> {
+  const held = await save(client, PersistentVolume, volume, edits.boundToClaim(volume, claim));
+  await setPhase(client, held, 'Bound');
+  const named = edits.boundToVolume(claim, volume.metadata.name);
+  const bound = await save(client, PersistentVolumeClaim, claim, named);
+  await client.updateStatus(PersistentVolumeClaim, bound, edits.boundStatus(bound, volume));
+}
+
+async function carryOut(
+  claim: Claim,
+  decision: Exclude<ClaimDecision<Volume>, { action: 'bind' }>,
+  { client }: Context,
+): Promise<Notice | undefined> {
+  if (decision.action === 'assign-class') {
+    const spec = { ...claim.spec, storageClassName: decision.className };
+    await client.update(PersistentVolumeClaim, { ...claim, spec });
+    return undefined;
+  }
+  if (decision.action === 'provision') {
+    const asking = edits.withProvisioner(claim, decision.provisioner);
+    await save(client, PersistentVolumeClaim, claim, asking);
+  } else {
+    const status = edits.unboundStatus(claim, decision.action === 'lose' ? 'Lost' : 'Pending');
+    await client.updateStatus(PersistentVolumeClaim, claim, status);
+  }
+  return decision.notice;
+}

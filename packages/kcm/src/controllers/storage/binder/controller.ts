@@ -1,0 +1,41 @@
+import { type Controller, defineController, flag } from '@outtree/controller-framework';
+import { claimLoop } from './claim-loop.js';
+import { countBindings } from './metrics.js';
+import { recyclerFlags, recyclerPods } from './recycler-pod.js';
+import { volumeLoop } from './volume-loop.js';
+
+export const binder: Controller = defineController({
+  name: 'persistentvolume-binder-controller',
+  aliases: ['persistentvolume-binder'],
+  summary:
+    'Binds claims to volumes, asks provisioners for new ones, and releases and recycles them.',
+  serviceAccount: 'persistent-volume-binder',
+  eventSource: 'persistentvolume-controller',
+  flags: {
+    ...recyclerFlags,
+    'pvclaimbinder-sync-period': flag.duration(
+      '15s',
+      'How often volumes are looked at again, which retries recycling.',
+    ),
+    'enable-dynamic-provisioning': flag.boolean(true, 'Ask provisioners to create volumes.'),
+    'enable-hostpath-provisioner': flag.ignored(
+      flag.boolean(false, 'kcm creates no folders on its own machine.'),
+    ),
+    'flex-volume-plugin-dir': flag.ignored(
+      flag.string(
+        '/usr/libexec/kubernetes/kubelet-plugins/volume/exec/',
+        'kcm runs no FlexVolume drivers.',
+      ),
+    ),
+    'external-cloud-volume-plugin': flag.ignored(
+      flag.string('', 'Cloud volumes are handled by CSI drivers.'),
+    ),
+  },
+  setup({ cache, flags, metrics }) {
+    countBindings(cache, metrics);
+    return [
+      claimLoop(cache, flags['enable-dynamic-provisioning']),
+      volumeLoop(cache, recyclerPods(flags), flags['pvclaimbinder-sync-period']),
+    ];
+  },
+});

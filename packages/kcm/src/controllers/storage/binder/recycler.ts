@@ -1,0 +1,97 @@
+import {
+  annotationOf,
+  type Context,
+  type Index,
+  isDeleting,
+  isForbidden,
+  isInvalid,
+  keyOf,
+  messageOf,
+  splitKey,
+  type Store,
+} from '@outtree/controller-framework';
+import { PersistentVolume, PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
+import { isPodFinished, type PodView } from '../../../views/pods.js';
+import { claimKeysOf, claimRefKey } from '../claims.js';
+import { normal, type Notice, warning } from '../notices.js';
+import { unbound } from './edits.js';
+import { RECYCLER_PREFIX, type RecyclerPods, RECYCLES, releaseOf } from './recycler-pod.js';
+import { standingOf } from './volume-decision.js';
+import { setPhase, type Volume } from './writes.js';
+
+const FAILED = 'VolumeFailedRecycle';
+/** A failed pod stays until it is this old, for its log and so that retries are spaced. */
+const RETRY_AFTER_MS = 60_000;
+
+export function recycledVolumeName({ metadata: { name } }: PodView): string | undefined {
+  return name.startsWith(RECYCLER_PREFIX) ? name.slice(RECYCLER_PREFIX.length) : undefined;
+}
+
+/** Empties released volumes with a pod each. The pod is the only state, so a restart loses none. */
+export class Recycler {
+  readonly #recyclers: Index<PodView>;
+  readonly #users: Index<PodView>;
+
+  constructor(
+    private readonly pods: Store<PodView>,
+    private readonly claims: Store<PersistentVolumeClaim>,
+    private readonly podFor: RecyclerPods,
+  ) {
+    this.#recyclers = pods.index(recycledVolumeName);
+    this.#users = pods.index(claimKeysOf);
+  }
+
+  /** Removes the pod of a volume that is no longer to be emptied. */
+  async cancel(volume: Volume, { client }: Context): Promise<void> {
+    for (const pod of this.#recyclers.get(volume.metadata.name)) {
+      const isOurs = annotationOf(pod, RECYCLES)?.startsWith(`${volume.metadata.uid}/`);
+      if (isOurs && !isDeleting(pod)) await client.delete(Pod, pod);
+    }
+  }
+
+  /** Takes the next step for a released volume. */
+  async advance(volume: Volume, context: Context): Promise<Notice[]> {
+    const { client, clock, events } = context;
+    const pod = this.pods.get(this.podFor(volume).metadata);
+    if (!pod) return this.#start(volume, context);
+    if (isDeleting(pod)) return [];
+    if (annotationOf(pod, RECYCLES) !== releaseOf(volume)) {
+      await client.delete(Pod, pod);
+    } else if (pod.status.phase === 'Succeeded') {
+      await setPhase(client, await client.update(PersistentVolume, unbound(volume)), 'Available');
+      events.normal(volume, 'VolumeRecycled', 'The volume was emptied, and can be claimed again');
+      await client.delete(Pod, pod);
+    } else if (pod.status.phase === 'Failed') {
+      if (clock.now() - Date.parse(pod.metadata.creationTimestamp) >= RETRY_AFTER_MS)
+        await client.delete(Pod, pod);
+      return fail(volume, `Pod ${keyOf(pod)} could not empty the volume; see its log`, context);
+    }
+    return [];
+  }
+
+  async #start(volume: Volume, context: Context): Promise<Notice[]> {
+    const { client } = context;
+    const claimKey = claimRefKey(volume) ?? '';
+    // With a new claim of that name, the pods that name it use another volume.
+    const user =
+      !this.claims.get(claimKey) && this.#users.get(claimKey).find((pod) => !isPodFinished(pod));
+    if (user) return [normal(volume, FAILED, `Waiting until pod ${keyOf(user)} has ended`)];
+
+    const live = await client.get(PersistentVolume, volume.metadata);
+    if (live?.metadata.resourceVersion !== volume.metadata.resourceVersion) return [];
+    const claim = await client.get(PersistentVolumeClaim, splitKey(claimKey));
+    if (standingOf(volume, claim) !== 'released') return [];
+    try {
+      await client.create(Pod, this.podFor(volume));
+      return [];
+    } catch (error) {
+      if (!isForbidden(error) && !isInvalid(error)) throw error;
+      return fail(volume, `Cannot create the recycler pod: ${messageOf(error)}`, context);
+    }
+  }
+}
+
+async function fail(volume: Volume, message: string, { client }: Context): Promise<Notice[]> {
+  await setPhase(client, volume, 'Failed', message);
+  return [warning(volume, FAILED, message)];
+}

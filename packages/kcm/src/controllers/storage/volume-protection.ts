@@ -1,0 +1,67 @@
+import {
+  changed,
+  type Controller,
+  defineController,
+  reconcile,
+} from '@outtree/controller-framework';
+import {
+  PersistentVolume,
+  PersistentVolumeClaim,
+  VolumeAttributesClass,
+} from '@outtree/controller-framework/kinds';
+import { protect } from './protection.js';
+
+export const volumeProtection: Controller = defineController({
+  name: 'persistentvolume-protection-controller',
+  aliases: ['pv-protection'],
+  summary: 'Holds a PersistentVolume back from deletion while it is bound.',
+  serviceAccount: 'pv-protection-controller',
+  setup: ({ cache }) =>
+    reconcile(cache.of(PersistentVolume))
+      .named('pvprotection')
+      .with((volume, { client }) =>
+        protect(
+          client,
+          PersistentVolume,
+          volume,
+          'kubernetes.io/pv-protection',
+          () => volume.status.phase === 'Bound',
+        ),
+      ),
+});
+
+function classesOfVolume({ spec }: PersistentVolume): string[] {
+  return spec.volumeAttributesClassName ? [spec.volumeAttributesClassName] : [];
+}
+
+function classesOfClaim({ spec, status }: PersistentVolumeClaim): string[] {
+  return [
+    spec.volumeAttributesClassName,
+    status.currentVolumeAttributesClassName,
+    status.modifyVolumeStatus?.targetVolumeAttributesClassName,
+  ].filter((name): name is string => Boolean(name));
+}
+
+export const attributesClassProtection: Controller = defineController({
+  name: 'volumeattributesclass-protection-controller',
+  summary: 'Holds a VolumeAttributesClass back from deletion while a volume or claim names it.',
+  serviceAccount: 'volumeattributesclass-protection-controller',
+  gates: ['VolumeAttributesClass'],
+  setup({ cache }) {
+    const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
+    const indexes = [volumes.index(classesOfVolume), claims.index(classesOfClaim)];
+    return reconcile(cache.of(VolumeAttributesClass))
+      .named('vacprotection')
+      .watches(volumes, classesOfVolume, changed(classesOfVolume))
+      .watches(claims, classesOfClaim, changed(classesOfClaim))
+      .with((attributesClass, { client }) => {
+        const { name } = attributesClass.metadata;
+        const isInUse = async (): Promise<boolean> =>
+          indexes.some((index) => index.count(name) > 0) ||
+          (await client.list(PersistentVolumeClaim)).flatMap(classesOfClaim).includes(name) ||
+          (await client.list(PersistentVolume)).flatMap(classesOfVolume).includes(name);
+        const finalizer = 'kubernetes.io/vac-protection';
+        return protect(client, VolumeAttributesClass, attributesClass, finalizer, isInUse);
+      });
+  },
+});
