@@ -4,6 +4,7 @@ import { cloudNodeLifecycle } from './nodes/lifecycle.js';
 import { tagging } from './nodes/tagging.js';
 import { nodeRoutes } from './routes/controller.js';
 import { serviceLoadBalancers } from './services/controller.js';
+import { volumeLabels } from './volumes/labels.js';
 
 export const controllers: readonly CloudController[] = [
   cloudNode,
@@ -11,4 +12,5 @@ export const controllers: readonly CloudController[] = [
   nodeRoutes,
   serviceLoadBalancers,
   tagging,
+  volumeLabels,
 ];

@@ -1,0 +1,120 @@
+import {
+  isEqual,
+  isRecord,
+  messageOf,
+  stringifyJson,
+  UsageError,
+} from '@outtree/controller-framework';
+import {
+  Document,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type Tags,
+  visit,
+} from 'yaml';
+
+/** As kubectl reads YAML: version 1.1, but with dates and `12:30` as text. */
+const DIALECT = {
+  schema: 'yaml-1.1',
+  resolveKnownTags: false,
+  customTags: (tags: Tags): Tags =>
+    tags.filter(
+      (tag) => typeof tag === 'string' || !(tag.tag.endsWith('timestamp') || tag.format === 'TIME'),
+    ),
+} as const;
+const RENAMED_KEYS = new Map([
+  ['awsElasticBlockStore', 'csi'],
+  ['volumeID', 'volumeHandle'],
+  ['fsType', 'csi.storage.k8s.io/fstype'],
+]);
+
+/**
+ * Passes each document of a YAML or JSON text through `change`, and keeps the format and the
+ * comments. A document that does not change keeps its very text.
+ */
+export function rewrite(
+  fileName: string,
+  written: string,
+  change: (value: unknown, place: string) => unknown,
+): string {
+  const text = written.replace(/\r\n?/g, '\n');
+  const lineCounter = new LineCounter();
+  const documents = parseAllDocuments(text, { ...DIALECT, lineCounter, prettyErrors: false });
+  const isJson = documents.length === 1 && text.trimStart().startsWith('{');
+  let position = 0;
+  const parts = documents.map((document, index) => {
+    const original = text.slice(position, (position = document.range[2]));
+    const placeAt = (offset: number): string =>
+      `${fileName}:${lineCounter.linePos(offset).line}: document ${index + 1}`;
+    const [error] = document.errors;
+    if (error) {
+      const problem = error.code.toLowerCase().replaceAll('_', ' ');
+      throw new UsageError(`${placeAt(error.pos[0])}: not valid YAML or JSON (${problem})`);
+    }
+    const place = placeAt(document.contents?.range[0] ?? 0);
+    try {
+      keepLargeIntegers(document);
+      const before: unknown = document.toJS();
+      const after = before === null ? null : change(before, place);
+      if (isEqual(before, after)) return original;
+      return isJson ? `${stringifyJson(after, 2)}\n` : edited(document, before, after, index > 0);
+    } catch (cause) {
+      throw new UsageError(`${place}: ${messageOf(cause)}`, { cause });
+    }
+  });
+  return `${parts.join('')}${text.slice(position)}`.replace(/\n?$/, '\n');
+}
+
+function keepLargeIntegers(document: Document): void {
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'number' && /^-?[1-9]\d{15,}$/.test(node.source ?? ''))
+        node.value = BigInt(node.source ?? '');
+    },
+  });
+}
+
+function edited(document: Document, before: unknown, after: unknown, follows: boolean): string {
+  const options = { lineWidth: 0, ...(follows && { directives: true }) };
+  document.contents = editNode(document, document.contents, before, after) as Document['contents'];
+  // An anchor ties values together, so an edit in place can change too much or too little.
+  const isExact = (): boolean => {
+    try {
+      return isEqual(document.toJS(), after);
+    } catch {
+      return false;
+    }
+  };
+  if (isExact()) return document.toString(options);
+  const fresh = new Document(after, { ...DIALECT, aliasDuplicateObjects: false });
+  fresh.commentBefore = document.commentBefore;
+  return fresh.toString(options);
+}
+
+function editNode(document: Document, node: unknown, before: unknown, after: unknown): unknown {
+  if (isEqual(before, after)) return node;
+  if (isScalar(node) && typeof after === 'string') return Object.assign(node, { value: after });
+  if (isSeq(node) && Array.isArray(before) && Array.isArray(after)) {
+    node.items = after.map((item: unknown, index) =>
+      editNode(document, node.items[index], before[index], item),
+    );
+    return node;
+  }
+  if (!isMap(node) || !isRecord(before) || !isRecord(after)) return document.createNode(after);
+
+  const missing = new Set(Object.keys(after));
+  node.items = node.items.filter((pair) => {
+    if (!isScalar(pair.key)) return true;
+    const oldKey = String(pair.key.value);
+    const key = missing.has(oldKey) ? oldKey : RENAMED_KEYS.get(oldKey);
+    if (key === undefined || !missing.delete(key)) return false;
+    if (key !== oldKey) pair.key.value = key;
+    pair.value = editNode(document, pair.value, before[oldKey], after[key]);
+    return true;
+  });
+  for (const key of missing) node.items.push(document.createPair(key, after[key]));
+  return node;
+}
