@@ -3,6 +3,7 @@ import { Labels, Taints } from '@outtree/cloud-provider-api';
 import { findCondition, keyOf, labelOf } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { linesFor, type Step } from './step.js';
+import { movedVolume, provisionedVolume } from './volume-steps.js';
 
 const EXAMPLES = fileURLToPath(new URL('../../../examples', import.meta.url));
 const NODE_COUNT = 3;
@@ -68,4 +69,10 @@ const loadBalancer: Step = {
   },
 };
 
-export const steps: readonly Step[] = [initialisedNodes, routedRanges, loadBalancer];
+export const steps: readonly Step[] = [
+  initialisedNodes,
+  routedRanges,
+  loadBalancer,
+  provisionedVolume,
+  movedVolume,
+];

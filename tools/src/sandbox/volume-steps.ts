@@ -1,3 +1,4 @@
+import { Taints } from '@outtree/cloud-provider-api';
 import type { Client } from '@outtree/controller-framework';
 import {
   CSINode,
@@ -26,7 +27,7 @@ const DATABASE = { namespace: 'default', name: 'database' };
 const ROLE = { 'outtree.io/role': 'database' };
 
 async function addDatabaseNode({ cluster, cloud }: Stage, name: string): Promise<void> {
-  const taints = [{ key: 'database', effect: 'NoSchedule' }];
+  const taints = ['database', Taints.uninitialized].map((key) => ({ key, effect: 'NoSchedule' }));
   const { nodeName } = await cloud.addMachine(name, {
     uninitialised: true,
     node: { labels: ROLE, taints },

@@ -60,7 +60,10 @@ export function rewrite(
       const before: unknown = document.toJS();
       const after = before === null ? null : change(before, place);
       if (isEqual(before, after)) return original;
-      return isJson ? `${stringifyJson(after, 2)}\n` : edited(document, before, after, index > 0);
+      if (isJson) return `${stringifyJson(after, 2)}\n`;
+      // An empty document before this one ends ahead of its line break.
+      const lineBreak = index > 0 && original.startsWith('\n') ? '\n' : '';
+      return lineBreak + edited(document, before, after, index > 0);
     } catch (cause) {
       throw new UsageError(`${place}: ${messageOf(cause)}`, { cause });
     }
