@@ -42,7 +42,9 @@ beforeEach(async () => {
 function start(args: string[] = [], clock?: FakeClock) {
   const through = { kubeconfig: proxy.kubeconfigFor(), onStop: cluster.onStop.bind(cluster) };
   const running = runControllers(through, kcm, { args: [CONTROLLERS, ...args], clock });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(async () => {
+    await running.stop();
+  });
   return running;
 }
 

@@ -26,7 +26,7 @@ spec: {template: {spec: {volumes: [{name: a, configMap: {defaultMode: 0644}}, {n
 const text = (input: string) => translateText('in.yaml', input).text;
 const objects = (input: string) =>
   parseAllDocuments(text(input))
-    .map((each): unknown => each.toJS())
+    .map((each) => each.toJS() as unknown)
     .filter(Boolean);
 
 it('translates volumes and classes, and keeps comments and other objects', () => {
