@@ -1,0 +1,140 @@
+import {
+  changed, type Context, type Controller, defineController, flag, groupBy, isEqual, isEquivalent, keyOf, labelOf, type LabelSelector, type Metrics, reconcile, ReconcileError,
+} from '@outtree/controller-framework';
+import { type EndpointSlice, Service } from '@outtree/controller-framework/kinds';
+import { withEntries } from '../../../common/string-maps.js';
+import { nodesIn, type NodeView } from '../../../views/nodes.js';
+import { byNodeName } from '../../../views/pods.js';
+import { reportingFailure } from '../failures.js';
+import { HEADLESS, isHeadless, Membership, queueServicesOfPod, selectorOf, TRIGGER_TIME } from '../members.js';
+import { distributionOf, groupsOf, isStranded } from './groups.js';
+import { endpointsIn, type Group, planSlices } from './packing.js';
+import { SlicePublisher } from './publisher.js';
+import { balanceZones, capacityOf, wantsZoneBalance, ZONE, zoneShares } from './zone-balance.js';
+
+const PREFIX = 'endpoint_slice_controller';
+const FAILED = 'FailedToUpdateEndpointSlices';
+/** Keeps a fight with another writer slow. */
+const REPAIR_DELAY_MS = 1000;
+
+export const endpointSlice: Controller = defineController({
+  name: 'endpointslice-controller',
+  aliases: ['endpointslice'],
+  summary: 'Lists the pods of each Service in EndpointSlices.',
+  serviceAccount: 'endpointslice-controller',
+  eventSource: 'endpoint-slice-controller',
+  flags: {
+    'concurrent-service-endpoint-syncs': flag.workers(5, "Services' EndpointSlices"),
+    'endpointslice-updates-batch-period': flag.duration('0s', 'How long changes of pods are collected before EndpointSlices are written.'),
+    'max-endpoints-per-slice': flag.integer(100, 'The most endpoints in one EndpointSlice.', { min: 1, max: 1000 }),
+  },
+  setup(setup) {
+    const { cache, flags, gates, metrics } = setup;
+    const { 'max-endpoints-per-slice': capacity, 'endpointslice-updates-batch-period': batchMs } = flags;
+    const services = cache.of(Service);
+    const nodes = nodesIn(cache);
+    const membership = new Membership(cache);
+    const publisher = new SlicePublisher(setup, 'endpointslice-controller.k8s.io', PREFIX);
+    const knowsPreferSame = gates.enabled('PreferSameTrafficDistribution');
+    const surroundings = { nodeNamed: (name: string) => nodes.get(name), knowsPreferSame };
+    const distribution = (service: Service): string => distributionOf(service, knowsPreferSame) ?? '';
+    const { syncs, slicesChanged } = serviceMetrics(metrics, () => services.list().map(distribution));
+    const zoneBalanced = services.index((service) => (wantsZoneBalance(service) ? 'yes' : undefined));
+    let measured: { shares: ReturnType<typeof zoneShares> } | undefined;
+
+    function hint(service: Service, groups: Group[], slices: EndpointSlice[], { events }: Context): readonly Group[] {
+      if (!wantsZoneBalance(service)) return groups;
+      measured ??= { shares: zoneShares(nodes.list()) };
+      const published = slices.flatMap(endpointsIn);
+      const { groups: hinted, obstacle } = balanceZones(groups, measured.shares, published);
+      if (obstacle) events.warning(service, 'TopologyAwareHintsDisabled', `No zone hints: ${obstacle}`);
+      else if (!published.some(({ hints }) => hints)) events.normal(service, 'TopologyAwareHintsEnabled', 'The endpoints now have zone hints');
+      return hinted;
+    }
+
+    async function publish(service: Service, selector: LabelSelector, context: Context): Promise<void> {
+      const { pods, triggerTime } = membership.of(service, selector);
+      const slices = publisher.slicesOf(keyOf(service));
+      const groups = (service.spec.ipFamilies ?? ['IPv4']).flatMap((family) =>
+        hint(service, groupsOf(service, family, pods, surroundings), slices.filter(({ addressType }) => addressType === family), context),
+      );
+      const labels = publisher.labelsFor(service, { [HEADLESS]: isHeadless(service) ? '' : undefined });
+      const plan = planSlices(slices, groups, {
+        ownerUid: service.metadata.uid,
+        capacity,
+        hasRightMetadata: ({ metadata }) => isEquivalent(metadata.labels, labels),
+      });
+      publisher.measure(keyOf(service), groups, capacity);
+      await publisher
+        .apply(context.client, plan, { owner: service, labels, annotate: (current) => withEntries(current, { [TRIGGER_TIME]: triggerTime }) })
+        .catch(reportingFailure(context, service, FAILED));
+      slicesChanged.observe(
+        { topology: wantsZoneBalance(service) ? 'Auto' : 'Disabled', traffic_distribution: distribution(service) },
+        plan.create.length + plan.update.length + plan.remove.length,
+      );
+      const stranded = pods.find((pod) => isStranded(pod, service, surroundings));
+      if (stranded)
+        throw new ReconcileError(FAILED, `Pod ${stranded.metadata.name} is left out, because its node ${stranded.spec.nodeName ?? ''} does not exist`, { terminal: true });
+    }
+
+    return reconcile(services)
+      .named('endpoint_slice')
+      .workers(flags['concurrent-service-endpoint-syncs'])
+      .backoff({ initialMs: 1000, maxMs: 1_000_000 })
+      .when(changed(({ metadata, spec }) => [metadata.labels, metadata.annotations, spec]))
+      .onChange(membership.pods, queueServicesOfPod(cache, batchMs))
+      .onChange(publisher.store, (before, after, queue) => {
+        for (const slice of [before, after]) {
+          const key = slice && publisher.serviceKeyOf(slice);
+          if (key) queue.add(key, Math.max(batchMs, REPAIR_DELAY_MS));
+        }
+      })
+      .onChange(nodes, (before, after, queue) => {
+        const differs = (pick: (node: NodeView) => unknown): boolean => !before || !after || !isEqual(pick(before), pick(after));
+        if (differs(capacityOf)) {
+          measured = undefined;
+          for (const service of zoneBalanced.get('yes')) queue.add(keyOf(service), batchMs);
+        }
+        if (!differs((node) => labelOf(node, ZONE))) return;
+        for (const pod of membership.pods.index(byNodeName).get((after ?? before)?.metadata.name ?? ''))
+          for (const service of services.selecting(pod, selectorOf)) queue.add(keyOf(service), batchMs);
+      })
+      .withKey(async (key, context) => {
+        const service = services.get(key);
+        const selector = service && selectorOf(service);
+        if (!selector) {
+          membership.forget(key);
+          publisher.forget(key);
+          return;
+        }
+        try {
+          await publish(service, selector, context);
+          syncs.inc({ result: 'success' });
+        } catch (error) {
+          syncs.inc({ result: 'error' });
+          throw error;
+        }
+      });
+  },
+});
+
+function serviceMetrics(metrics: Metrics, distributions: () => string[]) {
+  const byDistribution = metrics.gauge({
+    name: `${PREFIX}_services_count_by_traffic_distribution`,
+    help: 'Services that use each traffic distribution.',
+    labelNames: ['traffic_distribution'],
+  });
+  metrics.beforeScrape(() => {
+    byDistribution.reset();
+    for (const [name, { length }] of groupBy(distributions().filter(Boolean), (each) => each))
+      byDistribution.set({ traffic_distribution: name }, length);
+  });
+  return {
+    syncs: metrics.counter({ name: `${PREFIX}_syncs`, help: 'Passes over a Service.', labelNames: ['result'] }),
+    slicesChanged: metrics.histogram({
+      name: `${PREFIX}_endpointslices_changed_per_sync`,
+      help: 'EndpointSlices written in one pass.',
+      labelNames: ['topology', 'traffic_distribution'],
+    }),
+  };
+}
