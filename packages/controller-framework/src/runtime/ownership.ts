@@ -49,7 +49,7 @@ export function controllerIn<T extends KubeObject>(
 export interface Claim<T extends KubeObject> {
   readonly owner: KubeObject;
   readonly ownerKind: Kind;
-  readonly children: Store<T>;
+  readonly children: Pick<Store<T>, 'kind' | 'ownedBy' | 'matching'>;
   readonly selector: LabelSelector;
   /** A further test that a child must pass to be kept or adopted. */
   readonly belongs?: (child: T) => boolean;
