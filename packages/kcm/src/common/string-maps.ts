@@ -6,6 +6,8 @@ export function withEntries(
   entries: Readonly<Record<string, string | undefined>>,
 ): StringMap {
   return Object.fromEntries(
-    Object.entries({ ...map, ...entries }).filter((entry): entry is [string, string] => entry[1] !== undefined),
+    Object.entries({ ...map, ...entries }).filter(
+      (entry): entry is [string, string] => entry[1] !== undefined,
+    ),
   );
 }

@@ -1,7 +1,18 @@
-import { type Context, type EventTarget, isAlreadyExists, isConflict, isNamespaceGone, messageOf } from '@outtree/controller-framework';
+import {
+  type Context,
+  type EventTarget,
+  isAlreadyExists,
+  isConflict,
+  isNamespaceGone,
+  messageOf,
+} from '@outtree/controller-framework';
 
 /** For `catch`: warns of a failed write, unless it only lost a race, and lets it be retried. */
-export function reportingFailure({ events }: Context, target: EventTarget, reason: string): (error: unknown) => void {
+export function reportingFailure(
+  { events }: Context,
+  target: EventTarget,
+  reason: string,
+): (error: unknown) => void {
   return (error) => {
     if (isNamespaceGone(error)) return;
     if (!isConflict(error) && !isAlreadyExists(error))

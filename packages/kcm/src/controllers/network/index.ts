@@ -4,4 +4,9 @@ import { serviceCidr } from './service-cidr.js';
 import { endpointSlice } from './slices/controller.js';
 import { endpointSliceMirroring } from './slices/mirroring.js';
 
-export const networkControllers: readonly Controller[] = [endpoints, endpointSlice, endpointSliceMirroring, serviceCidr];
+export const networkControllers: readonly Controller[] = [
+  endpoints,
+  endpointSlice,
+  endpointSliceMirroring,
+  serviceCidr,
+];

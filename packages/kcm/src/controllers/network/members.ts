@@ -1,8 +1,21 @@
 import {
-  annotationOf, type Cache, findCondition, isDeleting, isEqual, keyOf, type KubeObject,
-  type LabelSelector, type Queue, type Store, type IpFamily,
+  annotationOf,
+  type Cache,
+  findCondition,
+  isDeleting,
+  isEqual,
+  keyOf,
+  type KubeObject,
+  type LabelSelector,
+  type Queue,
+  type Store,
+  type IpFamily,
 } from '@outtree/controller-framework';
-import { type ObjectReference, Service, type ServicePort } from '@outtree/controller-framework/kinds';
+import {
+  type ObjectReference,
+  Service,
+  type ServicePort,
+} from '@outtree/controller-framework/kinds';
 import { isPodFinished, isPodReady, podsIn, type PodView } from '../../views/pods.js';
 
 export const HEADLESS = 'service.kubernetes.io/headless';
@@ -58,7 +71,10 @@ export function portsOf(pod: PodView, service: Service): Port[] {
   });
 }
 
-function targetPort({ spec }: PodView, { targetPort: target, protocol }: ServicePort): number | undefined {
+function targetPort(
+  { spec }: PodView,
+  { targetPort: target, protocol }: ServicePort,
+): number | undefined {
   if (typeof target !== 'string') return target;
   const sidecars = spec.initContainers?.filter((each) => each.restartPolicy === 'Always') ?? [];
   return [...spec.containers, ...sidecars]
@@ -85,7 +101,9 @@ export function queueServicesOfPod(
     const relabelled = !was || !is || !isEqual(was.metadata.labels, is.metadata.labels);
     if (!relabelled && servesAlike(was, is)) return;
     for (const pod of relabelled ? [was, is] : [is]) {
-      if (pod) for (const service of services.selecting(pod, selectorOf)) queue.add(keyOf(service), delayMs);
+      if (pod)
+        for (const service of services.selecting(pod, selectorOf))
+          queue.add(keyOf(service), delayMs);
     }
   };
 }
@@ -124,7 +142,8 @@ export class Membership {
       const time = findCondition(status.conditions, 'Ready')?.lastTransitionTime;
       if (!time) continue;
       readiness.set(metadata.name, time);
-      if (time > (seen?.readiness.get(metadata.name) ?? '') && (!earliest || time < earliest)) earliest = time;
+      if (time > (seen?.readiness.get(metadata.name) ?? '') && (!earliest || time < earliest))
+        earliest = time;
     }
     this.#seen.set(keyOf(service), { uid, readiness });
     return { pods, triggerTime: seen?.uid === uid ? earliest : creationTimestamp };

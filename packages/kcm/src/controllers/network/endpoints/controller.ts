@@ -1,11 +1,37 @@
 import {
-  annotationOf, type Controller, defineController, flag, isEquivalent, keyOf, reconcile, splitKey, type StringMap, changed,
+  annotationOf,
+  type Controller,
+  defineController,
+  flag,
+  isEquivalent,
+  keyOf,
+  reconcile,
+  splitKey,
+  type StringMap,
+  changed,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
 import { withEntries } from '../../../common/string-maps.js';
 import { reportingFailure } from '../failures.js';
-import { HEADLESS, isHeadless, isLeaderLock, type Members, Membership, queueServicesOfPod, selectorOf, TRIGGER_TIME } from '../members.js';
-import { countAddresses, MAX_ADDRESSES, offerAlike, offersOf, pack, type Subset, truncate } from './subsets.js';
+import {
+  HEADLESS,
+  isHeadless,
+  isLeaderLock,
+  type Members,
+  Membership,
+  queueServicesOfPod,
+  selectorOf,
+  TRIGGER_TIME,
+} from '../members.js';
+import {
+  countAddresses,
+  MAX_ADDRESSES,
+  offerAlike,
+  offersOf,
+  pack,
+  type Subset,
+  truncate,
+} from './subsets.js';
 
 const MANAGED_BY = 'endpoints.kubernetes.io/managed-by';
 const OVER_CAPACITY = 'endpoints.kubernetes.io/over-capacity';
@@ -18,48 +44,68 @@ export const endpoints: Controller = defineController({
   eventSource: 'endpoint-controller',
   flags: {
     'concurrent-endpoint-syncs': flag.workers(5, 'Endpoints'),
-    'endpoint-updates-batch-period': flag.duration('0s', 'How long changes of pods are collected before Endpoints are written.'),
+    'endpoint-updates-batch-period': flag.duration(
+      '0s',
+      'How long changes of pods are collected before Endpoints are written.',
+    ),
   },
   setup({ cache, flags }) {
     const services = cache.of(Service);
     const allEndpoints = cache.of(Endpoints);
     const membership = new Membership(cache);
 
-    return reconcile(services)
-      .named('endpoint')
-      .workers(flags['concurrent-endpoint-syncs'])
-      .when(changed(({ metadata, spec }) => [metadata.labels, spec]))
-      .onChange(membership.pods, queueServicesOfPod(cache, flags['endpoint-updates-batch-period']))
-      // People create Endpoints before their Service, so a new one must not count as left over.
-      .onChange(allEndpoints, (before, after, queue) => {
-        if (before && !after && services.get(before.metadata)) queue.add(keyOf(before));
-      })
-      .onStart((queue) => {
-        for (const each of allEndpoints.list()) if (!isLeaderLock(each)) queue.add(keyOf(each));
-      })
-      .withKey(async (key, context) => {
-        const { client } = context;
-        const [service, current] = [services.get(key), allEndpoints.get(key)];
-        if (!service) {
-          membership.forget(key);
-          if (current && !(await client.get(Service, splitKey(key)))) await client.delete(Endpoints, current);
-          return;
-        }
-        const selector = selectorOf(service);
-        const next = selector && nextEndpoints(service, membership.of(service, selector), current);
-        if (!next) return;
-        const { subsets, ...metadata } = next;
-        if (current) {
-          await client
-            .update(Endpoints, { ...current, metadata: { ...current.metadata, ...metadata }, subsets })
-            .catch(reportingFailure(context, current, 'FailedToUpdateEndpoint'));
-        } else {
-          const name = splitKey(key);
-          await client
-            .create(Endpoints, { metadata: { ...name, ...metadata }, subsets })
-            .catch(reportingFailure(context, { apiVersion: 'v1', kind: 'Endpoints', ...name }, 'FailedToCreateEndpoint'));
-        }
-      });
+    return (
+      reconcile(services)
+        .named('endpoint')
+        .workers(flags['concurrent-endpoint-syncs'])
+        .when(changed(({ metadata, spec }) => [metadata.labels, spec]))
+        .onChange(
+          membership.pods,
+          queueServicesOfPod(cache, flags['endpoint-updates-batch-period']),
+        )
+        // People create Endpoints before their Service, so a new one must not count as left over.
+        .onChange(allEndpoints, (before, after, queue) => {
+          if (before && !after && services.get(before.metadata)) queue.add(keyOf(before));
+        })
+        .onStart((queue) => {
+          for (const each of allEndpoints.list()) if (!isLeaderLock(each)) queue.add(keyOf(each));
+        })
+        .withKey(async (key, context) => {
+          const { client } = context;
+          const [service, current] = [services.get(key), allEndpoints.get(key)];
+          if (!service) {
+            membership.forget(key);
+            if (current && !(await client.get(Service, splitKey(key))))
+              await client.delete(Endpoints, current);
+            return;
+          }
+          const selector = selectorOf(service);
+          const next =
+            selector && nextEndpoints(service, membership.of(service, selector), current);
+          if (!next) return;
+          const { subsets, ...metadata } = next;
+          if (current) {
+            await client
+              .update(Endpoints, {
+                ...current,
+                metadata: { ...current.metadata, ...metadata },
+                subsets,
+              })
+              .catch(reportingFailure(context, current, 'FailedToUpdateEndpoint'));
+          } else {
+            const name = splitKey(key);
+            await client
+              .create(Endpoints, { metadata: { ...name, ...metadata }, subsets })
+              .catch(
+                reportingFailure(
+                  context,
+                  { apiVersion: 'v1', kind: 'Endpoints', ...name },
+                  'FailedToCreateEndpoint',
+                ),
+              );
+          }
+        })
+    );
   },
 });
 
@@ -83,6 +129,9 @@ export function nextEndpoints(
     annotationOf(current, OVER_CAPACITY) === overCapacity
   )
     return undefined;
-  const annotations = withEntries(current?.metadata.annotations, { [TRIGGER_TIME]: triggerTime, [OVER_CAPACITY]: overCapacity });
+  const annotations = withEntries(current?.metadata.annotations, {
+    [TRIGGER_TIME]: triggerTime,
+    [OVER_CAPACITY]: overCapacity,
+  });
   return { labels, annotations, subsets };
 }

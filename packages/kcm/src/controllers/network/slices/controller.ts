@@ -1,12 +1,32 @@
 import {
-  changed, type Context, type Controller, defineController, flag, groupBy, isEqual, isEquivalent, keyOf, labelOf, type LabelSelector, type Metrics, reconcile, ReconcileError,
+  changed,
+  type Context,
+  type Controller,
+  defineController,
+  flag,
+  groupBy,
+  isEqual,
+  isEquivalent,
+  keyOf,
+  labelOf,
+  type LabelSelector,
+  type Metrics,
+  reconcile,
+  ReconcileError,
 } from '@outtree/controller-framework';
 import { type EndpointSlice, Service } from '@outtree/controller-framework/kinds';
 import { withEntries } from '../../../common/string-maps.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { byNodeName } from '../../../views/pods.js';
 import { reportingFailure } from '../failures.js';
-import { HEADLESS, isHeadless, Membership, queueServicesOfPod, selectorOf, TRIGGER_TIME } from '../members.js';
+import {
+  HEADLESS,
+  isHeadless,
+  Membership,
+  queueServicesOfPod,
+  selectorOf,
+  TRIGGER_TIME,
+} from '../members.js';
 import { distributionOf, groupsOf, isStranded } from './groups.js';
 import { endpointsIn, type Group, planSlices } from './packing.js';
 import { SlicePublisher } from './publisher.js';
@@ -25,40 +45,70 @@ export const endpointSlice: Controller = defineController({
   eventSource: 'endpoint-slice-controller',
   flags: {
     'concurrent-service-endpoint-syncs': flag.workers(5, "Services' EndpointSlices"),
-    'endpointslice-updates-batch-period': flag.duration('0s', 'How long changes of pods are collected before EndpointSlices are written.'),
-    'max-endpoints-per-slice': flag.integer(100, 'The most endpoints in one EndpointSlice.', { min: 1, max: 1000 }),
+    'endpointslice-updates-batch-period': flag.duration(
+      '0s',
+      'How long changes of pods are collected before EndpointSlices are written.',
+    ),
+    'max-endpoints-per-slice': flag.integer(100, 'The most endpoints in one EndpointSlice.', {
+      min: 1,
+      max: 1000,
+    }),
   },
   setup(setup) {
     const { cache, flags, gates, metrics } = setup;
-    const { 'max-endpoints-per-slice': capacity, 'endpointslice-updates-batch-period': batchMs } = flags;
+    const { 'max-endpoints-per-slice': capacity, 'endpointslice-updates-batch-period': batchMs } =
+      flags;
     const services = cache.of(Service);
     const nodes = nodesIn(cache);
     const membership = new Membership(cache);
     const publisher = new SlicePublisher(setup, 'endpointslice-controller.k8s.io', PREFIX);
     const knowsPreferSame = gates.enabled('PreferSameTrafficDistribution');
     const surroundings = { nodeNamed: (name: string) => nodes.get(name), knowsPreferSame };
-    const distribution = (service: Service): string => distributionOf(service, knowsPreferSame) ?? '';
-    const { syncs, slicesChanged } = serviceMetrics(metrics, () => services.list().map(distribution));
-    const zoneBalanced = services.index((service) => (wantsZoneBalance(service) ? 'yes' : undefined));
+    const distribution = (service: Service): string =>
+      distributionOf(service, knowsPreferSame) ?? '';
+    const { syncs, slicesChanged } = serviceMetrics(metrics, () =>
+      services.list().map(distribution),
+    );
+    const zoneBalanced = services.index((service) =>
+      wantsZoneBalance(service) ? 'yes' : undefined,
+    );
     let measured: { shares: ReturnType<typeof zoneShares> } | undefined;
 
-    function hint(service: Service, groups: Group[], slices: EndpointSlice[], { events }: Context): readonly Group[] {
+    function hint(
+      service: Service,
+      groups: Group[],
+      slices: EndpointSlice[],
+      { events }: Context,
+    ): readonly Group[] {
       if (!wantsZoneBalance(service)) return groups;
       measured ??= { shares: zoneShares(nodes.list()) };
       const published = slices.flatMap(endpointsIn);
       const { groups: hinted, obstacle } = balanceZones(groups, measured.shares, published);
-      if (obstacle) events.warning(service, 'TopologyAwareHintsDisabled', `No zone hints: ${obstacle}`);
-      else if (!published.some(({ hints }) => hints)) events.normal(service, 'TopologyAwareHintsEnabled', 'The endpoints now have zone hints');
+      if (obstacle)
+        events.warning(service, 'TopologyAwareHintsDisabled', `No zone hints: ${obstacle}`);
+      else if (!published.some(({ hints }) => hints))
+        events.normal(service, 'TopologyAwareHintsEnabled', 'The endpoints now have zone hints');
       return hinted;
     }
 
-    async function publish(service: Service, selector: LabelSelector, context: Context): Promise<void> {
+    async function publish(
+      service: Service,
+      selector: LabelSelector,
+      context: Context,
+    ): Promise<void> {
       const { pods, triggerTime } = membership.of(service, selector);
       const slices = publisher.slicesOf(keyOf(service));
       const groups = (service.spec.ipFamilies ?? ['IPv4']).flatMap((family) =>
-        hint(service, groupsOf(service, family, pods, surroundings), slices.filter(({ addressType }) => addressType === family), context),
+        hint(
+          service,
+          groupsOf(service, family, pods, surroundings),
+          slices.filter(({ addressType }) => addressType === family),
+          context,
+        ),
       );
-      const labels = publisher.labelsFor(service, { [HEADLESS]: isHeadless(service) ? '' : undefined });
+      const labels = publisher.labelsFor(service, {
+        [HEADLESS]: isHeadless(service) ? '' : undefined,
+      });
       const plan = planSlices(slices, groups, {
         ownerUid: service.metadata.uid,
         capacity,
@@ -66,15 +116,26 @@ export const endpointSlice: Controller = defineController({
       });
       publisher.measure(keyOf(service), groups, capacity);
       await publisher
-        .apply(context.client, plan, { owner: service, labels, annotate: (current) => withEntries(current, { [TRIGGER_TIME]: triggerTime }) })
+        .apply(context.client, plan, {
+          owner: service,
+          labels,
+          annotate: (current) => withEntries(current, { [TRIGGER_TIME]: triggerTime }),
+        })
         .catch(reportingFailure(context, service, FAILED));
       slicesChanged.observe(
-        { topology: wantsZoneBalance(service) ? 'Auto' : 'Disabled', traffic_distribution: distribution(service) },
+        {
+          topology: wantsZoneBalance(service) ? 'Auto' : 'Disabled',
+          traffic_distribution: distribution(service),
+        },
         plan.create.length + plan.update.length + plan.remove.length,
       );
       const stranded = pods.find((pod) => isStranded(pod, service, surroundings));
       if (stranded)
-        throw new ReconcileError(FAILED, `Pod ${stranded.metadata.name} is left out, because its node ${stranded.spec.nodeName ?? ''} does not exist`, { terminal: true });
+        throw new ReconcileError(
+          FAILED,
+          `Pod ${stranded.metadata.name} is left out, because its node ${stranded.spec.nodeName ?? ''} does not exist`,
+          { terminal: true },
+        );
     }
 
     return reconcile(services)
@@ -90,14 +151,18 @@ export const endpointSlice: Controller = defineController({
         }
       })
       .onChange(nodes, (before, after, queue) => {
-        const differs = (pick: (node: NodeView) => unknown): boolean => !before || !after || !isEqual(pick(before), pick(after));
+        const differs = (pick: (node: NodeView) => unknown): boolean =>
+          !before || !after || !isEqual(pick(before), pick(after));
         if (differs(capacityOf)) {
           measured = undefined;
           for (const service of zoneBalanced.get('yes')) queue.add(keyOf(service), batchMs);
         }
         if (!differs((node) => labelOf(node, ZONE))) return;
-        for (const pod of membership.pods.index(byNodeName).get((after ?? before)?.metadata.name ?? ''))
-          for (const service of services.selecting(pod, selectorOf)) queue.add(keyOf(service), batchMs);
+        for (const pod of membership.pods
+          .index(byNodeName)
+          .get((after ?? before)?.metadata.name ?? ''))
+          for (const service of services.selecting(pod, selectorOf))
+            queue.add(keyOf(service), batchMs);
       })
       .withKey(async (key, context) => {
         const service = services.get(key);
@@ -130,7 +195,11 @@ function serviceMetrics(metrics: Metrics, distributions: () => string[]) {
       byDistribution.set({ traffic_distribution: name }, length);
   });
   return {
-    syncs: metrics.counter({ name: `${PREFIX}_syncs`, help: 'Passes over a Service.', labelNames: ['result'] }),
+    syncs: metrics.counter({
+      name: `${PREFIX}_syncs`,
+      help: 'Passes over a Service.',
+      labelNames: ['result'],
+    }),
     slicesChanged: metrics.histogram({
       name: `${PREFIX}_endpointslices_changed_per_sync`,
       help: 'EndpointSlices written in one pass.',

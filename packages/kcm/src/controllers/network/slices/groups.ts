@@ -15,8 +15,12 @@ export interface Surroundings {
 /** The `trafficDistribution` that is in force. */
 export function distributionOf(service: Service, knowsPreferSame: boolean): string | undefined {
   const { trafficDistribution = '' } = service.spec;
-  const known = knowsPreferSame ? ['PreferClose', 'PreferSameZone', 'PreferSameNode'] : ['PreferClose'];
-  return known.includes(trafficDistribution) && !wantsZoneBalance(service) ? trafficDistribution : undefined;
+  const known = knowsPreferSame
+    ? ['PreferClose', 'PreferSameZone', 'PreferSameNode']
+    : ['PreferClose'];
+  return known.includes(trafficDistribution) && !wantsZoneBalance(service)
+    ? trafficDistribution
+    : undefined;
 }
 
 /** A pod whose Node is gone cannot be serving, whatever its status says. */
@@ -25,7 +29,12 @@ export function isStranded(pod: PodView, service: Service, { nodeNamed }: Surrou
 }
 
 /** The endpoints of one address family, by the ports that they serve. */
-export function groupsOf(service: Service, addressType: string, pods: readonly PodView[], surroundings: Surroundings): Group[] {
+export function groupsOf(
+  service: Service,
+  addressType: string,
+  pods: readonly PodView[],
+  surroundings: Surroundings,
+): Group[] {
   const distribution = distributionOf(service, surroundings.knowsPreferSame);
   const groups = new Map<string, { addressType: string; ports: Port[]; endpoints: Endpoint[] }>();
   for (const pod of pods) {
@@ -36,14 +45,20 @@ export function groupsOf(service: Service, addressType: string, pods: readonly P
     const [serving, terminating] = [isPodReady(pod), isDeleting(pod)];
     const ready = Boolean(service.spec.publishNotReadyAddresses) || (serving && !terminating);
     const ports = portsOf(pod, service);
-    getOrCreate(groups, portsKey(ports), () => ({ addressType, ports, endpoints: [] })).endpoints.push({
+    getOrCreate(groups, portsKey(ports), () => ({
+      addressType,
+      ports,
+      endpoints: [],
+    })).endpoints.push({
       addresses: [ip],
       conditions: { ready, serving, terminating },
       hostname: hostnameOf(pod, service),
       targetRef: referenceTo(pod),
       nodeName,
       zone,
-      hints: distribution ? nearbyHints(zone, distribution === 'PreferSameNode' ? nodeName : undefined) : undefined,
+      hints: distribution
+        ? nearbyHints(zone, distribution === 'PreferSameNode' ? nodeName : undefined)
+        : undefined,
     });
   }
   // An empty slice tells proxies that there are no endpoints, rather than none yet.
@@ -52,5 +67,8 @@ export function groupsOf(service: Service, addressType: string, pods: readonly P
 
 function nearbyHints(zone: string | undefined, node: string | undefined): Endpoint['hints'] {
   if (!zone && !node) return undefined;
-  return { forZones: zone ? [{ name: zone }] : undefined, forNodes: node ? [{ name: node }] : undefined };
+  return {
+    forZones: zone ? [{ name: zone }] : undefined,
+    forNodes: node ? [{ name: node }] : undefined,
+  };
 }

@@ -32,7 +32,9 @@ interface Bin<S> {
 }
 
 /** The server sends `null` for none. */
-export function endpointsIn(slice: { readonly endpoints: readonly Endpoint[] | null }): readonly Endpoint[] {
+export function endpointsIn(slice: {
+  readonly endpoints: readonly Endpoint[] | null;
+}): readonly Endpoint[] {
   return slice.endpoints ?? [];
 }
 
@@ -41,8 +43,17 @@ export function endpointKey({ addresses, targetRef }: Endpoint): string {
 }
 
 /** Touches as few slices as it can, because every write goes out to every node. */
-export function planSlices<S extends EndpointSlice>(existing: readonly S[], groups: readonly Group[], packing: Packing): SlicePlan<S> {
-  const plan: SlicePlan<S> = { create: [], update: [], remove: [], tally: { added: 0, updated: 0, removed: 0 } };
+export function planSlices<S extends EndpointSlice>(
+  existing: readonly S[],
+  groups: readonly Group[],
+  packing: Packing,
+): SlicePlan<S> {
+  const plan: SlicePlan<S> = {
+    create: [],
+    update: [],
+    remove: [],
+    tally: { added: 0, updated: 0, removed: 0 },
+  };
   const isOwned = (slice: S): boolean => controllerOf(slice)?.uid === packing.ownerUid;
   const keyOf = ({ addressType, ports }: Group | S): string => `${addressType} ${portsKey(ports)}`;
   const unclaimed = groupBy(existing, (slice) => (isOwned(slice) ? keyOf(slice) : ''));
@@ -64,7 +75,9 @@ export function planSlices<S extends EndpointSlice>(existing: readonly S[], grou
   }
   // One update does the work of a create and a delete.
   for (const content of fresh) {
-    const spare = plan.remove.findIndex((slice) => isOwned(slice) && slice.addressType === content.addressType);
+    const spare = plan.remove.findIndex(
+      (slice) => isOwned(slice) && slice.addressType === content.addressType,
+    );
     const [slice] = spare < 0 ? [] : plan.remove.splice(spare, 1);
     if (slice) plan.update.push({ slice, content });
     else plan.create.push(content);
@@ -72,7 +85,12 @@ export function planSlices<S extends EndpointSlice>(existing: readonly S[], grou
   return plan;
 }
 
-function fill<S extends EndpointSlice>(slices: readonly S[], group: Group, { capacity, hasRightMetadata }: Packing, tally: SlicePlan<S>['tally']): Bin<S>[] {
+function fill<S extends EndpointSlice>(
+  slices: readonly S[],
+  group: Group,
+  { capacity, hasRightMetadata }: Packing,
+  tally: SlicePlan<S>['tally'],
+): Bin<S>[] {
   const unplaced = new Map(group.endpoints.map((endpoint) => [endpointKey(endpoint), endpoint]));
   const bins = slices.map((slice) => {
     const bin: Bin<S> = { slice, endpoints: [], changed: !hasRightMetadata(slice) };

@@ -1,5 +1,16 @@
 import {
-  type Client, controlledBy, exponentialBuckets, isDeleting, keyOf, type KubeObject, labelOf, type Metrics, type Setup, type Store, type StringMap, type Whole,
+  type Client,
+  controlledBy,
+  exponentialBuckets,
+  isDeleting,
+  keyOf,
+  type KubeObject,
+  labelOf,
+  type Metrics,
+  type Setup,
+  type Store,
+  type StringMap,
+  type Whole,
 } from '@outtree/controller-framework';
 import { EndpointSlice } from '@outtree/controller-framework/kinds';
 import { withEntries } from '../../../common/string-maps.js';
@@ -25,7 +36,11 @@ export class SlicePublisher {
   readonly #metrics: ReturnType<typeof sliceMetrics>;
   readonly #sizes = new Map<string, Sizes>();
 
-  constructor({ cache, metrics }: Pick<Setup, 'cache' | 'metrics'>, manager: string, metricPrefix: string) {
+  constructor(
+    { cache, metrics }: Pick<Setup, 'cache' | 'metrics'>,
+    manager: string,
+    metricPrefix: string,
+  ) {
     this.store = cache.of(EndpointSlice);
     this.#manager = manager;
     this.#metrics = sliceMetrics(metrics, metricPrefix, this.#sizes);
@@ -33,19 +48,35 @@ export class SlicePublisher {
 
   readonly serviceKeyOf = (slice: EndpointSlice): string | undefined => {
     const name = labelOf(slice, SERVICE_NAME);
-    return name && labelOf(slice, MANAGED_BY) === this.#manager ? keyOf({ namespace: slice.metadata.namespace, name }) : undefined;
+    return name && labelOf(slice, MANAGED_BY) === this.#manager
+      ? keyOf({ namespace: slice.metadata.namespace, name })
+      : undefined;
   };
 
   slicesOf(key: string): Slice[] {
-    return this.store.index(this.serviceKeyOf).get(key).filter((slice) => !isDeleting(slice));
+    return this.store
+      .index(this.serviceKeyOf)
+      .get(key)
+      .filter((slice) => !isDeleting(slice));
   }
 
-  labelsFor({ metadata }: KubeObject, further: Readonly<Record<string, string | undefined>> = {}): StringMap {
-    return withEntries(metadata.labels, { ...further, [SERVICE_NAME]: metadata.name, [MANAGED_BY]: this.#manager });
+  labelsFor(
+    { metadata }: KubeObject,
+    further: Readonly<Record<string, string | undefined>> = {},
+  ): StringMap {
+    return withEntries(metadata.labels, {
+      ...further,
+      [SERVICE_NAME]: metadata.name,
+      [MANAGED_BY]: this.#manager,
+    });
   }
 
   /** Deletes last, so that no endpoint is missing in between. */
-  async apply(client: Client, plan: SlicePlan<Slice>, { owner, labels, annotate }: Publication): Promise<void> {
+  async apply(
+    client: Client,
+    plan: SlicePlan<Slice>,
+    { owner, labels, annotate }: Publication,
+  ): Promise<void> {
     const { namespace, name } = owner.metadata;
     const { changes, added, removed } = this.#metrics;
     const body = ({ addressType, endpoints, ports }: Group): Group => ({
@@ -54,12 +85,22 @@ export class SlicePublisher {
       ports: ports.map((port) => ({ ...port, name: port.name ?? '' })),
     });
     for (const content of isDeleting(owner) ? [] : plan.create) {
-      const metadata = { namespace, generateName: `${name}-`, ownerReferences: [controlledBy(owner)], labels, annotations: annotate(undefined) };
+      const metadata = {
+        namespace,
+        generateName: `${name}-`,
+        ownerReferences: [controlledBy(owner)],
+        labels,
+        annotations: annotate(undefined),
+      };
       await client.create(EndpointSlice, { metadata, ...body(content) });
       changes.inc({ operation: 'create' });
     }
     for (const { slice, content } of plan.update) {
-      const metadata = { ...slice.metadata, labels, annotations: annotate(slice.metadata.annotations) };
+      const metadata = {
+        ...slice.metadata,
+        labels,
+        annotations: annotate(slice.metadata.annotations),
+      };
       await client.update(EndpointSlice, { ...slice, metadata, ...body(content) });
       changes.inc({ operation: 'update' });
     }
@@ -98,16 +139,30 @@ interface Sizes {
 function sliceMetrics(metrics: Metrics, prefix: string, sizes: ReadonlyMap<string, Sizes>) {
   const total = (name: string, help: string, pick: (each: Sizes) => number): void => {
     const gauge = metrics.gauge({ name: `${prefix}_${name}`, help });
-    metrics.beforeScrape(() => gauge.set([...sizes.values()].reduce((sum, each) => sum + pick(each), 0)));
+    metrics.beforeScrape(() =>
+      gauge.set([...sizes.values()].reduce((sum, each) => sum + pick(each), 0)),
+    );
   };
   total('endpoints_desired', 'Endpoints that are wanted.', (each) => each.endpoints);
   total('num_endpoint_slices', 'EndpointSlices that exist.', (each) => each.slices());
-  total('desired_endpoint_slices', 'EndpointSlices that perfect packing would need.', (each) => each.fewestSlices);
+  total(
+    'desired_endpoint_slices',
+    'EndpointSlices that perfect packing would need.',
+    (each) => each.fewestSlices,
+  );
   const perSync = (what: string) =>
-    metrics.histogram({ name: `${prefix}_endpoints_${what}_per_sync`, help: `Endpoints ${what} in one pass.`, buckets: COUNT_BUCKETS });
+    metrics.histogram({
+      name: `${prefix}_endpoints_${what}_per_sync`,
+      help: `Endpoints ${what} in one pass.`,
+      buckets: COUNT_BUCKETS,
+    });
   return {
     added: perSync('added'),
     removed: perSync('removed'),
-    changes: metrics.counter({ name: `${prefix}_changes`, help: 'Writes of EndpointSlices.', labelNames: ['operation'] }),
+    changes: metrics.counter({
+      name: `${prefix}_changes`,
+      help: 'Writes of EndpointSlices.',
+      labelNames: ['operation'],
+    }),
   };
 }

@@ -12,13 +12,17 @@ const CONTROL_PLANE = ['node-role.kubernetes.io/control-plane', 'node-role.kuber
 export type Shares = ReadonlyMap<string, number>;
 
 export function wantsZoneBalance(service: Service): boolean {
-  const mode = annotationOf(service, 'service.kubernetes.io/topology-aware-hints') ?? annotationOf(service, 'service.kubernetes.io/topology-mode');
+  const mode =
+    annotationOf(service, 'service.kubernetes.io/topology-aware-hints') ??
+    annotationOf(service, 'service.kubernetes.io/topology-mode');
   return mode === 'Auto' || mode === 'auto';
 }
 
 /** Absent for a node that sends no traffic worth counting. */
 export function capacityOf(node: NodeView): { zone?: string; cpu?: string } | undefined {
-  const counts = isConditionTrue(node.status.conditions, 'Ready') && CONTROL_PLANE.every((role) => labelOf(node, role) === undefined);
+  const counts =
+    isConditionTrue(node.status.conditions, 'Ready') &&
+    CONTROL_PLANE.every((role) => labelOf(node, role) === undefined);
   return counts ? { zone: labelOf(node, ZONE), cpu: node.status.allocatable?.cpu } : undefined;
 }
 
@@ -36,12 +40,24 @@ export function zoneShares(nodes: readonly NodeView[]): Shares | undefined {
 }
 
 /** Gives each ready endpoint a zone to serve, or says why none gets one. */
-export function balanceZones(groups: readonly Group[], shares: Shares | undefined, published: readonly Endpoint[]): { groups: readonly Group[]; obstacle?: string } {
-  const ready = groups.flatMap(({ endpoints }) => endpoints).filter((each) => each.conditions?.ready);
+export function balanceZones(
+  groups: readonly Group[],
+  shares: Shares | undefined,
+  published: readonly Endpoint[],
+): { groups: readonly Group[]; obstacle?: string } {
+  const ready = groups
+    .flatMap(({ endpoints }) => endpoints)
+    .filter((each) => each.conditions?.ready);
   const obstacle = shares && obstacleTo(ready, shares);
-  if (!shares || obstacle) return { groups, obstacle: obstacle ?? `a ready node lacks the label ${ZONE} or allocatable CPU` };
+  if (!shares || obstacle)
+    return {
+      groups,
+      obstacle: obstacle ?? `a ready node lacks the label ${ZONE} or allocatable CPU`,
+    };
 
-  const hinted = new Map(published.map((each) => [endpointKey(each), each.hints?.forZones?.[0]?.name]));
+  const hinted = new Map(
+    published.map((each) => [endpointKey(each), each.hints?.forZones?.[0]?.name]),
+  );
   const current = new Map(ready.map((each) => [each, hinted.get(endpointKey(each))]));
   const fresh = new Map(ready.map((each) => [each, each.zone]));
   const moves = movesToBalance([...fresh.values()], shares);
@@ -59,19 +75,30 @@ export function balanceZones(groups: readonly Group[], shares: Shares | undefine
     const name = (currentWillDo ? current : fresh).get(endpoint);
     return name ? { ...endpoint, hints: { forZones: [{ name }] } } : endpoint;
   };
-  return { groups: groups.map((group) => ({ ...group, endpoints: group.endpoints.map(withHint) })) };
+  return {
+    groups: groups.map((group) => ({ ...group, endpoints: group.endpoints.map(withHint) })),
+  };
 }
 
 function obstacleTo(ready: readonly Endpoint[], shares: Shares): string | undefined {
   if (shares.size < 2) return 'fewer than two zones have ready nodes';
-  const needed = [...shares.values()].reduce((sum, share) => sum + Math.ceil(share * ready.length * (1 / MAX_LOAD)), 0);
+  const needed = [...shares.values()].reduce(
+    (sum, share) => sum + Math.ceil(share * ready.length * (1 / MAX_LOAD)),
+    0,
+  );
   if (ready.length < shares.size || needed > ready.length)
     return `${ready.length} ready endpoints cannot serve ${shares.size} zones evenly; add replicas`;
   return ready.every(({ zone }) => zone) ? undefined : `an endpoint's node lacks the label ${ZONE}`;
 }
 
-function movesToBalance(served: readonly (string | undefined)[], shares: Shares): { from: string; to: string }[] {
-  const zones = [...shares].map(([zone, share]) => ({ zone, surplus: served.filter((each) => each === zone).length - share * served.length }));
+function movesToBalance(
+  served: readonly (string | undefined)[],
+  shares: Shares,
+): { from: string; to: string }[] {
+  const zones = [...shares].map(([zone, share]) => ({
+    zone,
+    surplus: served.filter((each) => each === zone).length - share * served.length,
+  }));
   const moves = [];
   for (;;) {
     zones.sort((a, b) => b.surplus - a.surplus);
