@@ -5,12 +5,14 @@ import {
   kubernetesGates,
   type Program,
   readTextFile,
+  reportKubernetesVersion,
   UsageError,
 } from '@outtree/controller-framework';
 import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';
 import { WATCH_BASED_ROUTES } from './controllers/routes/controller.js';
+import { ignoredFlags } from './ignored-flags.js';
 
 export interface CloudManagerOptions {
   /** The name of the binary. */
@@ -50,7 +52,7 @@ export function cloudControllerManager({
     controllers,
     commands,
     gates: { ...kubernetesGates, [WATCH_BASED_ROUTES]: { stage: 'alpha', default: false } },
-    flags,
+    flags: { ...flags, ...ignoredFlags },
     async prepare({ flags: values, log, clock, metrics, signal, addController, onExit }) {
       const {
         'cloud-provider': providerName,
@@ -60,6 +62,7 @@ export function cloudControllerManager({
       if (!providerName)
         throw new UsageError(`--cloud-provider is needed; this program has: ${choices}`);
       const config = path ? { path, text: readTextFile('cloud-config', path) } : undefined;
+      reportKubernetesVersion(metrics, version);
       const call = readOnlyCall(signal, log);
       const provider = await registry
         .get(providerName)

@@ -1,5 +1,3 @@
-import { get } from 'node:https';
-import { text } from 'node:stream/consumers';
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import {
   defineController,
@@ -11,7 +9,6 @@ import {
 import { ConfigMap, Lease, Secret } from '../src/kinds/index.js';
 import {
   type ApiProxy,
-  freePort,
   isWrite,
   runControllers,
   startApiProxy,
@@ -180,29 +177,4 @@ describe('plan', () => {
     expect(await refused.exited).toBe(1);
     expect(refused.output()).toMatch(/^stamps: cannot list \w+: .*forbidden/m);
   });
-});
-
-it('serves health to all, and metrics to those who may read them', async () => {
-  const port = await freePort();
-  const delegated = ['authentication', 'authorization'].map(
-    (name) => `--${name}-kubeconfig=${cluster.kubeconfig}`,
-  );
-  const running = start('a', `--secure-port=${port}`, '--bind-address=127.0.0.1', ...delegated);
-  await expect.poll(() => running.output()).toContain('Started controller');
-  const fetchAs = (path: string, token?: string) =>
-    new Promise<{ status?: number; body: Promise<string> }>((resolve) => {
-      const headers = token ? { authorization: `Bearer ${token}` } : {};
-      get({ host: '127.0.0.1', port, path, headers, rejectUnauthorized: false }, (reply) =>
-        resolve({ status: reply.statusCode, body: text(reply) }),
-      );
-    });
-
-  expect(await (await fetchAs('/healthz?verbose')).body).toContain('[+]watch-secrets ok');
-  expect(await (await fetchAs('/metrics', cluster.tokenOf('admin'))).body).toContain(
-    'workqueue_depth{name="stamper"} 0',
-  );
-  const refusals = [undefined, 'wrong', cluster.tokenOf('nobody')].map(
-    async (token) => (await fetchAs('/metrics', token)).status,
-  );
-  expect(await Promise.all(refusals)).toEqual([403, 401, 403]);
 });

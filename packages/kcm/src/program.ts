@@ -1,10 +1,12 @@
 import { EXTERNAL_PROVIDER } from '@outtree/cloud-provider-api';
 import {
+  componentFlags,
   defineProgram,
   flag,
   kubernetesGates,
   planCommand,
   type Program,
+  reportKubernetesVersion,
 } from '@outtree/controller-framework';
 import manifest from '../package.json' with { type: 'json' };
 import { controllers } from './controllers/index.js';
@@ -26,6 +28,7 @@ export const kcm: Program = defineProgram({
   controllers,
   commands: [planCommand],
   gates: kubernetesGates,
+  prepare: ({ metrics }) => reportKubernetesVersion(metrics, manifest.version),
   flags: {
     'cloud-provider': flag.custom(
       'external',
@@ -33,5 +36,8 @@ export const kcm: Program = defineProgram({
       'Empty or "external". ccm runs the cloud controllers.',
       refuseInTreeProvider,
     ),
+    'cloud-config': flag.ignored(flag.string('', 'Give it to ccm.')),
+    'cluster-name': flag.ignored(flag.string('', 'Only ccm names anything after the cluster.')),
+    ...componentFlags,
   },
 });

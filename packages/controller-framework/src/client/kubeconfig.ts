@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
@@ -5,19 +6,24 @@ import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 // The package's index would also load its WebSocket and tar clients.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import type { User } from '@kubernetes/client-node/dist/config_types.js';
 import type { Clock } from '../support/clock.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { readYamlMapping } from '../support/yaml-file.js';
 import { cachedCredentials, type Channel, type Credentials } from './credentials.js';
 import { proxyFor } from './proxy.js';
 
-const REREAD_CREDENTIALS_MS = 60_000;
+const REREAD_CREDENTIALS_MS = 10_000;
+// client-node ignores the cluster's CA when there is no user.
+const ANONYMOUS = { name: 'anonymous' };
 
 export interface ApiServer {
   readonly url: URL;
   /** The PEM certificates that the server's own must chain to. */
   readonly caBundle?: string;
   readonly credentials: Credentials;
+  /** The same way to the server, with no certificate or token. */
+  readonly anonymous: Credentials;
 }
 
 export interface KubeconfigSource {
@@ -32,34 +38,62 @@ export interface KubeconfigSource {
 /** Reads a kubeconfig and the files that it names. Makes no connection. */
 export async function loadKubeconfig(source: KubeconfigSource, clock: Clock): Promise<ApiServer> {
   try {
-    const config = readConfig(source);
-    const cluster = config.getCurrentCluster();
-    if (!cluster) throw new Error('its current-context names no cluster');
-    const url = serverUrl(
-      source.server ? 'master' : source.flagName,
-      source.server ?? cluster.server,
-    );
-    const proxyUrl = cluster.proxyUrl ?? proxyFor(url, process.env);
-    config.loadFromClusterAndUser(
-      // client-node refuses plain HTTP unless verification is off.
-      {
-        ...cluster,
-        server: url.href,
-        proxyUrl,
-        skipTLSVerify: cluster.skipTLSVerify || url.protocol === 'http:',
-      },
-      // It also ignores the cluster's CA when there is no user.
-      config.getCurrentUser() ?? { name: 'anonymous' },
-    );
-    const credentials = credentialsOf(config, proxyUrl !== undefined, clock);
+    const { url, config } = readCurrentContext(source);
+    const current = rereading(source, config);
+    const credentials = credentialsOf(current, clock);
+    const anonymous = credentialsOf(() => withUser(current(), ANONYMOUS), clock);
     const { tls } = (await credentials.current()).channel;
     createSecureContext(tls);
-    return { url, caBundle: tls.ca?.toString(), credentials };
+    return { url, caBundle: tls.ca?.toString(), credentials, anonymous };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const origin = source.path ?? "the pod's ServiceAccount";
     throw new UsageError(`--${source.flagName}: ${origin}: ${messageOf(error)}`, { cause: error });
   }
+}
+
+function readCurrentContext(source: KubeconfigSource): { url: URL; config: KubeConfig } {
+  const file = readConfig(source);
+  const cluster = file.getCurrentCluster();
+  if (!cluster) throw new Error('its current-context names no cluster');
+  const url = serverUrl(
+    source.server ? 'master' : source.flagName,
+    source.server ?? cluster.server,
+  );
+  const proxyUrl = cluster.proxyUrl ?? proxyFor(url, process.env);
+  // client-node refuses plain HTTP unless verification is off.
+  const skipTLSVerify = cluster.skipTLSVerify || url.protocol === 'http:';
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    { ...cluster, server: url.href, proxyUrl, skipTLSVerify },
+    file.getCurrentUser() ?? ANONYMOUS,
+  );
+  return { url, config };
+}
+
+function withUser(config: KubeConfig, user: User): KubeConfig {
+  const copy = new KubeConfig();
+  for (const cluster of config.clusters) copy.loadFromClusterAndUser(cluster, user);
+  return copy;
+}
+
+/** Follows the file, as kubeadm renews the certificate inside it. The server stays the first one. */
+function rereading(source: KubeconfigSource, first: KubeConfig): () => KubeConfig {
+  const stampOf = (): number | undefined =>
+    source.path ? statSync(source.path, { throwIfNoEntry: false })?.ctimeMs : undefined;
+  let [config, stamp] = [first, stampOf()];
+  return () => {
+    if (stamp === stampOf()) return config;
+    try {
+      stamp = stampOf();
+      const changed = readCurrentContext(source).config;
+      // Credentials for another server must not go to this one.
+      if (changed.clusters[0]?.server === first.clusters[0]?.server) config = changed;
+    } catch {
+      // It is half written, and will change again.
+    }
+    return config;
+  };
 }
 
 function readConfig({ flagName, path, server }: KubeconfigSource): KubeConfig {
@@ -69,10 +103,7 @@ function readConfig({ flagName, path, server }: KubeconfigSource): KubeConfig {
     config.loadFromString(JSON.stringify(withTokenFiles(content as KubeconfigFile, dirname(path))));
     config.makePathsAbsolute(dirname(resolve(path)));
   } else if (server) {
-    config.loadFromClusterAndUser(
-      { name: 'master', server, skipTLSVerify: false },
-      { name: 'anonymous' },
-    );
+    config.loadFromClusterAndUser({ name: 'master', server, skipTLSVerify: false }, ANONYMOUS);
   } else if (process.env.KUBERNETES_SERVICE_HOST) {
     config.loadFromCluster();
   } else {
@@ -104,17 +135,21 @@ function serverUrl(flagName: string, server: string): URL {
   throw new UsageError(`--${flagName}: the server is not an http or https URL`);
 }
 
-function credentialsOf(config: KubeConfig, proxied: boolean, clock: Clock): Credentials {
+function credentialsOf(current: () => KubeConfig, clock: Clock): Credentials {
   let channel: Channel | undefined;
   return cachedCredentials(
     () => clock.monotonic(),
     async () => {
       const options: RequestOptions = {};
+      const config = current();
       await config.applyToHTTPSOptions(options);
       const { ca, cert, key, servername, rejectUnauthorized, agent, auth } = options;
       const tls = { ca, cert, key, servername, rejectUnauthorized: rejectUnauthorized ?? true };
       if (!channel || !isDeepStrictEqual(channel.tls, tls)) {
-        channel = { tls, proxyAgent: proxied ? (agent as Agent) : undefined };
+        channel = {
+          tls,
+          proxyAgent: config.getCurrentCluster()?.proxyUrl ? (agent as Agent) : undefined,
+        };
       }
       const headers = Object.fromEntries(
         // A token file usually ends in a newline.

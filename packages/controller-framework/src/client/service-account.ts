@@ -1,5 +1,5 @@
 import { ServiceAccount } from '../kinds/core.js';
-import { cachedCredentials, type Channel, type Credentials } from './credentials.js';
+import { cachedCredentials, type Credentials } from './credentials.js';
 import { ignoring, isAlreadyExists, isNotFound } from './errors.js';
 import { collectionPath, objectPath } from './paths.js';
 import type { Requester } from './requester.js';
@@ -11,23 +11,6 @@ const RENEW_AT_FRACTION = 0.8;
 interface TokenRequest {
   readonly spec: { readonly expirationSeconds: number };
   readonly status: { readonly token: string };
-}
-
-// A client certificate would win over the token, so tokens get connections without one.
-const tokenChannels = new WeakMap<Channel, Channel>();
-
-function withoutCertificate(channel: Channel): Channel {
-  if (!channel.tls.cert) return channel;
-  const { proxyAgent } = channel;
-  if (proxyAgent)
-    throw new Error(
-      'ServiceAccount credentials cannot be used through a proxy with a client certificate',
-    );
-  const plain = tokenChannels.get(channel) ?? {
-    tls: { ...channel.tls, cert: undefined, key: undefined },
-  };
-  tokenChannels.set(channel, plain);
-  return plain;
 }
 
 /** The identity of a ServiceAccount in kube-system, which `root` creates if it is missing. */
@@ -63,7 +46,9 @@ export function serviceAccountCredentials(
       const existing = await requestToken().catch(ignoring(isNotFound));
       if (!existing) await createAccount();
       const { spec, status } = existing ?? (await requestToken());
-      const channel = withoutCertificate((await server.credentials.current()).channel);
+      const own = (await server.credentials.current()).channel;
+      // A client certificate would win over the token.
+      const channel = own.tls.cert ? (await server.anonymous.current()).channel : own;
       return {
         proof: { channel, headers: { authorization: `Bearer ${status.token}` } },
         freshForMs: spec.expirationSeconds * 1000 * RENEW_AT_FRACTION,

@@ -8,6 +8,7 @@ import type { FlagSet, ValuesOf } from './flag.js';
 export class Settings {
   readonly flags: FlagSet;
   readonly operands: readonly string[];
+  readonly #texts = new Map<string, readonly string[]>();
   readonly #given = new Map<string, unknown>();
 
   /** Throws a `UsageError` that names the flag, or the file and line. */
@@ -20,6 +21,7 @@ export class Settings {
       ...(configPath ? readConfigFile(configPath, flags) : []),
       ...given,
     ])) {
+      this.#texts.set(name, texts);
       try {
         this.#given.set(name, lookup(flags, name)?.parse(texts));
       } catch (error) {
@@ -30,6 +32,20 @@ export class Settings {
 
   isGiven(name: string): boolean {
     return this.#given.has(name);
+  }
+
+  /** Every flag's value as text, without the password that a URL may hold. */
+  asTyped(): Record<string, string> {
+    const textOf = ([name, { type, defaultText }]: [string, FlagSet[string]]): [string, string] => {
+      const texts = this.#texts.get(name) ?? [defaultText || (type === 'boolean' ? 'false' : '')];
+      return [
+        name,
+        (type === 'list' || type.includes(',') ? texts : texts.slice(-1))
+          .join()
+          .replace(/\/\/[^/]*@/g, '//'),
+      ];
+    };
+    return Object.fromEntries(Object.entries(this.flags).map(textOf));
   }
 
   of<F extends FlagSet>(flags: F): ValuesOf<F> {

@@ -18,14 +18,26 @@ export class FeatureGates {
   /** The gates that `--feature-gates` names. */
   readonly given: ReadonlyMap<string, boolean>;
 
+  readonly #asked = new Set<string>();
+
   constructor(table: GateTable, given: ReadonlyMap<string, boolean> = new Map()) {
     this.table = table;
     this.given = given;
   }
 
+  /** The gates that are set against their defaults, and that nothing has asked about. */
+  get unheeded(): string[] {
+    return [...this.given]
+      .filter(
+        ([name, value]) => lookup(this.table, name)?.default === !value && !this.#asked.has(name),
+      )
+      .map(([name]) => name);
+  }
+
   enabled(name: string): boolean {
     const gate = lookup(this.table, name);
     if (!gate) throw new Error(`feature gate ${name} is not in this program's table`);
+    this.#asked.add(name);
     return (
       this.given.get(name) ??
       this.given.get(lookup(STAGE_SWITCHES, gate.stage) ?? '') ??

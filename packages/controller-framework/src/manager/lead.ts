@@ -3,15 +3,23 @@ import { EventRecorder } from '../runtime/event-recorder.js';
 import { sharedAbortController, waitAtMost, whenAborted } from '../support/signals.js';
 import type { Election } from './election.js';
 import type { Manager } from './manager.js';
+import type { RunningController } from './running-controller.js';
 
 /** How long running reconciles get to finish, and then to notice their abort. */
 const DRAIN_MS = 500;
 const ABORT_MS = 200;
 
-export interface Candidate {
-  readonly manager: Manager;
+/** A Lease, and the controllers that run only while it is held. */
+export interface Seat {
   /** Absent under `--leader-elect=false`. */
   readonly election: Election | undefined;
+  readonly controllers: readonly RunningController[];
+}
+
+export interface Candidate {
+  readonly manager: Manager;
+  /** Each is sought once those before it are held. */
+  readonly seats: readonly Seat[];
   readonly requester: Requester;
   /** The source of the `LeaderElection` event. */
   readonly source: string;
@@ -19,46 +27,51 @@ export interface Candidate {
 
 /**
  * Stands by with warm caches, then leads until `stop` aborts. It ends its writes before it gives
- * the Lease up. Rejects if the Lease is lost.
+ * a Lease up. Rejects if one is lost.
  */
 export async function lead(
-  { manager, election, requester, source }: Candidate,
+  { manager, seats, requester, source }: Candidate,
   stop: AbortSignal,
 ): Promise<void> {
   const { clock } = requester.connection.instruments;
   const [stopping, aborted] = [sharedAbortController(), sharedAbortController()];
-  let stoodBy = false;
-  let running: Promise<void> | undefined;
-  let holding: Promise<void> | undefined;
-  try {
-    await election?.acquire(stop, () => {
-      stoodBy = true;
-      manager.cache.start();
-    });
-    if (election?.lease) {
-      const { events } = new EventRecorder(source, { requester, signal: aborted.signal });
-      events.normal(election.lease, 'LeaderElection', `${election.identity} became leader`);
-    }
-    holding = election?.hold(aborted.signal);
-    running = manager.run(
-      {
+  const { events } = new EventRecorder(source, { requester, signal: aborted.signal });
+  const running: Promise<void>[] = [];
+  const holding: Promise<void>[] = [];
+  const failures: unknown[] = [];
+  const fail = (error: unknown): void => {
+    if (!stopping.signal.aborted) failures.push(error);
+    stopping.abort();
+  };
+
+  const takeSeats = async (): Promise<void> => {
+    for (const [position, { election, controllers }] of seats.entries()) {
+      let cachesAreOlder = position > 0;
+      await election?.acquire(stopping.signal, () => {
+        cachesAreOlder = true;
+        manager.cache.start();
+      });
+      if (election?.lease) {
+        events.normal(election.lease, 'LeaderElection', `${election.identity} became leader`);
+        holding.push(election.hold(aborted.signal).catch(fail));
+      }
+      const term = {
         stopping: stopping.signal,
         aborted: aborted.signal,
         assertLeading: election?.assertLeading,
-      },
-      stoodBy,
-    );
-    const stopped = whenAborted(stop);
-    await Promise.race([stopped, running.then(() => stopped), holding ?? stopped]);
-    stopping.abort();
-    await waitAtMost(clock, DRAIN_MS, running);
-  } catch (error) {
-    if (!stop.aborted) throw error;
-  } finally {
-    stopping.abort();
-    aborted.abort(new Error('the program is stopping'));
-    manager.cache.stop();
-    await waitAtMost(clock, ABORT_MS, Promise.allSettled([running, holding]));
-    await election?.release();
-  }
+      };
+      running.push(manager.run(controllers, term, cachesAreOlder).catch(fail));
+    }
+  };
+
+  const seeking = takeSeats().catch(fail);
+  await Promise.race([whenAborted(stop), whenAborted(stopping.signal)]);
+  stopping.abort();
+  await seeking;
+  if (failures.length === 0) await waitAtMost(clock, DRAIN_MS, Promise.all(running));
+  aborted.abort(new Error('the program is stopping'));
+  manager.cache.stop();
+  await waitAtMost(clock, ABORT_MS, Promise.all([...running, ...holding]));
+  await Promise.all(seats.flatMap(({ election }) => election?.release() ?? []));
+  if (failures.length > 0) throw failures[0];
 }

@@ -89,13 +89,17 @@ export class Manager {
    * Runs each controller once its own stores are ready, until the term ends. A cache that was
    * filled while standing by first catches up with the last leader's writes.
    */
-  async run(term: Term, wasStandingBy: boolean): Promise<void> {
+  async run(
+    controllers: readonly RunningController[],
+    term: Term,
+    wasStandingBy: boolean,
+  ): Promise<void> {
     this.cache.start();
     const catchUps = new Map<Watch, Promise<void>>();
     const catchUp = (watch: Watch): Promise<void> =>
       getOrCreate(catchUps, watch, () => watch.catchUp());
     await Promise.all(
-      this.controllers.map((controller) =>
+      controllers.map((controller) =>
         controller.run(term, wasStandingBy ? controller.cache.requiredWatches.map(catchUp) : []),
       ),
     );

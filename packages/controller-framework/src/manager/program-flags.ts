@@ -3,6 +3,7 @@ import { mergeFlags } from '../flags/settings.js';
 import type { Command } from './command.js';
 import { type ElectionFlags, electionFlags } from './election-flags.js';
 import { type FeatureGates, featureGatesFlag } from './gates.js';
+import { migrationFlags } from './leader-migration.js';
 import type { Outline } from './program.js';
 import { controllersFlag } from './selection.js';
 import { type ServingFlags, servingFlags } from './serving/flags.js';
@@ -13,7 +14,11 @@ export const generalFlags = {
     'A YAML file of flags, keyed by flag name. The command line wins over it.',
   ),
   help: { ...flag.boolean(false, 'Print this help.'), short: 'h' },
-  version: flag.boolean(false, 'Print the version.'),
+  // Upstream also takes `raw`, and a version to report in place of its own.
+  version: {
+    ...flag.boolean(false, 'Print the version.'),
+    parse: (texts: readonly string[]) => !/^(false$|v\d)/.test(texts.at(-1) ?? ''),
+  },
   v: {
     ...flag.integer(
       0,
@@ -74,7 +79,7 @@ export class ProgramFlags {
       { title: `Flags of ${command?.name ?? ''}`, flags: command?.flags ?? {} },
       { title: 'General', flags: mergeFlags([generalFlags, this.selection, program.flags ?? {}]) },
       { title: 'API server', flags: connectionFlags },
-      { title: 'Leader election', flags: this.election },
+      { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },
       { title: 'Health and metrics', flags: this.serving },
       ...program.controllers.map(({ name, flags = {} }) => ({ title: name, flags })),
     ].filter(({ flags }) => Object.keys(flags).length > 0);

@@ -10,6 +10,7 @@ import type { Command } from './command.js';
 import { readElectionSettings } from './election-flags.js';
 import { Election } from './election.js';
 import { commandHelp, programHelp } from './help.js';
+import { assignLeases, migrationFlags, readMigration } from './leader-migration.js';
 import { lead } from './lead.js';
 import { makePlan } from './plan.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
@@ -162,12 +163,19 @@ async function runControllers<Shared>(session: Session<Shared>): Promise<number>
   const { program, settings, flags, instruments, signal } = session.parts;
   const electionSettings = readElectionSettings(settings, flags.election);
   const requester = await session.requester('leader-election');
-  const election = electionSettings && new Election(requester, electionSettings);
+  const migration = readMigration(settings.of(migrationFlags), session.component);
+  if (migration && !electionSettings)
+    instruments.log.warn('Leader migration has no effect without --leader-elect');
   try {
     const manager = await session.manager();
+    const seats = electionSettings
+      ? assignLeases(manager.controllers, electionSettings, migration, instruments.log).map(
+          ({ lease, controllers }) => ({ election: new Election(requester, lease), controllers }),
+        )
+      : [{ election: undefined, controllers: manager.controllers }];
     await serve(session, manager);
     instruments.log.info('Starting', { version: program.version });
-    await lead({ manager, election, requester, source: session.component }, signal);
+    await lead({ manager, seats, requester, source: session.component }, signal);
   } catch (error) {
     if (!signal.aborted) throw error;
   }

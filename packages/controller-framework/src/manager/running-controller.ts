@@ -34,6 +34,7 @@ interface Parts {
 /** A controller that was set up, with its own identity, rate limit and events. */
 export class RunningController {
   readonly name: string;
+  readonly aliases: readonly string[];
   readonly loops: readonly DefinedLoop[];
   readonly cache: ControllerCache;
   runners: readonly Runner[] = [];
@@ -41,6 +42,7 @@ export class RunningController {
 
   constructor(parts: Parts) {
     this.name = parts.descriptor.name;
+    this.aliases = parts.descriptor.aliases ?? [];
     this.loops = parts.loops;
     this.cache = parts.cache;
     this.#parts = parts;

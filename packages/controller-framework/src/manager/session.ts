@@ -103,6 +103,8 @@ export class Session<Shared> {
     const shared = await this.shared();
     for (const controller of program.controllers) await manager.add(controller, shared);
     for (const controller of this.#added) await manager.add(controller, shared, true);
+    for (const gate of gates.unheeded)
+      this.parts.instruments.log.warn('Feature gate has no effect', { gate });
     return manager;
   }
 

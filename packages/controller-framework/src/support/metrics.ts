@@ -38,8 +38,10 @@ export class Metrics {
     collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: 100 });
   }
 
-  render(): Promise<string> {
+  /** `hidden` names metrics to leave out, from now on. */
+  render(hidden: readonly string[] = []): Promise<string> {
     for (const collect of this.#collectors) collect();
+    for (const name of hidden) this.#registry.removeSingleMetric(name);
     return this.#registry.metrics();
   }
 

@@ -1,3 +1,4 @@
+import type { Settings } from '../../flags/settings.js';
 import type { Metrics } from '../../support/metrics.js';
 import type { Manager } from '../manager.js';
 
@@ -7,23 +8,44 @@ export interface Reply {
   readonly contentType?: string;
 }
 
-export async function route(url: URL, manager: Manager, metrics: Metrics): Promise<Reply> {
+export interface Sources {
+  readonly manager: Manager;
+  readonly metrics: Metrics;
+  readonly hiddenMetrics: readonly string[];
+  readonly settings: Settings;
+  readonly component: string;
+}
+
+export async function route(
+  url: URL,
+  { manager, metrics, hiddenMetrics, settings, component }: Sources,
+): Promise<Reply> {
   switch (url.pathname) {
     case '/healthz':
     case '/livez':
     case '/readyz':
       return health(manager.problems, url);
     case '/metrics':
-      return { status: 200, body: await metrics.render(), contentType: metrics.contentType };
-    case '/debug/reconciles':
       return {
         status: 200,
-        body: JSON.stringify(manager.failures, undefined, 2),
-        contentType: 'application/json',
+        body: await metrics.render(hiddenMetrics),
+        contentType: metrics.contentType,
       };
+    case '/configz':
+      return json({ [`${component.replaceAll('-', '')}.config.k8s.io`]: settings.asTyped() });
+    case '/debug/reconciles':
+      return json(manager.failures);
     default:
       return { status: 404, body: 'not found' };
   }
+}
+
+function json(value: unknown): Reply {
+  return {
+    status: 200,
+    body: JSON.stringify(value, undefined, 2),
+    contentType: 'application/json',
+  };
 }
 
 /** Names each failing part. The path is open to all, so the causes stay in the log. */

@@ -1,55 +1,62 @@
 import { once } from 'node:events';
+import { existsSync, unwatchFile, watchFile } from 'node:fs';
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import { createServer } from 'node:https';
-import { createSecureContext } from 'node:tls';
 import { Client } from '../../client/client.js';
 import { Requester } from '../../client/requester.js';
-import type { ValuesOf } from '../../flags/flag.js';
 import { messageOf, UsageError } from '../../support/errors.js';
-import { readTextFile } from '../../support/text-file.js';
+import { sharedAbortController } from '../../support/signals.js';
+import { isEqual } from '../../values/compare.js';
+import type { StringMap } from '../../values/maps.js';
 import type { Manager } from '../manager.js';
 import type { Session } from '../session.js';
-import { refusalFor } from './access.js';
-import type { ServingFlags } from './flags.js';
+import { Gatekeeper, type Reviewers } from './access.js';
+import { defaultPair } from './certificates.js';
+import type { ServingValues } from './flags.js';
+import { followPublishedTrust } from './published-trust.js';
 import { type Reply, route } from './routes.js';
+import { readTlsState, tlsFiles } from './tls-state.js';
+
+const FILE_CHECK_MS = 2000;
+/** A static pod has the API server's address in its environment, and no token. */
+const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 /** Serves health and metrics over HTTPS until the session closes, also while standing by. */
 export async function serve<Shared>(session: Session<Shared>, manager: Manager): Promise<void> {
-  const { settings, instruments, signal } = session.parts;
+  const { settings, instruments } = session.parts;
+  const { clock, log, metrics } = instruments;
   const flags = settings.of(session.parts.flags.serving);
   const { 'secure-port': port, 'bind-address': address } = flags;
   if (port === 0) return;
 
-  const clientFor = async (
-    flagName: `${'authentication' | 'authorization'}-kubeconfig`,
-  ): Promise<Client | undefined> => {
-    const path = flags[flagName];
-    if (!path && !process.env.KUBERNETES_SERVICE_HOST) return undefined;
-    const connection = await session.connectWith({ flagName, path });
-    return new Client({
-      requester: new Requester(connection, { userAgent: session.userAgent, rate: session.rate }),
-      signal,
-    });
-  };
-  const policy = {
-    openPaths: flags['authorization-always-allow-paths'],
-    authenticator: await clientFor('authentication-kubeconfig'),
-    authorizer: await clientFor('authorization-kubeconfig'),
-  };
+  const closed = sharedAbortController();
+  session.onExit(() => closed.abort());
+  const reviewers = await connectReviewers(session, flags, closed.signal);
+  const gatekeeper = new Gatekeeper(flags, reviewers, clock);
+  const pair = await defaultPair(flags, session.component, clock.now());
+  let published: StringMap = {};
+  let tls = readTlsState(flags, pair, published);
+
   const answer = async (request: IncomingMessage): Promise<Reply> => {
-    const url = new URL(request.url ?? '/', 'https://localhost');
-    const status = await refusalFor(request, url.pathname, policy);
+    const url = new URL(`https://localhost${request.url?.startsWith('/') ? request.url : '/'}`);
+    const status = await gatekeeper.refusalFor(request, url.pathname, tls.trust);
     return status
       ? { status, body: STATUS_CODES[status] ?? '' }
-      : route(url, manager, instruments.metrics);
+      : route(url, {
+          manager,
+          metrics,
+          settings,
+          component: session.component,
+          hiddenMetrics: flags['disabled-metrics'],
+        });
   };
-
+  const options = { ...tls.options, requestCert: true, rejectUnauthorized: false };
   const server = createServer(
-    await certificateFor(flags, instruments.clock.now()),
+    { ...options, SNICallback: (host, use) => use(null, tls.contextFor(host)) },
     (request, response) => {
       void answer(request)
         .catch((error: unknown): Reply => {
-          instruments.log.error(error, 'Cannot answer a request');
+          log.error(error, 'Cannot answer a request');
           return { status: 500, body: 'Internal Server Error' };
         })
         .then(({ status, body, contentType = 'text/plain; charset=utf-8' }) =>
@@ -57,33 +64,62 @@ export async function serve<Shared>(session: Session<Shared>, manager: Manager):
         );
     },
   );
+
+  const reload = (): void => {
+    try {
+      tls = readTlsState(flags, pair, published);
+      server.setSecureContext(tls.options);
+      log.verbose(2, 'Loaded the certificates');
+    } catch (error) {
+      log.error(error, 'Keeping the certificates that were loaded before');
+    }
+  };
+  // Polling follows the swapped links of a mounted Secret, which change notifications miss.
+  for (const file of tlsFiles(flags, pair)) {
+    watchFile(file, { persistent: false, interval: FILE_CHECK_MS }, reload);
+    session.onExit(() => unwatchFile(file, reload));
+  }
+  const lacksAuthorities = !flags['client-ca-file'] || !flags['requestheader-client-ca-file'];
+  if (reviewers.authenticator && lacksAuthorities && !flags['authentication-skip-lookup']) {
+    await followPublishedTrust({
+      ...instruments,
+      client: reviewers.authenticator,
+      signal: closed.signal,
+      toleratesRefusal: flags['authentication-tolerate-lookup-failure'],
+      onRead(data) {
+        if (isEqual(data, published)) return;
+        published = data;
+        reload();
+      },
+    });
+  }
+
   await once(server.listen(port, address), 'listening').catch((error: unknown) => {
     throw new UsageError(`--secure-port: ${messageOf(error)}`, { cause: error });
   });
   session.onExit(() => server.close().closeAllConnections());
-  instruments.metrics.includeProcess();
-  instruments.log.info('Serving HTTPS', { address, port });
+  metrics.includeProcess();
+  log.info('Serving HTTPS', { address, port });
 }
 
-async function certificateFor(
-  flags: ValuesOf<ServingFlags>,
-  now: number,
-): Promise<{ cert: string; key: string }> {
-  const { 'tls-cert-file': certFile, 'tls-private-key-file': keyFile } = flags;
-  if (!certFile && !keyFile) return (await import('./self-signed.js')).selfSignedCertificate(now);
-  if (!certFile || !keyFile)
-    throw new UsageError('--tls-cert-file and --tls-private-key-file need each other');
-  const pair = {
-    cert: readTextFile('tls-cert-file', certFile),
-    key: readTextFile('tls-private-key-file', keyFile),
+async function connectReviewers<Shared>(
+  session: Session<Shared>,
+  flags: ServingValues,
+  signal: AbortSignal,
+): Promise<Reviewers> {
+  const clientFor = async (
+    flagName: `${'authentication' | 'authorization'}-kubeconfig`,
+  ): Promise<Client | undefined> => {
+    const path = flags[flagName];
+    if (!path && !(process.env.KUBERNETES_SERVICE_HOST && existsSync(POD_TOKEN))) return undefined;
+    const connection = await session.connectWith({ flagName, path });
+    return new Client({
+      requester: new Requester(connection, { userAgent: session.userAgent, rate: session.rate }),
+      signal,
+    });
   };
-  try {
-    createSecureContext(pair);
-  } catch (error) {
-    throw new UsageError(
-      `--tls-cert-file: ${certFile} and ${keyFile} are not a PEM certificate and its key: ${messageOf(error)}`,
-      { cause: error },
-    );
-  }
-  return pair;
+  return {
+    authenticator: await clientFor('authentication-kubeconfig'),
+    authorizer: await clientFor('authorization-kubeconfig'),
+  };
 }

@@ -1,7 +1,4 @@
-import { X509Certificate } from 'node:crypto';
-import { flag, readTextFile, type Setup, UsageError } from '@outtree/controller-framework';
-
-const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+import { flag, readCertificates, type Setup, UsageError } from '@outtree/controller-framework';
 
 export const rootCaFlags = {
   'root-ca-file': flag.string(
@@ -14,22 +11,9 @@ export const rootCaFlags = {
 export function readRootCa({ flags, apiServerCa = '' }: Setup<typeof rootCaFlags>): string {
   const path = flags['root-ca-file'];
   if (!path) return apiServerCa;
-  // Go, which most pods read it with, sees no certificate in indented text.
-  const bundle = readTextFile('root-ca-file', path).replace(/^[ \t]+/gm, '');
+  const { pem } = readCertificates('root-ca-file', path);
   // Everyone in the cluster can read what is published.
-  if (bundle.includes('PRIVATE KEY-----'))
+  if (pem.includes('PRIVATE KEY-----'))
     throw new UsageError(`--root-ca-file: ${path} holds a private key; give it only certificates`);
-  const certificates = bundle.match(PEM_CERTIFICATE) ?? [];
-  if (certificates.length === 0 || !certificates.every(isCertificate)) {
-    throw new UsageError(`--root-ca-file: ${path} is not a bundle of PEM certificates`);
-  }
-  return bundle;
-}
-
-function isCertificate(pem: string): boolean {
-  try {
-    return Boolean(new X509Certificate(pem));
-  } catch {
-    return false;
-  }
+  return pem;
 }

@@ -1,0 +1,59 @@
+import { constants } from 'node:crypto';
+import { createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
+import type { StringMap } from '../../values/maps.js';
+import { pairFromFiles, type PairSource, suitability } from './certificates.js';
+import type { ServingValues } from './flags.js';
+import { readTrust, type Trust } from './trust.js';
+
+/** All that is read from certificate files at one moment. */
+export interface TlsState {
+  readonly trust: Trust;
+  readonly options: SecureContextOptions;
+  /** The context for a caller that names a host, if it is not the default one. */
+  contextFor(host: string): SecureContext | undefined;
+}
+
+export function tlsFiles(flags: ServingValues, pair: PairSource): string[] {
+  const named = flags['tls-sni-cert-key'].flatMap(({ certFile, keyFile }) => [certFile, keyFile]);
+  return [
+    ...pair.files,
+    ...named,
+    flags['client-ca-file'],
+    flags['requestheader-client-ca-file'],
+  ].filter(Boolean);
+}
+
+export function readTlsState(
+  flags: ServingValues,
+  pair: PairSource,
+  published: StringMap,
+): TlsState {
+  const trust = readTrust(flags, published);
+  const suites = flags['tls-cipher-suites'];
+  const common = {
+    ca: [...trust.clientAuthorities, ...trust.frontProxy.authorities].map(String),
+    // As in Go, an authority need not be a root.
+    allowPartialTrustChain: true,
+    minVersion:
+      flags['tls-min-version'] === 'VersionTLS13' || suites?.length === 0 ? 'TLSv1.3' : 'TLSv1.2',
+    ciphers: suites?.length ? suites.join(':') : undefined,
+    // A resumed session would carry a client certificate past a change of authorities.
+    secureOptions: constants.SSL_OP_NO_TICKET,
+  } as const;
+  const named = flags['tls-sni-cert-key'].map(({ certFile, keyFile, hosts }) => {
+    const own = pairFromFiles('tls-sni-cert-key', certFile, keyFile).read();
+    return { hosts, own, context: createSecureContext({ ...common, ...own }) };
+  });
+  return {
+    trust,
+    options: { ...common, ...pair.read() },
+    contextFor: (host) =>
+      named
+        .map(({ hosts, own, context }) => ({
+          context,
+          score: suitability(host.toLowerCase(), hosts, own),
+        }))
+        .filter(({ score }) => score > 0)
+        .sort((a, b) => b.score - a.score)[0]?.context,
+  };
+}
