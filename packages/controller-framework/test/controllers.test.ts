@@ -169,7 +169,7 @@ describe('a watch', () => {
         (key) => !['apiVersion', 'kind', 'metadata'].includes(key),
       ),
     );
-    expect(extras).toEqual([['data'], ['keys'], [], []]);
+    expect(extras).toEqual([['data'], ['keys'], ['keys'], []]);
     expect(sent('list', 'configmaps')).toHaveLength(1);
   });
 });

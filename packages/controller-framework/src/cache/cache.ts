@@ -7,8 +7,10 @@ import type { Store } from './store.js';
 export interface OptionalStore<T extends KubeObject> {
   /** Empty, with `synced` false, for as long as the kind cannot be listed. */
   readonly store: Store<T>;
-  /** Resolves once the store is filled, or the cache has stopped. */
-  readonly synced: Promise<void>;
+  /** Resolves once the store is filled, or its kind turns out to be failing. */
+  settled(signal: AbortSignal): Promise<void>;
+  /** Like `settled`, but the store must also show all that was stored before this call. */
+  catchUp(signal: AbortSignal): Promise<void>;
   close(): void;
 }
 

@@ -3,6 +3,7 @@ import type { Selection } from '../client/paths.js';
 import type { WriteOutcome } from '../client/writes.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { backoffDelay } from '../support/backoff.js';
+import { waitAtMost } from '../support/signals.js';
 import { getOrCreate } from '../values/maps.js';
 import type { KubeObject, ObjectName } from '../values/object.js';
 import type { KnownWrite } from './awaited-writes.js';
@@ -11,6 +12,7 @@ import { keepAll, keepMetadata, type Project } from './mirror.js';
 import type { SharedCache, Subscription } from './shared-cache.js';
 import type { Watch } from './watch.js';
 
+const FAILURE_CHECK_MS = 250;
 const READ_BACK_RETRY = { initialMs: 100, maxMs: 10_000 };
 
 /** One controller's part of the shared cache: what it waits for, at the start and after a write. */
@@ -54,7 +56,18 @@ export class ControllerCache implements Cache {
     const close = (): void => {
       if (this.#byResource.get(resourceName(kind))?.delete(subscription)) subscription.release();
     };
-    return { store: subscription.store, synced: subscription.synced, close };
+    const { store, synced, watch } = subscription;
+    return {
+      store,
+      close,
+      settled: (signal) => this.#unlessFailing(watch, synced, signal),
+      catchUp: (signal) =>
+        this.#unlessFailing(
+          watch,
+          synced.then(() => watch.catchUp()),
+          signal,
+        ),
+    };
   }
 
   async synced(): Promise<void> {
@@ -100,6 +113,16 @@ export class ControllerCache implements Cache {
       } catch {
         await clock.sleep(backoffDelay(READ_BACK_RETRY, failures), signal).catch(() => undefined);
       }
+    }
+  }
+
+  async #unlessFailing(watch: Watch, work: Promise<void>, signal: AbortSignal): Promise<void> {
+    const { clock } = this.#shared.requester.connection.instruments;
+    const progress = { done: false };
+    const finished = work.then(() => (progress.done = true));
+    while (!progress.done && watch.lastError === undefined) {
+      signal.throwIfAborted();
+      await waitAtMost(clock, FAILURE_CHECK_MS, finished);
     }
   }
 

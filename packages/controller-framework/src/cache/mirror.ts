@@ -41,16 +41,13 @@ export class Mirror {
     return this.#views.find(({ store }) => store.synced)?.store;
   }
 
-  /** A store that comes back unsynced needs a new list. */
+  /** Every store has the metadata, so any will do for that. A new one needs a new list. */
   open(project: Project): IndexedStore<KubeObject> {
-    let view = this.#views.find((existing) => existing.project === project);
+    let view = this.#views.find(
+      (existing) => existing.project === project || project === keepMetadata,
+    );
     if (!view) {
       view = { project, store: new IndexedStore(this.#kind, this.#log), users: 0 };
-      const source = project === keepMetadata ? this.filled : undefined;
-      if (source)
-        view.store.replace(
-          new Map(source.list().map((object) => [keyOf(object), projected(project, object)])),
-        );
       this.#views = [...this.#views, view];
     }
     view.users++;
@@ -89,12 +86,10 @@ export class Mirror {
         }
       }
     }
-    // A metadata store that was opened meanwhile can be filled from any other.
-    const [any = new Map<string, KubeObject>()] = staged.values();
-    const changes = this.#views.flatMap((view) => {
-      const objects = staged.get(view) ?? (view.project === keepMetadata ? any : undefined);
-      return objects ? [{ store: view.store, transitions: view.store.replace(objects) }] : [];
-    });
+    const changes = [...staged].map(([{ store }, objects]) => ({
+      store,
+      transitions: store.replace(objects),
+    }));
     this.version = version;
     for (const { store, transitions } of changes) {
       for (const transition of transitions) store.announce(transition);

@@ -55,7 +55,7 @@ export class SharedCache {
     const isNew = !this.#watches.has(id);
     const watch = getOrCreate(this.#watches, id, () => new Watch(this.requester, kind, selection));
     const store = watch.mirror.open(project);
-    // Any list can fill a metadata store, but one under way may lack the fields for another.
+    // A list that is under way fills only the stores that it began with.
     const synced = store.synced
       ? Promise.resolve()
       : project === keepMetadata

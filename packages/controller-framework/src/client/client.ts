@@ -7,7 +7,7 @@ import { ignoring, isConflict, isNotFound } from './errors.js';
 import { listAll, received } from './listing.js';
 import { collectionPath, objectPath, type Query, type Selection } from './paths.js';
 import type { Write } from './planned-write.js';
-import { type ClientSettings, sendWrite } from './writer.js';
+import { type ClientSettings, readBack, sendWrite } from './writer.js';
 
 export interface PatchOptions {
   readonly subresource?: string;
@@ -47,6 +47,9 @@ export class Client {
 
   /** Resolves to `undefined` only when the server says that this object does not exist. */
   async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<Whole<T> | undefined> {
+    // A plan reads as the manager's own identity, which may list every kind but get few.
+    if (this.#settings.plan)
+      return (await readBack(this.#settings, { kind, name })) as Whole<T> | undefined;
     const reply = await this.getPath(objectPath(kind, name)).catch(ignoring(isNotFound));
     return reply === undefined ? undefined : (received(kind, reply) as Whole<T>);
   }
@@ -54,6 +57,12 @@ export class Client {
   async list<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): Promise<Whole<T>[]> {
     const { requester, signal } = this.#settings;
     return (await listAll(requester, { kind, selection, signal })) as Whole<T>[];
+  }
+
+  /** Like `list`, but the server sends only each object's metadata. */
+  listMetadata(kind: Kind, selection: Selection = {}): Promise<KubeObject[]> {
+    const { requester, signal } = this.#settings;
+    return listAll(requester, { kind, selection, metadataOnly: true, signal });
   }
 
   /** Reads what is not a stored object, such as discovery. The caller escapes the path. */

@@ -1,5 +1,6 @@
 import { compareText, type Controller } from '@outtree/controller-framework';
 import { cloudOnlyControllers } from './cloud-only.js';
+import { housekeepingControllers } from './housekeeping/index.js';
 import { identityControllers } from './identity/index.js';
 import { networkControllers } from './network/index.js';
 import { nodeControllers } from './nodes/index.js';
@@ -8,6 +9,7 @@ import { storageControllers } from './storage/index.js';
 
 export const controllers: readonly Controller[] = [
   ...cloudOnlyControllers,
+  ...housekeepingControllers,
   ...identityControllers,
   ...networkControllers,
   ...nodeControllers,

@@ -13,7 +13,10 @@ import {
 } from '@outtree/controller-framework/kinds';
 
 export type ContainerView = Pick<Container, 'name' | 'ports' | 'resources' | 'restartPolicy'>;
-export type ContainerStatusView = Pick<ContainerStatus, 'name' | 'restartCount' | 'resources'> & {
+export type ContainerStatusView = Pick<
+  ContainerStatus,
+  'name' | 'restartCount' | 'resources' | 'allocatedResources'
+> & {
   readonly running?: boolean;
   readonly terminated?: { readonly exitCode: number; readonly finishedAt?: string };
 };
@@ -86,6 +89,7 @@ function projectContainerStatus({
   name,
   restartCount,
   resources,
+  allocatedResources,
   state,
 }: ContainerStatus): ContainerStatusView {
   const ended = state?.terminated;
@@ -94,6 +98,7 @@ function projectContainerStatus({
     restartCount,
     resources,
     running: state?.running && true,
+    allocatedResources,
     terminated: ended && { exitCode: ended.exitCode, finishedAt: ended.finishedAt },
   };
 }

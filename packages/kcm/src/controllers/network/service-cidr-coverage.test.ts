@@ -6,7 +6,7 @@ const range = (cidrs: string, deleting = false) =>
   ({
     metadata: { uid: cidrs, deletionTimestamp: deleting ? 'now' : undefined },
     spec: { cidrs: cidrs.split(',') },
-  }) as ServiceCIDR;
+  }) as unknown as ServiceCIDR;
 const leaving = range('10.0.0.0/24,fd00::/112', true);
 
 it.each<[string, ServiceCIDR[], string, boolean]>([

@@ -1,0 +1,45 @@
+import { type Client, findCondition, withCondition } from '@outtree/controller-framework';
+import { Pod, type PodCondition } from '@outtree/controller-framework/kinds';
+import type { PodView } from '../views/pods.js';
+
+const TYPE = 'DisruptionTarget';
+
+export interface Disruption {
+  readonly reason: string;
+  readonly message: string;
+}
+
+/** The condition that tells a pod's owner that its end is no fault of its own. */
+export function disruptionCondition(
+  pod: PodView,
+  disruption: Disruption,
+  now: number,
+): PodCondition | undefined {
+  const current = findCondition(pod.status.conditions, TYPE);
+  if (current?.status === 'True' && current.reason === disruption.reason) return undefined;
+  const wanted = {
+    type: TYPE,
+    status: 'True',
+    ...disruption,
+    observedGeneration: pod.metadata.generation,
+  };
+  return withCondition<PodCondition>(current && [current], wanted, now)[0];
+}
+
+/** Marks the pod and deletes it. Fails with a conflict if it has changed since it was judged. */
+export async function evictPod(
+  client: Client,
+  pod: PodView,
+  disruption: Disruption,
+  now: number,
+): Promise<void> {
+  const condition = disruptionCondition(pod, disruption, now);
+  if (condition)
+    await client.strategicPatch(
+      Pod,
+      pod,
+      { status: { conditions: [condition] } },
+      { subresource: 'status', ifUnchanged: true },
+    );
+  await client.delete(Pod, pod, { ifUnchanged: !condition });
+}

@@ -1,0 +1,53 @@
+import {
+  type Controller,
+  defineController,
+  discover,
+  flag,
+  reconcileKeys,
+  requeueAfter,
+  skip,
+} from '@outtree/controller-framework';
+import { onApiChanges, REDISCOVERY_MS } from '../served-kinds.js';
+import { Collector } from './collect.js';
+import { OwnerGraph } from './graph.js';
+import { OwnerVerifier } from './owners.js';
+
+export const garbageCollector: Controller = defineController({
+  name: 'garbage-collector-controller',
+  aliases: ['garbagecollector'],
+  summary:
+    'Deletes objects whose owners are gone, and carries out foreground and orphan deletions.',
+  serviceAccount: 'generic-garbage-collector',
+  rateFactor: { qps: 2, burst: 1 },
+  flags: {
+    'enable-garbage-collector': flag.boolean(
+      true,
+      "Run the garbage collector. It must match the API server's flag.",
+    ),
+    'concurrent-gc-syncs': flag.workers(20, 'objects'),
+  },
+  setup({ cache, flags }) {
+    if (!flags['enable-garbage-collector']) return skip('--enable-garbage-collector is false');
+    const verifier = new OwnerVerifier();
+    const graph = new OwnerGraph(cache, verifier.noteRemoval);
+    const collector = new Collector(graph, verifier);
+
+    const collect = reconcileKeys()
+      .named('garbage_collector_attempt_to_delete')
+      .workers(flags['concurrent-gc-syncs'])
+      .onStart((queue) => graph.feed(queue))
+      .withKey((key, context) => collector.attend(key, context));
+
+    // Nothing waits for all kinds to be listed, so one that is broken holds up no other.
+    const rediscover = onApiChanges(cache)
+      .named('garbage_collector_graph_changes')
+      .withKey(async (_key, { client, planning, signal }) => {
+        if (graph.learn(await discover(client)))
+          for (const key of collector.unresolved) collect.add(key);
+        if (planning)
+          await Promise.all([...graph.stores.all.values()].map((open) => open.settled(signal)));
+        return requeueAfter(REDISCOVERY_MS);
+      });
+    return [rediscover, collect];
+  },
+});

@@ -1,0 +1,89 @@
+import {
+  ApiError,
+  type Context,
+  groupOf,
+  type KubeObject,
+  keyOf,
+  type OwnerReference,
+  resourceName,
+} from '@outtree/controller-framework';
+import { type OwnerState, stateOf } from './decide.js';
+import type { OwnerGraph } from './graph.js';
+
+const INVALID_NAMESPACE = 'OwnerRefInvalidNamespace';
+const REMEMBERED = 5000;
+
+/** A set that forgets its oldest half when it is full. */
+class Recent {
+  #young = new Set<string>();
+  #old = new Set<string>();
+
+  has(entry: string): boolean {
+    return this.#young.has(entry) || this.#old.has(entry);
+  }
+
+  add(entry: string): void {
+    if (this.#young.add(entry).size >= REMEMBERED)
+      [this.#old, this.#young] = [this.#young, new Set<string>()];
+  }
+}
+
+/** Asks the API server whether an owner exists. */
+export class OwnerVerifier {
+  /** By all of a reference, so that one wrong reference to a real UID cannot condemn the right ones. */
+  readonly #absent = new Recent();
+  readonly #seenRemoved = new Recent();
+
+  readonly noteRemoval = ({ apiVersion, kind, metadata }: KubeObject): void => {
+    this.#seenRemoved.add(coordinates({ ...metadata, apiVersion, kind }, metadata.namespace));
+  };
+
+  /** Resolves to `undefined` for an owner that cannot be looked up, which is not an absent one. */
+  async verify(
+    graph: OwnerGraph,
+    dependent: KubeObject,
+    reference: OwnerReference,
+    { client, events }: Context,
+  ): Promise<OwnerState | undefined> {
+    const kind = graph.kindOf(reference);
+    const { namespace } = dependent.metadata;
+    // When a custom resource goes, its objects go just before the API that could confirm it.
+    const removed = [namespace, undefined].some((scope) =>
+      this.#seenRemoved.has(coordinates(reference, scope)),
+    );
+    if (!kind) return removed ? 'absent' : undefined;
+    if (kind.namespaced && !namespace) {
+      events.warning(
+        dependent,
+        INVALID_NAMESPACE,
+        `A cluster-scoped object cannot be owned by ${reference.kind} ${reference.name}, so it is never collected; remove the reference`,
+      );
+      return undefined;
+    }
+    const name = { namespace: kind.namespaced ? namespace : undefined, name: reference.name };
+    if (this.#absent.has(coordinates(reference, name.namespace))) return 'absent';
+
+    const owner = await client.get(kind, name).catch((error: unknown) => {
+      if (!(removed && error instanceof ApiError && error.code === 404)) throw error;
+      return undefined;
+    });
+    const state = stateOf(reference, owner);
+    if (state !== 'absent') return state;
+    const sameKind = removed ? [] : (graph.stores.all.get(resourceName(kind))?.store.list() ?? []);
+    const elsewhere = sameKind.find(
+      ({ metadata }) => metadata.uid === reference.uid && metadata.namespace !== name.namespace,
+    );
+    if (elsewhere)
+      events.warning(
+        dependent,
+        INVALID_NAMESPACE,
+        `Its owner, ${reference.kind} ${keyOf(elsewhere)}, is in another namespace, and so counts as absent`,
+      );
+    else this.#absent.add(coordinates(reference, name.namespace));
+    return state;
+  }
+}
+
+function coordinates({ apiVersion, kind, name, uid }: OwnerReference, namespace = ''): string {
+  return [groupOf(apiVersion), kind, namespace, name, uid].join(' ');
+}

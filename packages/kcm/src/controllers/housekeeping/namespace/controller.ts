@@ -1,0 +1,82 @@
+import {
+  type Controller,
+  defineController,
+  flag,
+  ignoring,
+  isDeleting,
+  isNotFound,
+  keyOf,
+  reconcile,
+  requeueAfter,
+} from '@outtree/controller-framework';
+import { Namespace } from '@outtree/controller-framework/kinds';
+import { APIService } from '../served-kinds.js';
+import { deletionConditions, isClear } from './conditions.js';
+import { emptyNamespace } from './empty.js';
+
+const FINALIZER = 'kubernetes';
+/** Every API server must have stopped admitting new objects before the last look. */
+const ADMISSION_LAG_MS = 5000;
+const RECHECK = { minMs: 1000, maxMs: 10_000 };
+
+export const namespaceDeletion: Controller = defineController({
+  name: 'namespace-controller',
+  aliases: ['namespace'],
+  summary: 'Empties a namespace that is being deleted, and then lets it go.',
+  serviceAccount: 'namespace-controller',
+  rateFactor: { qps: 20, burst: 100 },
+  flags: {
+    'concurrent-namespace-syncs': flag.workers(10, 'namespaces'),
+    'namespace-sync-period': flag.duration(
+      '5m0s',
+      'How often every namespace is looked at, beside each time that it changes.',
+    ),
+  },
+  setup({ cache, flags }) {
+    const namespaces = cache.metadataOf(Namespace);
+    const leaving = namespaces.index((namespace) => (isDeleting(namespace) ? 'yes' : undefined));
+    /** By our own clock, since the API server's may differ. */
+    const firstSeen = new Map<string, number>();
+    namespaces.subscribe((before, after) => {
+      if (before && !after) firstSeen.delete(before.metadata.uid);
+    });
+
+    return reconcile(namespaces)
+      .named('namespace')
+      .workers(flags['concurrent-namespace-syncs'])
+      .backoff({ initialMs: 5, maxMs: 60_000 })
+      .resyncEvery(flags['namespace-sync-period'])
+      .when(() => false)
+      .watches(cache.metadataOf(APIService), () => leaving.get('yes').map(keyOf))
+      .with(async (cached, { client, clock, planning }) => {
+        if (!isDeleting(cached)) return undefined;
+        const { name, uid } = cached.metadata;
+        if (!firstSeen.has(uid)) firstSeen.set(uid, clock.monotonic());
+        const waitedMs = clock.monotonic() - (firstSeen.get(uid) ?? 0);
+        if (waitedMs < ADMISSION_LAG_MS && !planning)
+          return requeueAfter(ADMISSION_LAG_MS - waitedMs);
+
+        // A namesake, made since the cache saw this one, must keep its content.
+        const namespace = await client.get(Namespace, { name });
+        if (namespace?.metadata.uid !== uid || !namespace.spec.finalizers?.length) return undefined;
+        const obstacles = await emptyNamespace(client, name);
+        const finalizers = namespace.spec.finalizers.filter((finalizer) => finalizer !== FINALIZER);
+        const goesNow =
+          isClear(obstacles) && finalizers.length === 0 && !namespace.metadata.finalizers?.length;
+        const conditions = deletionConditions(namespace.status.conditions, obstacles, clock.now());
+        const reported = goesNow
+          ? namespace
+          : await client.updateStatus(Namespace, namespace, { ...namespace.status, conditions });
+        if (!isClear(obstacles))
+          return requeueAfter(
+            Math.min(Math.max((waitedMs - ADMISSION_LAG_MS) / 2, RECHECK.minMs), RECHECK.maxMs),
+          );
+        if (finalizers.length < namespace.spec.finalizers.length) {
+          await client
+            .update(Namespace, { ...reported, spec: { ...reported.spec, finalizers } }, 'finalize')
+            .catch(ignoring(isNotFound));
+        }
+        return undefined;
+      });
+  },
+});

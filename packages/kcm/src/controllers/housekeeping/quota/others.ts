@@ -1,0 +1,113 @@
+import {
+  annotationOf,
+  defineKind,
+  type NamespacedObject,
+  Quantity,
+} from '@outtree/controller-framework';
+import type { PersistentVolumeClaim, Service } from '@outtree/controller-framework/kinds';
+import { type Amounts, largest, sum } from './amounts.js';
+
+const BY_STORAGE_CLASS = '.storageclass.storage.k8s.io/';
+const BY_DEVICE_CLASS = '.deviceclass.resource.k8s.io/devices';
+/** What a request for all of a class's devices is charged: the most that a claim can get. */
+const MOST_DEVICES = 32;
+const OLD_COUNT_NAMES = ['configmaps', 'replicationcontrollers', 'resourcequotas', 'secrets'];
+
+interface DeviceRequest {
+  readonly deviceClassName: string;
+  readonly allocationMode?: string;
+  readonly count?: number | bigint;
+}
+
+export interface DeviceClaim extends NamespacedObject {
+  readonly spec: {
+    readonly devices?: {
+      readonly requests?: readonly {
+        readonly exactly?: DeviceRequest;
+        readonly firstAvailable?: readonly DeviceRequest[];
+      }[];
+    };
+  };
+}
+
+export const DeviceClaim = defineKind<DeviceClaim>({
+  apiVersion: 'resource.k8s.io/v1',
+  kind: 'ResourceClaim',
+  plural: 'resourceclaims',
+  namespaced: true,
+});
+
+export function isServiceResource(name: string): boolean {
+  return ['services', 'count/services', 'services.nodeports', 'services.loadbalancers'].includes(
+    name,
+  );
+}
+
+export function isClaimResource(name: string): boolean {
+  return (
+    name === 'count/persistentvolumeclaims' ||
+    ['persistentvolumeclaims', 'requests.storage'].includes(
+      name.split(BY_STORAGE_CLASS).at(-1) ?? '',
+    )
+  );
+}
+
+export function isDeviceResource(name: string): boolean {
+  return name.endsWith(BY_DEVICE_CLASS);
+}
+
+/** The resource whose objects this name in a quota counts, if it is just a count. */
+export function countedResource(name: string): string | undefined {
+  return OLD_COUNT_NAMES.includes(name) ? name : /^count\/(.+)/.exec(name)?.[1];
+}
+
+export function serviceUsage({
+  spec: { type, ports = [], allocateLoadBalancerNodePorts },
+}: Service): Amounts {
+  const onlyExplicit = type === 'LoadBalancer' && allocateLoadBalancerNodePorts === false;
+  const nodePorts =
+    type === 'NodePort' || type === 'LoadBalancer'
+      ? ports.filter(({ nodePort }) => !onlyExplicit || nodePort).length
+      : 0;
+  const counts = {
+    services: 1,
+    'count/services': 1,
+    'services.nodeports': nodePorts,
+    'services.loadbalancers': Number(type === 'LoadBalancer'),
+  };
+  return new Map(Object.entries(counts).map(([name, count]) => [name, Quantity.of(count)]));
+}
+
+export function claimUsage(claim: PersistentVolumeClaim): Amounts {
+  // A volume that was grown stays charged, even if the claim then asks for less.
+  const [asked, granted] = [
+    claim.spec.resources?.requests?.storage,
+    claim.status.allocatedResources?.storage,
+  ].map((text) => Quantity.parse(text ?? 0)) as [Quantity, Quantity];
+  const { units, format } = granted.compare(asked) > 0 ? granted : asked;
+  const own = [
+    ['persistentvolumeclaims', Quantity.of(1)],
+    ['requests.storage', Quantity.of(units, format)],
+  ] as const;
+  const className =
+    annotationOf(claim, 'volume.beta.kubernetes.io/storage-class') ?? claim.spec.storageClassName;
+  const byClass = className
+    ? own.map(([name, amount]) => [className + BY_STORAGE_CLASS + name, amount] as const)
+    : [];
+  return new Map([...own, ...byClass, ['count/persistentvolumeclaims', Quantity.of(1)]]);
+}
+
+export function deviceUsage({ spec }: DeviceClaim): Amounts {
+  const charge = ({ deviceClassName, allocationMode, count = 1 }: DeviceRequest): Amounts =>
+    new Map([
+      [
+        deviceClassName + BY_DEVICE_CLASS,
+        Quantity.of(allocationMode === 'All' ? MOST_DEVICES : count),
+      ],
+    ]);
+  return sum(
+    (spec.devices?.requests ?? []).map(({ exactly, firstAvailable = [] }) =>
+      largest((exactly ? [exactly] : firstAvailable).map(charge)),
+    ),
+  );
+}

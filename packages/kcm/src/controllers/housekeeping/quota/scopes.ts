@@ -1,0 +1,75 @@
+import { matchesSelector, Quantity } from '@outtree/controller-framework';
+import type { PersistentVolumeClaim, ResourceQuota } from '@outtree/controller-framework/kinds';
+import type { PodView } from '../../../views/pods.js';
+
+export type Scope = NonNullable<
+  NonNullable<ResourceQuota['spec']['scopeSelector']>['matchExpressions']
+>[number];
+
+/** An object counts only if it is in all of these. */
+export function scopesOf({ spec }: ResourceQuota): Scope[] {
+  return [
+    ...(spec.scopes ?? []).map((scopeName) => ({ scopeName, operator: 'Exists' })),
+    ...(spec.scopeSelector?.matchExpressions ?? []),
+  ];
+}
+
+export function isPodInScope(pod: PodView, scope: Scope): boolean {
+  switch (scope.scopeName) {
+    case 'Terminating':
+    case 'NotTerminating':
+      return (pod.spec.activeDeadlineSeconds !== undefined) === (scope.scopeName === 'Terminating');
+    case 'BestEffort':
+    case 'NotBestEffort':
+      return isBestEffort(pod) === (scope.scopeName === 'BestEffort');
+    case 'PriorityClass':
+      return meets(scope, pod.spec.priorityClassName);
+    case 'CrossNamespacePodAffinity':
+      return looksAtOtherNamespaces(pod);
+    default:
+      return false;
+  }
+}
+
+export function isClaimInScope({ spec, status }: PersistentVolumeClaim, scope: Scope): boolean {
+  const classes = [
+    spec.volumeAttributesClassName,
+    status.currentVolumeAttributesClassName,
+    status.modifyVolumeStatus?.targetVolumeAttributesClassName,
+  ].filter(Boolean);
+  return (
+    scope.scopeName === 'VolumeAttributesClass' &&
+    (classes.length > 0 ? classes : [undefined]).some((name) => meets(scope, name))
+  );
+}
+
+function meets({ operator, values }: Scope, name: string | undefined): boolean {
+  return matchesSelector(
+    { matchExpressions: [{ key: 'name', operator, values }] },
+    name ? { name } : {},
+  );
+}
+
+function isBestEffort({ spec }: PodView): boolean {
+  const all = spec.resources
+    ? [spec.resources]
+    : [...spec.containers, ...(spec.initContainers ?? [])].map(({ resources }) => resources);
+  const amounts = all
+    .flatMap((resources) => [resources?.requests, resources?.limits])
+    .flatMap((side) => [side?.cpu, side?.memory]);
+  return amounts.every((amount) => Quantity.parse(amount ?? 0).nanos === 0n);
+}
+
+function looksAtOtherNamespaces({ spec: { affinity } }: PodView): boolean {
+  return [affinity?.podAffinity, affinity?.podAntiAffinity]
+    .flatMap((rules) => [
+      ...(rules?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
+      ...(rules?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(
+        ({ podAffinityTerm }) => podAffinityTerm,
+      ),
+    ])
+    .some(
+      ({ namespaces, namespaceSelector }) =>
+        Boolean(namespaces?.length) || namespaceSelector !== undefined,
+    );
+}

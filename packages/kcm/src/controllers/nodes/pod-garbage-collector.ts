@@ -1,0 +1,123 @@
+import {
+  type Context,
+  type Controller,
+  defineController,
+  every,
+  flag,
+  ignoring,
+  isDeleting,
+  isNotFound,
+  keyOf,
+  mapConcurrently,
+} from '@outtree/controller-framework';
+import { Node, Pod } from '@outtree/controller-framework/kinds';
+import { disruptionCondition } from '../../common/disruption-target.js';
+import { nodesIn } from '../../views/nodes.js';
+import { byNodeName, isPodFinished, podsIn, type PodView } from '../../views/pods.js';
+import { abandonment, surplusPods } from './pod-garbage.js';
+
+const PERIOD_MS = 20_000;
+/** A pod can be bound to a Node just before that registers, or while it registers again. */
+const MISSING_NODE_WAIT_MS = 40_000;
+const PODS_AT_ONCE = 16;
+const ORPHANED = { reason: 'DeletionByPodGC', message: "The pod's Node no longer exists" };
+
+export const podGarbageCollector: Controller = defineController({
+  name: 'pod-garbage-collector-controller',
+  aliases: ['podgc'],
+  summary: 'Deletes surplus finished pods, and pods that no kubelet will ever end.',
+  serviceAccount: 'pod-garbage-collector',
+  flags: {
+    'terminated-pod-gc-threshold': flag.integer(
+      12_500,
+      'How many finished pods are kept. With 0 or less, all are.',
+    ),
+  },
+  setup({ cache, flags, metrics }) {
+    const [nodes, pods] = [nodesIn(cache), podsIn(cache)];
+    const byNode = pods.index(byNodeName);
+    const finished = pods.index((pod) => (isPodFinished(pod) ? 'yes' : undefined));
+    const terminating = pods.index((pod) => (isDeleting(pod) ? 'yes' : undefined));
+    const labelNames = ['namespace', 'reason'] as const;
+    const deleted = metrics.counter({
+      name: 'pod_gc_collector_force_delete_pods_total',
+      help: 'Pods deleted by force.',
+      labelNames,
+    });
+    const failed = metrics.counter({
+      name: 'pod_gc_collector_force_delete_pod_errors_total',
+      help: 'Failures to delete a pod by force.',
+      labelNames,
+    });
+    let missingSince = new Map<string, number>();
+
+    return every('orphaned_pods_nodes', PERIOD_MS, async (context) => {
+      const { client, clock, log, planning } = context;
+      const errors: unknown[] = [];
+      const collect = (doomed: readonly PodView[], reason: string): Promise<unknown> =>
+        mapConcurrently(
+          doomed.filter((pod) => !isSpent(pod)),
+          PODS_AT_ONCE,
+          async (pod) => {
+            const labels = { namespace: pod.metadata.namespace, reason };
+            log.verbose(2, 'Deleting a pod by force', { pod: keyOf(pod), reason });
+            deleted.inc(labels);
+            await forceDelete(pod, reason === 'orphaned', context).catch((error: unknown) => {
+              failed.inc(labels);
+              errors.push(error);
+            });
+          },
+        );
+
+      await collect(
+        surplusPods(finished.get('yes'), flags['terminated-pod-gc-threshold']),
+        'terminated',
+      );
+      for (const reason of ['out-of-service', 'unscheduled']) {
+        await collect(
+          terminating
+            .get('yes')
+            .filter((pod) => abandonment(pod, nodes.get(pod.spec.nodeName ?? '')) === reason),
+          reason,
+        );
+      }
+      const missing = byNode.values().filter((name) => !nodes.get(name));
+      missingSince = new Map(
+        missing.map((name) => [name, missingSince.get(name) ?? clock.monotonic()]),
+      );
+      for (const [name, since] of missingSince) {
+        if (!planning && clock.monotonic() - since < MISSING_NODE_WAIT_MS) continue;
+        const exists = await client
+          .get(Node, { name })
+          .catch((error: unknown) => errors.push(error));
+        if (exists === undefined) await collect(byNode.get(name), 'orphaned');
+      }
+      if (errors.length > 0) throw errors[0];
+    });
+  },
+});
+
+/** Only finalizers keep it, so deleting it again would change nothing. */
+function isSpent(pod: PodView): boolean {
+  return isPodFinished(pod) && pod.metadata.deletionGracePeriodSeconds === 0;
+}
+
+/** The phase goes first, so that a Job or a StatefulSet sees the pod end. */
+async function forceDelete(
+  pod: PodView,
+  orphaned: boolean,
+  { client, clock }: Context,
+): Promise<void> {
+  if (!isPodFinished(pod)) {
+    const condition = orphaned ? disruptionCondition(pod, ORPHANED, clock.now()) : undefined;
+    const status = {
+      phase: 'Failed',
+      observedGeneration: pod.metadata.generation,
+      conditions: condition && [condition],
+    };
+    await client
+      .strategicPatch(Pod, pod, { status }, { subresource: 'status' })
+      .catch(ignoring(isNotFound));
+  }
+  await client.delete(Pod, pod, { gracePeriodSeconds: 0 });
+}

@@ -1,0 +1,202 @@
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  controlledBy,
+  defineKind,
+  findCondition,
+  type KubeObject,
+} from '@outtree/controller-framework';
+import {
+  ConfigMap,
+  CustomResourceDefinition,
+  Namespace,
+  Secret,
+} from '@outtree/controller-framework/kinds';
+import {
+  type ApiProxy,
+  runControllers,
+  startApiProxy,
+  startCluster,
+  type TestCluster,
+  waitFor,
+} from '@outtree/controller-framework/testing';
+import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
+import { kcm } from '../src/index.js';
+
+let cluster: TestCluster;
+let proxy: ApiProxy;
+let namespace: string;
+beforeAll(async () => {
+  cluster = await startCluster();
+  proxy = await startApiProxy(cluster);
+  return () => cluster.stop();
+});
+beforeEach(async () => {
+  namespace = await cluster.createNamespace();
+  proxy.requests.length = 0;
+});
+
+async function run(controllers = 'garbagecollector') {
+  const running = runControllers(cluster, kcm, {
+    args: [`--kubeconfig=${proxy.kubeconfigFor()}`, `--controllers=${controllers}`],
+  });
+  onTestFinished(() => running.stop().then(() => undefined));
+  await expect.poll(() => running.output()).toContain('Started controller');
+  return running;
+}
+
+const addMap = (name: string, owner?: KubeObject, place = namespace) =>
+  cluster.client.create(ConfigMap, {
+    metadata: { namespace: place, name, ownerReferences: owner && [controlledBy(owner)] },
+  });
+const maps = async (place = namespace) =>
+  (await cluster.client.list(ConfigMap, { namespace: place })).map(({ metadata }) => metadata.name);
+const untilWatched = (resource: string) =>
+  expect
+    .poll(() =>
+      proxy.requests.some((request) => request.verb === 'watch' && request.resource === resource),
+    )
+    .toBe(true);
+
+/** An API whose Service does not exist. */
+function addDeadApi() {
+  const spec = {
+    group: 'dead.example.com',
+    version: 'v1',
+    groupPriorityMinimum: 1,
+    versionPriority: 1,
+    service: { namespace: 'default', name: 'absent' },
+  };
+  return cluster.client.create(APIService, { metadata: { name: 'v1.dead.example.com' }, spec });
+}
+
+it.each(['aaa', 'zzz'])(
+  'keeps the valid child of an owner that a child in namespace %s wrongly names',
+  async (prefix) => {
+    const elsewhere = await cluster.createNamespace(prefix);
+    const owner = await addMap('owner');
+    await addMap('valid', owner);
+    await addMap('invalid', owner, elsewhere);
+    await run();
+    await expect.poll(() => maps(elsewhere)).toEqual([]);
+    await expect
+      .poll(() => cluster.kubectl('get', 'events', '-n', elsewhere))
+      .toContain('OwnerRefInvalidNamespace');
+    expect(await maps()).toEqual(['owner', 'valid']);
+  },
+);
+
+it('collects nothing whose owner the cache has yet to show, or that cannot be read', async () => {
+  await run();
+  await untilWatched('secrets');
+  onTestFinished(proxy.holdWatches('secrets'));
+  const failures = [{ status: 500 }, { status: 404 }];
+  onTestFinished(
+    proxy.intercept(({ verb, resource }) =>
+      verb === 'get' && resource === 'secrets' ? failures.shift() : undefined,
+    ),
+  );
+  await addMap(
+    'child',
+    await cluster.client.create(Secret, { metadata: { namespace, name: 'unseen' } }),
+  );
+  await expect
+    .poll(() =>
+      proxy.requests.filter(({ verb, resource }) => verb === 'get' && resource === 'secrets'),
+    )
+    .toHaveLength(3);
+  await sleep(300);
+  expect(await maps()).toEqual(['child']);
+});
+
+it('orphans a dependent that the cache has yet to show', async () => {
+  const owner = await cluster.client.create(Secret, { metadata: { namespace, name: 'owner' } });
+  await run();
+  await untilWatched('configmaps');
+  const release = proxy.holdWatches('configmaps');
+  await addMap('late', owner);
+  await cluster.client.delete(Secret, owner, { propagationPolicy: 'Orphan' });
+  await expect
+    .poll(
+      async () =>
+        (await cluster.client.list(ConfigMap, { namespace }))[0]?.metadata.ownerReferences,
+    )
+    .toBeUndefined();
+  release();
+  await expect.poll(() => cluster.client.list(Secret, { namespace })).toEqual([]);
+  expect(await maps()).toEqual(['late']);
+});
+
+it('empties a namespace past a dead API, names it, and finishes once it is removed', async () => {
+  const dead = await addDeadApi();
+  await addMap('reachable');
+  await run('namespace');
+  await cluster.kubectl('delete', 'namespace', namespace, '--wait=false');
+  const failure = async () =>
+    findCondition(
+      (await cluster.client.get(Namespace, { name: namespace }))?.status.conditions,
+      'NamespaceDeletionDiscoveryFailure',
+    );
+  await expect.poll(failure).toMatchObject({
+    status: 'True',
+    message: expect.stringContaining('dead.example.com/v1') as string,
+  });
+  expect(await maps()).toEqual([]);
+  await cluster.client.delete(APIService, dead);
+  await expect.poll(() => cluster.client.get(Namespace, { name: namespace })).toBeUndefined();
+});
+
+it('collects past a dead API and a dead conversion webhook, and spares what their kinds own', async () => {
+  const { client } = cluster;
+  const webhook = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  await once(webhook, 'listening');
+  onTestFinished(() => void webhook.close());
+  const version = (name: string, storage: boolean) => ({
+    name,
+    served: true,
+    storage,
+    schema: { openAPIV3Schema: { type: 'object' } },
+  });
+  const definition = await client.create(CustomResourceDefinition, {
+    metadata: { name: 'relics.example.com' },
+    spec: {
+      group: 'example.com',
+      scope: 'Namespaced',
+      names: { kind: 'Relic', plural: 'relics' },
+      versions: [version('v1', true), version('v2', false)],
+    },
+  });
+  const Relic = defineKind({
+    apiVersion: 'example.com/v2',
+    kind: 'Relic',
+    plural: 'relics',
+    namespaced: true,
+  });
+  await addMap(
+    'of-a-relic',
+    await waitFor('a relic', () =>
+      client.create(Relic, { metadata: { namespace, name: 'old' } }).catch(() => undefined),
+    ),
+  );
+  const clientConfig = { url: `https://127.0.0.1:${(webhook.address() as AddressInfo).port}/` };
+  await client.patch(CustomResourceDefinition, definition, {
+    spec: {
+      conversion: {
+        strategy: 'Webhook',
+        webhook: { clientConfig, conversionReviewVersions: ['v1'] },
+      },
+    },
+  });
+  await addDeadApi();
+  const [gone, foreground] = [await addMap('gone'), await addMap('foreground')];
+  await addMap('of-the-gone', gone);
+  await addMap('of-the-foreground', foreground);
+  await client.delete(ConfigMap, gone);
+  await client.delete(ConfigMap, foreground, { propagationPolicy: 'Foreground' });
+
+  const running = await run();
+  await expect.poll(() => running.output()).toMatch(/Cannot watch.*relics/);
+  await expect.poll(() => maps()).toEqual(['of-a-relic']);
+});
