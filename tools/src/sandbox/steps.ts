@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Labels, Taints } from '@outtree/cloud-provider-api';
 import { findCondition, keyOf, labelOf } from '@outtree/controller-framework';
-import { Node, Service } from '@outtree/controller-framework/kinds';
+import { Deployment, EndpointSlice, Node, Service } from '@outtree/controller-framework/kinds';
 import { linesFor, type Step } from './step.js';
 import { movedVolume, provisionedVolume } from './volume-steps.js';
 
@@ -69,10 +69,31 @@ const loadBalancer: Step = {
   },
 };
 
+const deployment: Step = {
+  title: "The Deployment in examples/ runs, and its pods are that Service's endpoints",
+  async observe({ cluster: { client } }) {
+    const namespace = 'default';
+    const wanted = (await client.list(Deployment, { namespace })).reduce(
+      (sum, { spec }) => sum + (spec.replicas ?? 0),
+      0,
+    );
+    const endpoints = (await client.list(EndpointSlice, { namespace })).flatMap(
+      (slice) => (slice.endpoints as EndpointSlice['endpoints'] | null) ?? [],
+    );
+    if (endpoints.length !== wanted) return undefined;
+    return linesFor(
+      endpoints,
+      ({ conditions, targetRef, addresses, nodeName = '' }) =>
+        conditions?.ready && `${targetRef?.name ?? ''}  ${addresses.join()} on ${nodeName}`,
+    );
+  },
+};
+
 export const steps: readonly Step[] = [
   initialisedNodes,
   routedRanges,
   loadBalancer,
+  deployment,
   provisionedVolume,
   movedVolume,
 ];

@@ -1,0 +1,169 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Taints } from '@outtree/cloud-provider-api';
+import { mapConcurrently } from '@outtree/controller-framework';
+import { Node, Service } from '@outtree/controller-framework/kinds';
+import {
+  Kubelets,
+  type RunningProcess,
+  startCluster,
+  startProcess,
+  type TestCluster,
+  waitFor,
+} from '@outtree/controller-framework/testing';
+import { CCM_USER, startCloud, type TestCloud } from '../cloud.js';
+import { ccmCommand } from '../managers.js';
+import { prefixed } from '../parity/fixtures/load-balancers.js';
+import {
+  type Benchmark,
+  type Figures,
+  secondsFor,
+  type Size,
+  type Subject,
+  upTo,
+} from './benchmark.js';
+import { PATIENCE } from './rig.js';
+
+const QUIET_MS = 5000;
+
+interface CloudRig {
+  readonly cluster: TestCluster;
+  readonly cloud: TestCloud;
+  readonly start: (controllers: string) => Promise<RunningProcess>;
+  /** The calls that AWS gets from `trigger` until it has been quiet for a while. */
+  readonly callsFor: (trigger: () => Promise<unknown>) => Promise<number>;
+}
+
+async function useCloud(
+  subject: Subject,
+  work: (rig: CloudRig) => Promise<Figures>,
+): Promise<Figures> {
+  const cluster = await startCluster({ users: { [CCM_USER]: [] } });
+  try {
+    const cloud = await startCloud(cluster, new Kubelets(cluster, { heartbeatMs: 0 }));
+    const { calls } = cloud.aws;
+    return await work({
+      cluster,
+      cloud,
+      async start(controllers) {
+        const { program, args, env } = await ccmCommand(
+          subject === 'ours' ? 'ours' : 'upstream',
+          cluster,
+          cloud,
+          [`--controllers=${controllers}`, '--leader-elect=false'],
+        );
+        const manager = startProcess(program, args, { env });
+        cluster.onStop(() => manager.stop());
+        return manager;
+      },
+      async callsFor(trigger) {
+        cloud.aws.clearCalls();
+        await trigger();
+        await waitFor('a call', () => calls.length, PATIENCE);
+        for (let seen = 0; seen < calls.length || calls.some(({ status }) => !status);) {
+          seen = calls.length;
+          await sleep(QUIET_MS);
+        }
+        return calls.length;
+      },
+    });
+  } finally {
+    await cluster.stop();
+  }
+}
+
+async function prepare(cloud: TestCloud, { nodes, services }: Size): Promise<void> {
+  // Each Service needs a rule in the Nodes' group, and moto allows no more than the default quota.
+  cloud.configure({ DisableSecurityGroupIngress: services > cloud.aws.settings.rulesPerGroup - 5 });
+  for (const number of upTo(nodes)) await cloud.addMachine(`node-${number}`);
+}
+
+async function createServices({ client }: TestCluster, count: number, type: string): Promise<void> {
+  await mapConcurrently(upTo(count), 8, (number) =>
+    client.create(Service, {
+      metadata: { namespace: 'default', name: `web-${number}`, annotations: prefixed({ type }) },
+      spec: { type: 'LoadBalancer', ports: [{ port: 80 }] },
+    }),
+  );
+  await waitFor(
+    'every hostname',
+    async () =>
+      (await client.list(Service)).filter(({ status }) => status.loadBalancer?.ingress).length ===
+      count,
+    PATIENCE,
+  );
+}
+
+function loadBalancerCalls(type: 'classic' | 'nlb'): Benchmark {
+  return {
+    summary: `AWS calls for ${type === 'nlb' ? 'NLBs' : 'classic ELBs'}`,
+    subjects: ['upstream', 'ours'],
+    size: { nodes: 10 },
+    run: (subject, size) =>
+      useCloud(subject, async ({ cluster, cloud, start, callsFor }) => {
+        await prepare(cloud, size);
+        const manager = await start('service');
+        await sleep(QUIET_MS);
+        return {
+          'Create them': await callsFor(() => createServices(cluster, size.services, type)),
+          'One node joins': await callsFor(() => cloud.addMachine('joiner')),
+          'Restart with nothing to change': await callsFor(() =>
+            manager.stop().then(() => start('service')),
+          ),
+        };
+      }),
+  };
+}
+
+export const classic = loadBalancerCalls('classic');
+export const nlb = loadBalancerCalls('nlb');
+
+export const throttled: Benchmark = {
+  summary: 'Classic ELBs, with 50 ms added to each AWS call and throttling on',
+  subjects: ['upstream', 'ours'],
+  size: { nodes: 10, services: 100 },
+  run: (subject, size) =>
+    useCloud(subject, async ({ cluster, cloud, start }) => {
+      await prepare(cloud, size);
+      cloud.aws.faults.delay(50);
+      cloud.aws.faults.throttle();
+      await start('service');
+      await sleep(QUIET_MS);
+      return {
+        'Until the last has its hostname (s)': await secondsFor(() =>
+          createServices(cluster, size.services, 'classic'),
+        ),
+      };
+    }),
+};
+
+export const newNodes: Benchmark = {
+  summary: 'Initialising new Nodes, which the provider of Kubernetes 1.25 cannot do',
+  subjects: ['ours'],
+  size: { nodes: 1000 },
+  run: (subject, size) =>
+    useCloud(subject, async ({ cluster, cloud, start }) => {
+      // A subnet holds about 250.
+      const subnets = cloud.network.zones.flatMap(({ publicSubnetId, privateSubnetId }) => [
+        publicSubnetId,
+        privateSubnetId,
+      ]);
+      for (const number of upTo(size.nodes))
+        await cloud.addMachine(`node-${number}`, {
+          uninitialised: true,
+          subnetId: subnets[number % subnets.length],
+        });
+      const isNew = ({ spec }: Node): boolean =>
+        spec.taints?.some(({ key }) => key === Taints.uninitialized) ?? false;
+      await start('cloud-node');
+      await waitFor(
+        'every Node',
+        () => sleep(2000).then(async () => !(await cluster.client.list(Node)).some(isNew)),
+        PATIENCE,
+      );
+      return {
+        'DescribeInstances calls': cloud.aws.calls.filter(
+          ({ action }) => action === 'DescribeInstances',
+        ).length,
+      };
+    }),
+};

@@ -1,0 +1,163 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  isConditionTrue,
+  type KubeObject,
+  mapConcurrently,
+  type Store,
+} from '@outtree/controller-framework';
+import { Deployment, EndpointSlice, Job, Pod } from '@outtree/controller-framework/kinds';
+import { waitFor } from '@outtree/controller-framework/testing';
+import { type Benchmark, type Figures, percentile, secondsFor, type Size } from './benchmark.js';
+import { appsOf, createApps, createBarePods, createNamespaces, POD_SPEC } from './load.js';
+import { PATIENCE, Rig, until } from './rig.js';
+import { usageOf } from './usage.js';
+
+const READY = 'Until all pods are ready endpoints (s)';
+const SETTLE_MS = 10_000;
+const LATENCY_SAMPLES = 100;
+
+/** Keeps the sum of a count over a store's objects, without scanning it. */
+function tally<T extends KubeObject>(store: Store<T>, count: (object: T) => number): () => number {
+  let total = store.list().reduce((sum, object) => sum + count(object), 0);
+  store.subscribe(
+    (before, after) => (total += (after ? count(after) : 0) - (before ? count(before) : 0)),
+  );
+  return () => total;
+}
+
+async function untilEndpoints(rig: Rig): Promise<(count: number) => Promise<void>> {
+  const slices = await rig.follow(EndpointSlice);
+  const ready = tally(
+    slices,
+    ({ endpoints }) =>
+      (endpoints as typeof endpoints | null)?.filter(({ conditions }) => conditions?.ready)
+        .length ?? 0,
+  );
+  return (count) => until(slices, () => ready() === count);
+}
+
+async function floor(rig: Rig, size: Size): Promise<Figures> {
+  const pods = await rig.follow(Pod);
+  const ready = tally(pods, ({ status }) => Number(isConditionTrue(status.conditions, 'Ready')));
+  const work = (): Promise<unknown> =>
+    createBarePods(rig.cluster.client, size).then(() =>
+      until(pods, () => ready() === size.deployments * size.replicas),
+    );
+  return { [READY]: await secondsFor(work) };
+}
+
+/** The time from scaling one Deployment up by one until the new pod is a ready endpoint. */
+async function quietChanges(
+  rig: Rig,
+  size: Size,
+  endpoints: (count: number) => Promise<void>,
+): Promise<Figures> {
+  const { client } = rig.cluster;
+  const samples: number[] = [];
+  for (const deployment of (await client.list(Deployment)).slice(0, LATENCY_SAMPLES)) {
+    await sleep(200);
+    const scale = (): Promise<unknown> =>
+      client.patch(Deployment, deployment, { spec: { replicas: size.replicas + 1 } });
+    samples.push(
+      1000 *
+        (await secondsFor(() =>
+          scale().then(() => endpoints(size.deployments * size.replicas + samples.length + 1)),
+        )),
+    );
+  }
+  return {
+    'One change when quiet, median (ms)': percentile(samples, 0.5),
+    'One change when quiet, 99th percentile (ms)': percentile(samples, 0.99),
+  };
+}
+
+async function cascade({ cluster: { client } }: Rig, size: Size): Promise<void> {
+  await mapConcurrently(await client.list(Deployment), 32, (deployment) =>
+    client.delete(Deployment, deployment),
+  );
+  for (const namespace of new Set(appsOf(size).map((app) => app.namespace))) {
+    const anyPod = (): Promise<unknown> =>
+      client.getPath(`/api/v1/namespaces/${namespace}/pods`, { query: { limit: 1 } });
+    await waitFor(
+      'the pods to go',
+      async () => ((await anyPod()) as { items: unknown[] }).items.length === 0,
+      PATIENCE,
+    );
+  }
+}
+
+export const deployments: Benchmark = {
+  summary:
+    'Start, Deployments with a Service each, single changes, failover, and a cascading deletion',
+  subjects: ['upstream', 'ours', 'floor'],
+  run: (subject, size) =>
+    Rig.use(size, async (rig) => {
+      await createNamespaces(rig.cluster.client, size);
+      if (subject === 'floor') return floor(rig, size);
+      const endpoints = await untilEndpoints(rig);
+      const { seconds: startSeconds, result: leader } = await rig.timeToReconcile(() =>
+        rig.startManager(subject),
+      );
+      await sleep(SETTLE_MS);
+
+      const [idle, writesBefore] = [usageOf(leader), await rig.writes()];
+      const readySeconds = await secondsFor(() =>
+        createApps(rig.cluster.client, size).then(() =>
+          endpoints(size.deployments * size.replicas),
+        ),
+      );
+      // Status writes and events that trail the endpoints are part of the cost.
+      await sleep(SETTLE_MS);
+      const [loaded, writesAfter] = [usageOf(leader), await rig.writes()];
+      const latencies = await quietChanges(rig, size, endpoints);
+
+      await rig.startManager(subject);
+      await sleep(SETTLE_MS);
+      const { seconds: failoverSeconds } = await rig.timeToReconcile(() => leader.stop('SIGTERM'));
+      await sleep(SETTLE_MS);
+      return {
+        'Start to first reconcile (s)': startSeconds,
+        'Resident memory before the load (MiB)': idle.residentMiB,
+        [READY]: readySeconds,
+        'CPU for that (s)': loaded.cpuSeconds - idle.cpuSeconds,
+        'API writes for that': writesAfter - writesBefore,
+        'Peak resident memory (MiB)': loaded.peakMiB,
+        ...latencies,
+        "SIGTERM to the standby's first reconcile (s)": failoverSeconds,
+        'Cascading deletion of all pods (s)': await secondsFor(() => cascade(rig, size)),
+      };
+    }),
+};
+
+export const job: Benchmark = {
+  summary: 'One Job of many completions, 100 at a time',
+  subjects: ['upstream', 'ours'],
+  size: { nodes: 100 },
+  run: (subject, size) =>
+    Rig.use(size, async (rig) => {
+      await createNamespaces(rig.cluster.client, size);
+      rig.kubelets.setPods(() => 'succeeded');
+      const [manager, jobs] = [
+        await rig.startManager(subject === 'ours' ? 'ours' : 'upstream'),
+        await rig.follow(Job),
+      ];
+      await sleep(SETTLE_MS);
+      const before = usageOf(manager);
+      const spec = {
+        completions: size.completions,
+        parallelism: 100,
+        template: { spec: { ...POD_SPEC, restartPolicy: 'Never' } },
+      };
+      const seconds = await secondsFor(async () => {
+        const { metadata } = await rig.cluster.client.create(Job, {
+          metadata: { namespace: 'load-0', name: 'many' },
+          spec,
+        });
+        await until(jobs, () => isConditionTrue(jobs.get(metadata)?.status.conditions, 'Complete'));
+      });
+      return {
+        'Until the Job is complete (s)': seconds,
+        'CPU for that (s)': usageOf(manager).cpuSeconds - before.cpuSeconds,
+      };
+    }),
+};

@@ -1,0 +1,104 @@
+import {
+  defineController,
+  type Kind,
+  type KubeObject,
+  mapConcurrently,
+  reconcileKeys,
+  type Store,
+  type Whole,
+} from '@outtree/controller-framework';
+import { ServiceAccount } from '@outtree/controller-framework/kinds';
+import {
+  freePort,
+  isWrite,
+  Kubelets,
+  runControllers,
+  type RunningProcess,
+  startCluster,
+  startProcess,
+  type TestCluster,
+  waitFor,
+} from '@outtree/controller-framework/testing';
+import { type Implementation, kcmCommand } from '../managers.js';
+import { type Size, upTo } from './benchmark.js';
+
+export const PATIENCE = { timeoutMs: 3_600_000 };
+
+/** A fresh cluster with its Nodes, and the means to watch a manager work on it. */
+export class Rig {
+  readonly kubelets: Kubelets;
+
+  private constructor(
+    readonly cluster: TestCluster,
+    private readonly size: Size,
+  ) {
+    this.kubelets = new Kubelets(cluster);
+  }
+
+  static async use<T>(size: Size, work: (rig: Rig) => Promise<T>): Promise<T> {
+    const rig = new Rig(await startCluster({ audit: true, serviceAccountAdmission: true }), size);
+    try {
+      await mapConcurrently(upTo(size.nodes), 32, (number) =>
+        rig.kubelets.addNode(`node-${number}`),
+      );
+      return await work(rig);
+    } finally {
+      await rig.cluster.stop();
+    }
+  }
+
+  /** With every default controller, leader election and HTTPS, as in a real cluster. */
+  async startManager(implementation: Implementation): Promise<RunningProcess> {
+    const { qps } = this.size;
+    const rate = qps > 0 ? [`--kube-api-qps=${qps}`, `--kube-api-burst=${qps}`] : [];
+    const serving = [`--secure-port=${await freePort()}`, '--bind-address=127.0.0.1'];
+    const { program, args } = await kcmCommand(implementation, this.cluster, [...rate, ...serving]);
+    const manager = startProcess(program, args);
+    this.cluster.onStop(() => manager.stop());
+    return manager;
+  }
+
+  /** A store that follows a kind, so that waiting costs the API server no polling. */
+  async follow<T extends KubeObject>(kind: Kind<T>): Promise<Store<Whole<T>>> {
+    let store: Store<Whole<T>> | undefined;
+    const setup = defineController({
+      name: 'observer',
+      setup({ cache }) {
+        store = cache.of(kind);
+        return reconcileKeys().withKey(() => undefined);
+      },
+    });
+    runControllers(this.cluster, [setup]);
+    return waitFor(`the ${kind.plural}`, () => store?.synced && store, PATIENCE);
+  }
+
+  /** The seconds from `trigger` until a namespace made just after it has its ServiceAccount. */
+  async timeToReconcile<T>(trigger: () => Promise<T>): Promise<{ seconds: number; result: T }> {
+    const accounts = await this.follow(ServiceAccount);
+    const startedAt = performance.now();
+    const result = await trigger();
+    const namespace = await this.cluster.createNamespace('probe');
+    await until(accounts, () => accounts.get({ namespace, name: 'default' }));
+    return { seconds: (performance.now() - startedAt) / 1000, result };
+  }
+
+  /** All that the manager has written so far, events and Leases included. */
+  async writes(): Promise<number> {
+    return (await this.cluster.auditLog()).filter(
+      (entry) => isWrite(entry) && entry.userAgent.startsWith('kube-controller-manager'),
+    ).length;
+  }
+}
+
+/** Resolves at the very change after which the test holds. */
+export function until(store: Store<KubeObject>, test: () => unknown): Promise<void> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (!test()) return;
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = store.subscribe(check);
+    check();
+  });
+}
