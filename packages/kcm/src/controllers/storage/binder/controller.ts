@@ -27,9 +27,6 @@ export const binder: Controller = defineController({
         'kcm runs no FlexVolume drivers.',
       ),
     ),
-    'external-cloud-volume-plugin': flag.ignored(
-      flag.string('', 'Cloud volumes are handled by CSI drivers.'),
-    ),
   },
   setup({ cache, flags, metrics }) {
     countBindings(cache, metrics);
