@@ -1,5 +1,6 @@
 import { isRecord, type KubeObject, type StringMap } from '@outtree/controller-framework';
 import {
+  type Container,
   Endpoints,
   EndpointSlice,
   Pod,
@@ -119,7 +120,7 @@ const scenarios = [
     await untilEndpoints(world, 1);
   }),
   scenario('named ports resolve in each pod and its sidecars', async (world) => {
-    const serving = (containerPort: number) => ({
+    const serving = (containerPort: number): Container => ({
       name: 'server',
       image: 'v1',
       ports: [{ name: 'admin', containerPort }],

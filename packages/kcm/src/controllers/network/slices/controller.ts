@@ -15,6 +15,7 @@ import {
   ReconcileError,
 } from '@outtree/controller-framework';
 import { type EndpointSlice, Service } from '@outtree/controller-framework/kinds';
+import type { Counter, Histogram } from '../../../common/metric-types.js';
 import { withEntries } from '../../../common/string-maps.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { byNodeName } from '../../../views/pods.js';
@@ -183,7 +184,10 @@ export const endpointSlice: Controller = defineController({
   },
 });
 
-function serviceMetrics(metrics: Metrics, distributions: () => string[]) {
+function serviceMetrics(
+  metrics: Metrics,
+  distributions: () => string[],
+): { syncs: Counter; slicesChanged: Histogram } {
   const byDistribution = metrics.gauge({
     name: `${PREFIX}_services_count_by_traffic_distribution`,
     help: 'Services that use each traffic distribution.',

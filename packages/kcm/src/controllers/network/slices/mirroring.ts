@@ -12,6 +12,7 @@ import {
   reconcile,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
+import type { Histogram } from '../../../common/metric-types.js';
 import { withEntries } from '../../../common/string-maps.js';
 import { type Address, offersIn, pack } from '../endpoints/subsets.js';
 import { reportingFailure } from '../failures.js';
@@ -49,7 +50,7 @@ export const endpointSliceMirroring: Controller = defineController({
     const services = cache.of(Service);
     const allEndpoints = cache.of(Endpoints);
     const publisher = new SlicePublisher(setup, 'endpointslicemirroring-controller.k8s.io', PREFIX);
-    const histogram = (name: string, help: string, buckets = COUNT_BUCKETS) =>
+    const histogram = (name: string, help: string, buckets = COUNT_BUCKETS): Histogram =>
       metrics.histogram({ name: `${PREFIX}_${name}`, help, buckets });
     const updated = histogram('endpoints_updated_per_sync', 'Endpoints updated in one pass.');
     const skipped = histogram('addresses_skipped_per_sync', 'Addresses left out in one pass.');

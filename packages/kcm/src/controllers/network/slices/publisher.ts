@@ -13,6 +13,7 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { EndpointSlice } from '@outtree/controller-framework/kinds';
+import type { Counter, Histogram } from '../../../common/metric-types.js';
 import { withEntries } from '../../../common/string-maps.js';
 import type { Group, SlicePlan } from './packing.js';
 
@@ -136,7 +137,11 @@ interface Sizes {
   readonly slices: () => number;
 }
 
-function sliceMetrics(metrics: Metrics, prefix: string, sizes: ReadonlyMap<string, Sizes>) {
+function sliceMetrics(
+  metrics: Metrics,
+  prefix: string,
+  sizes: ReadonlyMap<string, Sizes>,
+): { added: Histogram; removed: Histogram; changes: Counter } {
   const total = (name: string, help: string, pick: (each: Sizes) => number): void => {
     const gauge = metrics.gauge({ name: `${prefix}_${name}`, help });
     metrics.beforeScrape(() =>
@@ -150,7 +155,7 @@ function sliceMetrics(metrics: Metrics, prefix: string, sizes: ReadonlyMap<strin
     'EndpointSlices that perfect packing would need.',
     (each) => each.fewestSlices,
   );
-  const perSync = (what: string) =>
+  const perSync = (what: string): Histogram =>
     metrics.histogram({
       name: `${prefix}_endpoints_${what}_per_sync`,
       help: `Endpoints ${what} in one pass.`,
