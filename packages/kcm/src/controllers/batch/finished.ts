@@ -1,0 +1,15 @@
+import type { Job } from '@outtree/controller-framework/kinds';
+
+export type JobCondition = NonNullable<Job['status']['conditions']>[number];
+
+export function trueCondition(
+  { status }: Pick<Job, 'status'>,
+  ...types: string[]
+): JobCondition | undefined {
+  return status.conditions?.find((each) => each.status === 'True' && types.includes(each.type));
+}
+
+/** The condition that ended the Job, if it has ended. */
+export function endOf(job: Pick<Job, 'status'>): JobCondition | undefined {
+  return trueCondition(job, 'Complete', 'Failed');
+}

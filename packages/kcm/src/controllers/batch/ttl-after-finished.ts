@@ -1,0 +1,46 @@
+import {
+  type Controller,
+  defineController,
+  exponentialBuckets,
+  flag,
+  isDeleting,
+  reconcile,
+} from '@outtree/controller-framework';
+import { Job } from '@outtree/controller-framework/kinds';
+import { requeueAt } from '../../common/requeue-at.js';
+import { endOf } from './finished.js';
+
+export const ttlAfterFinished: Controller = defineController({
+  name: 'ttl-after-finished-controller',
+  aliases: ['ttl-after-finished'],
+  summary: 'Deletes finished Jobs once their time to live is over.',
+  serviceAccount: 'ttl-after-finished-controller',
+  flags: { 'concurrent-ttl-after-finished-syncs': flag.workers(5, 'finished Jobs') },
+  setup({ cache, flags, metrics }) {
+    const lateness = metrics.histogram({
+      name: 'ttl_after_finished_controller_job_deletion_duration_seconds',
+      help: 'Seconds from the expiry of a Job to its deletion.',
+      buckets: exponentialBuckets(0.1, 2, 14),
+    });
+    return reconcile(cache.of(Job))
+      .named('ttl_jobs_to_delete')
+      .workers(flags['concurrent-ttl-after-finished-syncs'])
+      .when((before, after) => expiryOf(before) !== expiryOf(after))
+      .with(async (job, { client, clock }) => {
+        const expiry = expiryOf(job);
+        if (expiry > clock.now()) return requeueAt(clock.now(), expiry);
+        // The precondition stops the delete if the time to live has just been raised.
+        if (await client.delete(Job, job, { propagationPolicy: 'Foreground', ifUnchanged: true }))
+          lateness.observe((clock.now() - expiry) / 1000);
+        return undefined;
+      });
+  },
+});
+
+function expiryOf(job: Job): number {
+  const ttl = job.spec.ttlSecondsAfterFinished;
+  const endedAt = endOf(job)?.lastTransitionTime;
+  return ttl === undefined || !endedAt || isDeleting(job)
+    ? Infinity
+    : Date.parse(endedAt) + ttl * 1000;
+}

@@ -1,0 +1,138 @@
+import {
+  type Context,
+  keyOf,
+  type LabelSelector,
+  messageOf,
+  parseSelector,
+  type Store,
+} from '@outtree/controller-framework';
+import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import type { KindFinder, Scale } from '../../../common/scales.js';
+import type { PodView } from '../../../views/pods.js';
+import { MetricsApi, millisOf } from './metrics-api.js';
+import type { PodClaims } from './pod-claims.js';
+import type { WarmUp } from './replicas.js';
+import type { Report } from './report.js';
+import { propose, type Sources } from './sources.js';
+
+export interface Advisers {
+  readonly pods: Store<PodView>;
+  readonly kinds: KindFinder;
+  readonly claims: PodClaims;
+  readonly tolerance: number;
+  /** The gate HPAConfigurableTolerance. */
+  readonly honoursOwnTolerance: boolean;
+  readonly warmUp: Omit<WarmUp, 'now'>;
+  readonly measured: (type: string, change: number | undefined, seconds: number) => void;
+}
+
+export interface Pass {
+  readonly autoscaler: HorizontalPodAutoscaler;
+  readonly scale: Scale;
+  readonly report: Report;
+  readonly context: Context;
+}
+
+/** The most replicas that any metric asks for, or nothing if they cannot be trusted. */
+export async function advise(pass: Pass, advisers: Advisers): Promise<number | undefined> {
+  const {
+    autoscaler,
+    report,
+    context: { clock },
+  } = pass;
+  const sources = sourcesFor(pass, advisers);
+  if (!sources) {
+    report.set({ currentMetrics: undefined });
+    return undefined;
+  }
+  const current = sources.situation.replicas;
+  const results = await Promise.all(
+    (autoscaler.spec.metrics ?? []).map(async (spec) => {
+      const startedAt = clock.monotonic();
+      const reason = `FailedGet${spec.type}Metric`;
+      let message = '';
+      const proposal = await propose(spec, sources).catch((error: unknown) => {
+        message = `Cannot use a metric of type ${spec.type}: ${messageOf(error)}`;
+        report.warn(reason, message);
+      });
+      advisers.measured(
+        spec.type,
+        proposal ? proposal.replicas - current : undefined,
+        (clock.monotonic() - startedAt) / 1000,
+      );
+      return proposal ? { proposal } : { reason, message };
+    }),
+  );
+  report.set({ currentMetrics: results.map(({ proposal }) => proposal?.status ?? { type: '' }) });
+  const proposals = results.flatMap(({ proposal }) => proposal?.replicas ?? []);
+  const replicas = Math.max(0, ...proposals);
+  const failure = results.find(({ proposal }) => !proposal);
+  // The metric that failed might be the one that needs the replicas.
+  if (proposals.length === 0 || (failure && replicas < current)) {
+    report.condition(
+      'ScalingActive',
+      false,
+      failure?.reason ?? 'InvalidMetricSourceType',
+      failure?.message ?? 'There is no metric',
+    );
+    return undefined;
+  }
+  report.condition(
+    'ScalingActive',
+    true,
+    'ValidMetricFound',
+    'The metrics give a number of replicas',
+  );
+  return replicas;
+}
+
+function sourcesFor(
+  { autoscaler, scale, report, context }: Pass,
+  advisers: Advisers,
+): Sources | undefined {
+  const { namespace } = autoscaler.metadata;
+  const { selector = '', replicas: existing = 0 } = scale.status ?? {};
+  const parsed = readSelector(selector, report);
+  if (!parsed) return undefined;
+  const pods = advisers.pods.matching(namespace, parsed);
+  const rival = advisers.claims.claim(keyOf(autoscaler), pods);
+  if (rival) {
+    report.fail(
+      'ScalingActive',
+      'AmbiguousSelector',
+      `Autoscaler ${rival} selects the same pods; remove one, or change a target's selector`,
+    );
+    return undefined;
+  }
+  const toleranceFor = (direction: 'scaleUp' | 'scaleDown'): number => {
+    const own = advisers.honoursOwnTolerance && autoscaler.spec.behavior?.[direction]?.tolerance;
+    return own ? millisOf(own) / 1000 : advisers.tolerance;
+  };
+  const tolerance = { up: toleranceFor('scaleUp'), down: toleranceFor('scaleDown') };
+  return {
+    api: new MetricsApi(context.client, namespace),
+    situation: { replicas: scale.spec?.replicas ?? 0, existing, pods, tolerance },
+    selector,
+    warmUp: { ...advisers.warmUp, now: context.clock.now() },
+    kindOf: (reference) => advisers.kinds.find(context, reference),
+  };
+}
+
+function readSelector(text: string, report: Report): LabelSelector | undefined {
+  try {
+    if (text) return parseSelector(text);
+    report.fail(
+      'ScalingActive',
+      'InvalidSelector',
+      "The target's scale has no selector; a custom resource needs a labelSelectorPath",
+      'SelectorRequired',
+    );
+  } catch (error) {
+    report.fail(
+      'ScalingActive',
+      'InvalidSelector',
+      `Cannot read the target's selector: ${messageOf(error)}`,
+    );
+  }
+  return undefined;
+}

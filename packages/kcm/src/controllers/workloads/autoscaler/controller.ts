@@ -1,0 +1,260 @@
+import {
+  type Context,
+  type Controller,
+  defineController,
+  flag,
+  changed,
+  getOrCreate,
+  isConflict,
+  keyOf,
+  type Kind,
+  messageOf,
+  reconcile,
+  requeueAfter,
+  type Store,
+  timestamp,
+  type Whole,
+} from '@outtree/controller-framework';
+import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import { KindFinder, type Scale } from '../../../common/scales.js';
+import { podsIn } from '../../../views/pods.js';
+import { advise, type Advisers, type Pass } from './advice.js';
+import { damp, type History, type Moment, remember } from './damping.js';
+import { workMeter } from './metrics.js';
+import { PodClaims } from './pod-claims.js';
+import { Report } from './report.js';
+
+const MAX_SCALE_ATTEMPTS = 5;
+const EXPLANATIONS = {
+  ReadyForNewScale: 'No earlier recommendation holds the count back',
+  ScaleUpStabilized: 'A recent, lower recommendation holds the count down',
+  ScaleDownStabilized: 'A recent, higher recommendation holds the count up',
+  DesiredWithinRange: 'The recommendation is within the limits',
+  TooManyReplicas: 'The recommendation is above maxReplicas',
+  TooFewReplicas: 'The recommendation is below minReplicas',
+  ScaleUpLimit: 'The recommendation rises faster than is allowed',
+  ScaleDownLimit: 'The recommendation falls faster than is allowed',
+};
+
+export const horizontalPodAutoscaler: Controller = defineController({
+  name: 'horizontal-pod-autoscaler-controller',
+  aliases: ['horizontalpodautoscaling'],
+  summary: 'Scales workloads by their metrics.',
+  serviceAccount: 'horizontal-pod-autoscaler',
+  eventSource: 'horizontal-pod-autoscaler',
+  // Every autoscaler makes two or three requests in each period.
+  rateFactor: { qps: 10, burst: 10 },
+  flags: {
+    'concurrent-horizontal-pod-autoscaler-syncs': flag.ignored(
+      flag.integer(5, 'Every autoscaler runs by itself, so a slow metric delays no other.', {
+        min: 1,
+      }),
+    ),
+    'horizontal-pod-autoscaler-sync-period': flag.duration(
+      '15s',
+      'How often each autoscaler reads its metrics.',
+      { min: 1 },
+    ),
+    'horizontal-pod-autoscaler-tolerance': flag.number(
+      0.1,
+      'The fraction by which a metric may miss its target without a change.',
+      { min: 0 },
+    ),
+    'horizontal-pod-autoscaler-downscale-stabilization': flag.duration(
+      '5m0s',
+      'How long a recommendation prevents scaling below it.',
+    ),
+    'horizontal-pod-autoscaler-cpu-initialization-period': flag.duration(
+      '5m0s',
+      "How long after its start a pod's CPU counts only once it is ready.",
+    ),
+    'horizontal-pod-autoscaler-initial-readiness-delay': flag.duration(
+      '30s',
+      'A pod that went unready this soon after its start counts as never ready.',
+    ),
+  },
+  setup({ cache, flags, gates, metrics }) {
+    const periodMs = flags['horizontal-pod-autoscaler-sync-period'];
+    const meterPass = workMeter(metrics, {
+      total: 'reconciliations',
+      duration: 'reconciliation',
+      what: 'passes',
+    });
+    const meterMetric = workMeter(
+      metrics,
+      { total: 'metric_computation', duration: 'metric_computation', what: 'readings of a metric' },
+      ['metric_type'],
+    );
+    const shell: Shell = {
+      autoscalers: cache.of(HorizontalPodAutoscaler),
+      pods: podsIn(cache),
+      kinds: new KindFinder(),
+      claims: new PodClaims(),
+      histories: new Map(),
+      tolerance: flags['horizontal-pod-autoscaler-tolerance'],
+      honoursOwnTolerance: gates.enabled('HPAConfigurableTolerance'),
+      defaultDownWindowMs: flags['horizontal-pod-autoscaler-downscale-stabilization'],
+      warmUp: {
+        periodMs: flags['horizontal-pod-autoscaler-cpu-initialization-period'],
+        readinessDelayMs: flags['horizontal-pod-autoscaler-initial-readiness-delay'],
+      },
+      measured: (type, change, seconds) =>
+        meterMetric(change ?? 0, change === undefined, seconds, { metric_type: type }),
+    };
+
+    return reconcile(shell.autoscalers)
+      .named('horizontalpodautoscaler')
+      .workers(Infinity)
+      .backoff({ initialMs: periodMs, maxMs: periodMs })
+      .when(changed(({ spec }) => spec))
+      .withKey(async (key, context) => {
+        const { client, clock } = context;
+        const autoscaler = shell.autoscalers.get(key);
+        if (!autoscaler) {
+          shell.claims.release(key);
+          shell.histories.delete(key);
+          return undefined;
+        }
+        const startedAt = clock.monotonic();
+        const report = new Report(autoscaler, context);
+        const change = await autoscale(autoscaler, report, context, shell);
+        meterPass(change, report.failed, (clock.monotonic() - startedAt) / 1000);
+        await client
+          .updateStatus(HorizontalPodAutoscaler, autoscaler, report.status)
+          .catch((error: unknown) => {
+            if (!isConflict(error)) report.warn('FailedUpdateStatus', messageOf(error));
+            throw error;
+          });
+        return requeueAfter(periodMs);
+      });
+  },
+});
+
+interface Shell extends Advisers {
+  readonly autoscalers: Store<Whole<HorizontalPodAutoscaler>>;
+  readonly histories: Map<string, History>;
+  readonly defaultDownWindowMs: number;
+}
+
+/** Resolves to the change in replicas that it made. */
+async function autoscale(
+  autoscaler: HorizontalPodAutoscaler,
+  report: Report,
+  context: Context,
+  shell: Shell,
+): Promise<number> {
+  const { metadata, spec } = autoscaler;
+  const key = keyOf(autoscaler);
+  const target = await shell.kinds
+    .scaleOf(context, metadata.namespace, spec.scaleTargetRef)
+    .catch((error: unknown) => {
+      report.fail(
+        'AbleToScale',
+        'FailedGetScale',
+        `Cannot read the target's scale: ${messageOf(error)}`,
+      );
+    });
+  if (!target) return 0;
+  report.condition('AbleToScale', true, 'SucceededGetScale', "The target's scale can be read");
+  const current = target.scale.spec?.replicas ?? 0;
+  const moment = {
+    current,
+    now: context.clock.now(),
+    defaultDownWindowMs: shell.defaultDownWindowMs,
+  };
+  // Starting from the current count means that a new leader waits a whole window to scale down.
+  getOrCreate(shell.histories, key, () => ({
+    recommendations: remember([], current, moment),
+    changes: [],
+  }));
+  report.set({ currentReplicas: current || undefined });
+
+  const pass = { autoscaler, scale: target.scale, report, context };
+  const desired = await decide(pass, moment, shell);
+  // A metric can take long, and the autoscaler may have been edited or deleted meanwhile.
+  if (desired === undefined || shell.autoscalers.get(key) !== autoscaler) return 0;
+  if (desired !== current) {
+    try {
+      await writeScale(pass, target.kind, desired);
+    } catch (error) {
+      report.fail(
+        'AbleToScale',
+        'FailedUpdateScale',
+        `Cannot scale to ${desired}: ${messageOf(error)}`,
+        'FailedRescale',
+      );
+      return 0;
+    }
+    report.condition('AbleToScale', true, 'SucceededRescale', 'The target was scaled');
+    report.set({ lastScaleTime: timestamp(context.clock.now()) });
+    context.events.normal(autoscaler, 'SuccessfulRescale', `Scaled from ${current} to ${desired}`);
+    note(shell, key, 'changes', desired - current, moment);
+  }
+  report.set({ desiredReplicas: desired });
+  return desired - current;
+}
+
+async function decide(pass: Pass, moment: Moment, shell: Shell): Promise<number | undefined> {
+  const { autoscaler, report } = pass;
+  const { minReplicas = 1, maxReplicas } = autoscaler.spec;
+  const { current } = moment;
+  if (current < minReplicas || current > maxReplicas) {
+    report.set({ currentMetrics: undefined });
+    if (current > 0) return Math.min(Math.max(current, minReplicas), maxReplicas);
+    report.condition(
+      'ScalingActive',
+      false,
+      'ScalingDisabled',
+      'Autoscaling is off while the target has no replicas',
+    );
+    return 0;
+  }
+  const proposed = await advise(pass, shell);
+  const history = shell.histories.get(keyOf(autoscaler));
+  if (proposed === undefined || !history) {
+    report.warn(
+      'FailedComputeMetricsReplicas',
+      'The replicas stay as they are; the condition ScalingActive says why',
+    );
+    return undefined;
+  }
+  const { replicas, stability, limit } = damp(autoscaler.spec, proposed, history, moment);
+  note(shell, keyOf(autoscaler), 'recommendations', proposed, moment);
+  const range = limit ?? 'DesiredWithinRange';
+  report.condition('AbleToScale', true, stability, EXPLANATIONS[stability]);
+  report.condition('ScalingLimited', limit !== undefined, range, EXPLANATIONS[range]);
+  return replicas;
+}
+
+function note(
+  { histories }: Shell,
+  key: string,
+  list: keyof History,
+  count: number,
+  moment: Moment,
+): void {
+  const history = histories.get(key);
+  if (history) histories.set(key, { ...history, [list]: remember(history[list], count, moment) });
+}
+
+/** A change of the target's status is no reason to give up, but another's change of its replicas is. */
+async function writeScale(
+  { scale: read, context: { client } }: Pass,
+  kind: Kind,
+  replicas: number,
+): Promise<void> {
+  for (let scale = read, attempt = 1; ; attempt++) {
+    try {
+      await client.writeSubresource('PUT', kind, scale.metadata, 'scale', {
+        ...scale,
+        spec: { replicas },
+      });
+      return;
+    } catch (error) {
+      if (!isConflict(error) || attempt === MAX_SCALE_ATTEMPTS) throw error;
+      scale = (await client.getSubresource(kind, scale.metadata, 'scale')) as Scale;
+      if (scale.metadata.uid !== read.metadata.uid || scale.spec?.replicas !== read.spec?.replicas)
+        throw error;
+    }
+  }
+}

@@ -1,0 +1,109 @@
+import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import { sum } from './metrics-api.js';
+
+type Spec = HorizontalPodAutoscaler['spec'];
+type Rules = NonNullable<NonNullable<Spec['behavior']>['scaleUp']>;
+
+/** The longest window and the longest period that the API accepts. */
+const LONGEST_LOOK_BACK_MS = 3_600_000;
+
+export interface Dated {
+  readonly at: number;
+  readonly count: number;
+}
+
+/** What an autoscaler remembers. It is lost when the leader changes. */
+export interface History {
+  readonly recommendations: readonly Dated[];
+  /** Replicas added, or removed if negative. */
+  readonly changes: readonly Dated[];
+}
+
+export interface Damped {
+  readonly replicas: number;
+  /** The reason of `AbleToScale`. */
+  readonly stability: 'ReadyForNewScale' | 'ScaleUpStabilized' | 'ScaleDownStabilized';
+  /** The reason of `ScalingLimited`, if it is. */
+  readonly limit?: 'TooManyReplicas' | 'TooFewReplicas' | 'ScaleUpLimit' | 'ScaleDownLimit';
+}
+
+export interface Moment {
+  readonly current: number;
+  readonly now: number;
+  readonly defaultDownWindowMs: number;
+}
+
+export function remember(
+  entries: readonly Dated[],
+  count: number,
+  { now, defaultDownWindowMs }: Moment,
+): Dated[] {
+  return [
+    ...since(entries, now - Math.max(LONGEST_LOOK_BACK_MS, defaultDownWindowMs)),
+    { at: now, count },
+  ];
+}
+
+/** Holds what the metrics propose to the stabilisation windows, the rates and the bounds. */
+export function damp(
+  { behavior, minReplicas = 1, maxReplicas }: Spec,
+  proposed: number,
+  history: History,
+  moment: Moment,
+): Damped {
+  const { current, now, defaultDownWindowMs } = moment;
+  const recent = (windowMs: number): number[] => [
+    proposed,
+    ...since(history.recommendations, now - windowMs).map(({ count }) => count),
+  ];
+  const downSeconds = behavior?.scaleDown?.stabilizationWindowSeconds;
+  const highest = Math.max(
+    ...recent(downSeconds === undefined ? defaultDownWindowMs : downSeconds * 1000),
+  );
+  const lowest = Math.min(...recent((behavior?.scaleUp?.stabilizationWindowSeconds ?? 0) * 1000));
+  const stable = behavior ? Math.min(Math.max(current, lowest), highest) : highest;
+  const held = behavior && proposed >= current ? 'ScaleUpStabilized' : 'ScaleDownStabilized';
+  const stability = stable === proposed ? 'ReadyForNewScale' : held;
+
+  const ceiling = behavior ? reach(behavior.scaleUp, 1, history, moment) : Math.max(2 * current, 4);
+  const floor = behavior ? reach(behavior.scaleDown, -1, history, moment) : 0;
+  if (stable > Math.min(ceiling, maxReplicas))
+    return {
+      stability,
+      replicas: Math.min(ceiling, maxReplicas),
+      limit: ceiling < maxReplicas ? 'ScaleUpLimit' : 'TooManyReplicas',
+    };
+  if (stable < Math.max(floor, minReplicas))
+    return {
+      stability,
+      replicas: Math.max(floor, minReplicas),
+      limit: floor > minReplicas ? 'ScaleDownLimit' : 'TooFewReplicas',
+    };
+  return { stability, replicas: stable };
+}
+
+/** The furthest that the policies let the count go in this direction. */
+function reach(
+  rules: Rules | undefined,
+  direction: 1 | -1,
+  { changes }: History,
+  { current, now }: Moment,
+): number {
+  if (!rules?.policies?.length || rules.selectPolicy === 'Disabled') return current;
+  const steps = rules.policies.map(({ type, value, periodSeconds }) => {
+    const start =
+      current - sum(since(changes, now - periodSeconds * 1000).map(({ count }) => count));
+    const round = direction > 0 ? Math.ceil : Math.trunc;
+    const end =
+      type === 'Pods' ? start + direction * value : round(start * (1 + (direction * value) / 100));
+    return direction * (end - current);
+  });
+  return (
+    current +
+    direction * Math.max(rules.selectPolicy === 'Min' ? Math.min(...steps) : Math.max(...steps), 0)
+  );
+}
+
+function since(entries: readonly Dated[], time: number): Dated[] {
+  return entries.filter(({ at }) => at > time);
+}

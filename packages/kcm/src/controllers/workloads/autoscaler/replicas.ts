@@ -1,0 +1,142 @@
+import { findCondition, isDeleting, lookup } from '@outtree/controller-framework';
+import { isPodReady, type PodView } from '../../../views/pods.js';
+import { millisOf, type Sample, type Samples, sum } from './metrics-api.js';
+
+export interface Situation {
+  /** The target's `spec.replicas`. */
+  readonly replicas: number;
+  /** The target's `status.replicas`. */
+  readonly existing: number;
+  readonly pods: readonly PodView[];
+  readonly tolerance: { readonly up: number; readonly down: number };
+}
+
+/** Starting up burns CPU that says nothing about the load. */
+export interface WarmUp {
+  readonly now: number;
+  readonly periodMs: number;
+  readonly readinessDelayMs: number;
+}
+
+export interface PerPodGoal {
+  /** A percentage if there is `requestOf`, and else a value for each pod. */
+  readonly target: number;
+  readonly requestOf?: (pod: PodView) => number;
+  readonly warmUp?: WarmUp;
+}
+
+/** For a metric of each pod. Pods without a usable sample can only damp the change. */
+export function replicasForPods(
+  situation: Situation,
+  samples: Samples,
+  { target, requestOf, warmUp }: PerPodGoal,
+): { replicas: number; average: number; utilization?: number } {
+  const measured: { value: number; request: number }[] = [];
+  const [missing, unready]: [number[], number[]] = [[], []];
+  for (const pod of situation.pods) {
+    if (isDeleting(pod) || pod.status.phase === 'Failed') continue;
+    const request = requestOf?.(pod) ?? 0;
+    const sample = samples.get(pod.metadata.name);
+    if (pod.status.phase === 'Pending' || (sample && warmUp && isWarmingUp(pod, sample, warmUp)))
+      unready.push(request);
+    else if (sample) measured.push({ value: sample.value, request });
+    else missing.push(request);
+  }
+  if (measured.length === 0) throw new Error('no ready pod has the metric yet');
+  if (requestOf && measured.every(({ request }) => request === 0))
+    throw new Error('the pods request none of the resource');
+  const averageOf = (all: typeof measured): number =>
+    Math.trunc(sum(all.map(({ value }) => value)) / all.length);
+  const levelOf = (all: typeof measured): number =>
+    requestOf
+      ? Math.trunc(
+          (100 * sum(all.map(({ value }) => value))) / sum(all.map(({ request }) => request)),
+        )
+      : averageOf(all);
+
+  const ratio = levelOf(measured) / target;
+  const busy = (request: number): number =>
+    requestOf ? Math.trunc((request * Math.max(100, target)) / 100) : target;
+  const assumed = [
+    ...(ratio > 1 ? [...missing, ...unready].map((request) => ({ request, value: 0 })) : []),
+    ...(ratio < 1 ? missing.map((request) => ({ request, value: busy(request) })) : []),
+  ];
+  const cautious = levelOf([...measured, ...assumed]) / target;
+  const proposed = Math.ceil(cautious * (measured.length + assumed.length));
+  const direction = Math.sign(ratio - 1);
+  const isInDoubt =
+    assumed.length > 0 &&
+    (Math.sign(cautious - 1) !== direction ||
+      Math.sign(proposed - situation.replicas) === -direction);
+  return {
+    replicas: isInDoubt || tolerates(situation, cautious) ? situation.replicas : proposed,
+    average: averageOf(measured),
+    utilization: requestOf && levelOf(measured),
+  };
+}
+
+/** For one value that should be at the target. */
+export function replicasForTotal(situation: Situation, value: number, target: number): number {
+  const { replicas, pods } = situation;
+  const ratio = value / target;
+  if (replicas === 0) return Math.ceil(ratio);
+  if (tolerates(situation, ratio)) return replicas;
+  if (pods.length === 0) throw new Error("the target's selector matches no pod");
+  return Math.ceil(
+    ratio * pods.filter((pod) => pod.status.phase === 'Running' && isPodReady(pod)).length,
+  );
+}
+
+/** For one value that is shared out among the pods. */
+export function replicasForShare(situation: Situation, value: number, target: number): number {
+  return tolerates(situation, value / (target * situation.existing))
+    ? situation.existing
+    : Math.ceil(value / target);
+}
+
+/** What the pod, or one container of it, requests. Sidecars count. */
+export function requestIn(
+  { metadata, spec }: PodView,
+  resource: string,
+  container?: string,
+): number {
+  const ofPod = container === undefined && lookup(spec.resources?.requests, resource);
+  if (ofPod) return millisOf(ofPod) + millisOf(lookup(spec.overhead, resource) ?? '0');
+  const sidecars =
+    spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+  const chosen = [...spec.containers, ...sidecars].filter(
+    ({ name }) => name === (container ?? name),
+  );
+  if (chosen.length === 0)
+    throw new Error(`pod ${metadata.name} has no container ${container ?? ''}`);
+  return sum(
+    chosen.map(({ name, resources }) => {
+      const request = lookup(resources?.requests, resource);
+      if (request === undefined)
+        throw new Error(
+          `container ${name} of pod ${metadata.name} needs a request for ${resource}`,
+        );
+      return millisOf(request);
+    }),
+  );
+}
+
+function tolerates({ tolerance }: Situation, ratio: number): boolean {
+  return 1 - tolerance.down <= ratio && ratio <= 1 + tolerance.up;
+}
+
+function isWarmingUp(
+  { status }: PodView,
+  { since = Infinity }: Sample,
+  { now, periodMs, readinessDelayMs }: WarmUp,
+): boolean {
+  const ready = findCondition(status.conditions, 'Ready');
+  if (!ready || !status.startTime) return true;
+  const [startedAt, changedAt] = [
+    Date.parse(status.startTime),
+    Date.parse(ready.lastTransitionTime ?? ''),
+  ];
+  if (now < startedAt + periodMs) return ready.status === 'False' || since < changedAt;
+  // Later, only a pod that has never been ready.
+  return ready.status === 'False' && changedAt < startedAt + readinessDelayMs;
+}

@@ -1,0 +1,52 @@
+import { type Context, findCondition, withCondition } from '@outtree/controller-framework';
+import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+
+type Status = HorizontalPodAutoscaler['status'];
+type ConditionType = 'AbleToScale' | 'ScalingActive' | 'ScalingLimited';
+
+/** Collects the status and the events of one pass. */
+export class Report {
+  status: Status;
+  failed = false;
+
+  constructor(
+    private readonly autoscaler: HorizontalPodAutoscaler,
+    private readonly context: Pick<Context, 'events' | 'clock'>,
+  ) {
+    this.status = autoscaler.status;
+  }
+
+  set(fields: Partial<Status>): void {
+    this.status = { ...this.status, ...fields };
+  }
+
+  /** A condition that only has a new message stays as it is stored. */
+  condition(type: ConditionType, holds: boolean, reason: string, message: string): void {
+    const status = holds ? 'True' : 'False';
+    const stored = findCondition(this.autoscaler.status.conditions, type);
+    const [next] =
+      stored?.status === status && stored.reason === reason
+        ? [stored]
+        : withCondition(
+            stored && [stored],
+            { type, status, reason, message },
+            this.context.clock.now(),
+          );
+    const { conditions = [] } = this.status;
+    const all = findCondition(conditions, type)
+      ? conditions.map((each) => (each.type === type ? next : each))
+      : [...conditions, next];
+    this.set({ conditions: all.flatMap((each) => each ?? []) });
+  }
+
+  warn(reason: string, message: string): void {
+    this.failed = true;
+    this.context.events.warning(this.autoscaler, reason, message);
+  }
+
+  /** Sets the condition to False, and warns. */
+  fail(type: ConditionType, reason: string, message: string, eventReason = reason): void {
+    this.condition(type, false, reason, message);
+    this.warn(eventReason, message);
+  }
+}

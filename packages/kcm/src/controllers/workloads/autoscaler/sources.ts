@@ -1,0 +1,124 @@
+import { type Kind, Quantity } from '@outtree/controller-framework';
+import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import type { Reference } from '../../../common/scales.js';
+import { type MetricsApi, millisOf } from './metrics-api.js';
+import {
+  replicasForPods,
+  replicasForShare,
+  replicasForTotal,
+  requestIn,
+  type Situation,
+  type WarmUp,
+} from './replicas.js';
+
+export type MetricSpec = NonNullable<HorizontalPodAutoscaler['spec']['metrics']>[number];
+export type MetricStatus = NonNullable<HorizontalPodAutoscaler['status']['currentMetrics']>[number];
+type Target = NonNullable<MetricSpec['pods']>['target'];
+type Current = NonNullable<MetricStatus['pods']>['current'];
+
+export interface Sources {
+  readonly api: MetricsApi;
+  readonly situation: Situation;
+  readonly selector: string;
+  readonly warmUp: WarmUp;
+  readonly kindOf: (reference: Reference) => Promise<Kind>;
+}
+
+export interface Proposal {
+  readonly replicas: number;
+  readonly status: MetricStatus;
+}
+
+/** Reads one metric, and says how many replicas it asks for. */
+export async function propose(spec: MetricSpec, sources: Sources): Promise<Proposal> {
+  const { api, situation, selector, kindOf } = sources;
+  const { type, resource, containerResource, pods, object, external } = spec;
+  if (type === 'Resource' && resource) {
+    const { replicas, current } = await forResource(resource, sources);
+    return { replicas, status: { type, resource: { name: resource.name, current } } };
+  }
+  if (type === 'ContainerResource' && containerResource) {
+    const { name, container } = containerResource;
+    const { replicas, current } = await forResource(containerResource, sources);
+    return { replicas, status: { type, containerResource: { name, container, current } } };
+  }
+  if (type === 'Pods' && pods) {
+    const { metric, target } = pods;
+    const { replicas, average } = replicasForPods(situation, await api.pods(metric, selector), {
+      target: amount(target.averageValue),
+    });
+    return {
+      replicas,
+      status: { type, pods: { metric, current: { averageValue: quantity(average) } } },
+    };
+  }
+  if (type === 'Object' && object) {
+    const { metric, target, describedObject } = object;
+    const value = await api.object(metric, await kindOf(describedObject), describedObject.name);
+    const { replicas, current } = forSingleValue(
+      value,
+      target,
+      target.type === 'AverageValue',
+      situation,
+    );
+    return { replicas, status: { type, object: { metric, describedObject, current } } };
+  }
+  if (type === 'External' && external) {
+    const { metric, target } = external;
+    const { replicas, current } = forSingleValue(
+      await api.external(metric),
+      target,
+      target.averageValue !== undefined,
+      situation,
+    );
+    return { replicas, status: { type, external: { metric, current } } };
+  }
+  throw new Error(`${JSON.stringify(type)} is not a known type of metric`);
+}
+
+async function forResource(
+  { name, container, target }: { name: string; container?: string; target: Target },
+  { api, situation, selector, warmUp }: Sources,
+): Promise<{ replicas: number; current: Current }> {
+  const { averageUtilization, averageValue } = target;
+  const byRequest = averageValue === undefined && averageUtilization !== undefined;
+  const { replicas, average, utilization } = replicasForPods(
+    situation,
+    await api.resource(name, selector, container),
+    {
+      target: byRequest ? averageUtilization : amount(averageValue),
+      requestOf: byRequest ? (pod) => requestIn(pod, name, container) : undefined,
+      warmUp: name === 'cpu' ? warmUp : undefined,
+    },
+  );
+  return {
+    replicas,
+    current: { averageValue: quantity(average), averageUtilization: utilization },
+  };
+}
+
+function forSingleValue(
+  value: number,
+  target: Target,
+  isShared: boolean,
+  situation: Situation,
+): { replicas: number; current: Current } {
+  if (!isShared)
+    return {
+      replicas: replicasForTotal(situation, value, amount(target.value)),
+      current: { value: quantity(value) },
+    };
+  return {
+    replicas: replicasForShare(situation, value, amount(target.averageValue)),
+    current: { averageValue: quantity(Math.ceil(value / (situation.existing || 1))) },
+  };
+}
+
+function amount(target: string | undefined): number {
+  if (target === undefined) throw new Error('its target lacks the value that its type needs');
+  return millisOf(target);
+}
+
+function quantity(millis: number): string {
+  return Quantity.ofMillis(millis).toString();
+}

@@ -1,0 +1,9 @@
+import { cronJobScenarios, jobScenarios } from '../fixtures/jobs.js';
+import type { Suite } from '../suite.js';
+
+export const suite: Suite = {
+  manager: 'kcm',
+  controllers: ['cronjob', 'job', 'ttl-after-finished'],
+  nodes: 2,
+  scenarios: [...jobScenarios, ...cronJobScenarios],
+};
