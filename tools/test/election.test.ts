@@ -59,14 +59,14 @@ it("shares the Lease with upstream's manager in both directions, and is silent a
   await third.stop();
   expect(await actingManager()).toBe('ours');
   await start('upstream');
-  process.kill(paused.pid!, 'SIGSTOP');
+  paused.signal('SIGSTOP');
   expect(await actingManager()).toBe('upstream');
   const written = async () =>
     (await cluster.auditLog()).filter(
       ({ userAgent, verb }) => userAgent.includes('(kcm)') && ['create', 'update'].includes(verb),
     ).length;
   const before = await written();
-  process.kill(paused.pid!, 'SIGCONT');
+  paused.signal('SIGCONT');
   expect(await paused.exited).toBe(1);
   expect(await written()).toBe(before);
 });

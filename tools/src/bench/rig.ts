@@ -1,9 +1,7 @@
 import {
-  defineController,
   type Kind,
   type KubeObject,
   mapConcurrently,
-  reconcileKeys,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
@@ -12,13 +10,12 @@ import {
   freePort,
   isWrite,
   Kubelets,
-  runControllers,
   type RunningProcess,
   startCluster,
   startProcess,
   type TestCluster,
-  waitFor,
 } from '@outtree/controller-framework/testing';
+import { follow } from '../follow.js';
 import { type Implementation, kcmCommand } from '../managers.js';
 import { type Size, upTo } from './benchmark.js';
 
@@ -59,17 +56,8 @@ export class Rig {
   }
 
   /** A store that follows a kind, so that waiting costs the API server no polling. */
-  async follow<T extends KubeObject>(kind: Kind<T>): Promise<Store<Whole<T>>> {
-    let store: Store<Whole<T>> | undefined;
-    const setup = defineController({
-      name: 'observer',
-      setup({ cache }) {
-        store = cache.of(kind);
-        return reconcileKeys().withKey(() => undefined);
-      },
-    });
-    runControllers(this.cluster, [setup]);
-    return waitFor(`the ${kind.plural}`, () => store?.synced && store, PATIENCE);
+  follow<T extends KubeObject>(kind: Kind<T>): Promise<Store<Whole<T>>> {
+    return follow(this.cluster, kind);
   }
 
   /** The seconds from `trigger` until a namespace made just after it has its ServiceAccount. */

@@ -2,28 +2,30 @@ import { isEqual, isRecord, lookup, stringifyJson } from '@outtree/controller-fr
 
 const SHOWN_CHARACTERS = 400;
 
+/** What to call the two sides. */
+export type Labels = readonly [string, string];
+
 /** One line for each path at which two states differ. */
-export function differences(upstream: unknown, ours: unknown, path = ''): string[] {
-  if (isEqual(upstream, ours)) return [];
-  if (isRecord(upstream) && isRecord(ours)) {
-    const keys = new Set([...Object.keys(upstream), ...Object.keys(ours)]);
+export function differences(a: unknown, b: unknown, labels: Labels, path = ''): string[] {
+  if (isEqual(a, b)) return [];
+  if (isRecord(a) && isRecord(b)) {
+    const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
     return [...keys].flatMap((key) =>
-      differences(lookup(upstream, key), lookup(ours, key), path ? `${path}.${key}` : key),
+      differences(lookup(a, key), lookup(b, key), labels, path ? `${path}.${key}` : key),
     );
   }
-  if (Array.isArray(upstream) && Array.isArray(ours)) {
-    if (upstream.length !== ours.length)
-      return [
-        `${path}: upstream has ${upstream.length}, ${show(upstream)}; ours has ${ours.length}, ${show(ours)}`,
-      ];
-    return upstream.flatMap((item, position) =>
-      differences(item, ours[position], `${path}[${position}]`),
+  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
+    return a.flatMap((item, position) =>
+      differences(item, b[position], labels, `${path}[${position}]`),
     );
   }
-  return [`${path}: upstream ${show(upstream)}, ours ${show(ours)}`];
+  return [`${path}: ${labels[0]} ${show(a)}; ${labels[1]} ${show(b)}`];
 }
 
 function show(value: unknown): string {
-  const text = value === undefined ? 'nothing' : stringifyJson(value);
+  const text =
+    value === undefined
+      ? 'nothing'
+      : `${Array.isArray(value) ? `has ${value.length}: ` : ''}${stringifyJson(value)}`;
   return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}...` : text;
 }

@@ -6,6 +6,7 @@ import {
   type RunningProcess,
   startCluster,
   startProcess,
+  type TestCluster,
 } from '@outtree/controller-framework/testing';
 import { CCM_USER, startCloud } from '../cloud.js';
 import { ccmCommand, type Implementation, kcmCommand, type ManagerCommand } from '../managers.js';
@@ -14,26 +15,41 @@ import type { Stage, Suite } from './suite.js';
 /** Every pod needs its namespace's ServiceAccount. */
 const ALWAYS_ON = ['serviceaccount'];
 
+/** Leads the manager's traffic another way, for a side that is to suffer faults. */
+export interface Detour {
+  /** What the scenarios use in place of the real cluster. */
+  readonly cluster: TestCluster;
+  readonly reroute: (command: ManagerCommand) => ManagerCommand;
+}
+
 /** A cluster of its own, under upstream's manager or ours. */
 export class Side {
   #manager: RunningProcess | undefined;
   #extraFlags: readonly string[] = [];
+  #wanted = false;
 
   private constructor(
     readonly implementation: Implementation,
     readonly stage: Stage,
     private readonly suite: Suite,
     private readonly flags: readonly string[],
+    private readonly detour: Detour | undefined,
   ) {}
 
-  static async start(implementation: Implementation, suite: Suite): Promise<Side> {
-    const cluster = await startCluster({
+  static async start(
+    implementation: Implementation,
+    suite: Suite,
+    divert?: (cluster: TestCluster) => Promise<Detour>,
+  ): Promise<Side> {
+    const real = await startCluster({
       serviceAccountAdmission: true,
       audit: implementation === 'ours',
       users: { [CCM_USER]: [] },
       ...suite.cluster,
     });
     try {
+      const detour = await divert?.(real);
+      const cluster = detour?.cluster ?? real;
       const kubelets = new Kubelets(cluster, suite.kubelets);
       const cloud = suite.manager === 'ccm' ? await startCloud(cluster, kubelets) : undefined;
       const stage = { cluster, client: cluster.client, kubelets, cloud };
@@ -43,14 +59,23 @@ export class Side {
         `--controllers=${[...new Set([...suite.controllers, ...(cloud ? [] : ALWAYS_ON)])].join()}`,
         ...((await suite.flags?.(stage)) ?? []),
       ];
-      const side = new Side(implementation, stage, suite, flags);
+      const side = new Side(implementation, stage, suite, flags, detour);
       cluster.onStop(() => side.stopManager());
       await side.startManager();
       return side;
     } catch (error) {
-      await cluster.stop();
+      await real.stop();
       throw error;
     }
+  }
+
+  get label(): string {
+    return this.detour ? 'disturbed' : this.implementation;
+  }
+
+  /** Absent while a scenario has stopped it. */
+  get manager(): RunningProcess | undefined {
+    return this.#wanted ? this.#manager : undefined;
   }
 
   /** The end of the manager's log. */
@@ -68,15 +93,26 @@ export class Side {
 
   async startManager(extraFlags: readonly string[] = []): Promise<void> {
     this.#extraFlags = extraFlags;
-    const { program, args, env } = await this.#command(this.implementation);
+    this.#wanted = true;
+    await this.restartAbruptly();
+  }
+
+  async stopManager(): Promise<void> {
+    this.#wanted = false;
+    await this.#manager?.stop();
+  }
+
+  async restartAbruptly(): Promise<void> {
+    const previous = this.#manager;
+    await previous?.stop();
+    const command = await this.#command(this.implementation);
+    // Someone else may have stopped or restarted it meanwhile.
+    if (!this.#wanted || this.#manager !== previous) return;
+    const { program, args, env } = this.detour?.reroute(command) ?? command;
     this.#manager = startProcess(program, args, {
       env,
       logFile: join(this.stage.cluster.folder, `${this.suite.manager}.log`),
     });
-  }
-
-  async stopManager(): Promise<void> {
-    await this.#manager?.stop();
   }
 
   /** What our manager would do to this cluster. */
@@ -111,4 +147,15 @@ export class Side {
       ? ccmCommand(implementation, cluster, cloud, flags, command)
       : kcmCommand(implementation, cluster, flags, command);
   }
+}
+
+/** Stops the one that started if the other did not. */
+export async function startBoth(
+  first: Promise<Side>,
+  second: Promise<Side>,
+): Promise<[Side, Side]> {
+  const [a, b] = await Promise.allSettled([first, second]);
+  if (a.status === 'fulfilled' && b.status === 'fulfilled') return [a.value, b.value];
+  for (const side of [a, b]) if (side.status === 'fulfilled') await side.value.stage.cluster.stop();
+  throw [a, b].find((side) => side.status === 'rejected')?.reason;
 }

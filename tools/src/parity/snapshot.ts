@@ -48,6 +48,7 @@ export class Observer {
 
   async #eventReasons(): Promise<Json> {
     const { compare, ignoreEvents = [] } = this.scenario;
+    if (ignoreEvents === 'all') return {};
     const { namespace, wholeCluster } = this.scope;
     const namespaces = compare.some((kind) => !kind.namespaced)
       ? [namespace, 'default']

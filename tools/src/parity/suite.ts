@@ -46,7 +46,7 @@ export interface Scenario {
   /** The kinds whose objects must agree, beside the reasons of their events. */
   readonly compare: readonly Kind[];
   /** Events that timing decides, or that docs/differences.md explains. */
-  readonly ignoreEvents?: readonly string[];
+  readonly ignoreEvents?: readonly string[] | 'all';
   /** Edits a normalised object in place, for the same two causes. Return false to leave it out. */
   readonly adjust?: (object: Json & KubeObject) => unknown;
   /** Like `adjust`, for the AWS account. */

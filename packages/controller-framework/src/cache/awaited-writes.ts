@@ -48,10 +48,15 @@ export class AwaitedWrites {
     this.#wake(key, ({ write }) => this.#shows(write));
   }
 
-  /** A list has all that was written before it began, even if etcd was restored to a lower version. */
-  onList(startedAt: number): void {
+  /** A list has all that was written before it began. If etcd was `restored`, versions say nothing. */
+  onList(startedAt: number, restored: boolean): void {
+    const isCurrent = ({ object }: KnownWrite): boolean =>
+      restored || isAtLeast(this.#mirror.version, object.metadata.resourceVersion);
     for (const key of this.#waiters.keys()) {
-      this.#wake(key, ({ write, since }) => since < startedAt || this.#shows(write));
+      this.#wake(
+        key,
+        ({ write, since }) => (since < startedAt && isCurrent(write)) || this.#shows(write),
+      );
     }
   }
 

@@ -9,14 +9,14 @@ import { keepAll, keepMetadata } from './mirror.js';
 import { Watch } from './watch.js';
 
 /** A server that lists, and whose watches then never say anything. */
-async function silentWatch(project = keepAll) {
+async function silentWatch(project = keepAll, versions = ['5', '10']) {
   const clock = new FakeClock(0);
   const requests: ApiRequest[] = [];
   const server = {
     connection: { instruments: { ...quietInstruments(), clock } },
     json(request: ApiRequest) {
       requests.push(request);
-      return Promise.resolve({ metadata: { resourceVersion: '5' }, items: [] });
+      return Promise.resolve({ metadata: { resourceVersion: versions.shift() }, items: [] });
     },
     stream(request: ApiRequest) {
       requests.push(request);
@@ -71,6 +71,18 @@ it('lists again when a write is met with silence, and only then lets its writer 
   expect([shown, watch.lagMs]).toEqual([false, 26_000]);
   await pass(8);
   expect([shown, verbs()]).toEqual([true, ['list', 'watch', 'list', 'watch']]);
+});
+
+it('doubts a list that is older than the cache, until it keeps coming', async () => {
+  const { watch, pass } = await silentWatch(keepAll, ['5', '3', '3', '3', '3']);
+  void watch.relist();
+  await pass(1);
+  expect([watch.mirror.version, watch.lastError]).toEqual([
+    '5',
+    'the list is older than the cache',
+  ]);
+  await pass(10);
+  expect(watch.mirror.version).toBe('3');
 });
 
 it('asks only for metadata when no store needs more', async () => {

@@ -1,5 +1,5 @@
 import { ApiError, hasCause } from '../client/errors.js';
-import { acceptAs, listPages, PAGE_SIZE, received } from '../client/listing.js';
+import { acceptAs, listPages, type Page, PAGE_SIZE, received } from '../client/listing.js';
 import { collectionPath, type Selection, selectionQuery } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
@@ -20,6 +20,8 @@ const WATCH_SECONDS = 120;
 const SHORT_WATCH_SECONDS = 1;
 const LATE_END_MS = 15_000;
 const SILENCE_AFTER_WRITE_MS = 30_000;
+/** After this many in a row, etcd is taken to have been restored from a backup. */
+const DOUBTED_LISTS = 3;
 const UNHEALTHY_AFTER_MS = 60_000;
 
 /** Ends the current request so that the loop can take its next step. It is no failure. */
@@ -45,6 +47,7 @@ export class Watch {
   #step: AbortController | undefined;
   #needsList = true;
   #heardAt = 0;
+  #staleLists = 0;
   #trouble: { readonly since: number; readonly cause: string } | undefined;
   #catchUps: CatchUp[] = [];
 
@@ -94,7 +97,7 @@ export class Watch {
 
   stop(): void {
     this.#stopped.abort(new Interruption());
-    this.#writes.onList(Infinity);
+    this.#writes.onList(Infinity, true);
     this.#caughtUp(() => true);
   }
 
@@ -165,18 +168,35 @@ export class Watch {
   async #list(signal: AbortSignal): Promise<void> {
     const startedAt = this.#clock.monotonic();
     const { kind, mirror } = this;
+    const previous = mirror.version;
     await mirror.replace(
-      listPages(this.#requester, {
-        kind,
-        selection: this.#selection,
-        metadataOnly: mirror.metadataOnly,
-        signal,
-      }),
+      this.#unlessStale(
+        listPages(this.#requester, {
+          kind,
+          selection: this.#selection,
+          metadataOnly: mirror.metadataOnly,
+          signal,
+        }),
+      ),
     );
     this.#needsList = signal.aborted;
     this.#log.verbose(4, 'Listed', { objects: mirror.filled?.size });
-    this.#writes.onList(startedAt);
+    this.#writes.onList(startedAt, !isAtLeast(mirror.version, previous));
     this.#caughtUp(({ since }) => since <= startedAt);
+  }
+
+  /** A list that would take the cache back in time is believed only if it keeps coming. */
+  async *#unlessStale(pages: AsyncIterable<Page>): AsyncGenerator<Page> {
+    for await (const page of pages) {
+      if (
+        !isAtLeast(page.resourceVersion, this.mirror.version) &&
+        ++this.#staleLists <= DOUBTED_LISTS
+      ) {
+        throw new Error('the list is older than the cache');
+      }
+      yield page;
+    }
+    this.#staleLists = 0;
   }
 
   async #watch(signal: AbortSignal): Promise<void> {

@@ -23,6 +23,8 @@ export interface RunningProcess {
   output(): string;
   /** Like `waitFor`, but fails at once, with the end of the output, if the process exits. */
   waitFor(what: string, probe: () => unknown, options?: WaitOptions): Promise<void>;
+  /** Does nothing once it has exited. */
+  signal(signal: NodeJS.Signals): void;
   /** Sends the signal, SIGKILL unless given, and waits for the exit. */
   stop(signal?: NodeJS.Signals): Promise<number | NodeJS.Signals>;
 }
@@ -87,6 +89,7 @@ export function startProcess(
         });
       }
     },
+    signal: (signal) => void child.kill(signal),
     stop(signal = 'SIGKILL') {
       child.kill(signal);
       return exited;

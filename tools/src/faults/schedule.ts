@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+
+/** Each with how often it is drawn. */
+const WEIGHTS = {
+  'hold a watch': 8,
+  'cut the watches': 3,
+  'expire a watch': 3,
+  'serve a stale list': 3,
+  'answer 409': 4,
+  'answer 429': 2,
+  'answer 500': 4,
+  'lose a reply': 8,
+  'fail on AWS': 2,
+  'lose a reply from AWS': 2,
+  'kill the manager': 4,
+  'pause the manager': 2,
+  'restart the API server': 0.3,
+};
+
+export type FaultName = keyof typeof WEIGHTS;
+
+export interface PlannedFault {
+  /** It strikes at the manager's write of this number, among those for the scenario. */
+  readonly atWrite: number;
+  readonly name: FaultName;
+  /** How long a hold or a pause lasts. */
+  readonly ms: number;
+}
+
+export function scheduleFor(seed: number): PlannedFault[] {
+  let draws = 0;
+  const random = (): number =>
+    createHash('sha256').update(`${seed} ${++draws}`).digest().readUInt32BE() / 2 ** 32;
+  const entries = Object.entries(WEIGHTS) as [FaultName, number][];
+  const total = entries.reduce((sum, [, weight]) => sum + weight, 0);
+  let atWrite = 0;
+  return Array.from({ length: 3 + Math.floor(random() * 5) }, () => {
+    let point = random() * total;
+    atWrite += 1 + Math.floor(random() ** 2 * 6);
+    return {
+      atWrite,
+      name: entries.find(([, weight]) => (point -= weight) < 0)?.[0] ?? 'lose a reply',
+      ms: Math.round(300 + random() * 1500),
+    };
+  });
+}

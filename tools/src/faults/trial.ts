@@ -1,0 +1,90 @@
+import {
+  type ApiProxy,
+  type ProxiedRequest,
+  startApiProxy,
+} from '@outtree/controller-framework/testing';
+import { CCM_USER } from '../cloud.js';
+import { type Implementation, KCM_USER } from '../managers.js';
+import { namespaceOf, playScenario } from '../parity/play.js';
+import { type Detour, Side, startBoth } from '../parity/side.js';
+import type { Scenario, Suite } from '../parity/suite.js';
+import { ourBinary } from '../programs.js';
+import { watchInvariants } from './invariants.js';
+import { Saboteur } from './saboteur.js';
+import type { PlannedFault } from './schedule.js';
+import { steadyCluster } from './steady-cluster.js';
+
+export interface TrialOptions {
+  readonly implementation?: Implementation;
+  /** Another build of our manager, for the disturbed side. */
+  readonly script?: string;
+}
+
+export interface Verdict {
+  readonly struck: readonly string[];
+  readonly problems: readonly string[];
+}
+
+/** One suite's pair of clusters under the same manager. One of them suffers faults. */
+export class Trial {
+  private constructor(
+    private readonly suite: Suite,
+    private readonly sides: readonly [Side, Side],
+    private readonly proxy: ApiProxy,
+    /** What has broken an invariant so far, in any scenario. */
+    readonly violations: () => string[],
+  ) {}
+
+  static async start(
+    suite: Suite,
+    { implementation = 'ours', script }: TrialOptions = {},
+  ): Promise<Trial> {
+    let made: [ApiProxy, () => string[]] | undefined;
+    const divert = async (real: Detour['cluster']): Promise<Detour> => {
+      const cluster = steadyCluster(real);
+      const proxy = await startApiProxy(real);
+      made = [proxy, await watchInvariants(cluster, proxy)];
+      const user =
+        suite.manager === 'kcm' ? KCM_USER : implementation === 'ours' ? CCM_USER : undefined;
+      const flags = [
+        `--kubeconfig=${proxy.kubeconfigFor(user)}`,
+        '--kube-api-content-type=application/json',
+      ];
+      const build = (arg: string): string =>
+        arg === ourBinary(suite.manager) ? (script ?? arg) : arg;
+      return {
+        cluster,
+        reroute: (command) => ({ ...command, args: [...command.args.map(build), ...flags] }),
+      };
+    };
+    const sides = await startBoth(
+      Side.start(implementation, suite),
+      Side.start(implementation, suite, divert),
+    );
+    if (!made) throw new Error('the disturbed side has no proxy');
+    return new Trial(suite, sides, ...made);
+  }
+
+  /** Both sides must agree at each checkpoint and at the end, and the writes must then cease. */
+  async run(scenario: Scenario, schedule: readonly PlannedFault[]): Promise<Verdict> {
+    const namespace = namespaceOf(scenario);
+    const concerns = ({ url, body }: ProxiedRequest): boolean =>
+      this.suite.serial === true || url.pathname.includes(namespace) || body.includes(namespace);
+    const saboteur = new Saboteur(this.sides[1], this.proxy, schedule, concerns);
+    // A manager that is killed loses the events that it had yet to send.
+    const differences = await playScenario(
+      this.suite,
+      { ...scenario, ignoreEvents: 'all' },
+      this.sides,
+    );
+    const ceased = await saboteur.finish(!scenario.unsettled);
+    return {
+      struck: saboteur.struck,
+      problems: ceased ? differences : [...differences, 'the writes do not cease'],
+    };
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.sides.map(({ stage }) => stage.cluster.stop()));
+  }
+}
