@@ -1,15 +1,35 @@
+import { ClusterRole, ClusterRoleBinding } from '@outtree/controller-framework/kinds';
+import { KCM_USER } from '../../managers.js';
 import { autoscalerScenarios, serveMetrics } from '../fixtures/autoscalers.js';
 import { budgetScenarios } from '../fixtures/budgets.js';
 import { definePools } from '../fixtures/pools.js';
 import { breakImages, WORKLOAD_CONTROLLERS } from '../fixtures/workloads.js';
-import type { Suite } from '../suite.js';
+import type { Stage, Suite } from '../suite.js';
+
+/** `plan` reads as the manager's own user. The controllers keep to their stock roles. */
+async function letPlanRead({ client }: Stage): Promise<void> {
+  const metadata = { name: 'plan' };
+  const metrics = ['metrics.k8s.io', 'custom.metrics.k8s.io', 'external.metrics.k8s.io'];
+  await client.create(ClusterRole, {
+    metadata,
+    rules: [
+      { apiGroups: ['*'], resources: ['*/scale'], verbs: ['get'] },
+      { apiGroups: metrics, resources: ['*'], verbs: ['get', 'list'] },
+    ],
+  });
+  await client.create(ClusterRoleBinding, {
+    metadata,
+    roleRef: { apiGroup: ClusterRole.group, kind: ClusterRole.kind, ...metadata },
+    subjects: [{ kind: 'User', name: KCM_USER }],
+  });
+}
 
 export const suite: Suite = {
   manager: 'kcm',
   controllers: [...WORKLOAD_CONTROLLERS, 'disruption', 'horizontalpodautoscaling'],
   nodes: 2,
   async flags(stage) {
-    await Promise.all([definePools(stage), serveMetrics(stage)]);
+    await Promise.all([definePools(stage), serveMetrics(stage), letPlanRead(stage)]);
     return [
       ...breakImages(stage),
       '--horizontal-pod-autoscaler-sync-period=1s',

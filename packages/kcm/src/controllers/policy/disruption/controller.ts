@@ -16,6 +16,7 @@ import {
   timestamp,
 } from '@outtree/controller-framework';
 import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
+import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { requeueAt } from '../../../common/requeue-at.js';
 import { podChanged } from '../../workloads/family.js';
@@ -57,6 +58,7 @@ export const disruption: Controller = defineController({
       let scale = 0;
       if (needsScale(budget)) {
         scale = await owners.totalScale(pods, context).catch(async (cause: unknown) => {
+          rethrowIfPlanLacksRights(context, cause);
           const message = `No eviction is allowed, because the wanted number of pods is unknown: ${messageOf(cause)}. A whole number in minAvailable does not need it`;
           await client.updateStatus(
             PodDisruptionBudget,

@@ -7,6 +7,7 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import type { KindFinder, Scale } from '../../../common/scales.js';
 import type { PodView } from '../../../views/pods.js';
 import { MetricsApi, millisOf } from './metrics-api.js';
@@ -52,6 +53,7 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
       const reason = `FailedGet${spec.type}Metric`;
       let message = '';
       const proposal = await propose(spec, sources).catch((error: unknown) => {
+        rethrowIfPlanLacksRights(pass.context, error);
         message = `Cannot use a metric of type ${spec.type}: ${messageOf(error)}`;
         report.warn(reason, message);
       });

@@ -16,10 +16,11 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { KindFinder, type Scale } from '../../../common/scales.js';
 import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
-import { damp, type History, type Moment, remember } from './damping.js';
+import { damp, firstHistory, type History, type Moment, remember } from './damping.js';
 import { workMeter } from './metrics.js';
 import { PodClaims } from './pod-claims.js';
 import { Report } from './report.js';
@@ -148,6 +149,7 @@ async function autoscale(
   const target = await shell.kinds
     .scaleOf(context, metadata.namespace, spec.scaleTargetRef)
     .catch((error: unknown) => {
+      rethrowIfPlanLacksRights(context, error);
       report.fail(
         'AbleToScale',
         'FailedGetScale',
@@ -162,11 +164,7 @@ async function autoscale(
     now: context.clock.now(),
     defaultDownWindowMs: shell.defaultDownWindowMs,
   };
-  // Starting from the current count means that a new leader waits a whole window to scale down.
-  getOrCreate(shell.histories, key, () => ({
-    recommendations: remember([], current, moment),
-    changes: [],
-  }));
+  getOrCreate(shell.histories, key, () => firstHistory(autoscaler, moment));
   report.set({ currentReplicas: current || undefined });
 
   const pass = { autoscaler, scale: target.scale, report, context };

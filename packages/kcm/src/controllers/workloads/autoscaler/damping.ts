@@ -1,3 +1,4 @@
+import { findCondition } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 import { sum } from './metrics-api.js';
 
@@ -31,6 +32,20 @@ export interface Moment {
   readonly current: number;
   readonly now: number;
   readonly defaultDownWindowMs: number;
+}
+
+/**
+ * Starting from the current count means that a new leader waits a whole window to scale down. One
+ * that rests at its minimum cannot fall, and so keeps the conditions that it has.
+ */
+export function firstHistory(
+  { spec, status }: HorizontalPodAutoscaler,
+  { current, now }: Moment,
+): History {
+  const rests =
+    current === spec.minReplicas &&
+    findCondition(status.conditions, 'ScalingLimited')?.reason === 'TooFewReplicas';
+  return { recommendations: [{ at: now, count: rests ? 0 : current }], changes: [] };
 }
 
 export function remember(
