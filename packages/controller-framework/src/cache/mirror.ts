@@ -3,6 +3,7 @@ import type { Kind } from '../kinds/kind.js';
 import type { Logger } from '../support/logger.js';
 import { type KubeObject, keyOf } from '../values/object.js';
 import { IndexedStore } from './indexed-store.js';
+import { shareParts } from './sharing.js';
 
 export type Project = (object: KubeObject) => object;
 
@@ -13,6 +14,8 @@ interface View {
   readonly project: Project;
   readonly store: IndexedStore<KubeObject>;
   users: number;
+  /** The object that came last, which the next is likely to resemble. */
+  latest?: KubeObject;
 }
 
 /** The stores that one watch feeds, one for each projection. They change together. */
@@ -62,9 +65,9 @@ export class Mirror {
   apply(key: string, object: KubeObject | undefined): void {
     const changes = this.#views
       .filter(({ store }) => store.synced)
-      .map(({ project, store }) => ({
-        store,
-        transition: store.put(key, object && projected(project, object)),
+      .map((view) => ({
+        store: view.store,
+        transition: view.store.put(key, object && toKeep(view, object, view.store.get(key))),
       }));
     for (const { store, transition } of changes) store.announce(transition);
   }
@@ -77,11 +80,11 @@ export class Mirror {
       version = resourceVersion;
       for (const object of items) {
         const key = keyOf(object);
-        for (const [{ project, store }, objects] of staged) {
-          const cached = store.get(key);
+        for (const [view, objects] of staged) {
+          const cached = view.store.get(key);
           objects.set(
             key,
-            cached && isSameVersion(cached, object) ? cached : projected(project, object),
+            cached && isSameVersion(cached, object) ? cached : toKeep(view, object, cached),
           );
         }
       }
@@ -97,10 +100,11 @@ export class Mirror {
   }
 }
 
-function projected(project: Project, object: KubeObject): KubeObject {
-  if (project === keepAll) return object;
+function toKeep(view: View, object: KubeObject, previous: KubeObject | undefined): KubeObject {
   const { apiVersion, kind, metadata } = object;
-  return { apiVersion, kind, metadata, ...project(object) };
+  const fresh =
+    view.project === keepAll ? object : { apiVersion, kind, metadata, ...view.project(object) };
+  return (view.latest = shareParts(shareParts(fresh, previous), view.latest));
 }
 
 function isSameVersion({ metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {

@@ -32,6 +32,7 @@ export interface LoopSettings {
   readonly backoff: Backoff;
   readonly timeoutMs: number;
   readonly resyncMs?: number;
+  readonly foldsBursts?: boolean;
   /** Whether a key matters even when no object has it. */
   readonly actsOnAbsence: boolean;
   readonly reconcile: Reconciler<string>;

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { systemClock } from '../support/clock.js';
 import { FakeClock } from '../testing/fake-clock.js';
+import { foldingBursts } from './burst-folding.js';
 import { SeriesTracker } from './event-series.js';
 import { WorkQueue } from './queue.js';
 
@@ -38,6 +39,16 @@ describe('the queue', () => {
     clock.advance(100);
     expect(drain(queue)).toEqual([]);
   });
+});
+
+it('holds triggers back only during a burst, and for at most a second', () => {
+  const clock = new FakeClock(0);
+  const delays: unknown[] = [];
+  const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, clock);
+  for (let trigger = 0; trigger < 500; trigger++) queue.add('a');
+  clock.advance(5000);
+  queue.add('a');
+  expect([delays[19], delays[29], delays[499], delays[500]]).toEqual([0, 200, 1000, 0]);
 });
 
 it('waits longer than setTimeout can', () => {

@@ -70,6 +70,15 @@ export class KeyLoopBuilder {
     return this;
   }
 
+  /**
+   * While other stores trigger the loop often, holds their keys back for up to a second, so that
+   * many changes cost one write. A single change still runs at once.
+   */
+  foldBursts(): this {
+    this.options.foldsBursts = true;
+    return this;
+  }
+
   /** How many keys run at once: 5 unless given. */
   workers(count: number): this {
     this.options.workers = count;

@@ -3,6 +3,7 @@ import { backoffDelay } from '../support/backoff.js';
 import type { Cancel } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
 import { whenAborted } from '../support/signals.js';
+import { foldingBursts } from './burst-folding.js';
 import { type Host, reconcileOnce } from './host.js';
 import { queueInitialKeys } from './initial-keys.js';
 import type { DefinedLoop, LoopSettings } from './loop.js';
@@ -65,8 +66,12 @@ export class Runner {
   /** Starts no reconcile once `stopping` aborts, and resolves when the running ones have settled. */
   async run(stopping: AbortSignal): Promise<void> {
     const queue = (this.#loop.queue = this.#queue);
-    const subscriptions = this.#settings.triggers.map(({ store, onChange }) =>
-      store.subscribe((before, after) => onChange(before, after, queue)),
+    const { triggers, primary, foldsBursts } = this.#settings;
+    const folding = foldsBursts ? foldingBursts(queue, this.#host.clock) : queue;
+    const subscriptions = triggers.map(({ store, onChange }) =>
+      store.subscribe((before, after) =>
+        onChange(before, after, store === primary ? queue : folding),
+      ),
     );
     try {
       await queueInitialKeys(this.#settings, queue, this.#host.log, stopping);

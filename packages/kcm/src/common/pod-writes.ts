@@ -9,6 +9,8 @@ import {
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
 import { allAtOnce, inGrowingBatches } from './slow-start.js';
 
+const NAMED_PODS = 20;
+
 type Writing = Pick<Context, 'client' | 'events'>;
 
 /** What became of several writes. Some may have succeeded although there is an error. */
@@ -35,35 +37,22 @@ export function podFromTemplate(owner: KubeObject, template: PodTemplateSpec = {
 
 /** Creates the pod, and records on its owner how that went. */
 export async function createPod(
-  { client, events }: Writing,
+  context: Writing,
   owner: KubeObject,
   draft: Draft<Pod>,
-): Promise<KubeObject> {
-  try {
-    const pod = await client.create(Pod, draft);
-    events.normal(owner, 'SuccessfulCreate', `Created pod ${pod.metadata.name}`);
-    return pod;
-  } catch (error) {
-    if (!isNamespaceGone(error))
-      events.warning(owner, 'FailedCreate', `Cannot create a pod: ${messageOf(error)}`);
-    throw error;
-  }
+): Promise<void> {
+  const { error } = await createAndReport(context, owner, [draft]);
+  if (error) throw error;
 }
 
-/** Deletes the pod, and records on its owner how that went. One that is gone is no failure. */
+/** Deletes the pod, and records on its owner how that went. */
 export async function deletePod(
-  { client, events }: Writing,
+  context: Writing,
   owner: KubeObject,
   pod: KubeObject,
 ): Promise<void> {
-  const { name } = pod.metadata;
-  try {
-    if (await client.delete(Pod, pod))
-      events.normal(owner, 'SuccessfulDelete', `Deleted pod ${name}`);
-  } catch (error) {
-    events.warning(owner, 'FailedDelete', `Cannot delete pod ${name}: ${messageOf(error)}`);
-    throw error;
-  }
+  const { error } = await deletePods(context, owner, [pod]);
+  if (error) throw error;
 }
 
 /** Creates pods in growing batches. A namespace that is being deleted stops it without an error. */
@@ -72,30 +61,57 @@ export async function createPods(
   owner: KubeObject,
   drafts: readonly Draft<Pod>[],
 ): Promise<Written<KubeObject>> {
-  const done: KubeObject[] = [];
-  try {
-    await inGrowingBatches(drafts, async (draft) =>
-      done.push(await createPod(context, owner, draft)),
-    );
-    return { done };
-  } catch (error) {
-    return isNamespaceGone(error) ? { done } : { done, error: error as Error };
-  }
+  const { done, error } = await createAndReport(context, owner, drafts);
+  return isNamespaceGone(error) ? { done } : { done, error };
 }
 
+/** A pod that is already gone is no failure. */
 export async function deletePods<P extends KubeObject>(
-  context: Writing,
+  { client, events }: Writing,
   owner: KubeObject,
   pods: readonly P[],
 ): Promise<Written<P>> {
   const done: P[] = [];
-  try {
-    await allAtOnce(pods, async (pod) => {
-      await deletePod(context, owner, pod);
+  const deleted: P[] = [];
+  const error = await failureOf(
+    allAtOnce(pods, async (pod) => {
+      if (await client.delete(Pod, pod)) deleted.push(pod);
       done.push(pod);
-    });
-    return { done };
-  } catch (error) {
-    return { done, error: error as Error };
-  }
+    }),
+  );
+  if (deleted.length > 0) events.normal(owner, 'SuccessfulDelete', `Deleted ${named(deleted)}`);
+  if (error) events.warning(owner, 'FailedDelete', `Cannot delete a pod: ${messageOf(error)}`);
+  return { done, error };
+}
+
+async function createAndReport(
+  { client, events }: Writing,
+  owner: KubeObject,
+  drafts: readonly Draft<Pod>[],
+): Promise<Written<KubeObject>> {
+  const done: KubeObject[] = [];
+  const error = await failureOf(
+    inGrowingBatches(drafts, async (draft) => done.push(await client.create(Pod, draft))),
+  );
+  if (done.length > 0) events.normal(owner, 'SuccessfulCreate', `Created ${named(done)}`);
+  if (error && !isNamespaceGone(error))
+    events.warning(owner, 'FailedCreate', `Cannot create a pod: ${messageOf(error)}`);
+  return { done, error };
+}
+
+function failureOf(work: Promise<unknown>): Promise<Error | undefined> {
+  return work.then(
+    () => undefined,
+    (error: unknown) => error as Error,
+  );
+}
+
+/** One event covers a whole pass, since an event for each pod would double the writes. */
+function named(pods: readonly KubeObject[]): string {
+  const names = pods
+    .slice(0, NAMED_PODS)
+    .map(({ metadata }) => metadata.name)
+    .join(', ');
+  if (pods.length === 1) return `pod ${names}`;
+  return `${pods.length} pods: ${names}${pods.length > NAMED_PODS ? ' and others' : ''}`;
 }

@@ -66,7 +66,7 @@ export function projectPod({ spec, status }: Pod): PodFields {
       resources: spec.resources,
       subdomain: spec.subdomain,
       tolerations: spec.tolerations,
-      volumes: spec.volumes,
+      volumes: spec.volumes?.filter(isOfInterest),
     },
     status: {
       conditions: status.conditions,
@@ -79,6 +79,18 @@ export function projectPod({ spec, status }: Pod): PodFields {
       startTime: status.startTime,
     },
   };
+}
+
+/** Every pod has a large projected volume for its token, which no controller reads. */
+function isOfInterest({
+  projected,
+  configMap,
+  downwardAPI,
+  emptyDir,
+}: NonNullable<PodSpec['volumes']>[number]): boolean {
+  return projected
+    ? (projected.sources?.some(({ secret }) => secret) ?? false)
+    : !(configMap ?? downwardAPI ?? emptyDir);
 }
 
 function projectContainer({ name, ports, resources, restartPolicy }: Container): ContainerView {

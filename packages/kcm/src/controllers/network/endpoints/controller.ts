@@ -57,6 +57,7 @@ export const endpoints: Controller = defineController({
     return (
       reconcile(services)
         .named('endpoint')
+        .foldBursts()
         .workers(flags['concurrent-endpoint-syncs'])
         .when(changed(({ metadata, spec }) => [metadata.labels, spec]))
         .onChange(

@@ -141,6 +141,7 @@ export const endpointSlice: Controller = defineController({
 
     return reconcile(services)
       .named('endpoint_slice')
+      .foldBursts()
       .workers(flags['concurrent-service-endpoint-syncs'])
       .backoff({ initialMs: 1000, maxMs: 1_000_000 })
       .when(changed(({ metadata, spec }) => [metadata.labels, metadata.annotations, spec]))

@@ -46,6 +46,7 @@ export const daemonSet: Controller = defineController({
     const claimants = claimantsIn(sets, selectorOf);
     const loop: Loop = reconcile(sets)
       .named('daemonset')
+      .foldBursts()
       .workers(flags['concurrent-daemonset-syncs'])
       .watches(surroundings.pods, claimants, podChanged)
       .watches(surroundings.revisions, claimants)

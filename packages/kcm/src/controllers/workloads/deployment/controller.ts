@@ -44,6 +44,7 @@ export const deployment: Controller = defineController({
     const countsTerminating = gates.enabled('DeploymentReplicaSetTerminatingReplicas');
     return reconcile(deployments)
       .named('deployment')
+      .foldBursts()
       .workers(flags['concurrent-deployment-syncs'])
       .watches(sets, claimantsIn(deployments, selectorOf))
       .onChange(pods, (before, after, queue) => {

@@ -99,6 +99,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
 
   const loop: Loop = reconcile(sets)
     .named(variant.queue)
+    .foldBursts()
     .workers(variant.workers)
     .watches(allPods, claimantsIn(sets, variant.selectorOf), podChanged)
     .with(async (set, context) => {
