@@ -112,6 +112,14 @@ export async function watchInvariants(
       });
   });
 
+  // The observer misses a size that comes and goes while the API server restarts.
+  proxy.intercept(({ verb, resource, body }) => {
+    if (verb !== 'update' || resource !== 'replicasets' || !body.startsWith('{')) return undefined;
+    const { metadata, spec } = JSON.parse(body) as ReplicaSet;
+    peaksOf(metadata.uid).wanted = Math.max(peaksOf(metadata.uid).wanted, spec.replicas ?? 1);
+    return undefined;
+  });
+
   return () => {
     for (const { name, made, counted, alive, wanted } of peaks.values()) {
       report(counted > made && `the Job ${name} counted ${counted} of its ${made} pods`);
