@@ -10,6 +10,7 @@ export { formatPlan, planExitCode } from './manager/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';
 export { defineProgram } from './manager/program.js';
 export type { Preparation, Program } from './manager/program.js';
+export { formatReference } from './manager/reference.js';
 export { main, runProgram } from './manager/run.js';
 export type { RunOptions } from './manager/run.js';
 export { flag } from './flags/flag.js';
