@@ -1,0 +1,22 @@
+/** The API server admits no longer expression. */
+export const MAX_LENGTH = 100_000;
+/** The API server admits 250. */
+export const MAX_DEPTH = 300;
+/** Types can double in size with each call, so their comparison is bounded too. */
+export const MAX_STEPS = 1_000_000;
+
+/** An expression that is past a limit, or in a syntax that is newer than this checker. */
+export class Uncheckable extends Error {}
+
+/** Counts nested calls, so that no expression overflows the stack. */
+export class Depth {
+  #level = 0;
+
+  within<T>(work: () => T): T {
+    if (++this.#level > MAX_DEPTH)
+      throw new Uncheckable(`the expression is nested more than ${MAX_DEPTH} deep`);
+    const result = work();
+    this.#level--;
+    return result;
+  }
+}
