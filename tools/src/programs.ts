@@ -19,6 +19,10 @@ export function findUpstreamCcm(): Promise<string> {
   return pinnedProgram('kube-controller-manager', fileInTools('environments/kubernetes-1.25.yml'));
 }
 
+export function findDeployTool(name: 'helm' | 'prometheus'): Promise<string> {
+  return findProgram(name, fileInTools('environments/deploy.yml'));
+}
+
 /** The script that runs one of our binaries, as built. */
 export function ourBinary(name: 'kcm' | 'ccm'): string {
   return fileInTools(`../packages/${name}/bin/${name}.js`);

@@ -14,6 +14,9 @@ export const ADMIN_ACCESS_KEY = 'admin';
 /** The key of the program under test. */
 export const SUBJECT_ACCESS_KEY = 'subject';
 
+/** Tells a test's own clients from our provider's. */
+export const TEST_AGENT = 'outtree-test';
+
 export interface AwsClients {
   readonly ec2: EC2;
   readonly elb: ElasticLoadBalancing;
@@ -25,7 +28,13 @@ export interface AwsClients {
 /** Clients that do not retry, so that a test sees every error. */
 export function createClients(endpoint: string, accessKeyId: string): AwsClients {
   const credentials = { accessKeyId, secretAccessKey: SECRET_KEY };
-  const config = { endpoint, region: REGION, credentials, maxAttempts: 1 };
+  const config = {
+    endpoint,
+    region: REGION,
+    credentials,
+    maxAttempts: 1,
+    customUserAgent: TEST_AGENT,
+  };
   return {
     ec2: new EC2(config),
     elb: new ElasticLoadBalancing(config),

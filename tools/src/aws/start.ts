@@ -16,8 +16,9 @@ import { Faults } from './faults/faults.js';
 import { type AccountSettings, DEFAULT_SETTINGS } from './gaps/account.js';
 import { closeGaps } from './gaps/index.js';
 import { type Inventory, takeInventory } from './inventory/index.js';
-import { chain } from './protocol.js';
+import { chain, iamAction } from './protocol.js';
 import { forwardTo, type RecordedCall, recordInto, replyWithErrors, startProxy } from './proxy.js';
+import { isBeyondShippedPolicies } from './shipped-policies.js';
 
 /** One AWS account on loopback. The calls of its own clients get no faults and are not recorded. */
 export interface TestAws extends AwsClients {
@@ -38,6 +39,7 @@ export interface TestAws extends AwsClients {
   inventory(): Promise<Inventory>;
   /** Empties the account, and forgets calls, faults and settings. */
   reset(): Promise<void>;
+  /** Fails if our provider made a call that deploy/iam does not allow. */
   stop(): Promise<void>;
 }
 
@@ -63,8 +65,10 @@ export async function startAws(): Promise<TestAws> {
   const calls: RecordedCall[] = [];
   const faults = new Faults();
   let gaps = closeGaps(account);
+  const unlisted = new Set<string>();
 
   const proxy = await startProxy((request) => {
+    if (isBeyondShippedPolicies(request)) unlisted.add(iamAction(request));
     const observers =
       request.accessKey === ADMIN_ACCESS_KEY
         ? []
@@ -98,6 +102,8 @@ export async function startAws(): Promise<TestAws> {
       destroyClients(account.moto);
       await proxy.close();
       await server.stop();
+      // A denial would not do, as the provider goes on without an optional action.
+      if (unlisted.size > 0) throw new Error(`deploy/iam lacks ${[...unlisted].join(', ')}`);
     },
   };
 }

@@ -1,0 +1,79 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "ccm.metadata" . | nindent 2 }}
+  namespace: {{ .Release.Namespace }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "ccm.metadata" . | nindent 2 }}
+rules:
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: ['']
+    resources: [services]
+    verbs: [list, watch]
+  - apiGroups: ['']
+    resources: [nodes/status, services/status]
+    verbs: [patch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create, patch]
+  {{- if .Values.volumeLabels }}
+  - apiGroups: ['']
+    resources: [persistentvolumes]
+    verbs: [list, watch, update]
+  {{- end }}
+  # To check who asks for /metrics.
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "ccm.metadata" . | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: outtree-ccm
+{{ include "ccm.subjects" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "ccm.metadata" . | nindent 2 }}
+  namespace: kube-system
+rules:
+  # RBAC cannot restrict a create by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [cloud-controller-manager, cloud-provider-extraction-migration]
+    verbs: [get, list, watch, update]
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [extension-apiserver-authentication]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "ccm.metadata" . | nindent 2 }}
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: outtree-ccm
+{{ include "ccm.subjects" . }}

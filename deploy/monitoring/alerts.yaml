@@ -1,0 +1,67 @@
+# They expect the scrape jobs kube-controller-manager and outtree-ccm.
+groups:
+  - name: outtree
+    rules:
+      - alert: OuttreeDown
+        expr: max by (job) (up{job=~"kube-controller-manager|outtree-ccm"}) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'No replica of {{ $labels.job }} can be scraped. Read the logs of its pods.'
+      - alert: OuttreeCcmAbsent
+        expr: absent(up{job="outtree-ccm"})
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No ccm pod is found, so new Nodes stay tainted. Describe its Deployment.
+      - alert: OuttreeNoLeader
+        expr: max by (job, name) (leader_election_master_status{job=~"kube-controller-manager|outtree-ccm"}) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'No replica of {{ $labels.job }} holds the Lease {{ $labels.name }}. See who does.'
+      - alert: OuttreeApiServerErrors
+        expr: |
+          sum by (job) (rate(rest_client_requests_total{job=~"kube-controller-manager|outtree-ccm", code=~"401|5..|<error>"}[5m]))
+            / sum by (job) (rate(rest_client_requests_total{job=~"kube-controller-manager|outtree-ccm"}[5m])) > 0.05
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Over 5% of the API requests of {{ $labels.job }} fail. Its log gives the cause.'
+      - alert: OuttreeCacheBehind
+        expr: max by (job, resource) (cache_lag_seconds{job=~"kube-controller-manager|outtree-ccm"}) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'The watch of {{ $labels.resource }} in {{ $labels.job }} is over a minute behind, and controllers wait for it.'
+      - alert: OuttreeQueueBacklog
+        expr: max by (job, name) (workqueue_depth{job=~"kube-controller-manager|outtree-ccm"}) > 100
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'The queue {{ $labels.name }} of {{ $labels.job }} does not drain. Raise its workers or --kube-api-qps.'
+      - alert: OuttreeReconcilesFailing
+        # A failing key is retried at least every 1000 s.
+        expr: sum by (job, name) (increase(workqueue_retries_total{job="outtree-ccm"}[20m])) > 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: 'The queue {{ $labels.name }} of ccm has had failures for an hour. /debug/reconciles lists them.'
+      - alert: OuttreeEventLoopBlocked
+        expr: nodejs_eventloop_lag_p99_seconds{job=~"kube-controller-manager|outtree-ccm"} > 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.instance }} stalls for over a second at a time, and may lose its Lease. Give it more CPU.'
+      - alert: OuttreeAwsThrottled
+        expr: sum by (operation_name) (rate(cloudprovider_aws_api_throttled_requests_total{job="outtree-ccm"}[5m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "AWS throttles {{ $labels.operation_name }}. Find what else uses the account's request rate."
+      - alert: OuttreeAwsDenied
+        expr: sum by (operation) (increase(cloudprovider_aws_api_response_status_total{job="outtree-ccm", status_code=~"401|403"}[10m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'AWS keeps denying {{ $labels.operation }}. Run ccm doctor.'
