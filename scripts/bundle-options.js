@@ -14,6 +14,8 @@ export function bundleOptions(folder) {
     target: 'node20.19',
     conditions: ['@outtree/source', 'module'],
     mainFields: ['module', 'main'],
+    // The Kubernetes client's node-fetch loads Node's own, which prints a warning from Node 21 on.
+    alias: { punycode: 'punycode/punycode.js' },
     logLevel: 'warning',
     // CommonJS dependencies require Node's own modules.
     banner: {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findProgram, pinnedProgram } from '@outtree/controller-framework/testing';
 
@@ -23,7 +24,8 @@ export function findDeployTool(name: 'helm' | 'prometheus'): Promise<string> {
   return findProgram(name, fileInTools('environments/deploy.yml'));
 }
 
-/** The script that runs one of our binaries, as built. */
+/** The script that runs one of our binaries, as built, or as installed in `OUTTREE_BINARIES`. */
 export function ourBinary(name: 'kcm' | 'ccm'): string {
-  return fileInTools(`../packages/${name}/bin/${name}.js`);
+  const installed = process.env.OUTTREE_BINARIES;
+  return installed ? join(installed, name) : fileInTools(`../packages/${name}/bin/${name}.js`);
 }

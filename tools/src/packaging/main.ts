@@ -1,0 +1,78 @@
+// Packs the built packages, and uses them as a stranger would, outside the checkout.
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '@outtree/controller-framework';
+import { manifestIn, packageFolders, ROOT } from './workspace.js';
+
+const project = mkdtempSync(join(tmpdir(), 'outtree-packages-'));
+const checkoutTool = (name: string): string => join(ROOT, 'node_modules/.bin', name);
+const installedTool = (name: string): string => join(project, 'node_modules/.bin', name);
+
+function run(program: string, args: readonly string[], env: NodeJS.ProcessEnv = {}): void {
+  execFileSync(program, args, { cwd: project, stdio: 'inherit', env: { ...process.env, ...env } });
+}
+
+function pack(): string[] {
+  run('npm', ['pack', '--loglevel=error', ...packageFolders()]);
+  return readdirSync(project).map((name) => join(project, name));
+}
+
+function lint(tarball: string): void {
+  run(checkoutTool('publint'), ['run', '--strict', tarball]);
+  run(checkoutTool('attw'), [
+    '--profile=esm-only',
+    '--no-definitely-typed',
+    '--format=ascii',
+    tarball,
+  ]);
+}
+
+function install(tarballs: readonly string[]): void {
+  const { devDependencies: pinned = {} } = manifestIn(ROOT);
+  const tools = ['typescript', '@types/node', 'vitest'].map(
+    (name) => `${name}@${pinned[name] ?? ''}`,
+  );
+  writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
+  run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', ...tarballs, ...tools]);
+}
+
+function tryExamples(): void {
+  cpSync(join(ROOT, 'examples'), join(project, 'examples'), { recursive: true });
+  cpSync(join(ROOT, 'tsconfig.base.json'), join(project, 'tsconfig.json'));
+  run(installedTool('tsc'), [
+    '--rootDir',
+    'examples',
+    '--outDir',
+    'built',
+    '--declaration',
+    'false',
+  ]);
+  for (const example of readdirSync(join(project, 'built')))
+    run(process.execPath, [join('built', example, 'main.js'), '--version']);
+  run(installedTool('vitest'), [
+    'run',
+    '--dir=examples',
+    '--testTimeout=180000',
+    '--expect.poll.timeout=60000',
+  ]);
+}
+
+function tryBinaries(): void {
+  const sandbox = join(ROOT, 'tools/dist/sandbox/main.js');
+  run(process.execPath, [sandbox, '--once'], { OUTTREE_BINARIES: installedTool('') });
+}
+
+try {
+  const tarballs = pack();
+  tarballs.forEach(lint);
+  install(tarballs);
+  tryExamples();
+  tryBinaries();
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+} finally {
+  rmSync(project, { recursive: true, force: true });
+}
