@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '@outtree/controller-framework';
 import { findProgram, waitFor } from '@outtree/controller-framework/testing';
+import { shellWord, writeLaunchers } from './launchers.js';
 import { type Sandbox, startSandbox } from './sandbox.js';
 import { steps } from './steps.js';
 
@@ -51,6 +52,17 @@ AWS is at ${cloud.aws.url}, and the cloud config is ${cloud.configFile}.
 The logs are ${join(cluster.folder, '*.log')}. Ctrl-C stops it all.`);
 }
 
+async function leaveManagersToUser(started: Sandbox): Promise<void> {
+  const launchers = await writeLaunchers(started);
+  for (const manager of Object.values(started.managers)) await manager.stop('SIGTERM');
+  console.log(`
+The cluster is running, now with no controller manager. In another terminal:
+
+  export PATH=${shellWord(launchers)}:"$PATH"
+
+Then kubectl, kcm, ccm, upstream-kcm and upstream-ccm run on it. Ctrl-C stops the cluster.`);
+}
+
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   process.on(signal, () => {
     if (!stopping) void exit(sandbox && !process.argv.includes('--once') ? 0 : 130);
@@ -58,7 +70,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 }
 
 try {
-  const { once } = parseArgs({ options: { once: { type: 'boolean' } } }).values;
+  const options = { once: { type: 'boolean' }, swap: { type: 'boolean' } } as const;
+  const { once, swap } = parseArgs({ options }).values;
   sandbox = await startSandbox((step) => console.log(step));
   const failure = managerFailure(sandbox);
   await Promise.race([showSteps(sandbox), failure]);
@@ -66,8 +79,8 @@ try {
     console.log('\nAll of it holds.');
     await exit(0);
   }
-  await explain(sandbox);
-  await failure;
+  if (swap) await leaveManagersToUser(sandbox);
+  else await Promise.all([explain(sandbox), failure]);
 } catch (error) {
   // Ctrl-C reaches the children too, and their ending must not pass for a failure.
   await new Promise((resolve) => setTimeout(resolve, 100));

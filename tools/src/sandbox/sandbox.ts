@@ -10,6 +10,8 @@ import { CCM_USER, startCloud, type TestCloud } from '../cloud.js';
 import { ccmCommand, kcmCommand, type ManagerCommand } from '../managers.js';
 
 const CLUSTER_CIDR = '--cluster-cidr=10.244.0.0/16';
+export const KCM_FLAGS = ['--cloud-provider=external', '--allocate-node-cidrs', CLUSTER_CIDR];
+export const CCM_FLAGS = [CLUSTER_CIDR];
 
 /** A whole cluster on loopback, run by our two binaries, on an AWS that is moto. */
 export interface Sandbox {
@@ -37,10 +39,9 @@ export async function startSandbox(progress: (step: string) => void): Promise<Sa
     cluster.onStop(() => manager.stop());
     return manager;
   };
-  const kcmFlags = ['-v=2', '--cloud-provider=external', '--allocate-node-cidrs', CLUSTER_CIDR];
   const managers = {
-    kcm: launch('kcm', await kcmCommand('ours', cluster, kcmFlags)),
-    ccm: launch('ccm', await ccmCommand('ours', cluster, cloud, ['-v=2', CLUSTER_CIDR])),
+    kcm: launch('kcm', await kcmCommand('ours', cluster, ['-v=2', ...KCM_FLAGS])),
+    ccm: launch('ccm', await ccmCommand('ours', cluster, cloud, ['-v=2', ...CCM_FLAGS])),
   };
   return { cluster, kubelets, cloud, managers };
 }

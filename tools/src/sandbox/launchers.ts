@@ -1,0 +1,42 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findProgram } from '@outtree/controller-framework/testing';
+import { ccmCommand, kcmCommand, type ManagerCommand } from '../managers.js';
+import { CCM_FLAGS, KCM_FLAGS, type Sandbox } from './sandbox.js';
+
+/** Stands where a launcher's own arguments go. */
+const GIVEN = '"$@"';
+/** Kubernetes 1.25 would otherwise take kcm's Lease. */
+const CCM_LEASE = '--leader-elect-resource-name=cloud-controller-manager';
+
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+function scriptFor({ program, args, env = {} }: ManagerCommand): string {
+  const settings = Object.entries(env).map(([name, value = '']) => `${name}=${value}`);
+  const words = [...settings, program, ...args].map((word) =>
+    word === GIVEN ? word : shellWord(word),
+  );
+  return `#!/bin/sh\nexec env ${words.join(' ')}\n`;
+}
+
+/** Writes scripts that run kubectl and each manager on this sandbox, and resolves to their folder. */
+export async function writeLaunchers({ cluster, cloud }: Sandbox): Promise<string> {
+  const launchers: Record<string, ManagerCommand> = {
+    kubectl: {
+      program: await findProgram('kubectl'),
+      args: [GIVEN],
+      env: { KUBECONFIG: cluster.kubeconfig },
+    },
+    kcm: await kcmCommand('ours', cluster, KCM_FLAGS, [GIVEN]),
+    ccm: await ccmCommand('ours', cluster, cloud, CCM_FLAGS, [GIVEN]),
+    'upstream-kcm': await kcmCommand('upstream', cluster, [...KCM_FLAGS, GIVEN]),
+    'upstream-ccm': await ccmCommand('upstream', cluster, cloud, [...CCM_FLAGS, CCM_LEASE, GIVEN]),
+  };
+  const folder = join(cluster.folder, 'bin');
+  mkdirSync(folder);
+  for (const [name, command] of Object.entries(launchers))
+    writeFileSync(join(folder, name), scriptFor(command), { mode: 0o700 });
+  return folder;
+}
