@@ -64,12 +64,20 @@ function tryBinaries(): void {
   run(process.execPath, [sandbox, '--once'], { OUTTREE_BINARIES: installedTool('') });
 }
 
+/** The repository's own package is what `npm install git+URL` installs. */
+function tryRepository(): void {
+  const prefix = join(project, 'from-repository');
+  run('npm', ['install', '--no-audit', '--no-fund', '--install-links', '--prefix', prefix, ROOT]);
+  for (const name of ['kcm', 'ccm']) run(join(prefix, 'node_modules/.bin', name), ['--version']);
+}
+
 try {
   const tarballs = pack();
   tarballs.forEach(lint);
   install(tarballs);
   tryExamples();
   tryBinaries();
+  tryRepository();
 } catch (error) {
   console.error(messageOf(error));
   process.exitCode = 1;
