@@ -134,9 +134,14 @@ export class Saboteur {
       this.#undo.push(remove);
     };
     once((request) => request.verb === 'watch' && request.resource === resource, { status: 410 });
+    // A process that has just started knows no version by which to doubt a list.
+    const { manager } = this.side;
     if (stale)
       once(
-        ({ url, userAgent }) => url.href === stale.url && userAgent.includes('shared-informers'),
+        ({ url, userAgent }) =>
+          this.side.manager === manager &&
+          url.href === stale.url &&
+          userAgent.includes('shared-informers'),
         { json: stale.json },
       );
     this.proxy.cutWatches(resource);

@@ -9,13 +9,9 @@ import type { Stage, Suite } from '../suite.js';
 /** `plan` reads as the manager's own user. The controllers keep to their stock roles. */
 async function letPlanRead({ client }: Stage): Promise<void> {
   const metadata = { name: 'plan' };
-  const metrics = ['metrics.k8s.io', 'custom.metrics.k8s.io', 'external.metrics.k8s.io'];
   await client.create(ClusterRole, {
     metadata,
-    rules: [
-      { apiGroups: ['*'], resources: ['*/scale'], verbs: ['get'] },
-      { apiGroups: metrics, resources: ['*'], verbs: ['get', 'list'] },
-    ],
+    rules: [{ apiGroups: ['custom.metrics.k8s.io'], resources: ['*'], verbs: ['get'] }],
   });
   await client.create(ClusterRoleBinding, {
     metadata,
