@@ -103,6 +103,7 @@ export const serviceLoadBalancers: CloudController = defineController({
           : now + AWAIT_ADDRESS_MS;
         const driftCheckAt =
           last && (!step || step === 'update-backends') ? last.driftCheckAt : scheduled;
+        owners.set(key, service);
         applied.set(key, { service, nodesVersion, driftCheckAt });
         return requeueAfter(driftCheckAt - clock.monotonic());
       });
