@@ -1,17 +1,28 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** The parity suites take longest by far, and vitest would judge their one file by its size. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isParity = ({ moduleId }: TestSpecification): number =>
+      Number(moduleId.endsWith('/parity.test.ts'));
+    return (await super.sort(files)).toSorted((a, b) => isParity(b) - isParity(a));
+  }
+}
 
 const shared = { ssr: { resolve: { conditions: ['@outtree/source', 'node'] } } };
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Much of a server test is waiting, so one more worker than a small machine has cores.
+    maxWorkers: 3,
     projects: [
       {
         ...shared,
         test: {
           name: 'unit',
           include: ['{packages/*,tools}/src/**/*.test.ts'],
-          testTimeout: 30_000,
+          testTimeout: 60_000,
         },
       },
       {
@@ -26,5 +37,6 @@ export default defineConfig({
         },
       },
     ],
+    sequence: { sequencer: LongestFirst },
   },
 });

@@ -4,7 +4,12 @@ import { get } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { mapConcurrently } from '@outtree/controller-framework';
 import { ConfigMap, Secret } from '@outtree/controller-framework/kinds';
-import { freePort, startCluster, startProcess, type TestCluster } from '@outtree/controller-framework/testing';
+import {
+  freePort,
+  startCluster,
+  startProcess,
+  type TestCluster,
+} from '@outtree/controller-framework/testing';
 import { beforeAll, expect, it } from 'vitest';
 import { upTo } from '../src/bench/benchmark.js';
 import { usageOf } from '../src/bench/usage.js';
@@ -19,7 +24,12 @@ beforeAll(async () => {
 /** Runs kcm with every default controller until it has cached this many Secrets and ConfigMaps. */
 async function runUntilCached(count: number) {
   const port = await freePort();
-  const flags = [`--secure-port=${port}`, '--bind-address=127.0.0.1', '--authorization-always-allow-paths=/metrics', `--service-account-private-key-file=${cluster.serviceAccountKeyFile}`];
+  const flags = [
+    `--secure-port=${port}`,
+    '--bind-address=127.0.0.1',
+    '--authorization-always-allow-paths=/metrics',
+    `--service-account-private-key-file=${cluster.serviceAccountKeyFile}`,
+  ];
   const { program, args } = await kcmCommand('ours', cluster, flags);
   const kcm = startProcess(program, args);
   cluster.onStop(() => kcm.stop());
@@ -28,8 +38,13 @@ async function runUntilCached(count: number) {
     if (!kcm.output().includes('Serving HTTPS')) return false;
     const request = get({ host: '127.0.0.1', port, path: '/metrics', rejectUnauthorized: false });
     metrics = await text(((await once(request, 'response')) as [IncomingMessage])[0]);
-    const cached = (resource: string) => Number(new RegExp(`cache_objects\\{resource="${resource}"\\} (\\d+)`).exec(metrics)?.[1]);
-    return cached('secrets') >= count && cached('configmaps') >= count && cached('roles.rbac.authorization.k8s.io') > 0;
+    const cached = (resource: string) =>
+      Number(new RegExp(`cache_objects\\{resource="${resource}"\\} (\\d+)`).exec(metrics)?.[1]);
+    return (
+      cached('secrets') >= count &&
+      cached('configmaps') >= count &&
+      cached('roles.rbac.authorization.k8s.io') > 0
+    );
   });
   const { peakMiB } = usageOf(kcm);
   expect(await kcm.stop('SIGTERM')).toBe(0);

@@ -98,6 +98,7 @@ describe('--config', () => {
     ['name: [a]\n', 'flags.yaml:1: name: expected one value'],
     ['tags: {a: {b: c}}\n', 'flags.yaml:1: tags: its values cannot be nested'],
     ['name: a\n---\nv: 1\n', 'flags.yaml:2: a second document'],
+    ['name:\u00a0a\nv: 1\n', 'flags.yaml:1: not valid YAML (a no-break space)'],
     ['- name\n', 'flags.yaml:1: expected "key: value" lines'],
     [`name: ${'x'.repeat(5_000_000)}`, 'larger than 4 MiB'],
   ])('refuses a bad file, naming the cause (%#)', (text, message) => {

@@ -23,9 +23,15 @@ export function readYamlMapping(
   const documents = parseAllDocuments(text, { schema, lineCounter, prettyErrors: false });
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
+    const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
+    const pasted = line.includes('\u00a0')
+      ? 'a no-break space'
+      : line.startsWith('```')
+        ? 'a Markdown fence'
+        : undefined;
     throw errorAt(
       error.pos[0],
-      `not valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')})`,
+      `not valid YAML (${pasted ?? error.code.toLowerCase().replaceAll('_', ' ')})`,
     );
   }
 

@@ -107,21 +107,9 @@ async function advance(
 
   let result = 'error';
   try {
-    // A pod that the Job merely does not need is no failure.
-    if (!verdict)
-      await mapConcurrently(remove, PATCHES_AT_ONCE, (pod) => stopTracking(client, pod));
-    const deleted = await deletePods(context, job, remove);
-    const created = await createPods(context, job, create);
-    metrics.created(survey, created.done.length, Boolean(created.error));
-    const stopped = deleted.done.length === survey.active.length;
-    const pass = {
-      verdict: stopped ? verdict : undefined,
-      created: created.done.length,
-      deleted: deleted.done,
-      now,
-    };
-    await settle(job, survey, pass, metrics, context);
-    const error = deleted.error ?? created.error;
+    const error = await (verdict && remove.length > 0
+      ? stop(job, survey, verdict, metrics, context)
+      : restaff(job, survey, { verdict, create, remove }, metrics, context));
     if (error) throw error;
     result = 'success';
   } finally {
@@ -129,6 +117,47 @@ async function advance(
   }
   const deadline = deadlineOf(job, now);
   return requeueAt(clock.now(), retryAt, deadline > now ? deadline : Infinity);
+}
+
+/** The verdict is saved first, or a restart would take the pods that it stops for new failures. */
+async function stop(
+  job: Whole<Job>,
+  survey: Survey,
+  verdict: Verdict,
+  metrics: JobMetrics,
+  context: Context,
+): Promise<Error | undefined> {
+  await settle(
+    job,
+    survey,
+    { verdict, created: 0, deleted: [], now: context.clock.now() },
+    metrics,
+    context,
+  );
+  return (await deletePods(context, job, survey.active)).error;
+}
+
+async function restaff(
+  job: Whole<Job>,
+  survey: Survey,
+  { verdict, create, remove }: Staffing & Pick<Pass, 'verdict'>,
+  metrics: JobMetrics,
+  context: Context,
+): Promise<Error | undefined> {
+  const now = context.clock.now();
+  // A pod that the Job merely does not need is no failure.
+  await mapConcurrently(remove, PATCHES_AT_ONCE, (pod) => stopTracking(context.client, pod));
+  const deleted = await deletePods(context, job, remove);
+  const created = await createPods(context, job, create);
+  metrics.created(survey, created.done.length, Boolean(created.error));
+  const pass = {
+    verdict: survey.active.length === 0 ? verdict : undefined,
+    created: created.done.length,
+    deleted: deleted.done,
+    now,
+  };
+  await settle(job, survey, pass, metrics, context);
+  return deleted.error ?? created.error;
 }
 
 function decide(

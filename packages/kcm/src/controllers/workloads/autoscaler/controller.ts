@@ -6,6 +6,7 @@ import {
   changed,
   getOrCreate,
   isConflict,
+  isOutcomeUnknown,
   keyOf,
   type Kind,
   messageOf,
@@ -175,6 +176,8 @@ async function autoscale(
     try {
       await writeScale(pass, target.kind, desired);
     } catch (error) {
+      // The change may have been made, and must then count against the behavior's limits.
+      if (isOutcomeUnknown(error)) note(shell, key, 'changes', desired - current, moment);
       report.fail(
         'AbleToScale',
         'FailedUpdateScale',
