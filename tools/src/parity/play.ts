@@ -36,6 +36,7 @@ export async function playScenario(
         await createWorld(side, {
           namespace,
           needsAccount: suite.manager === 'kcm',
+          losesEvents: scenario.ignoreEvents === 'all',
           checkpoint,
           signal: failed.signal,
         }),

@@ -30,6 +30,8 @@ export interface World extends Stage {
   kubectl(...args: string[]): Promise<string>;
   /** Polls until the probe gives a truthy value. A timeout fails the scenario. */
   until<T>(what: string, probe: () => Promise<T> | T): Promise<NonNullable<Exclude<T, false>>>;
+  /** Waits for an event in the scenario's namespace, on any object or the one of this name. */
+  untilEvent(reason: string, name?: string): Promise<void>;
   /** Waits for the other side, and then until both show the same state and keep it. */
   checkpoint(label: string): Promise<void>;
   /** Only in a serial suite. Stops the manager, and starts it again with these further flags. */

@@ -1,14 +1,17 @@
 import type { Kind } from '@outtree/controller-framework';
-import { Namespace, ServiceAccount } from '@outtree/controller-framework/kinds';
+import { Event, Namespace, ServiceAccount } from '@outtree/controller-framework/kinds';
 import { waitFor } from '@outtree/controller-framework/testing';
 import type { Side } from './side.js';
 import type { World } from './suite.js';
 
 const UNTIL_TIMEOUT_MS = 120_000;
+const LOST_EVENT_MS = 20_000;
 
 export interface WorldParts {
   readonly namespace: string;
   readonly needsAccount: boolean;
+  /** A manager that is killed loses events, so none is waited for long. */
+  readonly losesEvents: boolean;
   readonly checkpoint: (label: string) => Promise<void>;
   /** Aborts when the other side has failed. */
   readonly signal: AbortSignal;
@@ -16,7 +19,7 @@ export interface WorldParts {
 
 export async function createWorld(
   side: Side,
-  { namespace, needsAccount, checkpoint, signal }: WorldParts,
+  { namespace, needsAccount, losesEvents, checkpoint, signal }: WorldParts,
 ): Promise<World> {
   const { client, cluster } = side.stage;
   const nameOf = (kind: Kind, name: string): { name: string; namespace?: string } =>
@@ -38,6 +41,16 @@ export async function createWorld(
     kubectl: (...args) => cluster.kubectl(`--namespace=${namespace}`, ...args),
     until: (what, probe) =>
       waitFor(what, probe, { timeoutMs: UNTIL_TIMEOUT_MS, signal }) as Promise<never>,
+    async untilEvent(reason, name) {
+      const givesUpAt = losesEvents ? performance.now() + LOST_EVENT_MS : Infinity;
+      const isIt = (event: Event): boolean =>
+        event.reason === reason &&
+        (name ?? event.involvedObject.name) === event.involvedObject.name;
+      await world.until(
+        `the event ${reason}`,
+        async () => (await world.list(Event)).some(isIt) || performance.now() > givesUpAt,
+      );
+    },
     async restartManager({ flags, whileDown } = {}) {
       await side.stopManager();
       await whileDown?.();
