@@ -1,6 +1,23 @@
 import { join } from 'node:path';
 
 /**
+ * The kubeconfig reader imports the generated API clients and node-fetch for two methods that we
+ * never call. They are 40% of a bundle, and all of it is loaded at each start.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutGeneratedClients = {
+  name: 'without-generated-clients',
+  setup(build) {
+    build.onResolve({ filter: /^(node-fetch|\.\/gen\/index\.js)$/ }, ({ importer, path }) =>
+      /client-node.dist.config\.js$/.test(importer) ? { path, namespace: 'unused' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'unused' }, () => ({
+      contents: 'export let Headers, ServerConfiguration, createConfiguration;',
+    }));
+  },
+};
+
+/**
  * @param {string} folder
  * @returns {import('esbuild').BuildOptions}
  */
@@ -14,8 +31,8 @@ export function bundleOptions(folder) {
     target: 'node20.19',
     conditions: ['@outtree/source', 'module'],
     mainFields: ['module', 'main'],
-    // The Kubernetes client's node-fetch loads Node's own, which prints a warning from Node 21 on.
-    alias: { punycode: 'punycode/punycode.js' },
+    minifyWhitespace: true,
+    plugins: [withoutGeneratedClients],
     logLevel: 'warning',
     // CommonJS dependencies require Node's own modules.
     banner: {

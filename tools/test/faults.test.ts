@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ReplicaSet } from '@outtree/controller-framework/kinds';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { expect, it, onTestFinished } from 'vitest';
 import { bundleOptions } from '../../scripts/bundle-options.js';
 import { scheduleFor } from '../src/faults/schedule.js';
@@ -32,7 +32,7 @@ async function crippledKcm(edits: Record<string, [line: string, replacement: str
     ...bundleOptions('packages/kcm'),
     outdir: folder,
     outExtension: { '.js': '.mjs' },
-    plugins: Object.entries(edits).map(([file, [line, replacement]]) => ({
+    plugins: Object.entries(edits).map<Plugin>(([file, [line, replacement]]) => ({
       name: file,
       setup: (bundler) =>
         bundler.onLoad({ filter: new RegExp(`${file}$`) }, ({ path }) => {
