@@ -48,6 +48,8 @@ export async function defaultPair(
   const kept = [join(folder, `${component}.crt`), join(folder, `${component}.key`)] as const;
   if (folder && kept.some(existsSync)) return pairFromFiles('cert-dir', ...kept);
 
+  // A bundle would run the X.509 library before a static import of the polyfill that it needs.
+  await import('reflect-metadata');
   const pair = await (await import('./self-signed.js')).selfSignedCertificate(now);
   if (!folder) return { files: [], read: () => pair };
   try {
