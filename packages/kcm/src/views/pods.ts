@@ -11,6 +11,7 @@ import {
   type PodSpec,
   type PodStatus,
 } from '@outtree/controller-framework/kinds';
+import { secretsOutsideVolumes } from './pod-secrets.js';
 
 export type ContainerView = Pick<Container, 'name' | 'ports' | 'resources' | 'restartPolicy'>;
 export type ContainerStatusView = Pick<
@@ -22,6 +23,7 @@ export type ContainerStatusView = Pick<
 };
 
 interface PodFields {
+  readonly secretsOutsideVolumes?: readonly string[];
   readonly spec: Pick<
     PodSpec,
     | 'activeDeadlineSeconds'
@@ -53,6 +55,7 @@ export type PodView = Projection<Pod, PodFields>;
 
 export function projectPod({ spec, status }: Pod): PodFields {
   return {
+    secretsOutsideVolumes: secretsOutsideVolumes(spec),
     spec: {
       activeDeadlineSeconds: spec.activeDeadlineSeconds,
       affinity: spec.affinity,

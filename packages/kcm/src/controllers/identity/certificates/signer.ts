@@ -1,0 +1,82 @@
+import {
+  type Context,
+  type Controller,
+  defineController,
+  flag,
+  reconcile,
+  ReconcileError,
+  skip,
+  type Whole,
+} from '@outtree/controller-framework';
+import { CertificateSigningRequest } from '@outtree/controller-framework/kinds';
+import { toBase64 } from '../base64.js';
+import { type AuthorityFiles, authorityFlags, configuredSigners } from './authority.js';
+import { examine } from './examine.js';
+import { type Signer, validityOf } from './policy.js';
+import { hasCondition, loadX509, withVerdict } from './request.js';
+
+export const csrSigner: Controller = defineController({
+  name: 'certificatesigningrequest-signing-controller',
+  aliases: ['csrsigning'],
+  summary: 'Issues the certificates of approved requests to the four kubernetes.io signers.',
+  serviceAccount: 'certificate-controller',
+  flags: {
+    ...authorityFlags,
+    'cluster-signing-duration': flag.duration(
+      '8760h0m0s',
+      'The longest life of a certificate. A request may ask for a shorter one.',
+    ),
+  },
+  setup({ cache, flags }) {
+    const { 'cluster-signing-duration': longestMs, ...paths } = flags;
+    const signers = configuredSigners(paths);
+    if (signers.length === 0) return skip('no --cluster-signing flag names a CA');
+    return reconcile(cache.of(CertificateSigningRequest))
+      .named('certificate-csrsigning')
+      .backoff({ initialMs: 200, maxMs: 60_000 })
+      .with(async (request, context) => {
+        const signer = signers.find(({ name }) => name === request.spec.signerName);
+        if (signer && awaitsCertificate(request)) await sign(request, signer, longestMs, context);
+      });
+  },
+});
+
+function awaitsCertificate(request: CertificateSigningRequest): boolean {
+  return (
+    !request.status.certificate &&
+    hasCondition(request, 'Approved') &&
+    !hasCondition(request, 'Denied') &&
+    !hasCondition(request, 'Failed')
+  );
+}
+
+async function sign(
+  request: Whole<CertificateSigningRequest>,
+  { name, rule, files }: Signer & { readonly files: AuthorityFiles },
+  longestMs: number,
+  { client, clock, log, planning }: Context,
+): Promise<void> {
+  const { spec, status } = request;
+  const requested = await examine(spec, rule);
+  const now = clock.now();
+  if ('problem' in requested) {
+    const message = `${name} cannot sign this request: ${requested.problem}`;
+    const verdict = { type: 'Failed', reason: 'SignerValidationFailure', message };
+    await client.update(CertificateSigningRequest, withVerdict(request, verdict, now), 'status');
+    return;
+  }
+  const authority = files.current(log);
+  const caExpiresAt = Date.parse(authority.certificate.validTo);
+  if (caExpiresAt <= now)
+    throw new ReconcileError('SignerExpired', `The CA of ${name} has expired; replace its files`);
+  const validity = validityOf(spec.expirationSeconds, { longestMs, caExpiresAt }, now);
+  const { issueCertificate } = await loadX509();
+  // A plan is printed, so it must hold no certificate that works.
+  const pem = planning
+    ? 'a new certificate'
+    : await issueCertificate(authority, requested, spec.usages ?? [], validity);
+  await client.updateStatus(CertificateSigningRequest, request, {
+    ...status,
+    certificate: toBase64(pem),
+  });
+}

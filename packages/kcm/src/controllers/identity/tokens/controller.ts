@@ -1,0 +1,137 @@
+import {
+  type Context,
+  type Controller,
+  defineController,
+  flag,
+  keyOf,
+  type Loop,
+  type NamespacedObject,
+  reconcile,
+  reconcileKeys,
+  skip,
+  splitKey,
+  type Store,
+} from '@outtree/controller-framework';
+import { Secret, ServiceAccount } from '@outtree/controller-framework/kinds';
+import { toBase64 } from '../base64.js';
+import { readSigningKey, type SigningKey } from '../private-key.js';
+import { readRootCa, rootCaFlags } from '../root-ca.js';
+import {
+  ACCOUNT_UID,
+  accountKeyOf,
+  accountNameOf,
+  accountsIn,
+  ifHolder,
+  listsSecret,
+  TOKEN_SECRETS,
+} from './accounts.js';
+import { signLegacyToken } from './legacy-token.js';
+
+const KEY_FLAG = 'service-account-private-key-file';
+
+interface Issuer {
+  readonly key: SigningKey;
+  /** In base64, and empty if there is none to publish. */
+  readonly ca: string;
+}
+
+export const serviceAccountToken: Controller = defineController({
+  name: 'serviceaccount-token-controller',
+  aliases: ['serviceaccount-token'],
+  summary: 'Fills in ServiceAccount token Secrets, and deletes those whose account is gone.',
+  flags: {
+    ...rootCaFlags,
+    [KEY_FLAG]: flag.string(
+      '',
+      'The PEM key, RSA or ECDSA, that signs the tokens in Secrets. Without it none is made.',
+    ),
+    'concurrent-serviceaccount-token-syncs': flag.workers(5, 'token Secrets'),
+  },
+  setup(setup) {
+    const { cache, flags } = setup;
+    if (!flags[KEY_FLAG]) return skip(`--${KEY_FLAG} is not set`);
+    const issuer = {
+      key: readSigningKey(KEY_FLAG, flags[KEY_FLAG]),
+      ca: toBase64(readRootCa(setup)),
+    };
+    const accounts = accountsIn(cache);
+    const secrets = cache.of(Secret, {
+      ...TOKEN_SECRETS,
+      project: (secret) => ({ filled: isFilled(secret, issuer.ca) }),
+    });
+    const byAccount = secrets.index(accountKeyOf);
+    const workers = flags['concurrent-serviceaccount-token-syncs'];
+    const tokens = reconcile(secrets)
+      .named('serviceaccount_tokens_secret')
+      .workers(workers)
+      .watches(
+        accounts,
+        (account) => byAccount.get(keyOf(account)).map(keyOf),
+        () => false,
+      )
+      .with(async (secret, context) => {
+        if (!secret.filled || !ifHolder(accounts.get(accountNameOf(secret)), secret))
+          await fillOrDelete(secret, issuer, context);
+      });
+    return [tokens, forgetDeleted(secrets, workers)];
+  },
+});
+
+function isFilled({ data }: Secret, ca: string): boolean {
+  return Boolean(data?.token && data.namespace && (!ca || data['ca.crt'] === ca));
+}
+
+async function fillOrDelete(
+  cached: NamespacedObject,
+  { key, ca }: Issuer,
+  { client }: Context,
+): Promise<void> {
+  const secret = await client.get(Secret, cached.metadata);
+  if (secret?.metadata.uid !== cached.metadata.uid) return;
+  const account = ifHolder(await client.get(ServiceAccount, accountNameOf(secret)), secret);
+  if (!account) {
+    await client.delete(Secret, secret, { ifUnchanged: true });
+    return;
+  }
+  if (isFilled(secret, ca)) return;
+  const { metadata, data = {} } = secret;
+  const { token = '', namespace = '' } = data;
+  await client.update(Secret, {
+    ...secret,
+    metadata: {
+      ...metadata,
+      annotations: { ...metadata.annotations, [ACCOUNT_UID]: account.metadata.uid },
+    },
+    data: {
+      ...data,
+      ...(ca && { 'ca.crt': ca }),
+      namespace: namespace || toBase64(metadata.namespace),
+      token: token || toBase64(signLegacyToken(key, account, metadata.name)),
+    },
+  });
+}
+
+/** Takes a deleted Secret off its account's list. One that never existed stays on it. */
+function forgetDeleted(secrets: Store<NamespacedObject>, workers: number): Loop {
+  const deleted = new Map<string, NamespacedObject>();
+  return reconcileKeys()
+    .named('serviceaccount_tokens_service')
+    .workers(workers)
+    .onChange(secrets, (before, after, queue) => {
+      if (!before || after) return;
+      deleted.set(keyOf(before), before);
+      queue.add(keyOf(before));
+    })
+    .withKey(async (key, { client }) => {
+      const secret = deleted.get(key);
+      if (secret && !secrets.get(key)) {
+        const { name } = splitKey(key);
+        const account = ifHolder(await client.get(ServiceAccount, accountNameOf(secret)), secret);
+        if (account && listsSecret(account, name)) {
+          const remaining = account.secrets?.filter((reference) => reference.name !== name);
+          await client.update(ServiceAccount, { ...account, secrets: remaining });
+        }
+      }
+      if (deleted.get(key) === secret) deleted.delete(key);
+    });
+}
