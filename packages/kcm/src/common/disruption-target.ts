@@ -7,6 +7,8 @@ const TYPE = 'DisruptionTarget';
 export interface Disruption {
   readonly reason: string;
   readonly message: string;
+  /** Leaves out the pod's generation, as upstream does for some reasons. */
+  readonly observedGeneration?: undefined;
 }
 
 /** The condition that tells a pod's owner that its end is no fault of its own. */
@@ -20,8 +22,8 @@ export function disruptionCondition(
   const wanted = {
     type: TYPE,
     status: 'True',
-    ...disruption,
     observedGeneration: pod.metadata.generation,
+    ...disruption,
   };
   return withCondition<PodCondition>(current && [current], wanted, now)[0];
 }

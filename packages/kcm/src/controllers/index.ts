@@ -1,6 +1,7 @@
 import { compareText, type Controller } from '@outtree/controller-framework';
 import { batchControllers } from './batch/index.js';
 import { cloudOnlyControllers } from './cloud-only.js';
+import { deviceControllers } from './devices/index.js';
 import { housekeepingControllers } from './housekeeping/index.js';
 import { identityControllers } from './identity/index.js';
 import { networkControllers } from './network/index.js';
@@ -12,6 +13,7 @@ import { storageControllers } from './storage/index.js';
 export const controllers: readonly Controller[] = [
   ...batchControllers,
   ...cloudOnlyControllers,
+  ...deviceControllers,
   ...housekeepingControllers,
   ...identityControllers,
   ...networkControllers,

@@ -1,0 +1,99 @@
+import {
+  changed,
+  type Controller,
+  defineController,
+  isDeleting,
+  keyOf,
+  type Metrics,
+  reconcile,
+  reconcileKeys,
+  ReconcileError,
+  type Store,
+} from '@outtree/controller-framework';
+import { ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
+import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
+import { claimKeysOf, isDone } from '../pod-claims.js';
+import { provideClaims, reserveClaims, type Supply } from './provide.js';
+import { podKeysOf, releaseClaim } from './release.js';
+import { asksForAdminAccess } from './template.js';
+
+const WORKERS = 50;
+
+function templateKeysOf({ metadata: { namespace }, spec }: PodView): string[] | undefined {
+  return spec.resourceClaims?.flatMap(({ resourceClaimTemplateName: name }) =>
+    name ? keyOf({ namespace, name }) : [],
+  );
+}
+
+export const resourceClaims: Controller = defineController({
+  name: 'resourceclaim-controller',
+  aliases: ['resource-claim-controller'],
+  summary: "Makes pods' ResourceClaims from templates, and frees the devices of pods that ended.",
+  serviceAccount: 'resource-claim-controller',
+  eventSource: 'resource_claim',
+  gates: ['DynamicResourceAllocation'],
+  setup({ cache, gates, metrics }) {
+    const [pods, claims] = [podsIn(cache), cache.of(ResourceClaim)];
+    const supply: Supply = {
+      claims,
+      templates: cache.of(ResourceClaimTemplate),
+      allowsAdminAccess: gates.enabled('DRAAdminAccess'),
+      countCreate: claimMetrics(metrics, claims),
+    };
+    const [byClaim, byTemplate] = [pods.index(claimKeysOf), pods.index(templateKeysOf)];
+    const byPod = claims.index(podKeysOf);
+    const providing = reconcileKeys()
+      .named('resource_claim')
+      .workers(WORKERS)
+      .watches(
+        pods,
+        (pod) => pod.spec.resourceClaims && keyOf(pod),
+        (before, after) =>
+          after.spec.resourceClaims !== undefined && placementChanged(before, after),
+      )
+      .watches(claims, (claim) => byClaim.get(keyOf(claim)).map(keyOf))
+      .watches(supply.templates, (template) => byTemplate.get(keyOf(template)).map(keyOf))
+      .withKey(async (key, context) => {
+        const pod = pods.get(key);
+        if (!pod || isDeleting(pod) || isPodFinished(pod)) return;
+        await provideClaims(pod, supply, context).catch((error: unknown) => {
+          if (error instanceof ReconcileError)
+            context.events.warning(pod, error.reason, error.message);
+          throw error;
+        });
+        await reserveClaims(pod, supply, context);
+      });
+    const releasing = reconcile(claims)
+      .named('resource_claim_release')
+      .workers(WORKERS)
+      .watches(pods, (pod) => byPod.get(keyOf(pod)).map(keyOf), changed(isDone))
+      .with((claim, context) => releaseClaim(claim, pods, context));
+    return [providing, releasing];
+  },
+});
+
+const placementChanged = changed(({ spec, status }: PodView) => [
+  spec.nodeName,
+  status.resourceClaimStatuses,
+]);
+
+function claimMetrics(metrics: Metrics, claims: Store<ResourceClaim>): Supply['countCreate'] {
+  const existing = metrics.gauge({
+    name: 'resourceclaim_controller_resource_claims',
+    help: 'ResourceClaims.',
+    labelNames: ['allocated', 'admin_access'],
+  });
+  metrics.beforeScrape(() => {
+    existing.reset();
+    for (const { spec, status } of claims.list()) {
+      const allocated = String(status.allocation !== undefined);
+      existing.inc({ allocated, admin_access: String(asksForAdminAccess(spec)) });
+    }
+  });
+  const creates = metrics.counter({
+    name: 'resourceclaim_controller_creates_total',
+    help: 'Attempts to make a ResourceClaim from a template.',
+    labelNames: ['status', 'admin_access'],
+  });
+  return (status, adminAccess) => creates.inc({ status, admin_access: String(adminAccess) });
+}

@@ -1,0 +1,42 @@
+import { controllerOf, isDeleting, keyOf } from '@outtree/controller-framework';
+import type { PodSpec, ResourceClaim } from '@outtree/controller-framework/kinds';
+import { isPodFinished, type PodView } from '../../views/pods.js';
+
+export type PodClaim = NonNullable<PodSpec['resourceClaims']>[number];
+export type Consumer = NonNullable<ResourceClaim['status']['reservedFor']>[number];
+
+export function recordOf(
+  { status }: PodView,
+  { name }: PodClaim,
+): { readonly resourceClaimName?: string } | undefined {
+  return status.resourceClaimStatuses?.find((record) => record.name === name);
+}
+
+/** The key of the claim behind one entry of a pod, unless that is yet to be made. */
+export function claimKeyOf(pod: PodView, entry: PodClaim): string | undefined {
+  const name = entry.resourceClaimName ?? recordOf(pod, entry)?.resourceClaimName;
+  return name && keyOf({ namespace: pod.metadata.namespace, name });
+}
+
+/** For `pods.index`. */
+export function claimKeysOf(pod: PodView): string[] | undefined {
+  return pod.spec.resourceClaims?.flatMap((entry) => claimKeyOf(pod, entry) ?? []);
+}
+
+/** A claim from a template counts only while the pod owns it. */
+export function mayUse(pod: PodView, entry: PodClaim, claim: ResourceClaim): boolean {
+  return Boolean(entry.resourceClaimName) || controllerOf(claim)?.uid === pod.metadata.uid;
+}
+
+export function isReservedFor({ status }: ResourceClaim, pod: PodView): boolean {
+  return status.reservedFor?.some(({ uid }) => uid === pod.metadata.uid) ?? false;
+}
+
+export function isPod({ apiGroup, resource }: Consumer): boolean {
+  return !apiGroup && resource === 'pods';
+}
+
+/** None of its containers runs, or ever will. */
+export function isDone(pod: PodView): boolean {
+  return isPodFinished(pod) || (isDeleting(pod) && !pod.spec.nodeName);
+}

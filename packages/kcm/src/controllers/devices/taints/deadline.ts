@@ -1,0 +1,102 @@
+import type {
+  DeviceClass,
+  DeviceTaintRule,
+  ResourceClaim,
+  ResourceSlice,
+} from '@outtree/controller-framework/kinds';
+import { tolerates } from '../../../common/tolerations.js';
+
+export type Device = NonNullable<ResourceSlice['spec']['devices']>[number];
+type Taint = DeviceTaintRule['spec']['taint'];
+type Allocation = NonNullable<ResourceClaim['status']['allocation']>;
+export type Allocated = NonNullable<NonNullable<Allocation['devices']>['results']>[number];
+
+export interface TaintSources {
+  readonly slicesOf: (poolKey: string) => readonly ResourceSlice[];
+  readonly rules: readonly DeviceTaintRule[];
+  readonly classes: readonly DeviceClass[];
+  /** Whether a rule's CEL expression is true of a device. */
+  readonly selects: (
+    expression: string,
+    driver: string,
+    device: Device,
+    rule: DeviceTaintRule,
+  ) => boolean;
+}
+
+export interface Deadline {
+  readonly at: number;
+  readonly message: string;
+}
+
+export function poolKeyOf({ driver, pool }: Pick<Allocated, 'driver' | 'pool'>): string {
+  return `${driver}/${pool}`;
+}
+
+export function slicePoolKey({ spec }: ResourceSlice): string {
+  return poolKeyOf({ driver: spec.driver, pool: spec.pool.name });
+}
+
+export function allocatedTo({ status }: ResourceClaim): readonly Allocated[] {
+  return status.allocation?.devices?.results ?? [];
+}
+
+/** When the first NoExecute taint on these devices stops being tolerated, if one ever does. */
+export function deadlineOf(
+  devices: readonly Allocated[],
+  sources: TaintSources,
+): Deadline | undefined {
+  return devices
+    .flatMap((allocated) =>
+      taintsOn(allocated, sources).map((taint) => ({
+        at: Date.parse(taint.timeAdded ?? '') + toleratedMs(taint, allocated),
+        message: `Device ${poolKeyOf(allocated)}/${allocated.device} has the taint ${taint.key}`,
+      })),
+    )
+    .filter(({ at }) => Number.isFinite(at))
+    .sort((a, b) => a.at - b.at)[0];
+}
+
+function toleratedMs(taint: Taint, { tolerations = [] }: Allocated): number {
+  const seconds = tolerations
+    .filter((toleration) => tolerates(toleration, taint))
+    .map(({ effect, tolerationSeconds }) => Number((effect && tolerationSeconds) ?? Infinity));
+  if (seconds.includes(Infinity)) return Infinity;
+  return seconds.length === 0 ? 0 : Math.max(Math.min(...seconds), 0) * 1000;
+}
+
+function taintsOn(allocated: Allocated, sources: TaintSources): Taint[] {
+  const slices = sources.slicesOf(poolKeyOf(allocated));
+  const newest = Math.max(...slices.map(({ spec }) => Number(spec.pool.generation)));
+  const device = slices
+    .filter(({ spec }) => Number(spec.pool.generation) === newest)
+    .flatMap(({ spec }) => spec.devices ?? [])
+    .find(({ name }) => name === allocated.device);
+  if (!device) return [];
+  const evicts = ({ effect }: Taint): boolean => effect === 'NoExecute';
+  const ruled = sources.rules
+    .filter((rule) => evicts(rule.spec.taint) && applies(rule, allocated, device, sources))
+    .map(({ spec }) => spec.taint);
+  return [...(device.taints ?? []).filter(evicts), ...ruled];
+}
+
+function applies(
+  rule: DeviceTaintRule,
+  allocated: Allocated,
+  device: Device,
+  { classes, selects }: TaintSources,
+): boolean {
+  const selector = rule.spec.deviceSelector;
+  if (!selector) return false;
+  const { deviceClassName, selectors = [] } = selector;
+  const deviceClass = classes.find(({ metadata }) => metadata.name === deviceClassName);
+  return (
+    (['driver', 'pool', 'device'] as const).every(
+      (field) => (selector[field] ?? allocated[field]) === allocated[field],
+    ) &&
+    (deviceClassName === undefined || deviceClass !== undefined) &&
+    [...(deviceClass?.spec.selectors ?? []), ...selectors].every(
+      ({ cel }) => cel && selects(cel.expression, allocated.driver, device, rule),
+    )
+  );
+}
