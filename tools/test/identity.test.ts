@@ -1,0 +1,337 @@
+import { generateKeyPairSync, sign, X509Certificate } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { defineKind, isConditionTrue, isDeleting } from '@outtree/controller-framework';
+import {
+  CertificateSigningRequest,
+  CustomResourceDefinition,
+  DeviceTaintRule,
+  Pod,
+  PodCertificateRequest,
+  ResourceClaim,
+  Secret,
+  StorageVersionMigration,
+} from '@outtree/controller-framework/kinds';
+import {
+  type ApiProxy,
+  FakeClock,
+  runControllers,
+  startApiProxy,
+  startCluster,
+  type TestCluster,
+  waitFor,
+} from '@outtree/controller-framework/testing';
+import { kcm } from '@outtree/kcm';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import {
+  addClaim,
+  addDeviceUser,
+  addPod,
+  addRule,
+  addSlice,
+  allocate,
+} from '../src/parity/fixtures/devices.js';
+import { GATED_CLUSTER, GATES } from '../src/parity/fixtures/gates.js';
+import { base64, newCa, newRequest, saveCa, unbase64 } from '../src/parity/fixtures/pki.js';
+
+const MINUTE_MS = 60_000;
+
+let cluster: TestCluster;
+let proxy: ApiProxy;
+beforeAll(async () => {
+  cluster = await startCluster(GATED_CLUSTER);
+  proxy = await startApiProxy(cluster);
+  return () => cluster.stop();
+});
+
+function run(controllers: string, args: string[] = [], clock?: FakeClock) {
+  const own = [`--kubeconfig=${proxy.kubeconfigFor()}`, `--controllers=${controllers}`, GATES];
+  const running = runControllers(cluster, kcm, { args: [...args, ...own], clock });
+  onTestFinished(() => running.stop().then(() => undefined));
+  return running;
+}
+
+const signingWith = ({ cert, key }: { cert: string; key: string }) => [
+  `--cluster-signing-cert-file=${cert}`,
+  `--cluster-signing-key-file=${key}`,
+];
+const newPlace = async () => ({
+  client: cluster.client,
+  namespace: await cluster.createNamespace(),
+});
+
+async function approvedRequest(trailer = '') {
+  const { pem } = await newRequest({ subject: 'CN=ann' });
+  const { metadata } = await cluster.client.create(CertificateSigningRequest, {
+    metadata: { generateName: 'ann-' },
+    spec: {
+      request: base64(pem + trailer),
+      signerName: 'kubernetes.io/kube-apiserver-client',
+      usages: ['client auth'],
+    },
+  });
+  await cluster.kubectl('certificate', 'approve', metadata.name);
+  return async () => (await cluster.client.get(CertificateSigningRequest, metadata))?.status;
+}
+
+async function issue() {
+  const status = await approvedRequest();
+  return new X509Certificate(
+    unbase64(await waitFor('a certificate', async () => (await status())?.certificate)),
+  );
+}
+
+describe('signing', () => {
+  it('follows the files of the CA, and outlasts a rotation that is half done', async () => {
+    const [first, second] = [await newCa('first'), await newCa('second', 'rsa', 0.5)];
+    const files = saveCa(cluster.folder, 'rotating', first);
+    const running = run('csrsigning', signingWith(files));
+    expect((await issue()).issuer).toBe('CN=first');
+    writeFileSync(files.cert, second.pem);
+    expect((await issue()).verify(new X509Certificate(first.pem).publicKey)).toBe(true);
+    expect(running.output()).toContain('is not the key of');
+    writeFileSync(files.key, second.key);
+    const [issued, ca] = [await issue(), new X509Certificate(second.pem)];
+    expect([issued.verify(ca.publicKey), issued.validTo]).toEqual([true, ca.validTo]);
+  });
+
+  it('reads a CA that was saved with a BOM, CRLF and indentation', async () => {
+    const { pem, key } = await newCa('pasted');
+    const pasted = (text: string) => `\uFEFF${text.replace(/^/gm, '  ').replaceAll('\n', '\r\n')}`;
+    run(
+      'csrsigning',
+      signingWith(saveCa(cluster.folder, 'pasted', { pem: pasted(pem), key: pasted(key) })),
+    );
+    expect((await issue()).issuer).toBe('CN=pasted');
+  });
+
+  it('fails a request that holds a second one', async () => {
+    run('csrsigning', signingWith(saveCa(cluster.folder, 'ca', await newCa('ca'))));
+    const status = await approvedRequest((await newRequest({ subject: 'CN=bob' })).pem);
+    await expect
+      .poll(async () => (await status())?.conditions?.[1]?.message)
+      .toContain('one PEM block');
+  });
+
+  it('refuses flags that give no usable CA', async () => {
+    const [one, two] = [await newCa('one'), await newCa('two')];
+    const save = (pem: string, key: string) =>
+      signingWith(saveCa(cluster.folder, 'bad', { pem, key }));
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const encrypted = privateKey.export({
+      type: 'pkcs8',
+      format: 'pem',
+      cipher: 'aes-128-cbc',
+      passphrase: 'x',
+    });
+    const cases: [() => string[], string][] = [
+      [() => save(one.pem, one.key).slice(1), 'must be given together'],
+      [() => save(one.pem, two.key), 'is not the key of'],
+      [() => save(one.pem + two.pem, one.key), 'must hold one certificate'],
+      [() => save(one.key, one.pem), 'is not a bundle of PEM certificates'],
+      [() => save(one.pem, ''), 'holds no unencrypted PEM private key'],
+      [() => save(one.pem, encrypted.toString()), 'holds no unencrypted PEM private key'],
+      [
+        () => [...save(one.pem, one.key), '--cluster-signing-kubelet-client-key-file=x'],
+        'cannot be combined',
+      ],
+    ];
+    for (const [args, message] of cases) {
+      const running = run('csrsigning', args());
+      expect(await running.exited).not.toBe(0);
+      expect(running.output()).toContain(message);
+      expect(running.output()).not.toMatch(/BEGIN|\n\s+at /);
+    }
+  });
+
+  it('prints no credential in a plan', async () => {
+    const { client, namespace } = await newPlace();
+    await cluster.kubectl('create', 'serviceaccount', 'robot', `--namespace=${namespace}`);
+    await client.create(Secret, {
+      metadata: {
+        namespace,
+        name: 'robot',
+        annotations: { 'kubernetes.io/service-account.name': 'robot' },
+      },
+      type: 'kubernetes.io/service-account-token',
+    });
+    await approvedRequest();
+    const files = saveCa(cluster.folder, 'ca', await newCa('ca'));
+    const flags = [...signingWith(files), `--service-account-private-key-file=${files.key}`];
+    const planning = run('csrsigning,serviceaccount-token', ['plan', '--output=json', ...flags]);
+    await planning.exited;
+    const printed = (field: string) =>
+      new RegExp(`"${field}": ?"([^"]+)"`).exec(planning.stdout())?.[1];
+    expect(unbase64(printed('certificate'))).toBe('a new certificate');
+    expect(printed('token')).toContain('hidden');
+  });
+});
+
+// Upstream's first pass comes before its cache is filled, and its next an hour later: too late to compare.
+it('deletes a request with its certificate, or an hour after its answer', async () => {
+  const issuedBy = async (name: string, years: number) => {
+    const running = run(
+      'csrsigning',
+      signingWith(saveCa(cluster.folder, name, await newCa(name, 'p256', years))),
+    );
+    const status = await approvedRequest();
+    await waitFor('a certificate', async () => (await status())?.certificate);
+    await running.stop();
+    return status;
+  };
+  const twentyMinutes = 20 / (365 * 24 * 60);
+  const [lasting, brief] = [await issuedBy('lasting', 1), await issuedBy('brief', twentyMinutes)];
+  const clock = new FakeClock();
+  clock.advance(30 * MINUTE_MS);
+  run('csrcleaner', [], clock);
+  await expect.poll(brief).toBeUndefined();
+  expect(await lasting()).toBeDefined();
+  clock.advance(60 * MINUTE_MS);
+  await expect.poll(lasting).toBeUndefined();
+});
+
+it('deletes a PodCertificateRequest after 15 minutes', async () => {
+  const { client, namespace } = await newPlace();
+  const { publicKey, privateKey } = generateKeyPairSync('ed25519');
+  const { metadata } = await client.create(PodCertificateRequest, {
+    metadata: { namespace, name: 'request' },
+    spec: {
+      signerName: 'example.com/signer',
+      ...{ podName: 'pod', podUID: 'pod-uid', nodeName: 'node', nodeUID: 'node-uid' },
+      ...{ serviceAccountName: 'default', serviceAccountUID: 'account-uid' },
+      pkixPublicKey: publicKey.export({ type: 'spki', format: 'der' }).toString('base64'),
+      proofOfPossession: sign(null, Buffer.from('pod-uid'), privateKey).toString('base64'),
+    },
+  });
+  const clock = new FakeClock();
+  clock.advance(12 * MINUTE_MS);
+  const running = run('podcertificaterequest-cleaner-controller', ['-v=4'], clock);
+  await expect.poll(() => running.output()).toContain('Reconciled');
+  expect(await client.get(PodCertificateRequest, metadata)).toBeDefined();
+  clock.advance(3 * MINUTE_MS);
+  await expect.poll(() => client.get(PodCertificateRequest, metadata)).toBeUndefined();
+});
+
+describe('with a cache that is behind', () => {
+  it('keeps the reservation of a pod that it has not seen', async () => {
+    const place = await newPlace();
+    const running = run('resourceclaim-controller');
+    await expect.poll(() => running.output()).toContain('Started controller');
+    onTestFinished(proxy.holdWatches('pods'));
+    const claim = await addClaim(place, 'gpu');
+    await allocate(place, claim, 'gpu');
+    const { name, uid } = (await addPod(place, 'new', {})).metadata;
+    const reservedFor = [
+      { resource: 'pods', name, uid },
+      { resource: 'pods', name: 'gone', uid: 'gone' },
+    ];
+    await place.client.patch(
+      ResourceClaim,
+      claim,
+      { status: { reservedFor } },
+      { subresource: 'status' },
+    );
+    await expect
+      .poll(async () => (await place.client.get(ResourceClaim, claim.metadata))?.status)
+      .toMatchObject({ reservedFor: [{ name: 'new' }], allocation: { devices: {} } });
+  });
+
+  it('evicts no pod for a rule that is gone', async () => {
+    const place = await newPlace();
+    const { client, namespace } = place;
+    await addSlice(place, [{ name: 'repaired' }, { name: 'broken' }]);
+    const lifted = await addRule(place, 'lifted', { device: 'repaired' });
+    await addRule(place, 'standing', { device: 'broken' });
+    const running = run('resourceclaim-controller,device-taint-eviction-controller');
+    await expect.poll(() => running.output().match(/Started controller/g)).toHaveLength(2);
+    onTestFinished(proxy.holdWatches('devicetaintrules'));
+    await client.delete(DeviceTaintRule, lifted);
+    const before = proxy.requests.length;
+    await addDeviceUser(place, 'repaired');
+    await waitFor('the live read', () =>
+      proxy.requests
+        .slice(before)
+        .some(({ verb, resource }) => verb === 'list' && resource === 'devicetaintrules'),
+    );
+    await addDeviceUser(place, 'broken');
+    const evicted = async () =>
+      (await client.list(Pod, { namespace }))
+        .filter(isDeleting)
+        .map(({ metadata }) => metadata.name);
+    await expect.poll(evicted).toEqual(['broken']);
+    await running.stop();
+    expect(await evicted()).toEqual(['broken']);
+  });
+});
+
+describe('a storage version migration', () => {
+  async function migrate(resource: string) {
+    const { metadata } = await cluster.client.create(StorageVersionMigration, {
+      metadata: { name: resource },
+      spec: { resource: { group: 'example.com', version: 'v1', resource } },
+    });
+    return async (type: string) =>
+      isConditionTrue(
+        (await cluster.client.get(StorageVersionMigration, metadata))?.status.conditions,
+        type,
+      );
+  }
+
+  it('rewrites what is stored in the old version, through a failure', async () => {
+    const { client, namespace } = await newPlace();
+    const Widget = defineKind({
+      apiVersion: 'example.com/v1',
+      kind: 'Widget',
+      plural: 'widgets',
+      namespaced: true,
+    });
+    const schema = {
+      openAPIV3Schema: { type: 'object', properties: { size: { type: 'integer' } } },
+    };
+    const versions = (stored: string) =>
+      ['v1', 'v2'].map((name) => ({ name, served: true, storage: name === stored, schema }));
+    const definition = await client.create(CustomResourceDefinition, {
+      metadata: { name: 'widgets.example.com' },
+      spec: {
+        group: 'example.com',
+        scope: 'Namespaced',
+        names: { kind: 'Widget', plural: 'widgets' },
+        versions: versions('v1'),
+      },
+    });
+    const addWidget = (name: string) =>
+      waitFor('a widget', () =>
+        client.create(Widget, { metadata: { namespace, name }, size: 1 }).catch(() => undefined),
+      );
+    const [widget, probe] = [await addWidget('widget'), await addWidget('probe')];
+    await client.patch(CustomResourceDefinition, definition, {
+      spec: { versions: versions('v2') },
+    });
+    // An empty patch is stored only once the API server encodes the object differently.
+    await waitFor(
+      'v2 to be stored',
+      async () =>
+        (await client.patch(Widget, probe, {})).metadata.resourceVersion !==
+        probe.metadata.resourceVersion,
+    );
+    let failures = 0;
+    onTestFinished(
+      proxy.intercept(({ verb, name }) =>
+        verb === 'patch' && name === 'widget' && failures++ === 0 ? { status: 500 } : undefined,
+      ),
+    );
+    run('svm');
+    const is = await migrate('widgets');
+    await expect.poll(() => is('Succeeded')).toBe(true);
+    const { size, metadata } = (await client.get(Widget, widget.metadata))!;
+    expect([size, failures]).toEqual([1, 2]);
+    expect(metadata.resourceVersion).not.toBe(widget.metadata.resourceVersion);
+  });
+
+  it('fails if its resource is not served within a minute', async () => {
+    const clock = new FakeClock();
+    clock.advance(MINUTE_MS);
+    run('svm', [], clock);
+    const is = await migrate('gadgets');
+    await expect.poll(() => is('Failed')).toBe(true);
+  });
+});
