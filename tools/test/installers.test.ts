@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { get } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -64,7 +65,9 @@ async function kubeadmPhase(...args: string[]) {
 }
 
 function pointAtCluster(path: string) {
-  const config = parse(readFileSync(path, 'utf8'));
+  const config = parse(readFileSync(path, 'utf8')) as {
+    clusters: [{ cluster: { server: string } }];
+  };
   config.clusters[0].cluster.server = server;
   writeFileSync(path, stringify(config));
 }
@@ -166,7 +169,7 @@ async function isHealthy(port: number) {
     rejectUnauthorized: false,
     agent: false,
   });
-  const [response] = await once(request, 'response').catch(() => []);
+  const [response] = (await once(request, 'response').catch(() => [])) as IncomingMessage[];
   return response?.resume().statusCode === 200;
 }
 

@@ -89,7 +89,7 @@ async function migrate(
   if (unavailable.includes(apiVersion)) throw new Error(`${apiVersion} does not answer`);
   const kind = kinds.find((each) => each.apiVersion === apiVersion && each.plural === resource);
   if (!kind) {
-    const ageMs = clock.now() - Date.parse(migration.metadata.creationTimestamp ?? '');
+    const ageMs = clock.now() - Date.parse(migration.metadata.creationTimestamp);
     if (ageMs < DISCOVERY_GRACE_MS) return requeueAfter(REDISCOVERY_MS);
     return report('Failed', `The API server serves no ${resource} in ${apiVersion}`);
   }

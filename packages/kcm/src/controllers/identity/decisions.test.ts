@@ -63,7 +63,10 @@ it.each([
     account,
     'd',
   ).split('.');
-  expect(JSON.parse(Buffer.from(header!, 'base64url').toString()).alg).toBe(`ES${hashBits}`);
+  expect(JSON.parse(Buffer.from(header!, 'base64url').toString())).toHaveProperty(
+    'alg',
+    `ES${hashBits}`,
+  );
   const verifier = { key: createPublicKey(key), dsaEncoding: 'ieee-p1363' } as const;
   expect(
     verify(

@@ -67,9 +67,9 @@ function toleratedMs(taint: Taint, { tolerations = [] }: Allocated): number {
 
 function taintsOn(allocated: Allocated, sources: TaintSources): Taint[] {
   const slices = sources.slicesOf(poolKeyOf(allocated));
-  const newest = Math.max(...slices.map(({ spec }) => Number(spec.pool.generation)));
+  const newest = Math.max(...slices.map(({ spec }) => spec.pool.generation));
   const device = slices
-    .filter(({ spec }) => Number(spec.pool.generation) === newest)
+    .filter(({ spec }) => spec.pool.generation === newest)
     .flatMap(({ spec }) => spec.devices ?? [])
     .find(({ name }) => name === allocated.device);
   if (!device) return [];

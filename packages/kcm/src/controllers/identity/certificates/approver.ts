@@ -37,7 +37,7 @@ export const csrApprover: Controller = defineController({
           return undefined;
         }
         // The right may be granted later. Waiting as long as it has waited doubles each pause.
-        const ageMs = clock.now() - Date.parse(request.metadata.creationTimestamp ?? '');
+        const ageMs = clock.now() - Date.parse(request.metadata.creationTimestamp);
         return requeueAfter(Math.min(Math.max(ageMs, RECHECK.minMs), RECHECK.maxMs));
       }),
 });

@@ -18,7 +18,7 @@ export const podCertificateRequestCleaner: Controller = defineController({
     reconcile(cache.metadataOf(PodCertificateRequest))
       .named('podcertificaterequest_cleaner')
       .with(async (request, { client, clock }) => {
-        const leftMs = Date.parse(request.metadata.creationTimestamp ?? '') + LIFE_MS - clock.now();
+        const leftMs = Date.parse(request.metadata.creationTimestamp) + LIFE_MS - clock.now();
         if (leftMs > 0) return requeueAfter(leftMs);
         if (!isDeleting(request)) await client.delete(PodCertificateRequest, request);
         return undefined;

@@ -111,7 +111,11 @@ function attributesOf(subject: Subject): x509.JsonNameParams {
 function usageExtensions(usages: readonly string[]): x509.Extension[] {
   const unknown = usages.find((usage) => !lookup(KEY_USAGES, usage) && !lookup(PURPOSES, usage));
   if (unknown) throw new Error(`the usage "${unknown}" is unknown`);
-  const bits = usages.reduce((all, usage) => all | (lookup(KEY_USAGES, usage) ?? 0), 0);
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- the enum's members are bits
+  const bits: x509.KeyUsageFlags = usages.reduce(
+    (all, usage) => all | (lookup(KEY_USAGES, usage) ?? 0),
+    0,
+  );
   const purposes = Object.entries(PURPOSES).flatMap(([usage, oid]) =>
     usages.includes(usage) ? oid : [],
   );

@@ -31,7 +31,7 @@ export function retirementOf(
   secret: NamespacedObject,
   { account, pods, trackedSince = '', periodMs, now }: TokenUse,
 ): 'keep' | 'invalidate' | 'delete' {
-  const { name, creationTimestamp = '' } = secret.metadata;
+  const { name, creationTimestamp } = secret.metadata;
   const cutoff = now - periodMs;
   const isPast = (day: string): boolean => isDay(day) && Date.parse(day) + DAY_MS <= cutoff;
   const unused =
