@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ReplicaSet } from '@outtree/controller-framework/kinds';
 import { build, type Plugin } from 'esbuild';
 import { expect, it, onTestFinished } from 'vitest';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- the build's scripts are in no project
 import { bundleOptions } from '../../scripts/bundle-options.js';
 import { scheduleFor } from '../src/faults/schedule.js';
 import { Trial } from '../src/faults/trial.js';

@@ -4,8 +4,8 @@ import type { IncomingMessage } from 'node:http';
 import { get, type RequestOptions } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { TLSSocket } from 'node:tls';
-import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { TLSSocket } from 'node:tls';
+import { assert, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { defineController, reconcile } from '../src/index.js';
 import { ConfigMap, Namespace } from '../src/kinds/index.js';
 import { freePort, runControllers, startCluster, type TestCluster } from '../src/testing/index.js';
@@ -56,7 +56,8 @@ async function serve(...args: string[]) {
       ...options,
     });
     const [reply] = (await once(request, 'response')) as [IncomingMessage];
-    const socket = reply.socket as TLSSocket;
+    const { socket } = reply;
+    assert(socket instanceof TLSSocket);
     const served = {
       subject: socket.getPeerX509Certificate()?.subject,
       cipher: socket.getCipher().standardName,

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { unescape } from 'node:querystring';
-import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
+import { type DetailedPeerCertificate, TLSSocket } from 'node:tls';
 import type { FrontProxy, Trust } from './trust.js';
 
 const MAX_CHAIN_LENGTH = 10;
@@ -20,13 +20,14 @@ export function callerByCertificate(
   { clientAuthorities, frontProxy }: Trust,
   now: number,
 ): Caller | 'refused' | undefined {
-  const socket = request.socket as TLSSocket;
+  const { socket } = request;
+  if (!(socket instanceof TLSSocket)) return undefined;
   const peer = socket.getPeerCertificate(true) as Partial<DetailedPeerCertificate> | null;
   if (!peer?.raw || clientAuthorities.length + frontProxy.authorities.length === 0)
     return undefined;
   // OpenSSL has checked the chain against both sets of authorities, when the connection was made.
   if (!socket.authorized || Date.parse(peer.valid_to ?? '') < now) return 'refused';
-  const subject = peer.subject as Record<string, string | string[] | undefined> | undefined;
+  const subject = peer.subject;
   const name = [subject?.CN].flat().at(-1);
 
   const { authorities, allowedNames } = frontProxy;

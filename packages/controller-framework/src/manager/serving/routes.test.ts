@@ -6,7 +6,7 @@ const problems = new Map([
   ['watch-pods', 'a secret cause'],
 ]);
 const ask = (path: string) =>
-  route(new URL(path, 'https://localhost'), { manager: { problems } } as Sources);
+  route(new URL(path, 'https://localhost'), { manager: { problems } } as unknown as Sources);
 
 it('fails the health check, naming the stalled part but not the cause', async () => {
   expect(await ask('/healthz')).toEqual({

@@ -9,7 +9,7 @@ export interface Reply {
 }
 
 export interface Sources {
-  readonly manager: Manager;
+  readonly manager: Pick<Manager, 'problems' | 'failures'>;
   readonly metrics: Metrics;
   readonly hiddenMetrics: readonly string[];
   readonly settings: Settings;
