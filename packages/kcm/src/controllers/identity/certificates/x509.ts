@@ -111,15 +111,12 @@ function attributesOf(subject: Subject): x509.JsonNameParams {
 function usageExtensions(usages: readonly string[]): x509.Extension[] {
   const unknown = usages.find((usage) => !lookup(KEY_USAGES, usage) && !lookup(PURPOSES, usage));
   if (unknown) throw new Error(`the usage "${unknown}" is unknown`);
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- the enum's members are bits
-  const bits: x509.KeyUsageFlags = usages.reduce(
-    (all, usage) => all | (lookup(KEY_USAGES, usage) ?? 0),
-    0,
-  );
+  const bits = usages.reduce((all, usage) => all | (lookup(KEY_USAGES, usage) ?? 0), 0);
   const purposes = Object.entries(PURPOSES).flatMap(([usage, oid]) =>
     usages.includes(usage) ? oid : [],
   );
   return [
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- the enum's members are bits
     ...(bits ? [new x509.KeyUsagesExtension(bits, true)] : []),
     ...(purposes.length > 0 ? [new x509.ExtendedKeyUsageExtension([...new Set(purposes)])] : []),
   ];
