@@ -103,7 +103,7 @@ describe('a watch', () => {
       );
       proxy.cutWatches();
       await addMap('later');
-      await expect.poll(() => faults.length + store.size).toBe(1);
+      await expect.poll(() => faults).toEqual([]);
       await expect.poll(() => store.keys()).toEqual([`${namespace}/later`]);
       expect(sent('list', 'configmaps')).toHaveLength(1);
     },

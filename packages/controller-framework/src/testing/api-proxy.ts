@@ -40,7 +40,8 @@ export interface ApiProxy {
 
 interface OpenWatch {
   readonly resource: string;
-  readonly source: IncomingMessage;
+  /** Absent until the API server has answered. */
+  source?: IncomingMessage;
   readonly cut: () => void;
 }
 
@@ -57,8 +58,8 @@ export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
   const watches = new Set<OpenWatch>();
   const applyHolds = (): void => {
     for (const { resource, source } of watches) {
-      if ([...holds].some((hold) => hold.resource === resource)) source.pause();
-      else source.resume();
+      if ([...holds].some((hold) => hold.resource === resource)) source?.pause();
+      else source?.resume();
     }
   };
 
@@ -89,17 +90,19 @@ export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
     })
       .on('error', cut)
       .end(body);
+    const watch: OpenWatch = { resource: request.resource, cut };
+    if (request.verb === 'watch') watches.add(watch);
+    response.on('close', () => {
+      if (watches.delete(watch) && !watch.source?.complete) outgoing.destroy();
+    });
     const [source] = (await once(outgoing, 'response')) as [IncomingMessage];
     source.on('error', cut);
     if (fault === 'lose-reply') return void source.resume().on('end', cut);
     response.writeHead(source.statusCode ?? 502, endToEnd(source.headers));
-    source.on('data', (chunk: Buffer) => response.write(chunk)).on('end', () => response.end());
-    const watch = { resource: request.resource, source, cut };
-    if (request.verb === 'watch') watches.add(watch);
+    watch.source = source
+      .on('data', (chunk: Buffer) => response.write(chunk))
+      .on('end', () => response.end());
     applyHolds();
-    response.on('close', () => {
-      if (watches.delete(watch) && !source.complete) source.destroy();
-    });
   };
 
   const sockets = new Set<Socket>();
