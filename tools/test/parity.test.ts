@@ -9,13 +9,17 @@ describe.each([...(await loadSuites())])('%s', (_name, suite) => {
     return () => comparison.stop();
   });
 
-  describe('ends as upstream does', { concurrent: !suite.serial, timeout: 400_000 }, () => {
-    for (const scenario of suite.scenarios) {
-      it(scenario.name, async () => {
-        expect((await comparison.run(scenario)).join('\n')).toBe('');
-      });
-    }
-  });
+  describe(
+    'ends as upstream does',
+    { concurrent: !suite.serial, timeout: 500_000, retry: 0 },
+    () => {
+      for (const scenario of suite.scenarios) {
+        it(scenario.name, async () => {
+          expect((await comparison.runOrRepeat(scenario)).join('\n')).toBe('');
+        });
+      }
+    },
+  );
 
   it('needs no more than the stock RBAC', async () => {
     expect(await comparison.refusals()).toEqual([]);

@@ -71,9 +71,11 @@ async function useCloud(
   }
 }
 
-async function prepare(cloud: TestCloud, { nodes, services }: Size): Promise<void> {
-  // Each Service needs a rule in the Nodes' group, and moto allows no more than the default quota.
-  cloud.configure({ DisableSecurityGroupIngress: services > cloud.aws.settings.rulesPerGroup - 5 });
+async function prepare(cloud: TestCloud, { nodes, services }: Size, rulesEach = 1): Promise<void> {
+  // Each Service needs rules in the Nodes' group, and moto allows no more than the default quota.
+  cloud.configure({
+    DisableSecurityGroupIngress: services * rulesEach > cloud.aws.settings.rulesPerGroup - 5,
+  });
   for (const number of upTo(nodes)) await cloud.addMachine(`node-${number}`);
 }
 
@@ -100,7 +102,7 @@ function loadBalancerCalls(type: 'classic' | 'nlb'): Benchmark {
     size: { nodes: 10 },
     run: (subject, size) =>
       useCloud(subject, async ({ cluster, cloud, start, callsFor }) => {
-        await prepare(cloud, size);
+        await prepare(cloud, size, type === 'nlb' ? 1 + cloud.network.zones.length : 1);
         const manager = await start('service');
         await sleep(QUIET_MS);
         return {

@@ -91,7 +91,7 @@ try {
       );
     return [name, benchmark] as const;
   });
-  process.once('SIGINT', () => process.exit(130));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
   console.log(
     `${cpus().length} cores of ${cpus()[0]?.model ?? ''}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
   );

@@ -64,13 +64,19 @@ if (!(minutes >= 3)) {
   console.error('soak: give a number of minutes, at least 3');
   process.exit(1);
 }
-process.once('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
+const sampleCount = Math.round((minutes * 60_000) / SAMPLE_MS);
 await Rig.use({ ...USUAL_SIZE, nodes: 10 }, async (rig) => {
   rig.kubelets.setPods(({ spec }) => (spec.restartPolicy === 'Never' ? 'succeeded' : undefined));
   const manager = await rig.startManager('ours');
+  void manager.exited.then((code) => {
+    if (samples.length === sampleCount) return;
+    console.error(`soak: kcm ended with ${code}:\n${manager.output().slice(-2000)}`);
+    process.exit(1);
+  });
   const samples: number[] = [];
   let rounds = 0;
-  for (const sample of upTo(Math.round((minutes * 60_000) / SAMPLE_MS))) {
+  for (const sample of upTo(sampleCount)) {
     for (const endsAt = performance.now() + SAMPLE_MS; performance.now() < endsAt;)
       await churn(rig, rounds++);
     samples.push(usageOf(manager).residentMiB);

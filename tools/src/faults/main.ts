@@ -58,7 +58,7 @@ try {
   const suites = await loadSuites();
   const chosen = [...suites].filter(([name]) => values.suite?.split(',').includes(name) ?? true);
   if (chosen.length === 0) throw new Error(`the suites are: ${[...suites.keys()].join(', ')}`);
-  process.once('SIGINT', () => process.exit(130));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
 
   for (const [name, suite] of chosen) {
     const { length } = suite.scenarios;

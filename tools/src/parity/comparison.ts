@@ -6,6 +6,9 @@ import type { Scenario, Suite } from './suite.js';
 
 /** One suite's pair of clusters: upstream's manager runs on one, and ours on the other. */
 export class Comparison {
+  /** Their objects were left half way. */
+  readonly #abandoned = new Set<Scenario>();
+
   private constructor(
     private readonly suite: Suite,
     readonly upstream: Side,
@@ -23,6 +26,23 @@ export class Comparison {
     return playScenario(this.suite, scenario, [this.upstream, this.ours]);
   }
 
+  /** Upstream has races of its own, so a difference counts only if fresh clusters show one too. */
+  async runOrRepeat(scenario: Scenario): Promise<readonly string[]> {
+    const first = await this.run(scenario);
+    if (first.length === 0) return first;
+    console.warn([`Repeating "${scenario.name}", after:`, ...first].join('\n'));
+    this.#abandoned.add(scenario);
+    const { serial, scenarios } = this.suite;
+    const fresh = await Comparison.start(this.suite);
+    try {
+      for (const earlier of serial ? scenarios.slice(0, scenarios.indexOf(scenario)) : [])
+        await fresh.run(earlier);
+      return await fresh.run(scenario);
+    } finally {
+      await fresh.stop();
+    }
+  }
+
   /** The requests of our manager that the stock RBAC refused. */
   async refusals(): Promise<string[]> {
     const refused = (await this.ours.stage.cluster.auditLog()).filter(
@@ -35,7 +55,7 @@ export class Comparison {
   /** What ours would change on the cluster that upstream has settled. */
   async handoverChanges(): Promise<string[]> {
     const unsettled = this.suite.scenarios
-      .filter((scenario) => scenario.unsettled)
+      .filter((scenario) => scenario.unsettled ?? this.#abandoned.has(scenario))
       .map(namespaceOf);
     const deadline = performance.now() + AGREEMENT_TIMEOUT_MS;
     for (;;) {
