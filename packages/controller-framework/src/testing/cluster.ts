@@ -11,6 +11,7 @@ import { Namespace } from '../kinds/core.js';
 import { type AuditEntry, readAuditLog } from './audit.js';
 import { connect, type Connected } from './connect.js';
 import { ADMIN, ControlPlaneFiles, type Users } from './control-plane-files.js';
+import { startEtcd } from './etcd.js';
 import { freePort, type RunningProcess, startProcess } from './process.js';
 import { findProgram } from './programs.js';
 
@@ -72,10 +73,6 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
     return child;
   };
 
-  const [etcdUrl, peerUrl] = [
-    `http://127.0.0.1:${await freePort()}`,
-    `http://127.0.0.1:${await freePort()}`,
-  ];
   const url = `https://127.0.0.1:${await freePort()}`;
   const kubeconfigFor = (user: string, server = url): string =>
     files.kubeconfig(server, files.tokenOf(user));
@@ -83,7 +80,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
   let admin: Connected | undefined;
   let server: RunningProcess;
 
-  const startApiServer = async (): Promise<Client> => {
+  const startApiServer = async (etcdUrl: string): Promise<Client> => {
     server = launch(apiServer, 'kube-apiserver', apiServerFlags(url, etcdUrl, files, options));
     await server.waitFor(
       'it serves',
@@ -98,9 +95,9 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
   };
 
   try {
-    launch(etcd, 'etcd', etcdFlags(etcdUrl, peerUrl, files.folder));
+    const etcdUrl = await startEtcd((args) => launch(etcd, 'etcd', args), files.folder);
     cleanUps.push(() => admin?.close());
-    const client = await startApiServer();
+    const client = await startApiServer(etcdUrl);
     return {
       url,
       kubeconfig,
@@ -133,7 +130,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
       async restartApiServer(whileDown) {
         await server.stop();
         await whileDown?.();
-        await startApiServer();
+        await startApiServer(etcdUrl);
       },
       onStop: (cleanUp) => void cleanUps.push(cleanUp),
       stop,
@@ -142,19 +139,6 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
     await stop();
     throw error;
   }
-}
-
-function etcdFlags(clientUrl: string, peerUrl: string, folder: string): string[] {
-  return [
-    `--data-dir=${join(folder, 'etcd')}`,
-    `--listen-client-urls=${clientUrl}`,
-    `--advertise-client-urls=${clientUrl}`,
-    `--listen-peer-urls=${peerUrl}`,
-    `--initial-advertise-peer-urls=${peerUrl}`,
-    `--initial-cluster=default=${peerUrl}`,
-    '--quota-backend-bytes=8589934592',
-    '--unsafe-no-fsync',
-  ];
 }
 
 function apiServerFlags(
