@@ -1,4 +1,4 @@
-import { generateKeyPairSync, sign, X509Certificate } from 'node:crypto';
+import { generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { defineKind, isConditionTrue, isDeleting } from '@outtree/controller-framework';
 import {
@@ -32,6 +32,7 @@ import {
 } from '../src/parity/fixtures/devices.js';
 import { GATED_CLUSTER, GATES } from '../src/parity/fixtures/gates.js';
 import { base64, newCa, newRequest, saveCa, unbase64 } from '../src/parity/fixtures/pki.js';
+import { requestPodCertificate } from '../src/parity/fixtures/pod-certificates.js';
 
 const MINUTE_MS = 60_000;
 
@@ -191,17 +192,7 @@ it('deletes a request with its certificate, or an hour after its answer', async 
 
 it('deletes a PodCertificateRequest after 15 minutes', async () => {
   const { client, namespace } = await newPlace();
-  const { publicKey, privateKey } = generateKeyPairSync('ed25519');
-  const { metadata } = await client.create(PodCertificateRequest, {
-    metadata: { namespace, name: 'request' },
-    spec: {
-      signerName: 'example.com/signer',
-      ...{ podName: 'pod', podUID: 'pod-uid', nodeName: 'node', nodeUID: 'node-uid' },
-      ...{ serviceAccountName: 'default', serviceAccountUID: 'account-uid' },
-      pkixPublicKey: publicKey.export({ type: 'spki', format: 'der' }).toString('base64'),
-      proofOfPossession: sign(null, Buffer.from('pod-uid'), privateKey).toString('base64'),
-    },
-  });
+  const { metadata } = await requestPodCertificate({ client, namespace });
   const clock = new FakeClock();
   clock.advance(12 * MINUTE_MS);
   const running = run('podcertificaterequest-cleaner-controller', ['-v=4'], clock);

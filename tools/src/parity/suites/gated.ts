@@ -9,6 +9,7 @@ import {
 import { deviceScenarios } from '../fixtures/device-scenarios.js';
 import { GATED_CLUSTER, GATES } from '../fixtures/gates.js';
 import { newCa, saveCa } from '../fixtures/pki.js';
+import { youngPodCertificateRequest } from '../fixtures/pod-certificates.js';
 import type { Scenario, Suite } from '../suite.js';
 
 const SIGNER = 'kubernetes.io/kube-apiserver-serving';
@@ -118,5 +119,11 @@ export const suite: Suite = {
   flags: ({ cluster }) => [GATES, `--root-ca-file=${saveCa(cluster.folder, 'root', rootCa).cert}`],
   kubelets: { schedule: false },
   nodes: 1,
-  scenarios: [...deviceScenarios, trustBundle, storageVersions, migration],
+  scenarios: [
+    ...deviceScenarios,
+    trustBundle,
+    storageVersions,
+    migration,
+    youngPodCertificateRequest,
+  ],
 };
