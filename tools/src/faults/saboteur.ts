@@ -133,13 +133,21 @@ export class Saboteur {
       });
       this.#undo.push(remove);
     };
-    once((request) => request.verb === 'watch' && request.resource === resource, { status: 410 });
-    // A process that has just started knows no version by which to doubt a list.
-    const { manager } = this.side;
+    // Only a process that has watched knows a version by which to doubt a list.
+    let watcher: unknown;
+    once(
+      (request) => {
+        const isIt = request.verb === 'watch' && request.resource === resource;
+        if (isIt) watcher = this.side.manager;
+        return isIt;
+      },
+      { status: 410 },
+    );
     if (stale)
       once(
         ({ url, userAgent }) =>
-          this.side.manager === manager &&
+          watcher !== undefined &&
+          watcher === this.side.manager &&
           url.href === stale.url &&
           userAgent.includes('shared-informers'),
         { json: stale.json },
