@@ -8,7 +8,7 @@ import {
 } from '@outtree/controller-framework/kinds';
 import { attachingScenarios } from '../fixtures/storage-attaching.js';
 import { bindingScenarios } from '../fixtures/storage-binding.js';
-import { remove, untilEvent, untilGone } from '../fixtures/storage-steps.js';
+import { remove, untilGone } from '../fixtures/storage-steps.js';
 import {
   addClaim,
   addPair,
@@ -84,8 +84,8 @@ export const suite: Suite = {
         await addClaim(world, 'late-data');
         for (const name of ['app', 'late'])
           await addPodUsing(world, name, '', { volumes, nodeSelector: { nowhere: 'true' } });
-        await untilEvent(world, 'late', 'FailedBinding');
-        await untilEvent(world, 'app-data', 'ProvisioningFailed');
+        await world.untilEvent('FailedBinding', 'late');
+        await world.untilEvent('ProvisioningFailed', 'app-data');
         await world.checkpoint('refused');
         await remove(world, PersistentVolumeClaim, 'late-data');
         await world.until(
@@ -127,8 +127,8 @@ export const suite: Suite = {
           volumeMounts: [{ name: 'data', mountPath: '/d' }],
         }));
         await addPodUsing(world, 'torn', 'same', { containers, nodeSelector });
-        await untilEvent(world, 'label-0', 'SELinuxLabelConflict');
-        await untilEvent(world, 'torn', 'MultipleSELinuxLabels');
+        await world.untilEvent('SELinuxLabelConflict', 'label-0');
+        await world.untilEvent('MultipleSELinuxLabels', 'torn');
       },
     },
   ],
