@@ -3,6 +3,7 @@ import {
   type Kind,
   type KubeObject,
   reconcileKeys,
+  type Selection,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
@@ -12,12 +13,13 @@ import { runControllers, type TestCluster, waitFor } from '@outtree/controller-f
 export function follow<T extends KubeObject>(
   cluster: TestCluster,
   kind: Kind<T>,
+  selection?: Selection,
 ): Promise<Store<Whole<T>>> {
   let store: Store<Whole<T>> | undefined;
   const observer = defineController({
     name: 'observer',
     setup({ cache }) {
-      store = cache.of(kind);
+      store = cache.of(kind, selection);
       return reconcileKeys().withKey(() => undefined);
     },
   });

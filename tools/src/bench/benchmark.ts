@@ -22,8 +22,18 @@ export interface Benchmark {
   readonly subjects: readonly Subject[];
   /** Its sizes, where they differ from the usual ones. */
   readonly size?: Partial<Size>;
-  /** Measures one subject once, on a fresh cluster. */
-  run(subject: Subject, size: Size): Promise<Figures>;
+  /** Prepares what all runs share, and has `measure` make the runs. */
+  stage(size: Size, measure: (run: Run) => Promise<void>): Promise<void>;
+}
+
+/** Measures one subject once. */
+export type Run = (subject: Subject) => Promise<Figures>;
+
+/** The stage of a benchmark whose runs share nothing. */
+export function separately(
+  run: (subject: Subject, size: Size) => Promise<Figures>,
+): Benchmark['stage'] {
+  return (size, measure) => measure((subject) => run(subject, size));
 }
 
 export const USUAL_SIZE: Size = {

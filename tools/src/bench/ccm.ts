@@ -17,6 +17,7 @@ import {
   type Benchmark,
   type Figures,
   secondsFor,
+  separately,
   type Size,
   type Subject,
   upTo,
@@ -100,7 +101,7 @@ function loadBalancerCalls(type: 'classic' | 'nlb'): Benchmark {
     summary: `AWS calls for ${type === 'nlb' ? 'NLBs' : 'classic ELBs'}`,
     subjects: ['upstream', 'ours'],
     size: { nodes: 10 },
-    run: (subject, size) =>
+    stage: separately((subject, size) =>
       useCloud(subject, async ({ cluster, cloud, start, callsFor }) => {
         await prepare(cloud, size, type === 'nlb' ? 1 + cloud.network.zones.length : 1);
         const manager = await start('service');
@@ -113,6 +114,7 @@ function loadBalancerCalls(type: 'classic' | 'nlb'): Benchmark {
           ),
         };
       }),
+    ),
   };
 }
 
@@ -123,7 +125,7 @@ export const throttled: Benchmark = {
   summary: 'Classic ELBs, with 50 ms added to each AWS call and throttling on',
   subjects: ['upstream', 'ours'],
   size: { nodes: 10, services: 100 },
-  run: (subject, size) =>
+  stage: separately((subject, size) =>
     useCloud(subject, async ({ cluster, cloud, start }) => {
       await prepare(cloud, size);
       cloud.aws.faults.delay(50);
@@ -136,13 +138,14 @@ export const throttled: Benchmark = {
         ),
       };
     }),
+  ),
 };
 
 export const newNodes: Benchmark = {
   summary: 'Initialising new Nodes, which the provider of Kubernetes 1.25 cannot do',
   subjects: ['ours'],
   size: { nodes: 1000 },
-  run: (subject, size) =>
+  stage: separately((subject, size) =>
     useCloud(subject, async ({ cluster, cloud, start }) => {
       // A subnet holds about 250.
       const subnets = cloud.network.zones.flatMap(({ publicSubnetId, privateSubnetId }) => [
@@ -168,4 +171,5 @@ export const newNodes: Benchmark = {
         ).length,
       };
     }),
+  ),
 };

@@ -6,8 +6,16 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { Deployment, EndpointSlice, Job, Pod } from '@outtree/controller-framework/kinds';
-import { waitFor } from '@outtree/controller-framework/testing';
-import { type Benchmark, type Figures, percentile, secondsFor, type Size } from './benchmark.js';
+import { type RunningProcess, waitFor } from '@outtree/controller-framework/testing';
+import type { Implementation } from '../managers.js';
+import {
+  type Benchmark,
+  type Figures,
+  percentile,
+  secondsFor,
+  separately,
+  type Size,
+} from './benchmark.js';
 import { appsOf, createApps, createBarePods, createNamespaces, POD_SPEC } from './load.js';
 import { PATIENCE, Rig, until } from './rig.js';
 import { usageOf } from './usage.js';
@@ -86,54 +94,85 @@ async function cascade({ cluster: { client } }: Rig, size: Size): Promise<void> 
   }
 }
 
-export const deployments: Benchmark = {
-  summary:
-    'Start, Deployments with a Service each, single changes, failover, and a cascading deletion',
-  subjects: ['upstream', 'ours', 'floor'],
-  run: (subject, size) =>
-    Rig.use(size, async (rig) => {
-      await createNamespaces(rig.cluster.client, size);
-      if (subject === 'floor') return floor(rig, size);
-      const endpoints = await untilEndpoints(rig);
-      const { seconds: startSeconds, result: leader } = await rig.timeToReconcile(() =>
-        rig.startManager(subject),
-      );
-      await sleep(SETTLE_MS);
+interface Loaded {
+  readonly figures: Figures;
+  readonly leader: RunningProcess;
+  readonly endpoints: (count: number) => Promise<void>;
+}
 
-      const [idle, writesBefore] = [usageOf(leader), await rig.writes()];
-      const readySeconds = await secondsFor(() =>
-        createApps(rig.cluster.client, size).then(() =>
-          endpoints(size.deployments * size.replicas),
-        ),
-      );
-      // Status writes and events that trail the endpoints are part of the cost.
-      await sleep(SETTLE_MS);
-      const [loaded, writesAfter] = [usageOf(leader), await rig.writes()];
-      const latencies = await quietChanges(rig, size, endpoints);
+async function startAndLoad(rig: Rig, implementation: Implementation, size: Size): Promise<Loaded> {
+  const [endpoints, longestLeaseGap] = [await untilEndpoints(rig), await rig.leaseGaps()];
+  await sleep(SETTLE_MS);
+  const { seconds: startSeconds, result: leader } = await rig.timeToReconcile(() =>
+    rig.startManager(implementation),
+  );
+  await rig.untilQuiet();
 
-      await rig.startManager(subject);
-      await sleep(SETTLE_MS);
-      const { seconds: failoverSeconds } = await rig.timeToReconcile(() => leader.stop('SIGTERM'));
-      await sleep(SETTLE_MS);
-      return {
-        'Start to first reconcile (s)': startSeconds,
-        'Resident memory before the load (MiB)': idle.residentMiB,
-        [READY]: readySeconds,
-        'CPU for that (s)': loaded.cpuSeconds - idle.cpuSeconds,
-        'API writes for that': writesAfter - writesBefore,
-        'Peak resident memory (MiB)': loaded.peakMiB,
-        ...latencies,
-        "SIGTERM to the standby's first reconcile (s)": failoverSeconds,
-        'Cascading deletion of all pods (s)': await secondsFor(() => cascade(rig, size)),
-      };
-    }),
-};
+  const [idle, writesBefore] = [usageOf(leader), await rig.writes()];
+  const readySeconds = await secondsFor(() =>
+    createApps(rig.cluster.client, size).then(() => endpoints(size.deployments * size.replicas)),
+  );
+  // Status writes and events that trail the endpoints are part of the cost.
+  await sleep(SETTLE_MS);
+  const loaded = usageOf(leader);
+  const figures = {
+    'Start to first reconcile (s)': startSeconds,
+    'Resident memory before the load (MiB)': idle.residentMiB,
+    [READY]: readySeconds,
+    'CPU for that (s)': loaded.cpuSeconds - idle.cpuSeconds,
+    'API writes for that': (await rig.writes()) - writesBefore,
+    'Peak resident memory (MiB)': loaded.peakMiB,
+    'Longest gap between Lease renewals (s)': longestLeaseGap(),
+  };
+  return { figures, leader, endpoints };
+}
+
+/** Single changes, a failover and a cascading deletion, on the loaded cluster. */
+async function afterwards(
+  rig: Rig,
+  implementation: Implementation,
+  size: Size,
+  { leader, endpoints }: Loaded,
+): Promise<Figures> {
+  const latencies = await quietChanges(rig, size, endpoints);
+  await rig.startManager(implementation);
+  await sleep(SETTLE_MS);
+  const { seconds } = await rig.timeToReconcile(() => leader.stop('SIGTERM'));
+  await sleep(SETTLE_MS);
+  return {
+    ...latencies,
+    "SIGTERM to the standby's first reconcile (s)": seconds,
+    'Cascading deletion of all pods (s)': await secondsFor(() => cascade(rig, size)),
+  };
+}
+
+function loadBenchmark(summary: string, then?: typeof afterwards): Benchmark {
+  return {
+    summary,
+    subjects: ['upstream', 'ours', 'floor'],
+    stage: separately((subject, size) =>
+      Rig.use(size, async (rig) => {
+        await createNamespaces(rig.cluster.client, size);
+        if (subject === 'floor') return floor(rig, size);
+        const loaded = await startAndLoad(rig, subject, size);
+        return { ...loaded.figures, ...(await then?.(rig, subject, size, loaded)) };
+      }),
+    ),
+  };
+}
+
+export const load = loadBenchmark('A start, and Deployments with a Service each');
+
+export const deployments = loadBenchmark(
+  'A start, Deployments with a Service each, single changes, a failover and a cascading deletion',
+  afterwards,
+);
 
 export const job: Benchmark = {
   summary: 'One Job of many completions, 100 at a time',
   subjects: ['upstream', 'ours'],
   size: { nodes: 100 },
-  run: (subject, size) =>
+  stage: separately((subject, size) =>
     Rig.use(size, async (rig) => {
       await createNamespaces(rig.cluster.client, size);
       rig.kubelets.setPods(() => 'succeeded');
@@ -141,7 +180,7 @@ export const job: Benchmark = {
         await rig.startManager(subject === 'ours' ? 'ours' : 'upstream'),
         await rig.follow(Job),
       ];
-      await sleep(SETTLE_MS);
+      await rig.untilQuiet();
       const before = usageOf(manager);
       const spec = {
         completions: size.completions,
@@ -160,4 +199,5 @@ export const job: Benchmark = {
         'CPU for that (s)': usageOf(manager).cpuSeconds - before.cpuSeconds,
       };
     }),
+  ),
 };

@@ -1,4 +1,9 @@
-import { type Client, mapConcurrently, type ObjectName } from '@outtree/controller-framework';
+import {
+  type Client,
+  type Draft,
+  mapConcurrently,
+  type ObjectName,
+} from '@outtree/controller-framework';
 import {
   Deployment,
   Namespace,
@@ -41,22 +46,30 @@ export async function createNamespaces(client: Client, size: Size): Promise<void
   }
 }
 
+export function deploymentOf(metadata: Required<ObjectName>, replicas: number): Draft<Deployment> {
+  const labels = { app: metadata.name };
+  return {
+    metadata,
+    spec: {
+      replicas,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: POD_SPEC },
+    },
+  };
+}
+
+export function serviceOf(metadata: Required<ObjectName>): Draft<Service> {
+  return {
+    metadata,
+    spec: { selector: { app: metadata.name }, ports: [{ port: 80, targetPort: 8080 }] },
+  };
+}
+
 /** Deployments, each with a Service. */
 export async function createApps(client: Client, size: Size): Promise<void> {
-  await mapConcurrently(appsOf(size), AT_ONCE, async (metadata) => {
-    const labels = { app: metadata.name };
-    await client.create(Service, {
-      metadata,
-      spec: { selector: labels, ports: [{ port: 80, targetPort: 8080 }] },
-    });
-    await client.create(Deployment, {
-      metadata,
-      spec: {
-        replicas: size.replicas,
-        selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: POD_SPEC },
-      },
-    });
+  await mapConcurrently(appsOf(size), AT_ONCE, async (name) => {
+    await client.create(Service, serviceOf(name));
+    await client.create(Deployment, deploymentOf(name, size.replicas));
   });
 }
 

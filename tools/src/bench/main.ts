@@ -12,11 +12,14 @@ import {
   USUAL_SIZE,
 } from './benchmark.js';
 import { classic, newNodes, nlb, throttled } from './ccm.js';
-import { deployments, job } from './kcm.js';
+import { coldStart } from './cold-start.js';
+import { deployments, job, load } from './kcm.js';
 
 const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   deployments,
+  load,
   job,
+  'cold-start': coldStart,
   classic,
   nlb,
   throttled,
@@ -60,13 +63,15 @@ async function measure(
     (subject) => only?.split(',').includes(subject) ?? true,
   );
   const results = new Map<Subject, Figures[]>(subjects.map((subject) => [subject, []]));
-  // In turn, so that a machine that slows down over time treats all alike.
-  for (const run of upTo(runs)) {
-    for (const [subject, figures] of results) {
-      console.error(`${name}: ${subject}, run ${run + 1} of ${runs}`);
-      figures.push(await benchmark.run(subject, size));
+  await benchmark.stage(size, async (run) => {
+    // In turn, so that a machine that slows down over time treats all alike.
+    for (const number of upTo(runs)) {
+      for (const [subject, figures] of results) {
+        figures.push(await run(subject));
+        console.error(`${name}, ${subject}, run ${number + 1}: ${JSON.stringify(figures.at(-1))}`);
+      }
     }
-  }
+  });
   console.log(`\n${benchmark.summary}: ${JSON.stringify(size)}\n\n${table(results)}`);
 }
 

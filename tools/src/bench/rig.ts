@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Kind,
   type KubeObject,
@@ -5,8 +6,9 @@ import {
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
-import { ServiceAccount } from '@outtree/controller-framework/kinds';
+import { Lease, ServiceAccount } from '@outtree/controller-framework/kinds';
 import {
+  type AuditEntry,
   freePort,
   isWrite,
   Kubelets,
@@ -20,6 +22,8 @@ import { type Implementation, kcmCommand } from '../managers.js';
 import { type Size, upTo } from './benchmark.js';
 
 export const PATIENCE = { timeoutMs: 3_600_000 };
+export const MANAGER_LEASE = { namespace: 'kube-system', name: 'kube-controller-manager' };
+const QUIET_MS = 5000;
 
 /** A fresh cluster with its Nodes, and the means to watch a manager work on it. */
 export class Rig {
@@ -45,11 +49,18 @@ export class Rig {
   }
 
   /** With every default controller, leader election and HTTPS, as in a real cluster. */
-  async startManager(implementation: Implementation): Promise<RunningProcess> {
+  async startManager(
+    implementation: Implementation,
+    flags: readonly string[] = [],
+  ): Promise<RunningProcess> {
     const { qps } = this.size;
     const rate = qps > 0 ? [`--kube-api-qps=${qps}`, `--kube-api-burst=${qps}`] : [];
     const serving = [`--secure-port=${await freePort()}`, '--bind-address=127.0.0.1'];
-    const { program, args } = await kcmCommand(implementation, this.cluster, [...rate, ...serving]);
+    const { program, args } = await kcmCommand(implementation, this.cluster, [
+      ...rate,
+      ...serving,
+      ...flags,
+    ]);
     const manager = startProcess(program, args);
     this.cluster.onStop(() => manager.stop());
     return manager;
@@ -70,11 +81,37 @@ export class Rig {
     return { seconds: (performance.now() - startedAt) / 1000, result };
   }
 
+  /** Resolves to a function that gives the most seconds so far without a renewal of the Lease. */
+  async leaseGaps(): Promise<() => number> {
+    const renewals: number[] = [];
+    (await follow(this.cluster, Lease, { namespace: MANAGER_LEASE.namespace })).subscribe(
+      (_before, lease) => {
+        if (lease?.metadata.name === MANAGER_LEASE.name) renewals.push(performance.now());
+      },
+    );
+    return () =>
+      Math.max(...renewals.map((at, turn) => (renewals[turn + 1] ?? performance.now()) - at)) /
+      1000;
+  }
+
   /** All that the manager has written so far, events and Leases included. */
   async writes(): Promise<number> {
+    return (await this.#managerWrites()).length;
+  }
+
+  /** Waits until the manager has done what a new cluster asks of it, and writes only its Lease. */
+  async untilQuiet(): Promise<void> {
+    for (let [before, now] = [-1, 0]; before < now;) {
+      await sleep(QUIET_MS);
+      const writes = await this.#managerWrites();
+      [before, now] = [now, writes.filter(({ resource }) => resource !== 'leases').length];
+    }
+  }
+
+  async #managerWrites(): Promise<AuditEntry[]> {
     return (await this.cluster.auditLog()).filter(
       (entry) => isWrite(entry) && entry.userAgent.startsWith('kube-controller-manager'),
-    ).length;
+    );
   }
 }
 

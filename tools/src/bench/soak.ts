@@ -12,7 +12,7 @@ import {
 } from '@outtree/controller-framework/kinds';
 import { waitFor } from '@outtree/controller-framework/testing';
 import { percentile, upTo, USUAL_SIZE } from './benchmark.js';
-import { POD_SPEC } from './load.js';
+import { deploymentOf, POD_SPEC, serviceOf } from './load.js';
 import { PATIENCE, Rig } from './rig.js';
 import { usageOf } from './usage.js';
 
@@ -23,7 +23,6 @@ const SAMPLE_MS = 30_000;
 async function churn({ cluster, kubelets }: Rig, round: number): Promise<void> {
   const { client } = cluster;
   const metadata = { namespace: `churn-${round}`, name: `app-${round}` };
-  const labels = { app: metadata.name };
   const node = await kubelets.addNode(`passing-${round}`);
   const namespace = await client.create(Namespace, { metadata: { name: metadata.namespace } });
   await waitFor(
@@ -31,19 +30,12 @@ async function churn({ cluster, kubelets }: Rig, round: number): Promise<void> {
     () => client.get(ServiceAccount, { ...metadata, name: 'default' }),
     PATIENCE,
   );
-  await client.create(Service, { metadata, spec: { selector: labels, ports: [{ port: 80 }] } });
+  await client.create(Service, serviceOf(metadata));
   await client.create(Job, {
     metadata,
     spec: { completions: 3, template: { spec: { ...POD_SPEC, restartPolicy: 'Never' } } },
   });
-  const deployment = await client.create(Deployment, {
-    metadata,
-    spec: {
-      replicas: 6,
-      selector: { matchLabels: labels },
-      template: { metadata: { labels }, spec: POD_SPEC },
-    },
-  });
+  const deployment = await client.create(Deployment, deploymentOf(metadata, 6));
   await sleep(1000);
   await client.patch(Deployment, deployment, {
     spec: { template: { metadata: { annotations: { round: 'second' } } } },

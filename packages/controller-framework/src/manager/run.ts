@@ -1,8 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
 import { Client } from '../client/client.js';
 import { Settings } from '../flags/settings.js';
 import { type Clock, systemClock } from '../support/clock.js';
 import { messageOf, UsageError } from '../support/errors.js';
+import { keepHeapSmall } from '../support/heap.js';
 import { Logger } from '../support/logger.js';
 import { Metrics } from '../support/metrics.js';
 import { withChildAbort } from '../support/signals.js';
@@ -46,8 +46,7 @@ export async function runProgram<Shared>(
 
 /** Runs a program as this process, with its arguments and signals, and then exits. */
 export async function main<Shared>(program: Program<Shared>): Promise<never> {
-  // Left to itself, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString('--heap-growing-percent=50');
+  keepHeapSmall();
   const stop = new AbortController();
   // A second signal finds no handler, and kills the process.
   for (const name of ['SIGTERM', 'SIGINT'])

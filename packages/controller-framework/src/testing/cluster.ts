@@ -12,7 +12,8 @@ import { type AuditEntry, readAuditLog } from './audit.js';
 import { connect, type Connected } from './connect.js';
 import { ADMIN, ControlPlaneFiles, type Users } from './control-plane-files.js';
 import { startEtcd } from './etcd.js';
-import { freePort, type RunningProcess, startProcess } from './process.js';
+import { freePort } from './free-port.js';
+import { type RunningProcess, startProcess } from './process.js';
 import { findProgram } from './programs.js';
 
 const START_TIMEOUT_MS = 180_000;
@@ -31,6 +32,7 @@ export interface ClusterOptions {
 /** Real etcd and kube-apiserver on loopback, with RBAC. No controller, scheduler or kubelet runs. */
 export interface TestCluster {
   readonly url: string;
+  readonly etcdUrl: string;
   /** The administrator's. */
   readonly kubeconfig: string;
   readonly client: Client;
@@ -100,6 +102,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
     const client = await startApiServer(etcdUrl);
     return {
       url,
+      etcdUrl,
       kubeconfig,
       client,
       folder: files.folder,

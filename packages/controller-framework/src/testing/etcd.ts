@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { freePort, type RunningProcess } from './process.js';
+import { freePort } from './free-port.js';
+import type { RunningProcess } from './process.js';
 
 const ATTEMPTS = 3;
 

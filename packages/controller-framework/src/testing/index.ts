@@ -1,4 +1,5 @@
-export { freePort, startProcess } from './process.js';
+export { freePort } from './free-port.js';
+export { startProcess } from './process.js';
 export type { ProcessOptions, RunningProcess } from './process.js';
 export { findProgram, pinnedProgram } from './programs.js';
 export { waitFor } from './wait-for.js';

@@ -1,8 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
-import { createServer } from 'node:net';
 import { basename } from 'node:path';
 import { type WaitOptions, waitFor } from './wait-for.js';
 
@@ -95,18 +92,4 @@ export function startProcess(
       return exited;
     },
   };
-}
-
-/**
- * A loopback port that is free now. It lies below the range that the kernel gives to outgoing
- * connections, so that none of them takes it before the caller's server does.
- */
-export async function freePort(): Promise<number> {
-  return waitFor('a free port', async () => {
-    const port = randomInt(12_000, 30_000);
-    const server = createServer().listen(port, '127.0.0.1');
-    const listening = await once(server, 'listening').catch(() => undefined);
-    if (listening) await once(server.close(), 'close');
-    return listening && port;
-  });
 }

@@ -91,7 +91,9 @@ export class Kubelets {
         if (heartbeatMs === 0) return undefined;
         if (this.#stateOf(node.metadata.name) !== 'silent')
           await renewLease(client, node, clock.now());
-        return requeueAfter(heartbeatMs);
+        // Each node has its own phase, as real ones do.
+        const phase = parseInt(node.metadata.uid.slice(0, 8), 16);
+        return requeueAfter(heartbeatMs - ((clock.now() + phase) % heartbeatMs));
       });
     const podStatus = reconcile(pods)
       .named('pods')
@@ -148,7 +150,9 @@ export class Kubelets {
         podStatusFor(pod, isDeleting(pod) ? KILLED_BY_SIGTERM : wanted, ips, clock.now()),
       );
     }
-    if (isDeleting(pod) && pod.metadata.deletionGracePeriodSeconds !== 0)
+    // A delete that was cut off can leave a pod with no grace period and no finalizer.
+    const { deletionGracePeriodSeconds, finalizers } = pod.metadata;
+    if (isDeleting(pod) && (deletionGracePeriodSeconds !== 0 || !finalizers?.length))
       await client.delete(Pod, pod, { gracePeriodSeconds: 0 });
   }
 

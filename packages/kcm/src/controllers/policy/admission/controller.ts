@@ -3,7 +3,6 @@ import {
   defineController,
   flag,
   ignoring,
-  isConflict,
   isNotFound,
   reconcile,
 } from '@outtree/controller-framework';
@@ -52,8 +51,7 @@ export const admissionPolicyStatus: Controller = defineController({
               subresource: 'status',
             },
           )
-          // Either means that the policy has changed, which queues it again.
-          .catch(ignoring(isConflict, isNotFound));
+          .catch(ignoring(isNotFound));
       });
   },
 });
