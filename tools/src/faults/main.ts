@@ -28,7 +28,7 @@ async function runRound(
     const [first = 0] = seeds;
     for (const earlier of serial ? scenarios.slice(0, first % scenarios.length) : [])
       await trial.run(earlier, []);
-    await mapConcurrently(seeds, serial ? 1 : SCENARIOS_AT_ONCE, async (seed) => {
+    const play = async (seed: number): Promise<void> => {
       const scenario = scenarios[seed % scenarios.length];
       if (!scenario) return;
       const { struck, problems } = await trial.run(scenario, scheduleFor(seed));
@@ -38,7 +38,15 @@ async function runRound(
         `${problems.length > 0 ? 'FAILED' : 'passed'} --suite=${name} ${seed}: ${scenario.name}`,
         problems.length > 0 ? [...struck, ...problems] : [],
       );
-    });
+    };
+    // Scenarios that run together share the manager, and so each other's kills.
+    const alone = seeds.filter((seed) => serial ?? scenarios[seed % scenarios.length]?.needsMemory);
+    await mapConcurrently(
+      seeds.filter((seed) => !alone.includes(seed)),
+      SCENARIOS_AT_ONCE,
+      play,
+    );
+    for (const seed of alone) await play(seed);
     const violations = trial.violations();
     totals.violations += violations.length;
     if (violations.length > 0)

@@ -1,3 +1,4 @@
+import { isRecord } from '@outtree/controller-framework';
 import {
   type ApiProxy,
   type ProxiedRequest,
@@ -70,13 +71,11 @@ export class Trial {
     const namespace = namespaceOf(scenario);
     const concerns = ({ url, body }: ProxiedRequest): boolean =>
       this.suite.serial === true || url.pathname.includes(namespace) || body.includes(namespace);
-    const saboteur = new Saboteur(this.sides[1], this.proxy, schedule, concerns);
-    // A manager that is killed loses the events that it had yet to send.
-    const differences = await playScenario(
-      this.suite,
-      { ...scenario, ignoreEvents: 'all' },
-      this.sides,
+    const faults = schedule.filter(
+      ({ name }) => name !== 'kill the manager' || !scenario.needsMemory,
     );
+    const saboteur = new Saboteur(this.sides[1], this.proxy, faults, concerns);
+    const differences = await playScenario(this.suite, withoutReports(scenario), this.sides);
     const ceased = await saboteur.finish(!scenario.unsettled);
     return {
       struck: saboteur.struck,
@@ -87,4 +86,16 @@ export class Trial {
   async stop(): Promise<void> {
     await Promise.all(this.sides.map(({ stage }) => stage.cluster.stop()));
   }
+}
+
+/** A manager that is killed just after a change never reports it, in an event or as a scale's time. */
+function withoutReports(scenario: Scenario): Scenario {
+  return {
+    ...scenario,
+    ignoreEvents: 'all',
+    adjust(object) {
+      if (isRecord(object.status)) delete object.status.lastScaleTime;
+      return scenario.adjust?.(object);
+    },
+  };
 }

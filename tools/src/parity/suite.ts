@@ -55,6 +55,8 @@ export interface Scenario {
   readonly adjustAws?: (inventory: Inventory) => void;
   /** It ends where the controllers keep trying, so a plan of its objects need not be empty. */
   readonly unsettled?: boolean;
+  /** Its result rests on what the manager remembers, so the fault runner must not kill that. */
+  readonly needsMemory?: boolean;
   /** Waits with `until` for what it expects. A checkpoint follows by itself. */
   run(world: World): Promise<void>;
 }

@@ -94,7 +94,9 @@ function withProgress({ deployment, current }: Family, status: Status, pass: Pas
   const wasFinished = is('NewReplicaSetAvailable') && outdatedIn(deployment.status) <= 1;
   if (!pass.rolling || (wasFinished && outdatedIn(status) === 0)) return conditions;
   if (isComplete(deployment, status)) return set('NewReplicaSetAvailable');
-  if (hasAdvanced(deployment.status, status)) return set('ReplicaSetUpdated');
+  // If the status write that began a rollout failed, the counts alone may show no advance.
+  const hasBegun = wasFinished && outdatedIn(deployment.status) === 0 && status.updatedReplicas;
+  if (hasBegun || hasAdvanced(deployment.status, status)) return set('ReplicaSetUpdated');
   if (deadlineOf(deployment, conditions) <= pass.now) return set('ProgressDeadlineExceeded');
   return conditions;
 }
