@@ -206,4 +206,16 @@ describe('Progressing', () => {
       next,
     );
   });
+
+  it('shows a rollout that began while the status could not be written', () => {
+    const conditions = [{ type: 'Progressing', status: 'True', reason: 'NewReplicaSetAvailable' }];
+    const finished = { replicas: 1, updatedReplicas: 1, availableReplicas: 1, conditions };
+    const family = {
+      deployment: deployment({ replicas: 1 }, finished),
+      current: set('new', 1, 0),
+      old: [set('old', 1)],
+    };
+    const status = deploymentStatus(family, { now: NOW, rolling: true });
+    expect(progressReason(status.conditions)).toBe('ReplicaSetUpdated');
+  });
 });
