@@ -1,8 +1,16 @@
-import { controlledBy, type Kind, RawJson, stringifyLikeGo } from '@outtree/controller-framework';
+import {
+  controlledBy,
+  controllerOf,
+  isConditionTrue,
+  type Kind,
+  RawJson,
+  stringifyLikeGo,
+} from '@outtree/controller-framework';
 import {
   ControllerRevision,
   DaemonSet,
   Deployment,
+  Job,
   PersistentVolumeClaim,
   Pod,
   ReplicaSet,
@@ -19,17 +27,19 @@ import {
 import { beforeAll, describe, expect, it } from 'vitest';
 import { type Implementation, kcmCommand } from '../src/managers.js';
 import { CLAIM_TEMPLATE } from '../src/parity/fixtures/stateful-sets.js';
+import { UNDEFAULTED_TEMPLATE } from '../src/parity/fixtures/undefaulted-template.js';
 import {
   AWKWARD_TEMPLATE,
   createWorkload,
   imageOf,
   NAME,
+  podTemplate,
   WORKLOAD_CONTROLLERS,
   withImage,
 } from '../src/parity/fixtures/workloads.js';
 
 const FLAGS = [
-  `--controllers=${WORKLOAD_CONTROLLERS.join()}`,
+  `--controllers=${WORKLOAD_CONTROLLERS.join()},job`,
   '--leader-elect=false',
   '--kube-api-qps=500',
 ];
@@ -41,10 +51,11 @@ const template = {
 };
 
 let cluster: TestCluster;
+let kubelets: Kubelets;
 
 beforeAll(async () => {
   cluster = await startCluster();
-  const kubelets = new Kubelets(cluster);
+  kubelets = new Kubelets(cluster);
   for (const name of ['node-1', 'node-2']) await kubelets.addNode(name);
   return () => cluster.stop();
 });
@@ -126,6 +137,7 @@ async function inventory() {
   );
   return listed
     .flat()
+    .filter((object) => controllerOf(object)?.kind !== 'Job')
     .map(({ kind, metadata: { name, uid, resourceVersion, generation, annotations } }) => ({
       kind,
       name,
@@ -134,23 +146,16 @@ async function inventory() {
     }));
 }
 
-async function expectNoChangeUnder(...implementations: Implementation[]) {
-  const before = await inventory();
-  for (const implementation of implementations) {
-    await under(implementation, untilSettled);
-    expect(await inventory(), `under ${implementation}`).toEqual(before);
-  }
-}
-
-/** A StatefulSet as Kubernetes 1.33 left it. */
+/** A StatefulSet as an older release left it: with a null timestamp, and without any default. */
 async function addOldStatefulSet() {
   const { object, namespace } = await addWorkload(StatefulSet, {
     replicas: 1,
+    template: UNDEFAULTED_TEMPLATE,
     volumeClaimTemplates: [],
   });
   const stored = (object as StatefulSet).spec.template;
   const oldTemplate = {
-    ...stored,
+    ...UNDEFAULTED_TEMPLATE,
     metadata: { ...stored.metadata, creationTimestamp: null },
     $patch: 'replace',
   };
@@ -176,18 +181,92 @@ async function addOldStatefulSet() {
   return { namespace, pod };
 }
 
+/** A Job of ten pods, four at a time. They run until they are told to succeed. */
+async function addJob(completionMode: string) {
+  const { client } = cluster;
+  const namespace = await cluster.createNamespace('job');
+  const job = await client.create(Job, {
+    metadata: { namespace, name: NAME },
+    spec: {
+      template: podTemplate('v1', { restartPolicy: 'Never' }),
+      completions: 10,
+      parallelism: 4,
+      completionMode,
+    },
+  });
+  const status = async () => (await client.get(Job, job.metadata))?.status ?? {};
+  const pods = (phase?: string) =>
+    client.list(Pod, { namespace, fieldSelector: phase && `status.phase=${phase}` });
+  const seen = new Set<string>();
+
+  async function succeed(count: number) {
+    const chosen = (await pods('Running')).slice(0, count);
+    const uids = chosen.map(({ metadata }) => metadata.uid);
+    kubelets.setPods(({ metadata }) => (uids.includes(metadata.uid) ? 'succeeded' : undefined));
+    await waitFor('the pods to succeed', async () =>
+      (await pods('Running')).every(({ metadata }) => !uids.includes(metadata.uid)),
+    );
+    return chosen;
+  }
+
+  return {
+    succeed,
+    /** Leaves one pod at each step of being counted, as a manager that is cut off may. */
+    async succeedThreeHalfCounted() {
+      const recorded = (await succeed(3)).slice(1);
+      if (completionMode === 'Indexed') return;
+      const succeeded = recorded.map(({ metadata }) => metadata.uid);
+      const patch = { status: { uncountedTerminatedPods: { succeeded } } };
+      await client.patch(Job, job, patch, { subresource: 'status' });
+      for (const pod of recorded.slice(1))
+        await client.patch(Pod, pod, { metadata: { finalizers: null } });
+    },
+    async expectCounted(succeeded: number) {
+      const running = Math.min(10 - succeeded, 4);
+      await waitFor(`${succeeded} successes`, async () => {
+        const now = await status();
+        const isDone = running > 0 || isConditionTrue(now.conditions, 'Complete');
+        return (now.succeeded ?? 0) >= succeeded && now.ready === running && isDone;
+      });
+      await expect
+        .poll(async () => (await pods('Succeeded')).map(({ metadata }) => metadata.finalizers))
+        .toEqual(Array(succeeded).fill(undefined));
+      const { uncountedTerminatedPods, succeeded: counted = 0, failed } = await status();
+      expect([counted, failed, uncountedTerminatedPods]).toEqual([succeeded, undefined, {}]);
+      const uids = (await pods()).map(({ metadata }) => metadata.uid);
+      for (const uid of uids) seen.add(uid);
+      expect([uids.length, seen.size]).toEqual([succeeded + running, succeeded + running]);
+    },
+  };
+}
+
 describe('a handover', () => {
-  it('from upstream and back keeps every pod, and makes no ReplicaSet or revision', async () => {
+  it('from upstream and back keeps every pod, makes no ReplicaSet or revision, and counts Job pods once', async () => {
     const old = await addOldStatefulSet();
+    const jobs = [await addJob('NonIndexed'), await addJob('Indexed')];
+    const expectCounted = (count: number) =>
+      Promise.all(jobs.map((job) => job.expectCounted(count)));
     await under('upstream', async () => {
       const workloads = await Promise.all(WORKLOADS.map((kind) => addWorkload(kind)));
       await untilSettled();
       for (const { kubectl, ref } of workloads.slice(0, ROLLING.length))
         await kubectl('rollout', 'restart', ref);
       await untilSettled();
+      await expectCounted(0);
     });
-    expect((await inventory()).filter(({ kind }) => kind === 'Pod')).toHaveLength(11);
-    await expectNoChangeUnder('ours', 'upstream');
+    const before = await inventory();
+    expect(before.filter(({ kind }) => kind === 'Pod')).toHaveLength(11);
+
+    for (const [implementation, succeeded] of [
+      ['ours', 3],
+      ['upstream', 6],
+    ] as const) {
+      for (const job of jobs) await job.succeedThreeHalfCounted();
+      await under(implementation, () => Promise.all([untilSettled(), expectCounted(succeeded)]));
+      expect(await inventory(), `under ${implementation}`).toEqual(before);
+    }
+    for (const job of jobs) await job.succeed(4);
+    await under('ours', () => expectCounted(10));
 
     const { namespace } = old;
     expect(await cluster.client.list(Pod, { namespace })).toMatchObject([
@@ -215,7 +294,11 @@ describe('a handover', () => {
         ),
       );
     });
-    await expectNoChangeUnder('upstream', 'ours');
+    const before = await inventory();
+    for (const implementation of ['upstream', 'ours'] as const) {
+      await under(implementation, untilSettled);
+      expect(await inventory(), `under ${implementation}`).toEqual(before);
+    }
   });
 });
 

@@ -2,6 +2,7 @@ import type { ControllerRevision, StatefulSet } from '@outtree/controller-framew
 import { dataOf, revisionData, templateIn, wantedDataOf } from '../revisions.js';
 import { revisionOf } from './identity.js';
 import type { Snapshot } from './plan.js';
+import { withDefaults } from './template-defaults.js';
 
 /** The revision that holds the set's template. `history` has the lowest number first. */
 export function findUpdateRevision(
@@ -13,8 +14,8 @@ export function findUpdateRevision(
   const exact = history.findLast((revision) => dataOf(revision) === wanted);
   const latest = history.at(-1);
   if (exact || !latest || !comparesMeaning) return exact;
-  // An older release wrote the same template in other bytes, and its pods must keep running.
-  return revisionData(templateIn(latest)) === wanted ? latest : undefined;
+  // An older release wrote the same template in other bytes or with fewer defaults. Its pods stay.
+  return revisionData(withDefaults(templateIn(latest))) === wanted ? latest : undefined;
 }
 
 /** The oldest of the revisions that nothing uses, as far as they exceed the limit. */

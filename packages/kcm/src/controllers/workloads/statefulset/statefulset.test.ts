@@ -6,6 +6,7 @@ import { isMember } from './identity.js';
 import { planPods } from './plan.js';
 import { retentionOf } from './retention.js';
 import { blockedSince } from './status.js';
+import { withDefaults } from './template-defaults.js';
 
 const set = (spec = {}) => ({
   apiVersion: 'apps/v1',
@@ -155,5 +156,17 @@ describe('revisions', () => {
     expect(findUpdateRevision(owner, [other, old], true)).toBe(old);
     expect(findUpdateRevision(owner, [old, other], true)).toBeUndefined();
     expect(findUpdateRevision(owner, [other, old], false)).toBeUndefined();
+  });
+
+  it('that lack a default match, but not once the field has another value', () => {
+    const stored = { spec: { containers: [{ name: 'main', image: 'web' }] } };
+    const old = { data: { spec: { template: stored } } };
+    const matchFor = (fields: object) => {
+      const template = { spec: { ...withDefaults(stored).spec, ...fields } };
+      return findUpdateRevision(set({ template }), [old], true);
+    };
+    expect(matchFor({ dnsPolicy: 'ClusterFirst' })).toBe(old);
+    expect(matchFor({ dnsPolicy: 'Default' })).toBeUndefined();
+    expect(matchFor({ hostNetwork: true })).toBeUndefined();
   });
 });
