@@ -37,6 +37,7 @@ beforeAll(async () => {
   const { program, args } = await kcmCommand('ours', cluster, [
     '--controllers=deployment,replicaset,disruption,horizontalpodautoscaling',
     '--leader-elect=false',
+    '--kube-api-qps=500',
     '--horizontal-pod-autoscaler-sync-period=1s',
     `--kubeconfig=${proxy.kubeconfigFor(KCM_USER)}`,
   ]);
@@ -145,41 +146,47 @@ it('takes back a disruption that was announced and never came', async () => {
     .toBe('False');
 });
 
-it('keeps an autoscaler to its period while the metrics of many others hang', async () => {
+it('keeps an autoscaler to its period while a thousand others wait for their metrics', async () => {
   const { client } = cluster;
-  const hanging = new Set<string>();
-  let cpuReadings = 0;
-  await startMetricsServer(cluster, (namespace, metric) => {
+  let [hanging, cpuReadings] = [0, 0];
+  await startMetricsServer(cluster, (_namespace, metric) => {
     if (metric === 'cpu') return `${++cpuReadings}m`;
-    hanging.add(namespace);
+    hanging++;
     return new Promise(() => undefined);
   });
-  const autoscale = async (metric: object) => {
+  // These stop at the proxy, which spares the API server a thousand open requests.
+  onTestFinished(
+    proxy.intercept(({ url }) => (url.pathname.endsWith('/slow') ? 'hang' : undefined)),
+  );
+  const asked = (metric: string) =>
+    proxy.requests.filter(({ url }) => url.pathname.endsWith(`/${metric}`)).length;
+  const autoscale = async (count: number, metric: object, deployment: object) => {
     const namespace = await cluster.createNamespace();
-    await createWorkload({ client, namespace }, Deployment);
+    await createWorkload({ client, namespace }, Deployment, deployment);
     const spec = {
       scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: NAME },
       maxReplicas: 2,
       metrics: [metric],
-    };
-    await client.create(HorizontalPodAutoscaler, {
-      metadata: { namespace, name: NAME },
-      spec: spec as HorizontalPodAutoscaler['spec'],
-    });
+    } as HorizontalPodAutoscaler['spec'];
+    await mapConcurrently([...Array(count).keys()], 10, (n) =>
+      client.create(HorizontalPodAutoscaler, {
+        metadata: { namespace, name: `${NAME}-${n}` },
+        spec,
+      }),
+    );
   };
   const target = { type: 'AverageValue', averageValue: '1' };
-  await mapConcurrently(
-    Array(20).fill({
-      type: 'External',
-      external: { metric: { name: 'hangs' }, target },
-    }) as object[],
-    5,
-    autoscale,
-  );
-  await expect.poll(() => hanging.size).toBe(20);
+  // A Deployment that starts paused has no pods, so its autoscalers are no rivals.
+  for (const [name, count] of Object.entries({ slow: 1000, hangs: 5 }))
+    await autoscale(
+      count,
+      { type: 'External', external: { metric: { name }, target } },
+      { paused: true },
+    );
+  await expect.poll(() => [asked('slow'), hanging]).toEqual([1000, 5]);
 
-  await autoscale({ type: 'Resource', resource: { name: 'cpu', target } });
+  await autoscale(1, { type: 'Resource', resource: { name: 'cpu', target } }, {});
   await expect.poll(() => cpuReadings).toBeGreaterThanOrEqual(3);
   // None of the others has given up, so none has made room.
-  expect(proxy.requests.filter(({ url }) => url.pathname.includes('/hangs'))).toHaveLength(20);
+  expect([asked('slow'), asked('hangs')]).toEqual([1000, 5]);
 });
