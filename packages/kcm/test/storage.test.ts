@@ -11,17 +11,13 @@ import {
 import {
   type ApiProxy,
   FakeClock,
-  freePort,
-  runControllers,
   startApiProxy,
   startCluster,
   type TestCluster,
   waitFor,
 } from '@outtree/controller-framework/testing';
-import { get } from 'node:https';
-import { text } from 'node:stream/consumers';
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { kcm } from '../src/index.js';
+import { metricsEndpoint, runKcm } from './support.js';
 
 const DRIVER = 'ebs.csi.aws.com';
 const CONTROLLERS = '--controllers=attachdetach,persistentvolume-binder,pvc-protection';
@@ -40,12 +36,8 @@ beforeEach(async () => {
 });
 
 function start(args: string[] = [], clock?: FakeClock) {
-  const through = { kubeconfig: proxy.kubeconfigFor(), onStop: cluster.onStop.bind(cluster) };
-  const running = runControllers(through, kcm, { args: [CONTROLLERS, ...args], clock });
-  onTestFinished(async () => {
-    await running.stop();
-  });
-  return running;
+  const kubeconfig = `--kubeconfig=${proxy.kubeconfigFor()}`;
+  return runKcm(cluster, { args: [kubeconfig, CONTROLLERS, ...args], clock });
 }
 
 const scoped = (name: string) => `${namespace}-${name}`;
@@ -236,12 +228,8 @@ describe('attach and detach', () => {
   });
 
   it('raises one event for a failure that the driver repeats, and counts the volume', async () => {
-    const port = await freePort();
-    start([
-      `--secure-port=${port}`,
-      '--bind-address=127.0.0.1',
-      '--authorization-always-allow-paths=/metrics',
-    ]);
+    const { args, scrape } = await metricsEndpoint();
+    start(args);
     await addNode('a');
     await addPair('data', sources.CSI());
     await addPod('first', 'a');
@@ -256,16 +244,12 @@ describe('attach and detach', () => {
     ]);
 
     await addClaim('waiting');
-    const scrape = () =>
-      new Promise<string>((resolve, reject) => {
-        const options = { rejectUnauthorized: false };
-        get(`https://127.0.0.1:${port}/metrics`, options, (reply) => resolve(text(reply))).on(
-          'error',
-          reject,
-        );
-      });
-    await expect.poll(scrape).toContain(`pv_collector_unbound_pvc_count{namespace="${namespace}"`);
-    expect(await scrape()).toMatch(
+    await expect
+      .poll(scrape)
+      .toContainEqual(
+        expect.stringContaining(`pv_collector_unbound_pvc_count{namespace="${namespace}"`),
+      );
+    expect((await scrape()).join()).toMatch(
       /attachdetach_controller_total_volumes\{plugin_name="kubernetes.io\/csi:ebs.csi.aws.com",state="actual_state_of_world"\} [1-9]/,
     );
   });
@@ -281,6 +265,32 @@ describe('binding', () => {
     for (const name of names) await untilPhase(PersistentVolumeClaim, name, 'Bound');
     const claims = await cluster.client.list(PersistentVolumeClaim, { namespace });
     expect(new Set(claims.map(({ spec }) => spec.volumeName)).size).toBe(names.length);
+  });
+
+  it('offers a volume again when the claim that was taking it fails and goes', async () => {
+    const clock = new FakeClock(Date.now());
+    start([], clock);
+    await addVolume('data', sources.CSI());
+    await untilPhase(PersistentVolume, 'data', 'Available');
+    let refuse: (() => void) | undefined;
+    const refusal = new Promise<{ status: number }>((resolve) => {
+      refuse = () => resolve({ status: 403 });
+    });
+    const takesVolume = ({ resource, body }: { resource: string; body: string }) =>
+      resource === 'persistentvolumes' && body.includes('"name":"doomed"');
+    onTestFinished(proxy.intercept((request) => (takesVolume(request) ? refusal : undefined)));
+    await addClaim('doomed');
+    await waitFor('the first write of the binding', () => proxy.requests.some(takesVolume));
+    await addClaim('patient');
+    await untilEvent('patient', 'ProvisioningFailed');
+
+    await remove(PersistentVolumeClaim, 'doomed');
+    refuse?.();
+    await waitFor('the other claim to be bound', async () => {
+      clock.advance(1000);
+      return (await read(PersistentVolumeClaim, 'patient')).status.phase === 'Bound';
+    });
+    expect((await read(PersistentVolume, 'data')).spec.claimRef?.name).toBe('patient');
   });
 
   it('does not release a volume whose claim the cache has yet to show', async () => {

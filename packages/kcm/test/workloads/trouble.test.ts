@@ -1,9 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kind } from '@outtree/controller-framework';
 import {
   ControllerRevision,
+  CronJob,
   DaemonSet,
   Deployment,
   Event,
+  HorizontalPodAutoscaler,
+  Job,
   PersistentVolumeClaim,
   Pod,
   ReplicaSet,
@@ -14,14 +18,13 @@ import {
   FakeClock,
   Kubelets,
   type PodState,
-  runControllers,
   startApiProxy,
   startCluster,
   type TestCluster,
   waitFor,
 } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { kcm } from '../../src/program.js';
+import { metricsEndpoint, runKcm } from '../support.js';
 import { alterReplicaSets } from './webhook.js';
 
 let cluster: TestCluster;
@@ -42,21 +45,23 @@ beforeEach(async () => {
   namespace = await cluster.createNamespace();
 });
 
-function start(clock?: FakeClock) {
+function start(clock?: FakeClock, ...flags: string[]) {
   const args = [
     `--kubeconfig=${proxy.kubeconfigFor()}`,
-    '--controllers=daemonset,deployment,replicaset,statefulset',
+    '--controllers=daemonset,deployment,job,replicaset,statefulset',
+    ...flags,
   ];
-  const manager = runControllers(cluster, kcm, { args, clock });
-  onTestFinished(async () => {
-    await manager.stop();
-  });
-  return manager;
+  return runKcm(cluster, { args, clock });
 }
 
 function template(image: string, app = 'web') {
   const spec = { containers: [{ name: 'main', image }], tolerations: [{ operator: 'Exists' }] };
   return { metadata: { labels: { app } }, spec };
+}
+
+function jobSpec() {
+  const { spec } = template('v1');
+  return { template: { spec: { ...spec, restartPolicy: 'Never' } }, backoffLimit: 0 };
 }
 
 function create(kind: Kind, spec: object, name = 'web') {
@@ -122,6 +127,33 @@ describe('with a cache that is behind', () => {
     await untilStatus(ReplicaSet, { observedGeneration: 2, readyReplicas: 10 });
     expect(requests('create', 'pods')).toHaveLength(10);
   });
+
+  it.each(['jobs', 'pods'])(
+    'runs a one-shot Job once while the watch of %s is held',
+    async (resource) => {
+      start();
+      await cluster.client.create(Job, { metadata: { namespace, name: 'web' }, spec: jobSpec() });
+      await untilStatus(Job, { ready: 1 });
+
+      // The pod watch is held from the moment at which the success has been seen.
+      let release = resource === 'jobs' ? proxy.holdWatches(resource) : undefined;
+      onTestFinished(
+        proxy.intercept(({ verb }) => {
+          if (verb === 'patch') release ??= proxy.holdWatches(resource);
+          return undefined;
+        }),
+      );
+      setOwnPods(() => 'succeeded');
+      await untilStatus(Job, { succeeded: 1 });
+      // Something must wake the Job while one cache is stale, and a pass that does nothing leaves no sign.
+      await kubectl('annotate', 'jobs,pods', '--all', 'nudge=1');
+      await sleep(2000);
+      release?.();
+
+      await untilStatus(Job, { succeeded: 1, conditions: [{}, { type: 'Complete' }] });
+      expect(requests('create', 'pods')).toHaveLength(1);
+    },
+  );
 
   it.each([
     ['Delete', [StatefulSet, Pod, PersistentVolumeClaim, ControllerRevision]],
@@ -248,6 +280,21 @@ describe('a workload that cannot converge', () => {
     },
   );
 
+  it.each([StatefulSet, DaemonSet])(
+    'warns while the revision of a $kind is refused',
+    async (kind) => {
+      const allow = proxy.intercept(({ verb, resource }) =>
+        verb === 'create' && resource === 'controllerrevisions' ? { status: 403 } : undefined,
+      );
+      onTestFinished(allow);
+      start();
+      await create(kind, {});
+      expect((await eventOf('FailedCreate')).message).toContain('ControllerRevision web-');
+      allow();
+      await expect.poll(images).toEqual(['v1']);
+    },
+  );
+
   it('makes one ReplicaSet for each template although a webhook alters them, and warns', async () => {
     await alterReplicaSets(cluster, namespace);
     await waitFor('the webhook to apply', async () => {
@@ -284,4 +331,47 @@ describe('a workload that cannot converge', () => {
     await kubectl('delete', 'pod/web-1');
     await untilStatus(StatefulSet, { availableReplicas: 2, updatedReplicas: 2 });
   });
+});
+
+it('measures a scheduled Job from start to deletion, a scale-down and an autoscaler', async () => {
+  const { client } = cluster;
+  const { args, scrape } = await metricsEndpoint();
+  const clock = new FakeClock(Date.UTC(new Date().getUTCFullYear() + 2, 5));
+  const controllers = 'cronjob,job,ttl-after-finished,replicaset,horizontalpodautoscaling';
+  start(clock, `--controllers=${controllers}`, ...args);
+  await create(ReplicaSet, { replicas: 2 });
+  await untilStatusOn(clock, ReplicaSet, { readyReplicas: 2 });
+  const metadata = { namespace, name: 'web' };
+  const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'web' };
+  await client.create(HorizontalPodAutoscaler, {
+    metadata,
+    spec: { scaleTargetRef, maxReplicas: 1 },
+  });
+  kubelets.setPods((pod) =>
+    pod.metadata.namespace === metadata.namespace && pod.spec.restartPolicy === 'Never'
+      ? 'succeeded'
+      : undefined,
+  );
+  const jobTemplate = { spec: { ...jobSpec(), ttlSecondsAfterFinished: 0 } };
+  await client.create(CronJob, { metadata, spec: { schedule: '@yearly', jobTemplate } });
+
+  const later = () => {
+    clock.advance(200);
+    return scrape();
+  };
+  await expect
+    .poll(later)
+    .toEqual(
+      expect.arrayContaining([
+        'cronjob_controller_job_creation_skew_duration_seconds_count 1',
+        'job_controller_job_pods_creation_total{reason="new",status="succeeded"} 1',
+        'job_controller_job_syncs_total{completion_mode="NonIndexed",result="success",action="pods_created"} 1',
+        'job_controller_job_pods_finished_total{completion_mode="NonIndexed",result="succeeded"} 1',
+        'job_controller_terminated_pods_tracking_finalizer_total{event="delete"} 1',
+        'job_controller_jobs_finished_total{completion_mode="NonIndexed",result="succeeded",reason="CompletionsReached"} 1',
+        'ttl_after_finished_controller_job_deletion_duration_seconds_count 1',
+        'horizontal_pod_autoscaler_controller_reconciliations_total{action="scale_down",error="none"} 1',
+        'replicaset_controller_sorting_deletion_age_ratio_count 1',
+      ]),
+    );
 });

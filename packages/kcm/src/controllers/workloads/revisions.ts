@@ -2,10 +2,12 @@ import {
   claimChildren,
   type Client,
   controlledBy,
-  ignoring,
   isAlreadyExists,
+  isNamespaceGone,
   type Kind,
+  messageOf,
   RawJson,
+  ReconcileError,
   type Store,
   stringifyJson,
   stringifyLikeGo,
@@ -111,7 +113,12 @@ export async function recordRevision(
       const metadata = { ...name, labels, annotations, ownerReferences: [controlledBy(owner)] };
       const created = await client
         .create(ControllerRevision, { metadata, revision: number, data: new RawJson(data) })
-        .catch(ignoring(isAlreadyExists));
+        .catch((cause: unknown) => {
+          if (isAlreadyExists(cause)) return undefined;
+          if (isNamespaceGone(cause)) throw cause;
+          const message = `Cannot create ControllerRevision ${name.name}: ${messageOf(cause)}`;
+          throw new ReconcileError('FailedCreate', message, { cause });
+        });
       if (created) return { revision: created, collisionCount };
       namesake = await client.get(ControllerRevision, name);
     }

@@ -20,6 +20,8 @@ import * as edits from './edits.js';
 import { classOf, isFree } from './matching.js';
 import { save, setPhase, type Volume } from './writes.js';
 
+const MAX_RETRY_MS = 15_000;
+
 type Claim = Whole<PersistentVolumeClaim>;
 
 function isOpen(claim: PersistentVolumeClaim): boolean {
@@ -75,12 +77,14 @@ export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
     taken.add(volume);
     await bind(claim, volume, context).catch((error: unknown) => {
       taken.delete(volume);
+      // Others may have passed the volume over meanwhile, and this claim may never try again.
+      for (const rival of open.get(classIfFree(volume) ?? '')) loop.add(keyOf(rival), MAX_RETRY_MS);
       throw error;
     });
     return undefined;
   };
 
-  return reconcileKeys()
+  const loop: Loop = reconcileKeys()
     .named('claims')
     .watches(claims, keyOf)
     .watches(volumes, (volume) => [
@@ -99,12 +103,13 @@ export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
       (pod) => (pod.spec.nodeName ? undefined : claimKeysOf(pod)),
       changed(({ spec }) => spec.nodeName),
     )
-    .backoff({ initialMs: 5, maxMs: 15_000 })
+    .backoff({ initialMs: 5, maxMs: MAX_RETRY_MS })
     .withKey(async (key, context) => {
       const claim = claims.get(key);
       const notice = claim && (await settle(claim, context));
       return board.show(key, notice ? [notice] : [], context);
     });
+  return loop;
 }
 
 /** The volume goes first: its version decides a race, and a binding that is cut short resumes. */

@@ -1,0 +1,41 @@
+import { get } from 'node:https';
+import { text } from 'node:stream/consumers';
+import {
+  freePort,
+  type InProcess,
+  type InProcessOptions,
+  runControllers,
+  type TestCluster,
+} from '@outtree/controller-framework/testing';
+import { onTestFinished } from 'vitest';
+import { kcm } from '../src/index.js';
+
+/** Runs kcm in this process until the test ends. */
+export function runKcm(cluster: TestCluster, options: InProcessOptions): InProcess {
+  const running = runControllers(cluster, kcm, options);
+  onTestFinished(async () => {
+    await running.stop();
+  });
+  return running;
+}
+
+/** The flags that open `/metrics` on loopback, and a function that reads its lines. */
+export async function metricsEndpoint(): Promise<{
+  args: string[];
+  scrape: () => Promise<string[]>;
+}> {
+  const port = await freePort();
+  const read = (): Promise<string> =>
+    new Promise((resolve, reject) => {
+      const url = `https://127.0.0.1:${port}/metrics`;
+      get(url, { rejectUnauthorized: false }, (reply) => resolve(text(reply))).on('error', reject);
+    });
+  return {
+    args: [
+      `--secure-port=${port}`,
+      '--bind-address=127.0.0.1',
+      '--authorization-always-allow-paths=/metrics',
+    ],
+    scrape: async () => (await read()).split('\n'),
+  };
+}
