@@ -195,8 +195,8 @@ async function addJob(completionMode: string) {
     },
   });
   const status = async () => (await client.get(Job, job.metadata))?.status ?? {};
-  const pods = (phase?: string) =>
-    client.list(Pod, { namespace, fieldSelector: phase && `status.phase=${phase}` });
+  const pods = async (phase?: string) =>
+    (await client.list(Pod, { namespace })).filter((pod) => !phase || pod.status.phase === phase);
   const seen = new Set<string>();
 
   async function succeed(count: number) {

@@ -98,9 +98,6 @@ function followsLatest(image = ''): boolean {
 }
 
 /** The template with the defaults that the 1.34 API server gives it. */
-export function withDefaults({ spec, ...template }: PodTemplateSpec): PodTemplateSpec {
-  if (!spec) return template;
-  const account = spec.serviceAccountName ?? spec.serviceAccount;
-  const named = { ...spec, serviceAccount: account, serviceAccountName: account };
-  return { ...template, spec: podSpec(named) as PodTemplateSpec['spec'] };
+export function withDefaults(template: PodTemplateSpec): PodTemplateSpec {
+  return { ...template, spec: podSpec(template.spec) as PodTemplateSpec['spec'] };
 }
