@@ -16,3 +16,13 @@ export async function isStillCurrent(
     !isDeleting(live)
   );
 }
+
+/** Stricter, for work that also rests on the status: whether nothing has written the object since. */
+export async function isUnchanged(
+  client: Client,
+  kind: Kind,
+  cached: KubeObject,
+): Promise<boolean> {
+  const live = await client.get(kind, cached.metadata);
+  return live?.metadata.resourceVersion === cached.metadata.resourceVersion;
+}

@@ -7,7 +7,8 @@ import {
   messageOf,
 } from '@outtree/controller-framework';
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
-import { allAtOnce, inGrowingBatches } from './slow-start.js';
+import { inGrowingBatches } from './slow-start.js';
+import { tryEach } from './try-each.js';
 
 const NAMED_PODS = 20;
 
@@ -74,7 +75,7 @@ export async function deletePods<P extends KubeObject>(
   const done: P[] = [];
   const deleted: P[] = [];
   const error = await failureOf(
-    allAtOnce(pods, async (pod) => {
+    tryEach(pods, Infinity, async (pod) => {
       if (await client.delete(Pod, pod)) deleted.push(pod);
       done.push(pod);
     }),

@@ -1,3 +1,5 @@
+import { tryEach } from './try-each.js';
+
 /**
  * Works on the items in batches of 1, 2, 4 and so on, so that a refusal which would hit them all,
  * such as a full quota, costs few requests. Rejects after the first batch with a failure has ended.
@@ -7,14 +9,5 @@ export async function inGrowingBatches<T>(
   work: (item: T) => Promise<unknown>,
 ): Promise<void> {
   for (let start = 0, size = 1; start < items.length; start += size, size *= 2)
-    await allAtOnce(items.slice(start, start + size), work);
-}
-
-/** Tries every item, and rejects with the first failure only when all have ended. */
-export async function allAtOnce<T>(
-  items: readonly T[],
-  work: (item: T) => Promise<unknown>,
-): Promise<void> {
-  const results = await Promise.allSettled(items.map(work));
-  for (const result of results) if (result.status === 'rejected') throw result.reason;
+    await tryEach(items.slice(start, start + size), size, work);
 }

@@ -12,7 +12,7 @@ interface NodeFields {
 /** What kcm keeps of a Node. Most of a real one's size is its list of images. */
 export type NodeView = Projection<Node, NodeFields>;
 
-export function projectNode({
+function projectNode({
   spec,
   status: { conditions, allocatable, volumesAttached, volumesInUse },
 }: Node): NodeFields {

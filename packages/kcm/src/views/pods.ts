@@ -135,3 +135,8 @@ export function isPodReady(pod: PodView): boolean {
 export function isPodFinished({ status }: PodView): boolean {
   return status.phase === 'Succeeded' || status.phase === 'Failed';
 }
+
+/** Of the ordinary and the init containers. */
+export function containerStatusesOf({ status }: PodView): ContainerStatusView[] {
+  return [...(status.containerStatuses ?? []), ...(status.initContainerStatuses ?? [])];
+}

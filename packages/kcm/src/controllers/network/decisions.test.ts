@@ -2,7 +2,7 @@ import type { EndpointSlice } from '@outtree/controller-framework/kinds';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { countAddresses, offerAlike, truncate } from './endpoints/subsets.js';
-import { mirroredGroups } from './slices/mirroring.js';
+import { mirroredGroups } from './slices/mirrored-groups.js';
 import { type Group, planSlices } from './slices/packing.js';
 import { balanceZones } from './slices/zone-balance.js';
 

@@ -3,11 +3,11 @@ import {
   type Controller,
   defineController,
   keyOf,
-  mapConcurrently,
   type NamespacedObject,
   reconcileKeys,
 } from '@outtree/controller-framework';
 import { PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
+import { tryEach } from '../../common/try-each.js';
 import { podsIn, type PodView } from '../../views/pods.js';
 import { claimKeysOf, mountsClaim } from './claims.js';
 import { needsAttention, protect } from './protection.js';
@@ -55,18 +55,14 @@ export const claimProtection: Controller = defineController({
       )
       .withKey(async (namespace, { client }) => {
         let livePods: Promise<Pod[]> | undefined;
-        const errors: unknown[] = [];
-        await mapConcurrently(due.get(namespace), WRITES_AT_ONCE, async (claim) => {
+        await tryEach(due.get(namespace), WRITES_AT_ONCE, (claim) => {
           const holds = (pod: Holder): boolean => holdsClaim(pod, claim);
           const isInUse = async (): Promise<boolean> => {
             if (users.get(keyOf(claim)).some(holds)) return true;
             return (await (livePods ??= client.list(Pod, { namespace }))).some(holds);
           };
-          await protect(client, PersistentVolumeClaim, claim, FINALIZER, isInUse).catch(
-            (error: unknown) => errors.push(error),
-          );
+          return protect(client, PersistentVolumeClaim, claim, FINALIZER, isInUse);
         });
-        if (errors.length > 0) throw errors[0];
       });
   },
 });

@@ -77,11 +77,7 @@ export function boundVolumeOf(
 }
 
 /** An inline CSI volume is never attached. */
-export function inlineDiskNameOf({
-  awsElasticBlockStore,
-  iscsi,
-  fc,
-}: PodVolume): string | undefined {
+function inlineDiskNameOf({ awsElasticBlockStore, iscsi, fc }: PodVolume): string | undefined {
   return diskNameOf({ awsElasticBlockStore, iscsi, fc });
 }
 

@@ -2,13 +2,11 @@ import {
   type Context,
   type Controller,
   defineController,
-  type Events,
   flag,
   generationChanged,
   isDeleting,
   keyOf,
   type LabelSelector,
-  mapConcurrently,
   type Outcome,
   reconcile,
   requeueAfter,
@@ -16,23 +14,21 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
-import { createPods, deletePods } from '../../../common/pod-writes.js';
-import { podsIn, type PodView } from '../../../views/pods.js';
+import { isUnchanged } from '../../../common/live-owner.js';
 import { requeueAt } from '../../../common/requeue-at.js';
+import { podsIn, type PodView } from '../../../views/pods.js';
 import { claimantsIn } from '../../workloads/family.js';
-import { endOf, trueCondition } from '../finished.js';
-import { conclude, countReleased, type Pass, recordOutcomes } from './ledger.js';
+import { endOf } from '../finished.js';
+import { carryOut } from './apply.js';
 import { type JobMetrics, jobMetrics } from './metrics.js';
-import { isTracked } from './pods.js';
 import { extendStreak, NO_STREAK, staff, type Staffing, type Streak } from './staffing.js';
 import { type Survey, surveyJob } from './survey.js';
-import { claimOpenPods, freeAbandonedPods, stopTracking } from './tracking.js';
+import { claimOpenPods, freeAbandonedPods } from './tracking.js';
 import { deadlineOf, type Verdict, verdictOn } from './verdict.js';
 
 const BUILT_IN = 'kubernetes.io/job-controller';
 /** Changes of pods are collected for this long, so that they share their status writes. */
 const BATCH_MS = 1000;
-const PATCHES_AT_ONCE = 50;
 
 export const job: Controller = defineController({
   name: 'job-controller',
@@ -49,7 +45,7 @@ export const job: Controller = defineController({
     const isOurs = ({ spec: { managedBy = BUILT_IN } }: Job): boolean =>
       !honoursManagedBy || managedBy === BUILT_IN;
     const claimants = claimantsIn(jobs, selectorOf);
-    const shell: Shell = { pods, metrics, streaks: new Map() };
+    const around: Surroundings = { pods, metrics, streaks: new Map() };
 
     const run = reconcile(jobs)
       .named('job')
@@ -57,7 +53,7 @@ export const job: Controller = defineController({
       .backoff({ initialMs: 1000, maxMs: 60_000 })
       .when(generationChanged)
       .onChange(jobs, (before, after, queue) => {
-        if (before && (!after || endOf(after))) shell.streaks.delete(before.metadata.uid);
+        if (before && (!after || endOf(after))) around.streaks.delete(before.metadata.uid);
         if (!before && after && !isOurs(after)) metrics.leftTo(after.spec.managedBy ?? '');
         if (before && after) queue.add(keyOf(after), BATCH_MS);
       })
@@ -67,13 +63,13 @@ export const job: Controller = defineController({
           for (const key of [(pod && claimants(pod)) ?? []].flat()) queue.add(key, BATCH_MS);
       })
       .with((each, context) =>
-        isOurs(each) && !endOf(each) ? advance(each, shell, context) : undefined,
+        isOurs(each) && !endOf(each) ? sync(each, around, context) : undefined,
       );
     return [run, freeAbandonedPods(jobs, pods, workers, isOurs)];
   },
 });
 
-interface Shell {
+interface Surroundings {
   readonly pods: Store<PodView>;
   readonly metrics: JobMetrics;
   /** By UID, for each running Job that has had a pass. */
@@ -84,13 +80,13 @@ function selectorOf({ spec }: Job): LabelSelector {
   return spec.selector ?? {};
 }
 
-async function advance(
+async function sync(
   job: Whole<Job>,
-  { pods, metrics, streaks }: Shell,
+  { pods, metrics, streaks }: Surroundings,
   context: Context,
 ): Promise<Outcome> {
   const { client, clock } = context;
-  const { uid, resourceVersion } = job.metadata;
+  const { uid } = job.metadata;
   const survey = surveyJob(job, await claimOpenPods(client, pods, job));
   const now = clock.now();
   const streak = extendStreak(streaks.get(uid) ?? NO_STREAK, survey);
@@ -99,65 +95,19 @@ async function advance(
   const { create, remove, retryAt = Infinity } = staffing;
 
   // On a first pass the cache may also lack what the last leader has counted.
-  if (remove.length > 0 || (create.length > 0 && !streaks.has(uid))) {
-    const live = await client.get(Job, job.metadata);
-    if (live?.metadata.resourceVersion !== resourceVersion) return requeueAfter(BATCH_MS);
-  }
+  const needsLiveRead = remove.length > 0 || (create.length > 0 && !streaks.has(uid));
+  if (needsLiveRead && !(await isUnchanged(client, Job, job))) return requeueAfter(BATCH_MS);
   streaks.set(uid, streak);
 
   let result = 'error';
   try {
-    const error = await (verdict && remove.length > 0
-      ? stop(job, survey, verdict, metrics, context)
-      : restaff(job, survey, { verdict, create, remove }, metrics, context));
-    if (error) throw error;
+    await carryOut({ job, survey, verdict }, staffing, metrics, context);
     result = 'success';
   } finally {
     metrics.synced(job, result, actionOf(staffing), Math.max(clock.now() - now, 0) / 1000);
   }
   const deadline = deadlineOf(job, now);
   return requeueAt(clock.now(), retryAt, deadline > now ? deadline : Infinity);
-}
-
-/** The verdict is saved first, or a restart would take the pods that it stops for new failures. */
-async function stop(
-  job: Whole<Job>,
-  survey: Survey,
-  verdict: Verdict,
-  metrics: JobMetrics,
-  context: Context,
-): Promise<Error | undefined> {
-  await settle(
-    job,
-    survey,
-    { verdict, created: 0, deleted: [], now: context.clock.now() },
-    metrics,
-    context,
-  );
-  return (await deletePods(context, job, survey.active)).error;
-}
-
-async function restaff(
-  job: Whole<Job>,
-  survey: Survey,
-  { verdict, create, remove }: Staffing & Pick<Pass, 'verdict'>,
-  metrics: JobMetrics,
-  context: Context,
-): Promise<Error | undefined> {
-  const now = context.clock.now();
-  // A pod that the Job merely does not need is no failure.
-  await mapConcurrently(remove, PATCHES_AT_ONCE, (pod) => stopTracking(context.client, pod));
-  const deleted = await deletePods(context, job, remove);
-  const created = await createPods(context, job, create);
-  metrics.created(survey, created.done.length, Boolean(created.error));
-  const pass = {
-    verdict: survey.active.length === 0 ? verdict : undefined,
-    created: created.done.length,
-    deleted: deleted.done,
-    now,
-  };
-  await settle(job, survey, pass, metrics, context);
-  return deleted.error ?? created.error;
 }
 
 function decide(
@@ -173,49 +123,4 @@ function decide(
 function actionOf({ create, remove }: Staffing): string {
   if (remove.length > 0) return 'pods_deleted';
   return create.length > 0 ? 'pods_created' : 'tracking';
-}
-
-/** Writes the status, in the order that counts each pod once wherever it is cut off. */
-async function settle(
-  job: Whole<Job>,
-  survey: Survey,
-  pass: Pass,
-  metrics: JobMetrics,
-  { client, events }: Context,
-): Promise<void> {
-  const { status, release, hasMore } = recordOutcomes(survey, pass);
-  const recorded = await client.updateStatus(Job, job, status);
-  const tracked = new Set(survey.pods.filter(isTracked).map(({ metadata }) => metadata.uid));
-  let latest = recorded;
-  try {
-    await mapConcurrently(release, PATCHES_AT_ONCE, async (pod) => {
-      await stopTracking(client, pod);
-      tracked.delete(pod.metadata.uid);
-    });
-    const counted = countReleased(status, tracked);
-    latest = await client.updateStatus(
-      Job,
-      recorded,
-      pass.verdict && !hasMore ? conclude(counted, pass.verdict, pass.now) : counted,
-    );
-  } finally {
-    metrics.progressed(
-      job,
-      latest,
-      release.filter(({ metadata }) => !tracked.has(metadata.uid)),
-    );
-    announce(job, latest, events);
-  }
-}
-
-function announce(before: Job, job: Job, events: Events): void {
-  const [was, is] = [before, job].map((each) => Boolean(trueCondition(each, 'Suspended')));
-  if (is && !was) events.normal(job, 'Suspended', 'The Job is suspended');
-  if (was && !is) events.normal(job, 'Resumed', 'The Job is resumed');
-  const end = endOf(job);
-  if (end?.type === 'Failed') events.warning(job, end.reason ?? '', end.message ?? '');
-  if (end?.type !== 'Complete') return;
-  if ((job.status.succeeded ?? 0) > (job.spec.completions ?? Infinity))
-    events.warning(job, 'TooManySucceededPods', 'More pods succeeded than the Job asks for');
-  events.normal(job, 'Completed', 'The Job is complete');
 }

@@ -1,5 +1,5 @@
 import type { Job } from '@outtree/controller-framework/kinds';
-import type { PodView } from '../../../views/pods.js';
+import { containerStatusesOf, type PodView } from '../../../views/pods.js';
 import { IndexSet } from './index-set.js';
 
 type FailureRule = NonNullable<Job['spec']['podFailurePolicy']>['rules'][number];
@@ -13,14 +13,16 @@ export function failureCounts(pod: PodView, job: Job): boolean {
   return failureAction(pod, job) !== 'Ignore';
 }
 
-function matches({ onExitCodes, onPodConditions }: FailureRule, { status }: PodView): boolean {
+function matches({ onExitCodes, onPodConditions }: FailureRule, pod: PodView): boolean {
   if (!onExitCodes) {
     return (onPodConditions ?? []).some((wanted) =>
-      status.conditions?.some((each) => each.type === wanted.type && each.status === wanted.status),
+      pod.status.conditions?.some(
+        (each) => each.type === wanted.type && each.status === wanted.status,
+      ),
     );
   }
   const { containerName, operator, values } = onExitCodes;
-  return [...(status.containerStatuses ?? []), ...(status.initContainerStatuses ?? [])].some(
+  return containerStatusesOf(pod).some(
     ({ name, terminated: { exitCode = 0 } = {} }) =>
       exitCode !== 0 &&
       name === (containerName ?? name) &&

@@ -1,5 +1,6 @@
 import type { Job } from '@outtree/controller-framework/kinds';
-import { isPodFinished } from '../../../views/pods.js';
+import { sumOf } from '../../../common/sum.js';
+import { containerStatusesOf, isPodFinished } from '../../../views/pods.js';
 import { trueCondition } from '../finished.js';
 import { hasFailed, isIndexed } from './pods.js';
 import { failureAction, meetsSuccessPolicy } from './policies.js';
@@ -68,11 +69,6 @@ export function verdictOn(survey: Survey, now: number): Verdict | undefined {
 /** Under `OnFailure` the kubelet retries in place, and no pod fails. */
 function restartsIn({ job, pods }: Survey): number {
   if (job.spec.template.spec?.restartPolicy !== 'OnFailure') return 0;
-  return pods
-    .filter((pod) => !isPodFinished(pod))
-    .flatMap(({ status }) => [
-      ...(status.initContainerStatuses ?? []),
-      ...(status.containerStatuses ?? []),
-    ])
-    .reduce((sum, { restartCount }) => sum + restartCount, 0);
+  const containers = pods.filter((pod) => !isPodFinished(pod)).flatMap(containerStatusesOf);
+  return sumOf(containers, ({ restartCount }) => restartCount);
 }

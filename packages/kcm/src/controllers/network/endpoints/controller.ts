@@ -1,5 +1,6 @@
 import {
   annotationOf,
+  changed,
   type Controller,
   defineController,
   flag,
@@ -8,21 +9,12 @@ import {
   reconcile,
   splitKey,
   type StringMap,
-  changed,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
 import { withEntries } from '../../../common/string-maps.js';
 import { reportingFailure } from '../failures.js';
-import {
-  HEADLESS,
-  isHeadless,
-  isLeaderLock,
-  type Members,
-  Membership,
-  queueServicesOfPod,
-  selectorOf,
-  TRIGGER_TIME,
-} from '../members.js';
+import { HEADLESS, isHeadless, isLeaderLock, selectorOf, TRIGGER_TIME } from '../members.js';
+import { type Members, Membership, queueServicesOfPod } from '../membership.js';
 import {
   countAddresses,
   MAX_ADDRESSES,
@@ -111,7 +103,7 @@ export const endpoints: Controller = defineController({
 });
 
 /** What to write, or nothing if the current object will do. */
-export function nextEndpoints(
+function nextEndpoints(
   service: Service,
   { pods, triggerTime }: Members,
   current: Endpoints | undefined,

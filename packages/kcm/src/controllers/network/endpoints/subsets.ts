@@ -1,7 +1,9 @@
 import { getOrCreate, isDeleting, isEquivalent } from '@outtree/controller-framework';
 import type { Endpoints, Service } from '@outtree/controller-framework/kinds';
+import { sumOf } from '../../../common/sum.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
-import { addressOf, hostnameOf, type Port, portKey, portsOf, referenceTo } from '../members.js';
+import { addressOf, hostnameOf, referenceTo } from '../members.js';
+import { type Port, portKey, portsOf } from '../ports.js';
 
 export const MAX_ADDRESSES = 1000;
 
@@ -130,7 +132,7 @@ export function truncate(
 }
 
 function count(subsets: readonly Subset[], list: 'addresses' | 'notReadyAddresses'): number {
-  return subsets.reduce((sum, subset) => sum + (subset[list]?.length ?? 0), 0);
+  return sumOf(subsets, (subset) => subset[list]?.length);
 }
 
 function addressKey({ ip, targetRef }: Address): string {

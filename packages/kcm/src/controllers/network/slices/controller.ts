@@ -4,31 +4,23 @@ import {
   type Controller,
   defineController,
   flag,
-  groupBy,
   isEqual,
   isEquivalent,
   keyOf,
   labelOf,
   type LabelSelector,
-  type Metrics,
   reconcile,
   ReconcileError,
 } from '@outtree/controller-framework';
 import { type EndpointSlice, Service } from '@outtree/controller-framework/kinds';
-import type { Counter, Histogram } from '../../../common/metric-types.js';
 import { withEntries } from '../../../common/string-maps.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { byNodeName } from '../../../views/pods.js';
 import { reportingFailure } from '../failures.js';
-import {
-  HEADLESS,
-  isHeadless,
-  Membership,
-  queueServicesOfPod,
-  selectorOf,
-  TRIGGER_TIME,
-} from '../members.js';
+import { HEADLESS, isHeadless, selectorOf, TRIGGER_TIME } from '../members.js';
+import { Membership, queueServicesOfPod } from '../membership.js';
 import { distributionOf, groupsOf, isStranded } from './groups.js';
+import { serviceMetrics } from './metrics.js';
 import { endpointsIn, type Group, planSlices } from './packing.js';
 import { SlicePublisher } from './publisher.js';
 import { balanceZones, capacityOf, wantsZoneBalance, ZONE, zoneShares } from './zone-balance.js';
@@ -67,7 +59,7 @@ export const endpointSlice: Controller = defineController({
     const surroundings = { nodeNamed: (name: string) => nodes.get(name), knowsPreferSame };
     const distribution = (service: Service): string =>
       distributionOf(service, knowsPreferSame) ?? '';
-    const { syncs, slicesChanged } = serviceMetrics(metrics, () =>
+    const { syncs, slicesChanged } = serviceMetrics(metrics, PREFIX, () =>
       services.list().map(distribution),
     );
     const zoneBalanced = services.index((service) =>
@@ -146,12 +138,7 @@ export const endpointSlice: Controller = defineController({
       .backoff({ initialMs: 1000, maxMs: 1_000_000 })
       .when(changed(({ metadata, spec }) => [metadata.labels, metadata.annotations, spec]))
       .onChange(membership.pods, queueServicesOfPod(cache, batchMs))
-      .onChange(publisher.store, (before, after, queue) => {
-        for (const slice of [before, after]) {
-          const key = slice && publisher.serviceKeyOf(slice);
-          if (key) queue.add(key, Math.max(batchMs, REPAIR_DELAY_MS));
-        }
-      })
+      .onChange(publisher.store, publisher.queueOwners(Math.max(batchMs, REPAIR_DELAY_MS)))
       .onChange(nodes, (before, after, queue) => {
         const differs = (pick: (node: NodeView) => unknown): boolean =>
           !before || !after || !isEqual(pick(before), pick(after));
@@ -184,31 +171,3 @@ export const endpointSlice: Controller = defineController({
       });
   },
 });
-
-function serviceMetrics(
-  metrics: Metrics,
-  distributions: () => string[],
-): { syncs: Counter; slicesChanged: Histogram } {
-  const byDistribution = metrics.gauge({
-    name: `${PREFIX}_services_count_by_traffic_distribution`,
-    help: 'Services that use each traffic distribution.',
-    labelNames: ['traffic_distribution'],
-  });
-  metrics.beforeScrape(() => {
-    byDistribution.reset();
-    for (const [name, { length }] of groupBy(distributions().filter(Boolean), (each) => each))
-      byDistribution.set({ traffic_distribution: name }, length);
-  });
-  return {
-    syncs: metrics.counter({
-      name: `${PREFIX}_syncs`,
-      help: 'Passes over a Service.',
-      labelNames: ['result'],
-    }),
-    slicesChanged: metrics.histogram({
-      name: `${PREFIX}_endpointslices_changed_per_sync`,
-      help: 'EndpointSlices written in one pass.',
-      labelNames: ['topology', 'traffic_distribution'],
-    }),
-  };
-}

@@ -2,7 +2,8 @@ import { getOrCreate, isDeleting, labelOf } from '@outtree/controller-framework'
 import type { Service } from '@outtree/controller-framework/kinds';
 import type { NodeView } from '../../../views/nodes.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
-import { addressOf, hostnameOf, type Port, portsKey, portsOf, referenceTo } from '../members.js';
+import { addressOf, hostnameOf, referenceTo } from '../members.js';
+import { type Port, portsKey, portsOf } from '../ports.js';
 import type { Endpoint, Group } from './packing.js';
 import { wantsZoneBalance, ZONE } from './zone-balance.js';
 

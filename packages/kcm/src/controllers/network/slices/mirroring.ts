@@ -1,24 +1,23 @@
-import { isIP, SocketAddress } from 'node:net';
 import {
+  changed,
   type Controller,
   defineController,
   exponentialBuckets,
   flag,
-  groupBy,
   isEquivalent,
   keyOf,
   labelOf,
-  changed,
   reconcile,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
 import type { Histogram } from '../../../common/metric-types.js';
 import { withEntries } from '../../../common/string-maps.js';
-import { type Address, offersIn, pack } from '../endpoints/subsets.js';
 import { reportingFailure } from '../failures.js';
-import { familyOf, isLeaderLock, TRIGGER_TIME } from '../members.js';
-import { type Endpoint, type Group, planSlices } from './packing.js';
-import { COUNT_BUCKETS, SlicePublisher } from './publisher.js';
+import { isLeaderLock, TRIGGER_TIME } from '../members.js';
+import { COUNT_BUCKETS } from './metrics.js';
+import { mirroredGroups } from './mirrored-groups.js';
+import { planSlices } from './packing.js';
+import { SlicePublisher } from './publisher.js';
 
 const PREFIX = 'endpoint_slice_mirroring_controller';
 const NOT_MIRRORED = {
@@ -74,12 +73,10 @@ export const endpointSliceMirroring: Controller = defineController({
         keyOf,
         changed(({ spec }) => !spec.selector),
       )
-      .onChange(publisher.store, (before, after, queue) => {
-        for (const slice of [before, after]) {
-          const key = slice && publisher.serviceKeyOf(slice);
-          if (key) queue.add(key, flags['mirroring-endpointslice-updates-batch-period']);
-        }
-      })
+      .onChange(
+        publisher.store,
+        publisher.queueOwners(flags['mirroring-endpointslice-updates-batch-period']),
+      )
       .withKey(async (key, context) => {
         const { client, events, clock } = context;
         const startedAt = clock.monotonic();
@@ -127,34 +124,4 @@ function optsOut(endpoints: Endpoints): boolean {
     labelOf(endpoints, 'endpointslice.kubernetes.io/skip-mirror') === 'true' ||
     isLeaderLock(endpoints)
   );
-}
-
-/** Of a subset that is too large, the ready addresses are kept first. */
-export function mirroredGroups(
-  { subsets }: Pick<Endpoints, 'subsets'>,
-  capacity: number,
-): { groups: Group[]; invalid: number; excess: number } {
-  const result = { groups: [] as Group[], invalid: 0, excess: 0 };
-  for (const { addresses = [], notReadyAddresses = [], ports = [] } of pack(offersIn(subsets))) {
-    const valid = [
-      ...addresses.flatMap((each) => mirror(each, true)),
-      ...notReadyAddresses.flatMap((each) => mirror(each, false)),
-    ];
-    result.invalid += addresses.length + notReadyAddresses.length - valid.length;
-    result.excess += valid.splice(capacity).length;
-    for (const [addressType, endpoints] of groupBy(valid, (each) =>
-      familyOf(each.addresses[0] ?? ''),
-    ))
-      result.groups.push({ addressType, ports, endpoints });
-  }
-  return result;
-}
-
-function mirror({ ip, hostname, nodeName, targetRef }: Address, ready: boolean): Endpoint[] {
-  // Kubernetes reads 010.0.0.1 as 10.0.0.1, and an IPv4-mapped address as IPv4.
-  const plain = ip.replace(/^::ffff:(?=.*\.)/i, '').replace(/(?<=^|\.)0+(?=\d+(\.|$))/g, '');
-  if (!isIP(plain)) return [];
-  const address =
-    isIP(plain) === 6 ? new SocketAddress({ address: plain, family: 'ipv6' }).address : plain;
-  return [{ addresses: [address], conditions: { ready }, hostname, nodeName, targetRef }];
 }

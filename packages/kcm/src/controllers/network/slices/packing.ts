@@ -1,6 +1,6 @@
 import { controllerOf, groupBy, isEquivalent } from '@outtree/controller-framework';
 import type { EndpointSlice } from '@outtree/controller-framework/kinds';
-import { type Port, portsKey } from '../members.js';
+import { type Port, portsKey } from '../ports.js';
 
 export type Endpoint = EndpointSlice['endpoints'][number];
 

@@ -1,26 +1,24 @@
 import {
   type Client,
   controlledBy,
-  exponentialBuckets,
   isDeleting,
   keyOf,
   type KubeObject,
   labelOf,
-  type Metrics,
+  type Queue,
   type Setup,
   type Store,
   type StringMap,
   type Whole,
 } from '@outtree/controller-framework';
 import { EndpointSlice } from '@outtree/controller-framework/kinds';
-import type { Counter, Histogram } from '../../../common/metric-types.js';
 import { withEntries } from '../../../common/string-maps.js';
+import { sumOf } from '../../../common/sum.js';
+import { type Sizes, sliceMetrics } from './metrics.js';
 import type { Group, SlicePlan } from './packing.js';
 
 const SERVICE_NAME = 'kubernetes.io/service-name';
 const MANAGED_BY = 'endpointslice.kubernetes.io/managed-by';
-
-export const COUNT_BUCKETS: number[] = exponentialBuckets(2, 2, 15);
 
 type Slice = Whole<EndpointSlice>;
 
@@ -47,16 +45,28 @@ export class SlicePublisher {
     this.#metrics = sliceMetrics(metrics, metricPrefix, this.#sizes);
   }
 
-  readonly serviceKeyOf = (slice: EndpointSlice): string | undefined => {
+  readonly #serviceKeyOf = (slice: EndpointSlice): string | undefined => {
     const name = labelOf(slice, SERVICE_NAME);
     return name && labelOf(slice, MANAGED_BY) === this.#manager
       ? keyOf({ namespace: slice.metadata.namespace, name })
       : undefined;
   };
 
+  /** For `onChange`: queues the Service that a slice belongs to, or belonged to. */
+  queueOwners(
+    delayMs: number,
+  ): (before: Slice | undefined, after: Slice | undefined, queue: Queue) => void {
+    return (before, after, queue) => {
+      for (const slice of [before, after]) {
+        const key = slice && this.#serviceKeyOf(slice);
+        if (key) queue.add(key, delayMs);
+      }
+    };
+  }
+
   slicesOf(key: string): Slice[] {
     return this.store
-      .index(this.serviceKeyOf)
+      .index(this.#serviceKeyOf)
       .get(key)
       .filter((slice) => !isDeleting(slice));
   }
@@ -118,10 +128,9 @@ export class SlicePublisher {
   }
 
   measure(key: string, groups: readonly Group[], capacity: number): void {
-    const sizes = groups.map(({ endpoints }) => endpoints.length);
     this.#sizes.set(key, {
-      endpoints: sizes.reduce((sum, size) => sum + size, 0),
-      fewestSlices: sizes.reduce((sum, size) => sum + Math.max(Math.ceil(size / capacity), 1), 0),
+      endpoints: sumOf(groups, ({ endpoints }) => endpoints.length),
+      fewestSlices: sumOf(groups, ({ endpoints }) => Math.ceil(endpoints.length / capacity) || 1),
       slices: () => this.slicesOf(key).length,
     });
   }
@@ -129,45 +138,4 @@ export class SlicePublisher {
   forget(key: string): void {
     this.#sizes.delete(key);
   }
-}
-
-interface Sizes {
-  readonly endpoints: number;
-  readonly fewestSlices: number;
-  readonly slices: () => number;
-}
-
-function sliceMetrics(
-  metrics: Metrics,
-  prefix: string,
-  sizes: ReadonlyMap<string, Sizes>,
-): { added: Histogram; removed: Histogram; changes: Counter } {
-  const total = (name: string, help: string, pick: (each: Sizes) => number): void => {
-    const gauge = metrics.gauge({ name: `${prefix}_${name}`, help });
-    metrics.beforeScrape(() =>
-      gauge.set([...sizes.values()].reduce((sum, each) => sum + pick(each), 0)),
-    );
-  };
-  total('endpoints_desired', 'Endpoints that are wanted.', (each) => each.endpoints);
-  total('num_endpoint_slices', 'EndpointSlices that exist.', (each) => each.slices());
-  total(
-    'desired_endpoint_slices',
-    'EndpointSlices that perfect packing would need.',
-    (each) => each.fewestSlices,
-  );
-  const perSync = (what: string): Histogram =>
-    metrics.histogram({
-      name: `${prefix}_endpoints_${what}_per_sync`,
-      help: `Endpoints ${what} in one pass.`,
-      buckets: COUNT_BUCKETS,
-    });
-  return {
-    added: perSync('added'),
-    removed: perSync('removed'),
-    changes: metrics.counter({
-      name: `${prefix}_changes`,
-      help: 'Writes of EndpointSlices.',
-      labelNames: ['operation'],
-    }),
-  };
 }

@@ -6,6 +6,7 @@ import {
   reconcileKeys,
   requeueAfter,
 } from '@outtree/controller-framework';
+import { tryEach } from '../../../common/try-each.js';
 import { csiIdOf } from '../disks.js';
 import { NoticeBoard } from '../notices.js';
 import { carryOut } from './actions.js';
@@ -76,13 +77,9 @@ export const attachDetach: Controller = defineController({
       .withKey(async (diskName, context) => {
         const steps = decide(diskName, sitesOf(diskName, context.clock.monotonic()), policy);
         const repeat = board.show(diskName, explain(diskName, steps), context);
-        const errors: unknown[] = [];
-        for (const [site, step] of steps) {
-          await carryOut(diskName, site, step, policy, context).catch((error: unknown) =>
-            errors.push(error),
-          );
-        }
-        if (errors.length > 0) throw errors[0];
+        await tryEach([...steps], 1, ([site, step]) =>
+          carryOut(diskName, site, step, policy, context),
+        );
         const timeouts = [...steps]
           .filter(([site, step]) => step === 'mounted' && site.unwantedMs < UNMOUNT_TIMEOUT_MS)
           .map(([site]) => UNMOUNT_TIMEOUT_MS - site.unwantedMs);

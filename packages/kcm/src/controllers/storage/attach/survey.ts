@@ -17,7 +17,13 @@ import {
 } from '@outtree/controller-framework/kinds';
 import { canonicalUniqueName, CSI_DRIVER, nodeMigrationState } from '@outtree/csi-migration';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
-import { byNodeName, isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
+import {
+  byNodeName,
+  containerStatusesOf,
+  isPodFinished,
+  podsIn,
+  type PodView,
+} from '../../../views/pods.js';
 import { DiskUsers } from '../disk-users.js';
 import { attachmentName, csiIdOf, diskNameOf, diskNameOfVolume, disksOf } from '../disks.js';
 import { driverForSource } from '../migrated-plugins.js';
@@ -25,11 +31,7 @@ import { isManaged, isOutOfService, isReady, type Site, type Use } from './decis
 
 export function needsVolumes(pod: PodView): boolean {
   if (!pod.spec.nodeName || isPodFinished(pod)) return false;
-  const { containerStatuses = [], initContainerStatuses = [] } = pod.status;
-  return (
-    !isDeleting(pod) ||
-    [...containerStatuses, ...initContainerStatuses].some(({ running }) => running)
-  );
+  return !isDeleting(pod) || containerStatusesOf(pod).some(({ running }) => running);
 }
 
 function listedDisks({ status }: NodeView): string[] {

@@ -11,6 +11,7 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { PersistentVolume, PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
+import { isUnchanged } from '../../../common/live-owner.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, claimRefKey } from '../claims.js';
 import { normal, type Notice, warning } from '../notices.js';
@@ -77,8 +78,7 @@ export class Recycler {
       !this.claims.get(claimKey) && this.#users.get(claimKey).find((pod) => !isPodFinished(pod));
     if (user) return [normal(volume, FAILED, `Waiting until pod ${keyOf(user)} has ended`)];
 
-    const live = await client.get(PersistentVolume, volume.metadata);
-    if (live?.metadata.resourceVersion !== volume.metadata.resourceVersion) return [];
+    if (!(await isUnchanged(client, PersistentVolume, volume))) return [];
     const claim = await client.get(PersistentVolumeClaim, splitKey(claimKey));
     if (standingOf(volume, claim) !== 'released') return [];
     try {

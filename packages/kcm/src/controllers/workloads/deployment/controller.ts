@@ -14,12 +14,12 @@ import {
   type Outcome,
   reconcile,
   ReconcileError,
-  requeueAfter,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { isStillCurrent } from '../../../common/live-owner.js';
+import { requeueAt } from '../../../common/requeue-at.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { claimantsIn, selectorOf } from '../family.js';
 import { REVISION, withAnnotations } from './annotations.js';
@@ -118,8 +118,7 @@ async function sync(
     family = { ...family, current: created };
   }
   const { conditions } = await report({ created: step.create !== undefined });
-  const deadline = rolling ? deadlineOf(deployment, conditions) : Infinity;
-  return deadline === Infinity ? undefined : requeueAfter(Math.max(deadline - clock.now(), 0));
+  return rolling ? requeueAt(clock.now(), deadlineOf(deployment, conditions)) : undefined;
 }
 
 function isDestructive({ sizes = new Map(), prune = [] }: Step): boolean {

@@ -29,7 +29,3 @@ export function sizeOf(set: ReplicaSet): number {
 export function availableIn(set: ReplicaSet): number {
   return set.status.availableReplicas ?? 0;
 }
-
-export function sum<T>(items: readonly T[], count: (item: T) => number | undefined): number {
-  return items.reduce((total, item) => total + (count(item) ?? 0), 0);
-}

@@ -1,8 +1,9 @@
 import { isDeleting } from '@outtree/controller-framework';
 import type { ReplicaSet } from '@outtree/controller-framework/kinds';
+import { sumOf } from '../../../common/sum.js';
 import { olderFirst } from '../family.js';
 import { revisionOf } from './annotations.js';
-import { availableIn, isRecreate, limitsOf, sizeOf, sum } from './limits.js';
+import { availableIn, isRecreate, limitsOf, sizeOf } from './limits.js';
 import { rollbackRequest } from './rollback.js';
 import {
   emptied,
@@ -59,7 +60,7 @@ function recreate(
 function roll(family: Family): Move {
   const { deployment, current } = family;
   const { replicas, maxTotal } = limitsOf(deployment);
-  const room = Math.max(maxTotal - sum(setsOf(family), sizeOf), 0);
+  const room = Math.max(maxTotal - sumOf(setsOf(family), sizeOf), 0);
   if (!current) return { create: Math.min(room, replicas) };
   const grown = resized(current, Math.min(sizeOf(current) + room, replicas));
   return { sizes: grown.size > 0 ? grown : shrinkOld(family, current) };
@@ -72,8 +73,8 @@ function shrinkOld({ deployment, old }: Family, current: ReplicaSet): Sizes {
   // Such a status is from before the last scale-down, and counts pods that are about to go.
   if ([current, ...sets].some((set) => availableIn(set) > sizeOf(set))) return new Map();
 
-  let unavailableToTake = sum(sets, sizeOf) + availableIn(current) - minAvailable;
-  let availableToTake = sum([current, ...sets], availableIn) - minAvailable;
+  let unavailableToTake = sumOf(sets, sizeOf) + availableIn(current) - minAvailable;
+  let availableToTake = sumOf([current, ...sets], availableIn) - minAvailable;
   const sizes = new Map<ReplicaSet, number>();
   for (const set of sets) {
     const unavailable = clamp(unavailableToTake, sizeOf(set) - availableIn(set));

@@ -1,7 +1,8 @@
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { sumOf } from '../../../common/sum.js';
 import { olderFirst } from '../family.js';
 import { DESIRED_REPLICAS, MAX_REPLICAS, numberIn } from './annotations.js';
-import { availableIn, isRecreate, limitsOf, sizeOf, sum } from './limits.js';
+import { availableIn, isRecreate, limitsOf, sizeOf } from './limits.js';
 
 /** A Deployment with its ReplicaSets. */
 export interface Family<R extends ReplicaSet = ReplicaSet> {
@@ -56,7 +57,7 @@ export function rescale(family: Family): Sizes {
 function inProportion(deployment: Deployment, sets: readonly ReplicaSet[]): Sizes {
   const { replicas, maxTotal } = limitsOf(deployment);
   const total = replicas === 0 ? 0 : maxTotal;
-  let remaining = total - sum(sets, sizeOf);
+  let remaining = total - sumOf(sets, sizeOf);
   const grows = remaining > 0;
   const largestFirst = sets.toSorted(
     (a, b) => sizeOf(b) - sizeOf(a) || (grows ? olderFirst(b, a) : olderFirst(a, b)),

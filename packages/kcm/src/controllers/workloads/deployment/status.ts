@@ -1,8 +1,9 @@
 import { findCondition, isDeleting, withoutCondition } from '@outtree/controller-framework';
 import type { Deployment } from '@outtree/controller-framework/kinds';
+import { sumOf } from '../../../common/sum.js';
 import { unlessZero } from '../family.js';
 import { type Conditions, progressReason, type Reason, withReason } from './conditions.js';
-import { availableIn, limitsOf, sizeOf, sum } from './limits.js';
+import { availableIn, limitsOf, sizeOf } from './limits.js';
 import { type Family, setsOf } from './scaling.js';
 
 type Status = Deployment['status'];
@@ -22,21 +23,21 @@ export interface Pass {
 export function deploymentStatus(family: Family, pass: Pass): Status {
   const { deployment, current } = family;
   const sets = setsOf(family);
-  const available = sum(sets, availableIn);
+  const available = sumOf(sets, availableIn);
   const knowsTerminating = sets.every(
     ({ status }) => status.terminatingReplicas !== undefined || !status.observedGeneration,
   );
   const counts: Status = {
     ...deployment.status,
     observedGeneration: deployment.metadata.generation,
-    replicas: unlessZero(sum(sets, ({ status }) => status.replicas)),
+    replicas: unlessZero(sumOf(sets, ({ status }) => status.replicas)),
     updatedReplicas: unlessZero(current?.status.replicas ?? 0),
-    readyReplicas: unlessZero(sum(sets, ({ status }) => status.readyReplicas)),
+    readyReplicas: unlessZero(sumOf(sets, ({ status }) => status.readyReplicas)),
     availableReplicas: unlessZero(available),
-    unavailableReplicas: unlessZero(Math.max(sum(sets, sizeOf) - available, 0)),
+    unavailableReplicas: unlessZero(Math.max(sumOf(sets, sizeOf) - available, 0)),
     terminatingReplicas:
       pass.countsTerminating && knowsTerminating
-        ? sum(sets, ({ status }) => status.terminatingReplicas)
+        ? sumOf(sets, ({ status }) => status.terminatingReplicas)
         : undefined,
   };
   const isAvailable = available >= limitsOf(deployment).minAvailable;

@@ -1,0 +1,122 @@
+import {
+  type Context,
+  controllerOf,
+  isAlreadyExists,
+  isDeleting,
+  isNamespaceGone,
+  messageOf,
+  ReconcileError,
+  timestamp,
+} from '@outtree/controller-framework';
+import { CronJob, Job, type ObjectReference } from '@outtree/controller-framework/kinds';
+import { isUnchanged } from '../../../common/live-owner.js';
+import { endOf } from '../finished.js';
+import { jobFor } from './runs.js';
+
+/** The runs on record that go on. Those that have ended or vanished get an event. */
+export async function stillActive(
+  cron: CronJob,
+  jobs: readonly Job[],
+  { client, events }: Context,
+): Promise<ObjectReference[]> {
+  const { active: listed = [] } = cron.status;
+  for (const job of jobs) {
+    const { uid, name } = job.metadata;
+    if (!endOf(job) && !isDeleting(job) && !listed.some((each) => each.uid === uid))
+      events.warning(
+        cron,
+        'UnexpectedJob',
+        `Job ${name} runs, but is not on record as a scheduled run`,
+      );
+  }
+  const active: ObjectReference[] = [];
+  for (const reference of listed) {
+    const { name = '', uid } = reference;
+    const job =
+      jobs.find(({ metadata }) => metadata.uid === uid) ??
+      (await client.get(Job, { namespace: cron.metadata.namespace, name }));
+    const end = job && endOf(job);
+    if (job?.metadata.uid !== uid) events.normal(cron, 'MissingJob', `Job ${name} is gone`);
+    else if (end) events.normal(cron, 'SawCompletedJob', `Job ${name} ended as ${end.type}`);
+    else active.push(reference);
+  }
+  return active;
+}
+
+/** Resolves to the status that records the run, if it has started. */
+export async function startRun(
+  cron: CronJob,
+  time: number,
+  context: Context,
+): Promise<CronJob['status'] | undefined> {
+  const { client, events } = context;
+  const { concurrencyPolicy } = cron.spec;
+  const draft = jobFor(cron, time);
+  const { name, namespace } = draft.metadata;
+  let { active = [] } = cron.status;
+  if (active.some((each) => each.name === name)) return undefined;
+  if (concurrencyPolicy === 'Forbid' && active.length > 0) {
+    events.normal(
+      cron,
+      'JobAlreadyActive',
+      'A run is due, and waits for the last one because the concurrency policy is Forbid',
+    );
+    return undefined;
+  }
+  // A cache that is behind could repeat a run whose Job has come and gone.
+  if (!context.planning && !(await isUnchanged(client, CronJob, cron))) return undefined;
+  if (concurrencyPolicy === 'Replace') {
+    for (const each of active) {
+      const job = await client.get(Job, { namespace, name: each.name ?? '' });
+      if (job && job.metadata.uid === each.uid) await deleteJob(cron, job, context);
+    }
+    active = [];
+  }
+  const job = await client.create(Job, draft).then(
+    (created) => {
+      events.normal(cron, 'SuccessfulCreate', `Created Job ${name}`);
+      return created;
+    },
+    async (cause: unknown) => {
+      if (isNamespaceGone(cause)) throw cause;
+      const existing = isAlreadyExists(cause) && (await client.get(Job, draft.metadata));
+      if (existing) return existing;
+      throw new ReconcileError('FailedCreate', `Cannot create Job ${name}: ${messageOf(cause)}`, {
+        cause,
+      });
+    },
+  );
+  if (controllerOf(job)?.uid !== cron.metadata.uid) {
+    events.warning(
+      cron,
+      'FailedCreate',
+      `Job ${name} exists and is not this CronJob's, so its run is left out`,
+    );
+    return undefined;
+  }
+  const { uid, resourceVersion } = job.metadata;
+  const reference = {
+    apiVersion: Job.apiVersion,
+    kind: Job.kind,
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+  };
+  return { ...cron.status, active: [...active, reference], lastScheduleTime: timestamp(time) };
+}
+
+export async function deleteJob(
+  cron: CronJob,
+  job: Job,
+  { client, events }: Context,
+): Promise<void> {
+  const { name } = job.metadata;
+  try {
+    if (await client.delete(Job, job, { propagationPolicy: 'Background' }))
+      events.normal(cron, 'SuccessfulDelete', `Deleted Job ${name}`);
+  } catch (error) {
+    events.warning(cron, 'FailedDelete', `Cannot delete Job ${name}: ${messageOf(error)}`);
+    throw error;
+  }
+}
