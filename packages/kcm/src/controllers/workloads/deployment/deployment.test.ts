@@ -1,10 +1,11 @@
 import type { ReplicaSet } from '@outtree/controller-framework/kinds';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { sumOf } from '../../../common/sum.js';
 import { ago, namesOf, NOW } from '../../../../test/workloads/samples.js';
 import { currentAnnotations, DESIRED_REPLICAS, MAX_REPLICAS, REVISION } from './annotations.js';
 import { progressReason } from './conditions.js';
-import { limitsOf, sum } from './limits.js';
+import { limitsOf } from './limits.js';
 import { draftReplicaSet } from './replica-sets.js';
 import { nextStep } from './rollout.js';
 import type { Family } from './scaling.js';
@@ -72,8 +73,8 @@ describe('a rolling update', () => {
             const started = pass < 100 ? Number(start.next().value) : 1;
             return set(name, size, Math.min(size, status.availableReplicas + started));
           });
-          expect(sum(sets, ({ spec }) => spec.replicas)).toBeLessThanOrEqual(maxTotal);
-          expect(sum(sets, ({ status }) => status.availableReplicas)).toBeGreaterThanOrEqual(
+          expect(sumOf(sets, ({ spec }) => spec.replicas)).toBeLessThanOrEqual(maxTotal);
+          expect(sumOf(sets, ({ status }) => status.availableReplicas)).toBeGreaterThanOrEqual(
             minAvailable,
           );
         }
