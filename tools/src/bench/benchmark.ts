@@ -59,5 +59,14 @@ export function percentile(samples: readonly number[], fraction: number): number
 export async function secondsFor(work: () => Promise<unknown>): Promise<number> {
   const startedAt = performance.now();
   await work();
-  return (performance.now() - startedAt) / 1000;
+  return secondsSince(startedAt);
+}
+
+export function secondsSince(time: number): number {
+  return (performance.now() - time) / 1000;
+}
+
+/** The most seconds between one of these times and the next, or now. */
+export function longestGap(times: readonly number[]): number {
+  return Math.max(...times.map((at, turn) => (times[turn + 1] ?? performance.now()) - at)) / 1000;
 }

@@ -11,6 +11,7 @@ import type { Implementation } from '../managers.js';
 import {
   type Benchmark,
   type Figures,
+  longestGap,
   percentile,
   secondsFor,
   separately,
@@ -101,7 +102,7 @@ interface Loaded {
 }
 
 async function startAndLoad(rig: Rig, implementation: Implementation, size: Size): Promise<Loaded> {
-  const [endpoints, longestLeaseGap] = [await untilEndpoints(rig), await rig.leaseGaps()];
+  const [endpoints, renewals] = [await untilEndpoints(rig), await rig.leaseWrites()];
   await sleep(SETTLE_MS);
   const { seconds: startSeconds, result: leader } = await rig.timeToReconcile(() =>
     rig.startManager(implementation),
@@ -122,7 +123,7 @@ async function startAndLoad(rig: Rig, implementation: Implementation, size: Size
     'CPU for that (s)': loaded.cpuSeconds - idle.cpuSeconds,
     'API writes for that': (await rig.writes()) - writesBefore,
     'Peak resident memory (MiB)': loaded.peakMiB,
-    'Longest gap between Lease renewals (s)': longestLeaseGap(),
+    'Longest gap between Lease renewals (s)': longestGap(renewals),
   };
   return { figures, leader, endpoints };
 }

@@ -2,6 +2,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { lookup, messageOf } from '@outtree/controller-framework';
+import { coldStart, failover } from './at-scale.js';
 import {
   type Benchmark,
   type Figures,
@@ -12,7 +13,6 @@ import {
   USUAL_SIZE,
 } from './benchmark.js';
 import { classic, newNodes, nlb, throttled } from './ccm.js';
-import { coldStart } from './cold-start.js';
 import { deployments, job, load } from './kcm.js';
 
 const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
@@ -20,6 +20,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   load,
   job,
   'cold-start': coldStart,
+  failover,
   classic,
   nlb,
   throttled,

@@ -19,7 +19,7 @@ import {
 } from '@outtree/controller-framework/testing';
 import { follow } from '../follow.js';
 import { type Implementation, kcmCommand } from '../managers.js';
-import { type Size, upTo } from './benchmark.js';
+import { secondsSince, type Size, upTo } from './benchmark.js';
 
 export const PATIENCE = { timeoutMs: 3_600_000 };
 export const MANAGER_LEASE = { namespace: 'kube-system', name: 'kube-controller-manager' };
@@ -78,20 +78,17 @@ export class Rig {
     const result = await trigger();
     const namespace = await this.cluster.createNamespace('probe');
     await until(accounts, () => accounts.get({ namespace, name: 'default' }));
-    return { seconds: (performance.now() - startedAt) / 1000, result };
+    return { seconds: secondsSince(startedAt), result };
   }
 
-  /** Resolves to a function that gives the most seconds so far without a renewal of the Lease. */
-  async leaseGaps(): Promise<() => number> {
-    const renewals: number[] = [];
-    (await follow(this.cluster, Lease, { namespace: MANAGER_LEASE.namespace })).subscribe(
-      (_before, lease) => {
-        if (lease?.metadata.name === MANAGER_LEASE.name) renewals.push(performance.now());
-      },
-    );
-    return () =>
-      Math.max(...renewals.map((at, turn) => (renewals[turn + 1] ?? performance.now()) - at)) /
-      1000;
+  /** Resolves to a list that gains the time of each write to the managers' Lease. */
+  async leaseWrites(): Promise<readonly number[]> {
+    const times: number[] = [];
+    const leases = await follow(this.cluster, Lease, { namespace: MANAGER_LEASE.namespace });
+    leases.subscribe((_before, lease) => {
+      if (lease?.metadata.name === MANAGER_LEASE.name) times.push(performance.now());
+    });
+    return times;
   }
 
   /** All that the manager has written so far, events and Leases included. */

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Lease, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { type RunningProcess, waitFor } from '@outtree/controller-framework/testing';
+import type { Implementation } from '../managers.js';
+import { type Benchmark, type Figures, longestGap, secondsSince } from './benchmark.js';
+import { loadLargeCluster } from './large-cluster.js';
+import { deploymentOf } from './load.js';
+import { MANAGER_LEASE, Rig } from './rig.js';
+import { usageOf } from './usage.js';
+
+/** Long enough for a manager to fill its caches, or for each controller to look at each object. */
+const FIRST_PASS_MS = 30_000;
+const LEASE_SECONDS = 15;
+const POLL_MS = 50;
+
+/** The heartbeats of 5,000 Nodes would take a small machine's whole CPU, so none are sent. */
+function start(rig: Rig, implementation: Implementation): Promise<RunningProcess> {
+  return rig.startManager(implementation, ['--node-monitor-grace-period=24h']);
+}
+
+/** Creates a ReplicaSet and waits for its pod, which only a manager that knows all pods can make. */
+async function untilPodIsMade({ cluster }: Rig): Promise<void> {
+  const namespace = 'default';
+  const name = `waiting-${Date.now()}`;
+  const { metadata, spec } = deploymentOf({ namespace, name }, 1);
+  await cluster.client.create(ReplicaSet, { metadata, spec });
+  const isMade = async (): Promise<unknown> =>
+    (await cluster.client.get(ReplicaSet, { namespace, name }))?.status.replicas;
+  while (!(await isMade())) await sleep(POLL_MS);
+}
+
+async function stopAndFreeLease(
+  { cluster: { client } }: Rig,
+  manager: RunningProcess,
+): Promise<void> {
+  await manager.stop();
+  await client.delete(Lease, await waitFor('the Lease', () => client.get(Lease, MANAGER_LEASE)));
+}
+
+async function startCold(rig: Rig, implementation: Implementation): Promise<Figures> {
+  const renewals = await rig.leaseWrites();
+  const startedAt = performance.now();
+  const { seconds, result: manager } = await rig.timeToReconcile(() => start(rig, implementation));
+  await untilPodIsMade(rig);
+  const podSeconds = secondsSince(startedAt);
+  await sleep(FIRST_PASS_MS);
+  const { cpuSeconds, peakMiB } = usageOf(manager);
+  const figures = {
+    'Start to first reconcile (s)': seconds,
+    'Start to the first pod made (s)': podSeconds,
+    'CPU until 30 s after that (s)': cpuSeconds,
+    'Peak resident memory (MiB)': peakMiB,
+    'Longest gap between Lease renewals (s)': longestGap(renewals),
+  };
+  await stopAndFreeLease(rig, manager);
+  return figures;
+}
+
+async function failOver(rig: Rig, implementation: Implementation): Promise<Figures> {
+  const renewals = await rig.leaseWrites();
+  let leader = await start(rig, implementation);
+  await untilPodIsMade(rig);
+  const replaceLeader = async (
+    signal: NodeJS.Signals,
+  ): Promise<{ endedAt: number; renewedAt: number }> => {
+    const standby = await start(rig, implementation);
+    await sleep(FIRST_PASS_MS);
+    const times = { endedAt: performance.now(), renewedAt: renewals.at(-1) ?? NaN };
+    await leader.stop(signal);
+    await untilPodIsMade(rig);
+    leader = standby;
+    return times;
+  };
+  const figures = {
+    'SIGTERM to the first pod made (s)': secondsSince((await replaceLeader('SIGTERM')).endedAt),
+    "After SIGKILL, the Lease's expiry to the first pod made (s)":
+      secondsSince((await replaceLeader('SIGKILL')).renewedAt) - LEASE_SECONDS,
+  };
+  await stopAndFreeLease(rig, leader);
+  return figures;
+}
+
+function onLargeCluster(
+  summary: string,
+  size: Benchmark['size'],
+  run: typeof startCold,
+): Benchmark {
+  return {
+    summary,
+    subjects: ['upstream', 'ours'],
+    size: { namespaces: 50, ...size },
+    stage: (given, measure) =>
+      Rig.use({ ...given, nodes: 0 }, async (rig) => {
+        await loadLargeCluster(rig, given);
+        await measure((subject) => run(rig, subject === 'ours' ? 'ours' : 'upstream'));
+      }),
+  };
+}
+
+export const coldStart = onLargeCluster(
+  "A cold start on a settled cluster at Kubernetes' published limits",
+  { nodes: 5000, deployments: 5000, replicas: 30 },
+  startCold,
+);
+
+export const failover = onLargeCluster(
+  'Two failovers on a settled cluster',
+  { nodes: 2000, deployments: 2500 },
+  failOver,
+);
