@@ -3,7 +3,7 @@ import { CloudConfigError } from '@outtree/cloud-provider-api';
 /** A map, because any text can be a tag's key. */
 export type Tags = ReadonlyMap<string, string>;
 
-export const CLUSTER_TAG_PREFIX = 'kubernetes.io/cluster/';
+const CLUSTER_TAG_PREFIX = 'kubernetes.io/cluster/';
 export const LEGACY_CLUSTER_TAG = 'KubernetesCluster';
 export const SERVICE_TAG = 'kubernetes.io/service-name';
 

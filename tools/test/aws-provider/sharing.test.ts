@@ -51,6 +51,21 @@ describe('node rules', () => {
     expect(await world.rules()).toEqual(['all nodes']);
   });
 
+  test.each(['external', 'nlb'])(
+    'that were made by hand stay when a Service of type %s only named their group',
+    async (type) => {
+      const bastion = await world.createGroup('bastion');
+      await admitToNodes(bastion);
+      const { loadBalancers } = await world.start();
+      const status = { loadBalancer: { ingress: [{ hostname: 'gone.test' }] } };
+      await loadBalancers.delete(
+        { ...service(1, { type, 'security-groups': bastion }), status },
+        call,
+      );
+      expect(await world.rules()).toEqual(['all bastion', 'all nodes']);
+    },
+  );
+
   test('for a shared health check port go with the last NLB', async () => {
     const nodes = await world.launchNodes(1);
     const empty = await world.aws.inventory();
@@ -210,6 +225,21 @@ describe.each(KINDS)('tags of a %s', (_, kind) => {
     );
   }
   const everywhere = (tags: object) => Array<object>('type' in kind ? 4 : 2).fill(tags);
+
+  // moto allows 10 tags where AWS allows 50, and two of them name the cluster and the Service.
+  // For a classic ELB that is full, it answers with another code than AWS does.
+  test.each('type' in kind ? [7, 8] : [7])(
+    'can be replaced when %i of them leave little or no room',
+    async (count) => {
+      const keys = (prefix: string, length: number) =>
+        Array.from({ length }, (_, n) => `${prefix}${n}`);
+      const { loadBalancers } = await world.start(MANAGED);
+      await loadBalancers.ensure(tagged(keys('old', count).join()), [], call);
+      await loadBalancers.ensure(tagged(keys('new', 8).join()), [], call);
+      const wanted = Object.fromEntries(keys('new', 8).map((key) => [key, '']));
+      expect(await tagsOfParts()).toEqual(everywhere(wanted));
+    },
+  );
 
   test('follow the annotation, even across a crash, and spare outside tags', async () => {
     const { loadBalancers } = await world.start(MANAGED);

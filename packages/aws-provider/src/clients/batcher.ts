@@ -5,7 +5,7 @@ import { abortable } from './abortable.js';
 const WINDOW_MS = 15;
 
 /** EC2 takes 200 filter values a request, all filters together. */
-export const MAX_FILTER_VALUES = 150;
+const MAX_FILTER_VALUES = 150;
 
 interface Batch<Key, Result> {
   readonly keys: Set<Key>;

@@ -118,6 +118,11 @@ test("prefers a service's new name, and ignores other regions", () => {
   expect(overrideFor(overrides, 'elb', 'r-2')).toBeUndefined();
 });
 
+test("an override's region matches in any letter case, as the global one is read", () => {
+  const { overrides, region } = parse(`[Global]\nRegion=R-1\n${override('a.test', 'ec2', 'R-1')}`);
+  expect(overrideFor(overrides, 'ec2', region)?.url).toBe('https://a.test');
+});
+
 test('any text is either read or refused in one line', () => {
   const pieces = fc.constantFrom(
     '[Global]',

@@ -66,7 +66,7 @@ export function readOverrides(
     const name = required('Service');
     const override = {
       service: name.toLowerCase(),
-      region: required('Region'),
+      region: required('Region').toLowerCase(),
       url: required('URL', httpUrl),
       signingRegion: required('SigningRegion'),
       signingName: keys.value('SigningName', anyText),

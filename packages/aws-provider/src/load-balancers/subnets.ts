@@ -26,7 +26,7 @@ export interface SubnetRequest {
 }
 
 /** ELB refuses a subnet with fewer. */
-export const MIN_FREE_ADDRESSES = 8;
+const MIN_FREE_ADDRESSES = 8;
 
 export function toSubnet(
   found: Ec2Subnet,
@@ -50,7 +50,7 @@ export function toSubnet(
   };
 }
 
-export function roleTag(internal: boolean): string {
+function roleTag(internal: boolean): string {
   return `kubernetes.io/role/${internal ? 'internal-elb' : 'elb'}`;
 }
 

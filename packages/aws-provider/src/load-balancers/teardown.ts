@@ -10,6 +10,7 @@ import { type NodeAccess, probedPort } from './groups/node-rules.js';
 import { findOwnGroups } from './groups/own-group.js';
 import type { Group } from './groups/rules.js';
 import { ServiceAnnotations } from './model/annotations.js';
+import { isServed } from './model/model.js';
 import { loadBalancerName } from './model/names.js';
 import { readAttributes } from './network/balancer.js';
 import { deleteTargetGroupStep } from './network/diff.js';
@@ -106,9 +107,12 @@ async function borrowedSources(
   const { cluster, config } = sync.cloud;
   const annotations = new ServiceAnnotations(service);
   if (!attached) {
+    const isNetwork = annotations.raw('type') === 'nlb';
+    // Such a Service never had a rule from us, so one from the group that it names is someone else's.
+    if (!isServed(service) || (isNetwork && !config.managedNlbGroups)) return [];
     // A host name in the status shows that there was a load balancer, and someone else deleted it.
-    const global = annotations.raw('type') === 'nlb' ? undefined : config.elbSecurityGroup;
-    const source = annotations.list('security-groups')[0] ?? global;
+    const source =
+      annotations.list('security-groups')[0] ?? (isNetwork ? undefined : config.elbSecurityGroup);
     return source && service.status?.loadBalancer?.ingress?.length ? [source] : [];
   }
   // An extra group is the source only if it has the cluster tag and no group of our own is attached.

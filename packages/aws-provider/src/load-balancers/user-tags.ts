@@ -68,11 +68,11 @@ export async function syncUserTags(
 
   const removed = [...new Set(diffs.flatMap(({ remove }) => remove))];
   const canRemove = removed.length > 0 && (await beginRemoval(sync, loadBalancer, removed));
-  for (const { target, add, remove } of diffs) {
-    if (add.size > 0) await sync.apply(addStep(target, add));
+  // Removals go first, because a resource may have no room for further tags.
+  for (const { target, remove } of diffs)
     if (canRemove && remove.length > 0) await removeTags(sync, target, remove);
-  }
   if (canRemove || journal !== undefined) await removeTags(sync, loadBalancer, [REMOVING_TAG]);
+  for (const { target, add } of diffs) if (add.size > 0) await sync.apply(addStep(target, add));
 }
 
 /** Finds out that removal is allowed before it leaves a note that only removal can take away. */
@@ -80,7 +80,8 @@ async function beginRemoval(sync: Sync, loadBalancer: Taggable, keys: string[]):
   if (sync.call.planning) return true;
   const isKnownToWork = await removeTags(sync, loadBalancer, [`${REMOVING_TAG}-check`]);
   if (isKnownToWork) {
-    await sync.apply(addStep(loadBalancer, new Map([[REMOVING_TAG, keys.map(keyHash).join(' ')]])));
+    const note = addStep(loadBalancer, new Map([[REMOVING_TAG, keys.map(keyHash).join(' ')]]));
+    await sync.apply({ ...note, doneIf: ['TooManyTags'] });
   }
   return isKnownToWork;
 }

@@ -26,7 +26,7 @@ export interface Disk extends Omit<Volume, 'attachments'> {
 }
 
 /** Takes a volume ID in any form that a PersistentVolume may hold. */
-export function handleOf(id: string): string {
+function handleOf(id: string): string {
   try {
     const { handle } = parseVolumeId(id);
     if (/^vol-[\da-z]+$/.test(handle)) return handle;
