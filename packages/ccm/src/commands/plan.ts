@@ -20,7 +20,9 @@ import {
   mayOwnLoadBalancer,
   wantsLoadBalancer,
 } from '../controllers/services/eligibility.js';
-import { asApplied, readServices } from './service-manifests.js';
+import { asApplied } from './applied-service.js';
+import { readManifestFile } from './documents.js';
+import { servicesIn } from './service-manifests.js';
 
 const flags = {
   ...outputFlags,
@@ -50,7 +52,7 @@ async function preview({
   prepare,
   signal,
 }: Invocation<typeof flags, Cloud>): Promise<Plan> {
-  const manifests = readServices(filename);
+  const manifests = servicesIn(readManifestFile(filename));
   const client = await connect();
   const {
     name,

@@ -1,17 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import {
-  annotationOf,
-  isRecord,
-  messageOf,
-  readTextFile,
-  type StringMap,
-  UsageError,
-} from '@outtree/controller-framework';
-import type { Service, ServicePort } from '@outtree/controller-framework/kinds';
-import { LineCounter, parseAllDocuments } from 'yaml';
+import { isRecord, type StringMap, UsageError } from '@outtree/controller-framework';
+import type { Service } from '@outtree/controller-framework/kinds';
+import { type ManifestFile, mapDocuments } from './documents.js';
+import { misspelling } from './spelling.js';
 
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-const FIRST_NODE_PORT = 30_000;
+type Fields = Readonly<Record<string, unknown>>;
 
 export interface ServiceManifest {
   readonly metadata: {
@@ -22,138 +14,90 @@ export interface ServiceManifest {
   readonly spec: Service['spec'];
 }
 
-/** The Services in a YAML or JSON file of several documents or a `List`. */
-export function readServices(path: string): ServiceManifest[] {
-  const text = readTextFile('filename', path === '-' ? '/dev/stdin' : path).replace(/\r\n?/g, '\n');
-  const lineCounter = new LineCounter();
-  const fail = (offset: number, problem: string): UsageError =>
-    new UsageError(`--filename: ${path}:${lineCounter.linePos(offset).line}: ${problem}`);
-  const services = parseAllDocuments(text, {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-  }).flatMap((document) => {
-    const [error] = document.errors;
-    if (error)
-      throw fail(error.pos[0], `not valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')})`);
-    try {
-      const content: unknown = document.toJS();
-      const objects: unknown[] =
-        isRecord(content) && Array.isArray(content.items) ? content.items : [content];
-      return objects
-        .filter(isRecord)
-        .filter(({ kind, apiVersion }) => kind === 'Service' && apiVersion === 'v1')
-        .map(toManifest);
-    } catch (problem) {
-      throw fail(document.contents?.range[0] ?? 0, messageOf(problem));
-    }
-  });
-  if (services.length === 0)
-    throw new UsageError(
-      `--filename: ${path} has no document with "apiVersion: v1" and "kind: Service"`,
-    );
-  return services;
+const CHOICES = {
+  type: ['LoadBalancer', 'ClusterIP', 'NodePort', 'ExternalName'],
+  externalTrafficPolicy: ['Cluster', 'Local'],
+  sessionAffinity: ['None', 'ClientIP'],
+};
+/** The other fields that a plan depends on. */
+const SPEC_FIELDS = [
+  'ports',
+  'loadBalancerClass',
+  'loadBalancerIP',
+  'loadBalancerSourceRanges',
+  'allocateLoadBalancerNodePorts',
+  'healthCheckNodePort',
+  'ipFamilies',
+];
+
+/** The Services in a file of several documents or a `List`. */
+export function servicesIn(file: ManifestFile): ServiceManifest[] {
+  const { results } = mapDocuments(file, ({ document }) => servicesAmong(document.toJS()));
+  const services = results.flat();
+  if (services.length > 0) return services;
+  throw new UsageError(`${file.name} has no document with "apiVersion: v1" and "kind: Service"`);
 }
 
-function toManifest({ metadata, spec }: Readonly<Record<string, unknown>>): ServiceManifest {
+function servicesAmong(object: unknown): ServiceManifest[] {
+  if (object === null) return [];
+  if (!isRecord(object)) throw new Error('expected a Kubernetes object');
+  requireSpelling(Object.keys(object), ['apiVersion', 'kind', 'items', 'metadata', 'spec']);
+  const { apiVersion, kind, items } = object;
+  if (typeof kind !== 'string' || typeof apiVersion !== 'string')
+    throw new Error('an object needs apiVersion and kind');
+  requireSpelling([kind, apiVersion], ['Service', 'v1']);
+  if (Array.isArray(items)) {
+    const implied = kind === 'ServiceList' && { apiVersion, kind: 'Service' };
+    return items.flatMap((item: unknown) =>
+      servicesAmong(isRecord(item) ? { ...implied, ...item } : item),
+    );
+  }
+  return kind === 'Service' && apiVersion === 'v1' ? [toManifest(object)] : [];
+}
+
+function toManifest({ metadata, spec }: Fields): ServiceManifest {
   if (!isRecord(metadata) || typeof metadata.name !== 'string')
     throw new Error('a Service needs metadata.name');
   if (!isRecord(spec)) throw new Error(`Service ${metadata.name} needs a spec`);
-  const { name, namespace, annotations } = metadata;
-  for (const [key, value] of Object.entries(isRecord(annotations) ? annotations : {})) {
+  requireSpelling(Object.keys(metadata), ['namespace', 'annotations']);
+  const { namespace = 'default', annotations = {} } = withoutNulls(metadata);
+  if (typeof namespace !== 'string') throw new Error('metadata.namespace must be quoted');
+  if (!isRecord(annotations)) throw new Error('metadata.annotations must be a map');
+  for (const [key, value] of Object.entries(annotations)) {
     if (typeof value !== 'string')
       throw new Error(`the annotation ${key} must be quoted, as the API server takes only text`);
   }
-  const { type = 'ClusterIP', ports = [], loadBalancerSourceRanges: ranges } = spec;
-  if (!['ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'].includes(type as string)) {
-    throw new Error(
-      'spec.type must be LoadBalancer, ClusterIP, NodePort or ExternalName, in that letter case',
-    );
+  return {
+    metadata: { name: metadata.name, namespace, annotations: annotations as StringMap },
+    spec: toSpec(withoutNulls(spec)),
+  };
+}
+
+function toSpec(spec: Fields): Service['spec'] {
+  requireSpelling(Object.keys(spec), [...Object.keys(CHOICES), ...SPEC_FIELDS]);
+  for (const [field, choices] of Object.entries(CHOICES)) {
+    if (field in spec && !choices.includes(spec[field] as string))
+      throw new Error(`spec.${field} must be ${choices.join(' or ')}, in that letter case`);
   }
-  if (
-    !Array.isArray(ports) ||
-    !ports.every(
-      (port) =>
-        isRecord(port) && Number.isInteger(port.port) && Number.isInteger(port.nodePort ?? 0),
-    )
-  ) {
-    throw new Error('spec.ports must be a list, each with a port number');
+  const { ports = [], loadBalancerSourceRanges: ranges = [] } = spec;
+  if (!Array.isArray(ports) || !ports.every(isRecord)) throw new Error('spec.ports must be a list');
+  for (const port of ports) {
+    requireSpelling(Object.keys(port), ['name', 'port', 'nodePort', 'protocol']);
+    if (!Number.isInteger(port.port) || !Number.isInteger(port.nodePort ?? 0))
+      throw new Error('each of spec.ports needs a port number, without quotes');
   }
-  if (ranges && !(Array.isArray(ranges) && ranges.every((range) => typeof range === 'string')))
+  if (!Array.isArray(ranges) || !ranges.every((range) => typeof range === 'string'))
     throw new Error('spec.loadBalancerSourceRanges must be a list of CIDRs');
-  return {
-    metadata: {
-      name,
-      namespace: typeof namespace === 'string' ? namespace : 'default',
-      annotations: (annotations ?? undefined) as StringMap | undefined,
-    },
-    spec,
-  };
+  const checked: Fields = { ...spec, ports: ports.map(withoutNulls) };
+  return checked;
 }
 
-/** The Service as `kubectl apply` would leave it. A new one's UID and node ports are guesses. */
-export function asApplied(
-  { metadata, spec }: ServiceManifest,
-  live: Service | undefined,
-  others: readonly Service[],
-): Service {
-  const taken = new Set(
-    [...others, { spec }].flatMap((service) => [
-      service.spec.healthCheckNodePort,
-      ...(service.spec.ports ?? []).map(({ nodePort }) => nodePort),
-    ]),
-  );
-  const freePort = (): number => {
-    let port = FIRST_NODE_PORT;
-    while (taken.has(port)) port++;
-    taken.add(port);
-    return port;
-  };
-  const ports: ServicePort[] = [];
-  for (const port of spec.ports ?? []) {
-    const twin = [...(live?.spec.ports ?? []), ...ports].find((other) => other.port === port.port);
-    const allocates = spec.allocateLoadBalancerNodePorts !== false;
-    ports.push({
-      protocol: 'TCP',
-      ...port,
-      nodePort: port.nodePort ?? twin?.nodePort ?? (allocates ? freePort() : undefined),
-    });
-  }
-  const healthCheckNodePort =
-    spec.externalTrafficPolicy === 'Local'
-      ? (spec.healthCheckNodePort ?? live?.spec.healthCheckNodePort ?? freePort())
-      : undefined;
-  return {
-    apiVersion: 'v1',
-    kind: 'Service',
-    metadata: {
-      uid: randomUUID(),
-      resourceVersion: '',
-      creationTimestamp: '',
-      ...live?.metadata,
-      ...metadata,
-      annotations: { ...foreignAnnotations(live), ...metadata.annotations },
-    },
-    spec: {
-      externalTrafficPolicy: 'Cluster',
-      sessionAffinity: 'None',
-      ipFamilies: live?.spec.ipFamilies ?? ['IPv4'],
-      ...spec,
-      ports,
-      healthCheckNodePort,
-    },
-    status: live?.status ?? {},
-  };
+/** A key without a value is the same as no key. */
+function withoutNulls(fields: Fields): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 }
 
-/** `kubectl apply` removes only the annotations that an earlier apply set. */
-function foreignAnnotations(live: Service | undefined): StringMap {
-  const applied = JSON.parse(
-    (live && annotationOf(live, LAST_APPLIED)) ?? '{}',
-  ) as Partial<ServiceManifest>;
-  return Object.fromEntries(
-    Object.entries(live?.metadata.annotations ?? {}).filter(
-      ([key]) => annotationOf(applied, key) === undefined,
-    ),
-  );
+function requireSpelling(words: readonly string[], known: readonly string[]): void {
+  const found = misspelling(words, known);
+  if (found) throw new Error(`${found.written} must be written ${found.meant}`);
 }

@@ -1,30 +1,7 @@
-import {
-  isEqual,
-  isRecord,
-  messageOf,
-  stringifyJson,
-  UsageError,
-} from '@outtree/controller-framework';
-import {
-  Document,
-  isMap,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseAllDocuments,
-  type Tags,
-  visit,
-} from 'yaml';
+import { isEqual, isRecord, stringifyJson } from '@outtree/controller-framework';
+import { Document, isMap, isScalar, isSeq, visit } from 'yaml';
+import { DIALECT, type ManifestFile, mapDocuments } from '../documents.js';
 
-/** As kubectl reads YAML: version 1.1, but with dates and `12:30` as text. */
-const DIALECT = {
-  schema: 'yaml-1.1',
-  resolveKnownTags: false,
-  customTags: (tags: Tags): Tags =>
-    tags.filter(
-      (tag) => typeof tag === 'string' || !(tag.tag.endsWith('timestamp') || tag.format === 'TIME'),
-    ),
-} as const;
 const RENAMED_KEYS = new Map([
   ['awsElasticBlockStore', 'csi'],
   ['volumeID', 'volumeHandle'],
@@ -36,39 +13,20 @@ const RENAMED_KEYS = new Map([
  * comments. A document that does not change keeps its very text.
  */
 export function rewrite(
-  fileName: string,
-  written: string,
+  file: ManifestFile,
   change: (value: unknown, place: string) => unknown,
 ): string {
-  const text = written.replace(/\r\n?/g, '\n');
-  const lineCounter = new LineCounter();
-  const documents = parseAllDocuments(text, { ...DIALECT, lineCounter, prettyErrors: false });
-  const isJson = documents.length === 1 && text.trimStart().startsWith('{');
-  let position = 0;
-  const parts = documents.map((document, index) => {
-    const original = text.slice(position, (position = document.range[2]));
-    const placeAt = (offset: number): string =>
-      `${fileName}:${lineCounter.linePos(offset).line}: document ${index + 1}`;
-    const [error] = document.errors;
-    if (error) {
-      const problem = error.code.toLowerCase().replaceAll('_', ' ');
-      throw new UsageError(`${placeAt(error.pos[0])}: not valid YAML or JSON (${problem})`);
-    }
-    const place = placeAt(document.contents?.range[0] ?? 0);
-    try {
-      keepLargeIntegers(document);
-      const before: unknown = document.toJS();
-      const after = before === null ? null : change(before, place);
-      if (isEqual(before, after)) return original;
-      if (isJson) return `${stringifyJson(after, 2)}\n`;
-      // An empty document before this one ends ahead of its line break.
-      const lineBreak = index > 0 && original.startsWith('\n') ? '\n' : '';
-      return lineBreak + edited(document, before, after, index > 0);
-    } catch (cause) {
-      throw new UsageError(`${place}: ${messageOf(cause)}`, { cause });
-    }
+  const { results, trailer } = mapDocuments(file, ({ document, place, source }, index, count) => {
+    keepLargeIntegers(document);
+    const before: unknown = document.toJS();
+    const after = before === null ? null : change(before, place);
+    if (isEqual(before, after)) return source;
+    if (count === 1 && source.trimStart().startsWith('{')) return `${stringifyJson(after, 2)}\n`;
+    // An empty document before this one ends ahead of its line break.
+    const lineBreak = index > 0 && source.startsWith('\n') ? '\n' : '';
+    return lineBreak + edited(document, before, after, index > 0);
   });
-  return `${parts.join('')}${text.slice(position)}`.replace(/\n?$/, '\n');
+  return `${results.join('')}${trailer}`.replace(/\n?$/, '\n');
 }
 
 function keepLargeIntegers(document: Document): void {

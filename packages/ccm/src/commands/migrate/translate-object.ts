@@ -7,6 +7,7 @@ import {
   parseVolumeId,
   TranslationError,
 } from '@outtree/csi-migration';
+import { misspelling } from '../spelling.js';
 import { nativeClass, nativeVolume, type VolumeManifest, without } from './native.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -21,8 +22,8 @@ export function translateObject(object: unknown, advise: Advise, impliedKind?: s
   requireSpelling(object, ['kind', 'items', 'metadata', 'spec', 'provisioner']);
   const kind = object.kind ?? impliedKind;
   if (typeof kind !== 'string' || !kind) throw invalid('kind', 'is missing');
-  const meant = KINDS.find((name) => name !== kind && name.toLowerCase() === kind.toLowerCase());
-  if (meant) throw invalid('kind', `must be written ${meant}`);
+  const misspelt = misspelling([kind], KINDS);
+  if (misspelt) throw invalid('kind', `must be written ${misspelt.meant}`);
 
   if (kind.endsWith('List') && Array.isArray(object.items)) {
     const items = object.items.map((item: unknown, index) =>
@@ -88,14 +89,9 @@ function requireName({ metadata }: Fields): string {
   return metadata.name;
 }
 
-/** Kubernetes would not see a key in another letter case, so it must not pass through unnoticed. */
 function requireSpelling(object: Fields, keys: readonly string[], prefix = ''): void {
-  for (const written of Object.keys(object)) {
-    const meant = keys.find(
-      (key) => key !== written && key.toLowerCase() === written.toLowerCase(),
-    );
-    if (meant) throw invalid(prefix + written, `must be written ${meant}`);
-  }
+  const found = misspelling(Object.keys(object), keys);
+  if (found) throw invalid(prefix + found.written, `must be written ${found.meant}`);
 }
 
 function within<T>(path: string, work: () => T): T {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { parseConversion } from './conversion-record.js';
-import { translateText } from './translate.js';
+import { translateFile } from './translate.js';
 
 const VOLUME = `# The database
 apiVersion: v1
@@ -23,7 +23,7 @@ const WORKLOAD = `kind:   Deployment   # odd spacing
 metadata: {name: web}
 spec: {template: {spec: {volumes: [{name: a, configMap: {defaultMode: 0644}}, {name: b, awsElasticBlockStore: {volumeID: vol-2}}]}}}
 `;
-const text = (input: string) => translateText('in.yaml', input).text;
+const text = (input: string) => translateFile({ name: 'in.yaml', text: input }).text;
 const objects = (input: string) =>
   parseAllDocuments(text(input))
     .map((each) => each.toJS() as unknown)
@@ -52,7 +52,7 @@ it('translates volumes and classes, and keeps comments and other objects', () =>
 });
 
 it('says what to do about an inline volume', () => {
-  expect(translateText('in.yaml', WORKLOAD).advice).toEqual([
+  expect(translateFile({ name: 'in.yaml', text: WORKLOAD }).advice).toEqual([
     expect.stringMatching(/Deployment web has vol-2 inline.*spec.template.spec.volumes\[1\]/),
   ]);
 });

@@ -1,10 +1,5 @@
-import {
-  type Command,
-  defineCommand,
-  messageOf,
-  readTextFile,
-  UsageError,
-} from '@outtree/controller-framework';
+import { type Command, defineCommand } from '@outtree/controller-framework';
+import { type ManifestFile, readManifestFile } from '../documents.js';
 import { rewrite } from './rewrite.js';
 import { translateObject } from './translate-object.js';
 
@@ -14,21 +9,12 @@ export interface Translation {
   readonly advice: readonly string[];
 }
 
-export function translateText(fileName: string, text: string): Translation {
+export function translateFile(file: ManifestFile): Translation {
   const advice: string[] = [];
-  const translated = rewrite(fileName, text, (value, place) =>
+  const translated = rewrite(file, (value, place) =>
     translateObject(value, (line) => advice.push(`${place}: ${line}`)),
   );
   return { text: translated, advice };
-}
-
-function read(path: string): string {
-  try {
-    return readTextFile('', path === '-' ? '/dev/stdin' : path);
-  } catch (error) {
-    const { cause } = error as Error;
-    throw new UsageError(`cannot read ${path}: ${messageOf(cause)}`, { cause: error });
-  }
 }
 
 export const translate: Command = defineCommand({
@@ -38,7 +24,7 @@ export const translate: Command = defineCommand({
   operands: '[FILE...|-]',
   run({ operands, print, log }) {
     const paths = operands.length > 0 ? operands : ['-'];
-    const results = paths.map((path) => translateText(path === '-' ? 'stdin' : path, read(path)));
+    const results = paths.map((path) => translateFile(readManifestFile(path)));
     for (const line of results.flatMap(({ advice }) => advice)) log.warn(line);
     // With a marker in front, kubectl reads JSON files among them as YAML too.
     print(results.map(({ text }) => (results.length > 1 ? `---\n${text}` : text)).join(''));

@@ -26,7 +26,7 @@ const MAX_UNTAG_RETRIES = 9;
 const NEW_NODE_MS = 5 * 60_000;
 
 /** The label value that says that a Node's machine has these tags. */
-export function tagsDigest(tags: StringMap): string {
+function tagsDigest(tags: StringMap): string {
   const pairs = Object.entries(tags).map(([key, value]) => `${key}=${value}`);
   return createHash('md5').update(pairs.sort().join()).digest('hex');
 }

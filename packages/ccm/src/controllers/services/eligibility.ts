@@ -16,30 +16,21 @@ export function mayOwnLoadBalancer(service: Service): boolean {
   );
 }
 
+const REQUEST_FIELDS = [
+  'type',
+  'ports',
+  'loadBalancerSourceRanges',
+  'sessionAffinity',
+  'loadBalancerIP',
+  'externalIPs',
+  'ipFamilies',
+  'externalTrafficPolicy',
+  'healthCheckNodePort',
+] as const;
+
 /** All of a Service that its load balancer follows from. */
 export function requestOf({ metadata: { uid, annotations }, spec }: Service): unknown {
-  const {
-    type,
-    ports,
-    loadBalancerSourceRanges,
-    sessionAffinity,
-    loadBalancerIP,
-    externalIPs,
-    ipFamilies,
-  } = spec;
-  return [
-    uid,
-    annotations,
-    type,
-    ports,
-    loadBalancerSourceRanges,
-    sessionAffinity,
-    loadBalancerIP,
-    externalIPs,
-    ipFamilies,
-    spec.externalTrafficPolicy,
-    spec.healthCheckNodePort,
-  ];
+  return [uid, annotations, ...REQUEST_FIELDS.map((field) => spec[field])];
 }
 
 export interface Exclusion {
