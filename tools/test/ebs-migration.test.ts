@@ -17,12 +17,14 @@ import {
   runControllers,
   startApiProxy,
   startCluster,
+  startProcess,
   type TestCluster,
   waitFor,
 } from '@outtree/controller-framework/testing';
 import { kcm } from '@outtree/kcm';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { CCM_USER, startCloud, type TestCloud } from '../src/cloud.js';
+import { ccmCommand } from '../src/managers.js';
 import { openVolumes } from '../src/sandbox/ebs.js';
 import { movedVolume, provisionedVolume } from '../src/sandbox/volume-steps.js';
 
@@ -244,64 +246,70 @@ describe('with the driver', () => {
     });
   });
 
-  it('convert and its rollback end well when killed after any write', async () => {
-    const proxy = await startApiProxy(cluster);
-    /** Lets this many writes through, and nothing after them. */
-    async function killAfter(writes: number, ...args: string[]) {
-      let left = writes;
-      const running = startCcm(
-        'migrate',
-        'convert',
-        ...args,
-        '--yes',
-        `--kubeconfig=${proxy.kubeconfigFor()}`,
-      );
-      const cancel = proxy.intercept(({ verb }) => {
-        if (left === 0) {
-          void running.stop();
-          return 'hang';
-        }
-        if (verb !== 'get' && verb !== 'list') left--;
-        return undefined;
-      });
-      const code = await running.exited;
-      cancel();
-      return code !== 0;
-    }
-    async function finish(
-      name: string,
-      { id, claimUid }: { id: string; claimUid: string },
-      ...args: string[]
-    ) {
-      expect(await migrate('convert', name, '--yes', ...args)).toMatchObject({ code: 0 });
-      await expect
-        .poll(() => claimNamed(name))
-        .toMatchObject({
-          metadata: { uid: claimUid },
-          spec: { volumeName: name },
-          status: { phase: 'Bound' },
+  it(
+    'convert and its rollback end well when killed after any write',
+    { timeout: 400_000 },
+    async () => {
+      const proxy = await startApiProxy(cluster);
+      /** Runs the binary, and sends it SIGKILL at its first request after this many writes. */
+      async function killAfter(writes: number, ...args: string[]) {
+        let left = writes;
+        const command = await ccmCommand(
+          'ours',
+          cluster,
+          cloud,
+          [`--kubeconfig=${proxy.kubeconfigFor()}`, '--yes'],
+          ['migrate', 'convert', ...args],
+        );
+        const running = startProcess(command.program, command.args, { env: command.env });
+        const cancel = proxy.intercept(({ verb }) => {
+          if (left === 0) {
+            running.signal('SIGKILL');
+            return 'hang';
+          }
+          if (verb !== 'get' && verb !== 'list') left--;
+          return undefined;
         });
-      const { spec, status } = await volumeNamed(name);
-      expect([spec.persistentVolumeReclaimPolicy, status.phase]).toEqual(['Delete', 'Bound']);
-      expect([spec.csi?.volumeHandle, spec.awsElasticBlockStore?.volumeID]).toEqual(
-        args.length > 0 ? [undefined, `aws://${zone}/${id}`] : [id, undefined],
-      );
-    }
+        const code = await running.exited;
+        cancel();
+        expect([0, 'SIGKILL'], running.output()).toContain(code);
+        return code !== 0;
+      }
+      async function finish(
+        name: string,
+        { id, claimUid }: { id: string; claimUid: string },
+        ...args: string[]
+      ) {
+        expect(await migrate('convert', name, '--yes', ...args)).toMatchObject({ code: 0 });
+        await expect
+          .poll(() => claimNamed(name))
+          .toMatchObject({
+            metadata: { uid: claimUid },
+            spec: { volumeName: name },
+            status: { phase: 'Bound' },
+          });
+        const { spec, status } = await volumeNamed(name);
+        expect([spec.persistentVolumeReclaimPolicy, status.phase]).toEqual(['Delete', 'Bound']);
+        expect([spec.csi?.volumeHandle, spec.awsElasticBlockStore?.volumeID]).toEqual(
+          args.length > 0 ? [undefined, `aws://${zone}/${id}`] : [id, undefined],
+        );
+      }
 
-    let writes = 1;
-    for (let wasKilled = true; wasKilled; writes++) {
-      const name = `killed-${writes}`;
-      const bound = await addBound(name);
-      wasKilled = await killAfter(writes, name);
-      await finish(name, bound);
-      await killAfter(writes, name, '--rollback');
-      await finish(name, bound, '--rollback');
-      await killAfter(writes, name);
-      await finish(name, bound, '--rollback');
-    }
-    expect(writes).toBeGreaterThan(7);
-    expect(cloud.aws.calls.filter(({ action }) => action === 'DeleteVolume')).toEqual([]);
-  });
+      let writes = 1;
+      for (let wasKilled = true; wasKilled; writes++) {
+        const name = `killed-${writes}`;
+        const bound = await addBound(name);
+        wasKilled = await killAfter(writes, name);
+        await finish(name, bound);
+        await killAfter(writes, name, '--rollback');
+        await finish(name, bound, '--rollback');
+        await killAfter(writes, name);
+        await finish(name, bound, '--rollback');
+      }
+      expect(writes).toBeGreaterThan(7);
+      expect(cloud.aws.calls.filter(({ action }) => action === 'DeleteVolume')).toEqual([]);
+    },
+  );
 
   it('a released volume is deleted, which is what a conversion must avoid', async () => {
     const { id } = await addBound('dropped');
