@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { startProcess } from '@outtree/controller-framework/testing';
-import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, it, type TestContext } from 'vitest';
 
 const MAIN = 'tools/dist/sandbox/main.js';
 
@@ -29,23 +29,67 @@ const descendants = (pid: number) =>
     .map((line) => line.trim().split(/\s+/).map(Number))
     .flatMap(([child = 0, parent]) => (parent === pid ? [child] : []));
 
-it(
+async function start({ onTestFinished }: TestContext, ...args: string[]) {
+  const sandbox = startProcess(process.execPath, [MAIN, ...args]);
+  onTestFinished(() => sandbox.stop('SIGTERM').then(() => undefined));
+  await sandbox.waitFor('it has shown all', () => sandbox.output().includes('Ctrl-C'), {
+    timeoutMs: 360_000,
+  });
+
+  /** Runs commands as a user would in the other terminal, and fails at the first that does. */
+  async function paste(commands: string) {
+    const script = [
+      /export .*/.exec(sandbox.output())![0],
+      'cd "$(dirname "$KUBECONFIG")"',
+      `trap 'kill -9 $(jobs -p) || true' EXIT`,
+      commands,
+    ];
+    const shell = startProcess('bash', ['-exo', 'pipefail', '-c', script.join('\n')]);
+    onTestFinished(() => shell.stop('SIGTERM').then(() => undefined));
+    if ((await shell.exited) !== 0) throw new Error(shell.output());
+    return shell.output();
+  }
+  return { sandbox, paste };
+}
+
+function commandsIn(page: string) {
+  const blocks = [...readFileSync(page, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)];
+  // Both guides run at once, so a plan can show work that the other has just caused.
+  return blocks
+    .map(([, block]) => block)
+    .join('')
+    .replace(/^[kc]cm plan$/gm, 'until $&; do sleep 1; done');
+}
+
+it.concurrent(
   'shows its results, says how to reach the cluster, and leaves nothing behind on Ctrl-C',
   { timeout: 400_000 },
-  async () => {
-    const sandbox = startProcess(process.execPath, [MAIN]);
-    onTestFinished(() => sandbox.stop('SIGTERM').then(() => undefined));
-    await sandbox.waitFor('it has shown all', () => sandbox.output().includes('Ctrl-C'), {
-      timeoutMs: 360_000,
-    });
+  async (context) => {
+    const { expect } = context;
+    const { sandbox, paste } = await start(context);
     expect(sandbox.output()).toMatch(/10\.244\.0\.0\/24 -> i-/);
     expect(sandbox.output()).toMatch(/elb\.amazonaws\.com/);
-    const kubeconfig = /KUBECONFIG=(\S+)/.exec(sandbox.output())![1]!;
+    expect(await paste('kubectl get services; ccm doctor')).toMatch(/web +LoadBalancer/);
+    const kubeconfig = /KUBECONFIG='(.+?)'/.exec(sandbox.output())![1]!;
     const children = descendants(sandbox.pid!);
     expect([existsSync(kubeconfig), children.length]).toEqual([true, 6]);
 
     expect(await sandbox.stop('SIGINT')).toBe(0);
     expect(existsSync(kubeconfig)).toBe(false);
     for (const child of children) expect(() => process.kill(child, 0)).toThrow('ESRCH');
+  },
+);
+
+it.concurrent(
+  'with --swap, lets both swap guides be followed',
+  { timeout: 600_000 },
+  async (context) => {
+    const { paste } = await start(context, '--swap');
+    const guides = ['kcm', 'ccm'].map((name) => paste(commandsIn(`docs/swapping-${name}.md`)));
+    for (const output of await Promise.all(guides)) {
+      context
+        .expect(output)
+        .toMatch(/^No changes[^]*^I.*"Became the leader"[^]*^I.*successfully acquired lease/m);
+    }
   },
 );

@@ -9,7 +9,7 @@ const GIVEN = '"$@"';
 /** Kubernetes 1.25 would otherwise take kcm's Lease. */
 const CCM_LEASE = '--leader-elect-resource-name=cloud-controller-manager';
 
-export function shellWord(text: string): string {
+function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
@@ -21,8 +21,14 @@ function scriptFor({ program, args, env = {} }: ManagerCommand): string {
   return `#!/bin/sh\nexec env ${words.join(' ')}\n`;
 }
 
-/** Writes scripts that run kubectl and each manager on this sandbox, and resolves to their folder. */
-export async function writeLaunchers({ cluster, cloud }: Sandbox): Promise<string> {
+/**
+ * Writes scripts that run kubectl and the managers on this sandbox, and resolves to the shell
+ * command that puts them on PATH. Upstream's managers are installed only if they are asked for.
+ */
+export async function writeLaunchers(
+  { cluster, cloud }: Sandbox,
+  { withUpstream }: { readonly withUpstream: boolean },
+): Promise<string> {
   const launchers: Record<string, ManagerCommand> = {
     kubectl: {
       program: await findProgram('kubectl'),
@@ -31,12 +37,18 @@ export async function writeLaunchers({ cluster, cloud }: Sandbox): Promise<strin
     },
     kcm: await kcmCommand('ours', cluster, KCM_FLAGS, [GIVEN]),
     ccm: await ccmCommand('ours', cluster, cloud, CCM_FLAGS, [GIVEN]),
-    'upstream-kcm': await kcmCommand('upstream', cluster, [...KCM_FLAGS, GIVEN]),
-    'upstream-ccm': await ccmCommand('upstream', cluster, cloud, [...CCM_FLAGS, CCM_LEASE, GIVEN]),
+    ...(withUpstream && {
+      'upstream-kcm': await kcmCommand('upstream', cluster, [...KCM_FLAGS, GIVEN]),
+      'upstream-ccm': await ccmCommand('upstream', cluster, cloud, [
+        ...CCM_FLAGS,
+        CCM_LEASE,
+        GIVEN,
+      ]),
+    }),
   };
   const folder = join(cluster.folder, 'bin');
   mkdirSync(folder);
   for (const [name, command] of Object.entries(launchers))
     writeFileSync(join(folder, name), scriptFor(command), { mode: 0o700 });
-  return folder;
+  return `export KUBECONFIG=${shellWord(cluster.kubeconfig)} PATH=${shellWord(folder)}:"$PATH"`;
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '@outtree/controller-framework';
-import { findProgram, waitFor } from '@outtree/controller-framework/testing';
-import { shellWord, writeLaunchers } from './launchers.js';
+import { waitFor } from '@outtree/controller-framework/testing';
+import { writeLaunchers } from './launchers.js';
 import { type Sandbox, startSandbox } from './sandbox.js';
 import { steps } from './steps.js';
 
@@ -41,24 +41,27 @@ async function showSteps(started: Sandbox): Promise<void> {
   }
 }
 
-async function explain({ cluster, cloud }: Sandbox): Promise<void> {
+async function explain(started: Sandbox): Promise<void> {
+  const { cluster, cloud } = started;
   console.log(`
 The cluster is running. In another terminal:
 
-  export KUBECONFIG=${cluster.kubeconfig}
-  ${await findProgram('kubectl')} get nodes,services,pods
+  ${await writeLaunchers(started, { withUpstream: false })}
+  kubectl get nodes,services,pods
+  kcm plan
+  ccm doctor
 
 AWS is at ${cloud.aws.url}, and the cloud config is ${cloud.configFile}.
 The logs are ${join(cluster.folder, '*.log')}. Ctrl-C stops it all.`);
 }
 
 async function leaveManagersToUser(started: Sandbox): Promise<void> {
-  const launchers = await writeLaunchers(started);
+  const exportLine = await writeLaunchers(started, { withUpstream: true });
   for (const manager of Object.values(started.managers)) await manager.stop('SIGTERM');
   console.log(`
 The cluster is running, now with no controller manager. In another terminal:
 
-  export PATH=${shellWord(launchers)}:"$PATH"
+  ${exportLine}
 
 Then kubectl, kcm, ccm, upstream-kcm and upstream-ccm run on it. Ctrl-C stops the cluster.`);
 }
