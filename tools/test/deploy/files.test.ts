@@ -4,6 +4,7 @@ import type { Deployment, Pod } from '@outtree/controller-framework/kinds';
 import { findProgram, pinnedProgram } from '@outtree/controller-framework/testing';
 import { expect, test } from 'vitest';
 import { parse, parseAllDocuments, stringify } from 'yaml';
+import { manifestIn, ROOT } from '../../src/packaging/workspace.js';
 import { CHART, helm, inRepository, readDeployFile, run, temporaryFolder } from './tools.js';
 
 const render = (...args: string[]) =>
@@ -95,7 +96,9 @@ test("kubeadm's patch changes the image and nothing else", async () => {
     return parse(readFileSync(join(folder, 'kube-controller-manager.yaml'), 'utf8')) as Pod;
   }
   const stock = await manifest();
-  Object.assign(stock.spec.containers[0]!, { image: 'registry.invalid/outtree:0.1.0' });
+  Object.assign(stock.spec.containers[0]!, {
+    image: `registry.invalid/outtree:${manifestIn(ROOT).version}`,
+  });
   expect(await manifest({ directory: inRepository('deploy/kubeadm') })).toEqual(stock);
 });
 
