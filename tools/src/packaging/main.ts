@@ -1,9 +1,10 @@
 // Packs the built packages, and uses them as a stranger would, outside the checkout.
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { messageOf } from '@outtree/controller-framework';
+import { samplesIn } from '../docs/samples.js';
 import { manifestIn, packageFolders, ROOT } from './workspace.js';
 
 const project = mkdtempSync(join(tmpdir(), 'outtree-packages-'));
@@ -38,19 +39,29 @@ function install(tarballs: readonly string[]): void {
   run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', ...tarballs, ...tools]);
 }
 
+/** Puts each sample of the manual where the compiler will find it. */
+function writeSamples(): void {
+  const docs = join(ROOT, 'docs');
+  const pages = [
+    ...readdirSync(docs)
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => join(docs, name)),
+    ...[ROOT, ...packageFolders()].map((folder) => join(folder, 'README.md')),
+  ];
+  for (const page of pages) {
+    const name = relative(ROOT, page).replace(/\W/g, '-');
+    for (const [index, code] of samplesIn(readFileSync(page, 'utf8')).entries())
+      writeFileSync(join(project, `${name}-${index + 1}.ts`), code);
+  }
+}
+
 function tryExamples(): void {
   cpSync(join(ROOT, 'examples'), join(project, 'examples'), { recursive: true });
   cpSync(join(ROOT, 'tsconfig.base.json'), join(project, 'tsconfig.json'));
-  run(installedTool('tsc'), [
-    '--rootDir',
-    'examples',
-    '--outDir',
-    'built',
-    '--declaration',
-    'false',
-  ]);
-  for (const example of readdirSync(join(project, 'built')))
-    run(process.execPath, [join('built', example, 'main.js'), '--version']);
+  writeSamples();
+  run(installedTool('tsc'), ['--rootDir', '.', '--outDir', 'built', '--declaration', 'false']);
+  for (const example of readdirSync(join(project, 'built/examples')))
+    run(process.execPath, [join('built/examples', example, 'main.js'), '--version']);
   run(installedTool('vitest'), [
     'run',
     '--dir=examples',
