@@ -18,7 +18,10 @@ const indented = (text: string) => text.replace(/\n(?=.)/g, '\n  ');
 
 it.each([
   ['CRLF', SERVICE.replaceAll('\n', '\r\n')],
-  ['other documents', `---\n---\napiVersion: v1\nkind: Pod\n---\n${SERVICE}---\n# end\n`],
+  [
+    'other documents',
+    `---\n---\napiVersion: v1\nkind: PodList\nitems: [{}]\n---\n${SERVICE}---\n# end\n`,
+  ],
   ['a List', `apiVersion: v1\nkind: List\nitems:\n- ${indented(SERVICE)}`],
   [
     'a ServiceList',

@@ -46,8 +46,8 @@ function servicesAmong(object: unknown): ServiceManifest[] {
   if (typeof kind !== 'string' || typeof apiVersion !== 'string')
     throw new Error('an object needs apiVersion and kind');
   requireSpelling([kind, apiVersion], ['Service', 'v1']);
-  if (Array.isArray(items)) {
-    const implied = kind === 'ServiceList' && { apiVersion, kind: 'Service' };
+  if (kind.endsWith('List') && Array.isArray(items)) {
+    const implied = kind !== 'List' && { apiVersion, kind: kind.slice(0, -'List'.length) };
     return items.flatMap((item: unknown) =>
       servicesAmong(isRecord(item) ? { ...implied, ...item } : item),
     );
