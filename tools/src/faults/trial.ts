@@ -94,7 +94,7 @@ function withoutReports(scenario: Scenario): Scenario {
     ...scenario,
     ignoreEvents: 'all',
     adjust(object) {
-      if (isRecord(object.status)) delete object.status.lastScaleTime;
+      if (isRecord(object.status)) object.status = { ...object.status, lastScaleTime: undefined };
       return scenario.adjust?.(object);
     },
   };

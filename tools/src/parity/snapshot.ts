@@ -4,6 +4,9 @@ import { normalAccount } from './account.js';
 import { Normaliser, sorted } from './normalise.js';
 import type { Json, Scenario, Stage } from './suite.js';
 
+/** Its repair loop raises this when it meets a new Service before its address. */
+const API_SERVER_EVENTS = ['ClusterIPNotAllocated'];
+
 /** Reads the part of one side's state that a scenario compares. */
 export class Observer {
   readonly #normaliser = new Normaliser();
@@ -66,7 +69,7 @@ export class Observer {
       .filter(
         ({ involvedObject, reason = '' }) =>
           compare.some(({ kind }) => kind === involvedObject.kind) &&
-          !ignoreEvents.includes(reason),
+          ![...ignoreEvents, ...API_SERVER_EVENTS].includes(reason),
       )
       .map(
         ({ involvedObject: { kind = '', name = '' }, reason = '' }) =>

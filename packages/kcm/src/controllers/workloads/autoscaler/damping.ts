@@ -1,6 +1,6 @@
 import { findCondition } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import { sum } from './metrics-api.js';
+import { sumOf } from '../../../common/sum.js';
 
 type Spec = HorizontalPodAutoscaler['spec'];
 type Rules = NonNullable<NonNullable<Spec['behavior']>['scaleUp']>;
@@ -106,8 +106,7 @@ function reach(
 ): number {
   if (!rules?.policies?.length || rules.selectPolicy === 'Disabled') return current;
   const steps = rules.policies.map(({ type, value, periodSeconds }) => {
-    const start =
-      current - sum(since(changes, now - periodSeconds * 1000).map(({ count }) => count));
+    const start = current - sumOf(since(changes, now - periodSeconds * 1000), ({ count }) => count);
     const round = direction > 0 ? Math.ceil : Math.trunc;
     const end =
       type === 'Pods' ? start + direction * value : round(start * (1 + (direction * value) / 100));

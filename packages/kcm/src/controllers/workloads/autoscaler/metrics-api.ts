@@ -9,6 +9,7 @@ import {
   lookup,
   parseDuration,
 } from '@outtree/controller-framework';
+import { sumOf } from '../../../common/sum.js';
 
 const CUSTOM = '/apis/custom.metrics.k8s.io';
 
@@ -61,10 +62,10 @@ export class MetricsApi {
     const samples = new Map<string, Sample>();
     for (const { metadata, timestamp, window, containers = [] } of pods) {
       const chosen = containers.filter((each) => each.name === (container ?? each.name));
-      const values = chosen.flatMap(({ usage }) => lookup(usage, name) ?? []).map(millisOf);
+      const values = chosen.flatMap(({ usage }) => lookup(usage, name) ?? []);
       if (values.length > 0 && values.length === chosen.length)
         samples.set(metadata.name, {
-          value: sum(values),
+          value: sumOf(values, millisOf),
           since: Date.parse(timestamp) - parseDuration(window),
         });
     }
@@ -98,7 +99,7 @@ export class MetricsApi {
     const values = await this.#items<MetricValue>(path, {
       labelSelector: selector && formatSelector(selector),
     });
-    return sum(values.map(({ value }) => millisOf(value)));
+    return sumOf(values, ({ value }) => millisOf(value));
   }
 
   async #custom(
@@ -121,8 +122,4 @@ export class MetricsApi {
     if (!items?.length) throw new Error('the metrics API has no values');
     return items;
   }
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -1,6 +1,7 @@
 import { findCondition, isDeleting, lookup } from '@outtree/controller-framework';
+import { sumOf } from '../../../common/sum.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
-import { millisOf, type Sample, type Samples, sum } from './metrics-api.js';
+import { millisOf, type Sample, type Samples } from './metrics-api.js';
 
 export interface Situation {
   /** The target's `spec.replicas`. */
@@ -46,12 +47,10 @@ export function replicasForPods(
   if (requestOf && measured.every(({ request }) => request === 0))
     throw new Error('the pods request none of the resource');
   const averageOf = (all: typeof measured): number =>
-    Math.trunc(sum(all.map(({ value }) => value)) / all.length);
+    Math.trunc(sumOf(all, ({ value }) => value) / all.length);
   const levelOf = (all: typeof measured): number =>
     requestOf
-      ? Math.trunc(
-          (100 * sum(all.map(({ value }) => value))) / sum(all.map(({ request }) => request)),
-        )
+      ? Math.trunc((100 * sumOf(all, ({ value }) => value)) / sumOf(all, ({ request }) => request))
       : averageOf(all);
 
   const ratio = levelOf(measured) / target;
@@ -109,16 +108,12 @@ export function requestIn(
   );
   if (chosen.length === 0)
     throw new Error(`pod ${metadata.name} has no container ${container ?? ''}`);
-  return sum(
-    chosen.map(({ name, resources }) => {
-      const request = lookup(resources?.requests, resource);
-      if (request === undefined)
-        throw new Error(
-          `container ${name} of pod ${metadata.name} needs a request for ${resource}`,
-        );
-      return millisOf(request);
-    }),
-  );
+  return sumOf(chosen, ({ name, resources }) => {
+    const request = lookup(resources?.requests, resource);
+    if (request === undefined)
+      throw new Error(`container ${name} of pod ${metadata.name} needs a request for ${resource}`);
+    return millisOf(request);
+  });
 }
 
 function tolerates({ tolerance }: Situation, ratio: number): boolean {
