@@ -107,6 +107,7 @@ export type { Logger } from './support/logger.js';
 export { exponentialBuckets } from './support/metrics.js';
 export type { Metrics } from './support/metrics.js';
 export { readCertificates, readPemFile } from './support/pem.js';
+export { RecentMap } from './support/recent-map.js';
 export { withTimeout } from './support/signals.js';
 export { readTextFile } from './support/text-file.js';
 export { readYamlMapping } from './support/yaml-file.js';
