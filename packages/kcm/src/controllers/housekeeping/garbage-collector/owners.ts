@@ -5,37 +5,23 @@ import {
   type KubeObject,
   keyOf,
   type OwnerReference,
+  RecentMap,
   resourceName,
 } from '@outtree/controller-framework';
 import { type OwnerState, stateOf } from './decide.js';
 import type { OwnerGraph } from './graph.js';
 
 const INVALID_NAMESPACE = 'OwnerRefInvalidNamespace';
-const REMEMBERED = 5000;
-
-/** A set that forgets its oldest half when it is full. */
-class Recent {
-  #young = new Set<string>();
-  #old = new Set<string>();
-
-  has(entry: string): boolean {
-    return this.#young.has(entry) || this.#old.has(entry);
-  }
-
-  add(entry: string): void {
-    if (this.#young.add(entry).size >= REMEMBERED)
-      [this.#old, this.#young] = [this.#young, new Set<string>()];
-  }
-}
+const REMEMBERED = 10_000;
 
 /** Asks the API server whether an owner exists. */
 export class OwnerVerifier {
   /** By all of a reference, so that one wrong reference to a real UID cannot condemn the right ones. */
-  readonly #absent = new Recent();
-  readonly #seenRemoved = new Recent();
+  readonly #absent = new RecentMap<string, true>(REMEMBERED);
+  readonly #seenRemoved = new RecentMap<string, true>(REMEMBERED);
 
   readonly noteRemoval = ({ apiVersion, kind, metadata }: KubeObject): void => {
-    this.#seenRemoved.add(coordinates({ ...metadata, apiVersion, kind }, metadata.namespace));
+    this.#seenRemoved.set(coordinates({ ...metadata, apiVersion, kind }, metadata.namespace), true);
   };
 
   /** Resolves to `undefined` for an owner that cannot be looked up, which is not an absent one. */
@@ -49,7 +35,7 @@ export class OwnerVerifier {
     const { namespace } = dependent.metadata;
     // When a custom resource goes, its objects go just before the API that could confirm it.
     const removed = [namespace, undefined].some((scope) =>
-      this.#seenRemoved.has(coordinates(reference, scope)),
+      this.#seenRemoved.get(coordinates(reference, scope)),
     );
     if (!kind) return removed ? 'absent' : undefined;
     if (kind.namespaced && !namespace) {
@@ -61,7 +47,7 @@ export class OwnerVerifier {
       return undefined;
     }
     const name = { namespace: kind.namespaced ? namespace : undefined, name: reference.name };
-    if (this.#absent.has(coordinates(reference, name.namespace))) return 'absent';
+    if (this.#absent.get(coordinates(reference, name.namespace))) return 'absent';
 
     const owner = await client.get(kind, name).catch((error: unknown) => {
       if (!(removed && error instanceof ApiError && error.code === 404)) throw error;
@@ -79,7 +65,7 @@ export class OwnerVerifier {
         INVALID_NAMESPACE,
         `Its owner, ${reference.kind} ${keyOf(elsewhere)}, is in another namespace, and so counts as absent`,
       );
-    else this.#absent.add(coordinates(reference, name.namespace));
+    else this.#absent.set(coordinates(reference, name.namespace), true);
     return state;
   }
 }
