@@ -1,14 +1,17 @@
-import { generateKeyPairSync, X509Certificate } from 'node:crypto';
+import { generateKeyPairSync, verify, X509Certificate } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { defineKind, isConditionTrue, isDeleting } from '@outtree/controller-framework';
 import {
   CertificateSigningRequest,
+  ClusterTrustBundle,
+  ConfigMap,
   CustomResourceDefinition,
   DeviceTaintRule,
   Pod,
   PodCertificateRequest,
   ResourceClaim,
   Secret,
+  ServiceAccount,
   StorageVersionMigration,
 } from '@outtree/controller-framework/kinds';
 import {
@@ -81,6 +84,16 @@ async function issue() {
   );
 }
 
+async function addTokenSecret(namespace: string, name: string) {
+  await cluster.client.create(ServiceAccount, { metadata: { namespace, name } });
+  const { metadata } = await cluster.client.create(Secret, {
+    metadata: { namespace, name, annotations: { 'kubernetes.io/service-account.name': name } },
+    type: 'kubernetes.io/service-account-token',
+  });
+  return async (field: string) =>
+    unbase64((await cluster.client.get(Secret, metadata))?.data?.[field]);
+}
+
 describe('signing', () => {
   it('follows the files of the CA, and outlasts a rotation that is half done', async () => {
     const [first, second] = [await newCa('first'), await newCa('second', 'rsa', 0.5)];
@@ -145,16 +158,7 @@ describe('signing', () => {
   });
 
   it('prints no credential in a plan', async () => {
-    const { client, namespace } = await newPlace();
-    await cluster.kubectl('create', 'serviceaccount', 'robot', `--namespace=${namespace}`);
-    await client.create(Secret, {
-      metadata: {
-        namespace,
-        name: 'robot',
-        annotations: { 'kubernetes.io/service-account.name': 'robot' },
-      },
-      type: 'kubernetes.io/service-account-token',
-    });
+    await addTokenSecret(await cluster.createNamespace(), 'robot');
     await approvedRequest();
     const files = saveCa(cluster.folder, 'ca', await newCa('ca'));
     const flags = [...signingWith(files), `--service-account-private-key-file=${files.key}`];
@@ -164,6 +168,73 @@ describe('signing', () => {
       new RegExp(`"${field}": ?"([^"]+)"`).exec(planning.stdout())?.[1];
     expect(unbase64(printed('certificate'))).toBe('a new certificate');
     expect(printed('token')).toContain('hidden');
+  });
+});
+
+describe('a file that changes', () => {
+  it('gives a new root CA to ConfigMaps, token Secrets and the trust bundle, unless it is broken', async () => {
+    const { client, namespace } = await newPlace();
+    const [first, second] = [await newCa('first'), await newCa('second')];
+    const { cert, key } = saveCa(cluster.folder, 'root', first);
+    const clock = new FakeClock();
+    const running = run(
+      'root-ca-cert-publisher,serviceaccount-token,kube-apiserver-serving-clustertrustbundle-publisher-controller',
+      [`--root-ca-file=${cert}`, `--service-account-private-key-file=${key}`],
+      clock,
+    );
+    const untilPublished = async (
+      pem: string,
+      place: string,
+      secret: (field: string) => Promise<string>,
+    ) => {
+      const published = async () => [
+        (await client.get(ConfigMap, { namespace: place, name: 'kube-root-ca.crt' }))?.data?.[
+          'ca.crt'
+        ],
+        await secret('ca.crt'),
+        ...(await client.list(ClusterTrustBundle)).map(({ spec }) => spec.trustBundle),
+      ];
+      await expect.poll(published).toEqual([pem, pem, pem]);
+    };
+    const secret = await addTokenSecret(namespace, 'robot');
+    await untilPublished(first.pem, namespace, secret);
+    const token = await secret('token');
+
+    writeFileSync(cert, second.pem + second.key);
+    clock.advance(10_000);
+    await expect.poll(() => running.output()).toContain('holds a private key');
+    const later = await cluster.createNamespace();
+    await untilPublished(first.pem, later, await addTokenSecret(later, 'robot'));
+
+    writeFileSync(cert, second.pem);
+    clock.advance(10_000);
+    await untilPublished(second.pem, namespace, secret);
+    expect(await secret('token')).toBe(token);
+  });
+
+  it('gives a new key to the next token, unless it is broken', async () => {
+    const namespace = await cluster.createNamespace();
+    const [first, second] = [await newCa('first'), await newCa('second')];
+    const { key } = saveCa(cluster.folder, 'tokens', first);
+    const running = run('serviceaccount-token', [`--service-account-private-key-file=${key}`]);
+    const signerOf = async (name: string) => {
+      const secret = await addTokenSecret(namespace, name);
+      const token = await waitFor('a token', () => secret('token'));
+      const dot = token.lastIndexOf('.');
+      const [signed, signature] = [
+        Buffer.from(token.slice(0, dot)),
+        Buffer.from(token.slice(dot + 1), 'base64url'),
+      ];
+      return [first, second].find((ca) =>
+        verify('sha256', signed, { key: ca.key, dsaEncoding: 'ieee-p1363' }, signature),
+      );
+    };
+    expect(await signerOf('before')).toBe(first);
+    writeFileSync(key, second.key.slice(0, 80));
+    expect(await signerOf('during')).toBe(first);
+    expect(running.output()).toContain('Cannot reload the ServiceAccount key');
+    writeFileSync(key, second.key);
+    expect(await signerOf('after')).toBe(second);
   });
 });
 
@@ -188,6 +259,25 @@ it('deletes a request with its certificate, or an hour after its answer', async 
   expect(await lasting()).toBeDefined();
   clock.advance(60 * MINUTE_MS);
   await expect.poll(lasting).toBeUndefined();
+});
+
+it('deletes a request that was denied long ago at its start', async () => {
+  const { pem } = await newRequest({ subject: 'CN=ann' });
+  const request = await cluster.client.create(CertificateSigningRequest, {
+    metadata: { name: 'denied' },
+    spec: { request: base64(pem), signerName: 'example.com/signer', usages: ['client auth'] },
+  });
+  const conditions = [{ type: 'Denied', status: 'True', lastUpdateTime: '2020-01-01T00:00:00Z' }];
+  await cluster.client.patch(
+    CertificateSigningRequest,
+    request,
+    { status: { conditions } },
+    { subresource: 'approval' },
+  );
+  run('csrcleaner');
+  await expect
+    .poll(() => cluster.client.get(CertificateSigningRequest, request.metadata))
+    .toBeUndefined();
 });
 
 it('deletes a PodCertificateRequest after 15 minutes', async () => {

@@ -9,7 +9,7 @@ import {
   reconcile,
 } from '@outtree/controller-framework';
 import { ConfigMap, Namespace } from '@outtree/controller-framework/kinds';
-import { readRootCa, rootCaFlags } from './root-ca.js';
+import { RootCa, rootCaFlags } from './root-ca.js';
 
 const BUNDLE = 'kube-root-ca.crt';
 const DESCRIPTION = 'kubernetes.io/description';
@@ -25,14 +25,19 @@ export const rootCaPublisher: Controller = defineController({
   serviceAccount: 'root-ca-cert-publisher',
   flags: rootCaFlags,
   setup(setup) {
-    const data = { 'ca.crt': readRootCa(setup) };
+    const rootCa = new RootCa(setup);
+    const namespaces = setup.cache.metadataOf(Namespace);
     const bundles = setup.cache.of(ConfigMap, { fieldSelector: { 'metadata.name': BUNDLE } });
-    return reconcile(setup.cache.metadataOf(Namespace))
+    return reconcile(namespaces)
       .named('root_ca_cert_publisher')
       .watches(bundles, (bundle) => bundle.metadata.namespace)
+      .onStart((queue, signal) =>
+        rootCa.follow(signal, () => namespaces.keys().forEach((key) => queue.add(key))),
+      )
       .with(async (namespace, { client }) => {
         if (isDeleting(namespace)) return;
         const name = { namespace: namespace.metadata.name, name: BUNDLE };
+        const data = { 'ca.crt': rootCa.value };
         const bundle = bundles.get(name);
         if (!bundle) {
           await client

@@ -1,4 +1,7 @@
 import { flag, readCertificates, type Setup, UsageError } from '@outtree/controller-framework';
+import { LastGood } from './last-good.js';
+
+const FILE_CHECK_MS = 10_000;
 
 export const rootCaFlags = {
   'root-ca-file': flag.string(
@@ -8,9 +11,31 @@ export const rootCaFlags = {
 };
 
 /** The bundle that pods get. It stays as saved, so that a swap rewrites no ConfigMap. */
-export function readRootCa({ flags, apiServerCa = '' }: Setup<typeof rootCaFlags>): string {
-  const path = flags['root-ca-file'];
-  if (!path) return apiServerCa;
+export class RootCa extends LastGood<string> {
+  readonly #setup: Setup<typeof rootCaFlags>;
+
+  constructor(setup: Setup<typeof rootCaFlags>) {
+    const path = setup.flags['root-ca-file'];
+    super('the root CA', () => (path ? readBundle(path) : (setup.apiServerCa ?? '')));
+    this.#setup = setup;
+  }
+
+  /** For `onStart`. It looks at once, since a standby may have read the file long ago. */
+  follow(signal: AbortSignal, onChange: () => void): void {
+    const { clock, log } = this.#setup;
+    let cancel: () => void;
+    const look = (): void => {
+      const before = this.value;
+      if (this.reload(log) !== before) onChange();
+      cancel = clock.after(FILE_CHECK_MS, look);
+    };
+    if (signal.aborted) return;
+    look();
+    signal.addEventListener('abort', () => cancel());
+  }
+}
+
+function readBundle(path: string): string {
   const { pem } = readCertificates('root-ca-file', path);
   // Everyone in the cluster can read what is published.
   if (pem.includes('PRIVATE KEY-----'))

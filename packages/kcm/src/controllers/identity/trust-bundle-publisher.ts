@@ -12,7 +12,7 @@ import {
   skip,
 } from '@outtree/controller-framework';
 import { ClusterTrustBundle } from '@outtree/controller-framework/kinds';
-import { readRootCa, rootCaFlags } from './root-ca.js';
+import { RootCa, rootCaFlags } from './root-ca.js';
 
 const SIGNER = 'kubernetes.io/kube-apiserver-serving';
 const VERSIONS = ['certificates.k8s.io/v1beta1', 'certificates.k8s.io/v1alpha1'];
@@ -25,11 +25,12 @@ export const trustBundlePublisher: Controller = defineController({
   gates: ['ClusterTrustBundle'],
   flags: rootCaFlags,
   setup(setup) {
-    const trustBundle = readRootCa(setup);
-    if (!trustBundle) return skip('neither --root-ca-file nor the kubeconfig has a CA');
+    const rootCa = new RootCa(setup);
+    if (!rootCa.value) return skip('neither --root-ca-file nor the kubeconfig has a CA');
     let kind: Kind<ClusterTrustBundle> | undefined;
     const loop: Loop = reconcileKeys(SIGNER)
       .named('ca_cert_publisher_cluster_trust_bundles')
+      .onStart((queue, signal) => rootCa.follow(signal, () => queue.add(SIGNER)))
       .withKey(async (_key, { client, log, signal }) => {
         if (!kind) {
           kind = await servedVersion(client);
@@ -41,7 +42,7 @@ export const trustBundlePublisher: Controller = defineController({
           bundles.store.subscribe(() => loop.add(SIGNER));
           await bundles.settled(signal);
         }
-        return publish(trustBundle, kind, client);
+        return publish(rootCa.value, kind, client);
       });
     return loop;
   },

@@ -1,11 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
-import {
-  type Flag,
-  flag,
-  type Logger,
-  readCertificates,
-  UsageError,
-} from '@outtree/controller-framework';
+import { type Flag, flag, readCertificates, UsageError } from '@outtree/controller-framework';
+import { LastGood } from '../last-good.js';
 import { readSigningKey, type SigningKey } from '../private-key.js';
 import { type Signer, SIGNERS } from './policy.js';
 
@@ -29,25 +24,9 @@ export const authorityFlags: Readonly<Record<`${string}-file`, Flag<string>>> = 
   ...SIGNERS.flatMap(({ name, flagName }) => fileFlags(`${COMMON}-${flagName}`, `for ${name}`)),
 ]);
 
-/** A CA on disk. Its files are read for each certificate, so a new CA counts at once. */
-export class AuthorityFiles {
-  readonly #read: () => Authority;
-  #lastGood: Authority;
-
-  constructor(paths: Paths, prefix: string) {
-    this.#read = () => readAuthority(paths, prefix);
-    this.#lastGood = this.#read();
-  }
-
-  /** The two files cannot be replaced at the same moment, so a broken pair leaves the last in use. */
-  current(log: Logger): Authority {
-    try {
-      this.#lastGood = this.#read();
-    } catch (error) {
-      log.error(error, 'Cannot reload the signing CA; using the last one that was valid');
-    }
-    return this.#lastGood;
-  }
+export interface ConfiguredSigner extends Signer {
+  /** It is reloaded for each certificate, so a new CA counts at once. */
+  readonly authority: LastGood<Authority>;
 }
 
 function readAuthority(paths: Paths, prefix: string): Authority {
@@ -65,14 +44,16 @@ function readAuthority(paths: Paths, prefix: string): Authority {
 }
 
 /** The signers that the flags give a CA. */
-export function configuredSigners(paths: Paths): (Signer & { readonly files: AuthorityFiles })[] {
+export function configuredSigners(paths: Paths): ConfiguredSigner[] {
+  const open = (prefix: string): LastGood<Authority> =>
+    new LastGood('the signing CA', () => readAuthority(paths, prefix));
   const isGiven = (prefix: string): boolean =>
     [paths[`${prefix}-cert-file`], paths[`${prefix}-key-file`]].some(Boolean);
   const withOwn = SIGNERS.filter(({ flagName }) => isGiven(`${COMMON}-${flagName}`));
   if (!isGiven(COMMON)) {
     return withOwn.map((signer) => ({
       ...signer,
-      files: new AuthorityFiles(paths, `${COMMON}-${signer.flagName}`),
+      authority: open(`${COMMON}-${signer.flagName}`),
     }));
   }
   if (withOwn[0]) {
@@ -80,6 +61,6 @@ export function configuredSigners(paths: Paths): (Signer & { readonly files: Aut
       `--${COMMON}-cert-file and --${COMMON}-key-file cannot be combined with the --${COMMON}-${withOwn[0].flagName} files`,
     );
   }
-  const files = new AuthorityFiles(paths, COMMON);
-  return SIGNERS.map((signer) => ({ ...signer, files }));
+  const authority = open(COMMON);
+  return SIGNERS.map((signer) => ({ ...signer, authority }));
 }

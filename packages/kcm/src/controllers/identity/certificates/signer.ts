@@ -10,9 +10,9 @@ import {
 } from '@outtree/controller-framework';
 import { CertificateSigningRequest } from '@outtree/controller-framework/kinds';
 import { toBase64 } from '../base64.js';
-import { type AuthorityFiles, authorityFlags, configuredSigners } from './authority.js';
+import { authorityFlags, type ConfiguredSigner, configuredSigners } from './authority.js';
 import { examine } from './examine.js';
-import { type Signer, validityOf } from './policy.js';
+import { validityOf } from './policy.js';
 import { hasCondition, loadX509, withVerdict } from './request.js';
 
 export const csrSigner: Controller = defineController({
@@ -52,7 +52,7 @@ function awaitsCertificate(request: CertificateSigningRequest): boolean {
 
 async function sign(
   request: Whole<CertificateSigningRequest>,
-  { name, rule, files }: Signer & { readonly files: AuthorityFiles },
+  { name, rule, authority }: ConfiguredSigner,
   longestMs: number,
   { client, clock, log, planning }: Context,
 ): Promise<void> {
@@ -65,8 +65,8 @@ async function sign(
     await client.update(CertificateSigningRequest, withVerdict(request, verdict, now), 'status');
     return;
   }
-  const authority = files.current(log);
-  const caExpiresAt = Date.parse(authority.certificate.validTo);
+  const ca = authority.reload(log);
+  const caExpiresAt = Date.parse(ca.certificate.validTo);
   if (caExpiresAt <= now)
     throw new ReconcileError('SignerExpired', `The CA of ${name} has expired; replace its files`);
   const validity = validityOf(spec.expirationSeconds, { longestMs, caExpiresAt }, now);
@@ -74,7 +74,7 @@ async function sign(
   // A plan is printed, so it must hold no certificate that works.
   const pem = planning
     ? 'a new certificate'
-    : await issueCertificate(authority, requested, spec.usages ?? [], validity);
+    : await issueCertificate(ca, requested, spec.usages ?? [], validity);
   await client.updateStatus(CertificateSigningRequest, request, {
     ...status,
     certificate: toBase64(pem),

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import {
   type Context,
   type Controller,
@@ -14,8 +15,9 @@ import {
 } from '@outtree/controller-framework';
 import { Secret, ServiceAccount } from '@outtree/controller-framework/kinds';
 import { toBase64 } from '../base64.js';
+import { LastGood } from '../last-good.js';
 import { readSigningKey, type SigningKey } from '../private-key.js';
-import { readRootCa, rootCaFlags } from '../root-ca.js';
+import { RootCa, rootCaFlags } from '../root-ca.js';
 import {
   ACCOUNT_UID,
   accountKeyOf,
@@ -30,9 +32,15 @@ import { signLegacyToken } from './legacy-token.js';
 const KEY_FLAG = 'service-account-private-key-file';
 
 interface Issuer {
-  readonly key: SigningKey;
-  /** In base64, and empty if there is none to publish. */
-  readonly ca: string;
+  /** It is reloaded for each token. */
+  readonly key: LastGood<SigningKey>;
+  readonly rootCa: RootCa;
+}
+
+/** What is kept of a token Secret's data. */
+interface Filling {
+  readonly hasToken: boolean;
+  readonly caDigest: string;
 }
 
 export const serviceAccountToken: Controller = defineController({
@@ -51,14 +59,11 @@ export const serviceAccountToken: Controller = defineController({
     const { cache, flags } = setup;
     if (!flags[KEY_FLAG]) return skip(`--${KEY_FLAG} is not set`);
     const issuer = {
-      key: readSigningKey(KEY_FLAG, flags[KEY_FLAG]),
-      ca: toBase64(readRootCa(setup)),
+      key: new LastGood('the ServiceAccount key', () => readSigningKey(KEY_FLAG, flags[KEY_FLAG])),
+      rootCa: new RootCa(setup),
     };
     const accounts = accountsIn(cache);
-    const secrets = cache.of(Secret, {
-      ...TOKEN_SECRETS,
-      project: (secret) => ({ filled: isFilled(secret, issuer.ca) }),
-    });
+    const secrets = cache.of(Secret, { ...TOKEN_SECRETS, project: fillingOf });
     const byAccount = secrets.index(accountKeyOf);
     const workers = flags['concurrent-serviceaccount-token-syncs'];
     const tokens = reconcile(secrets)
@@ -69,22 +74,34 @@ export const serviceAccountToken: Controller = defineController({
         (account) => byAccount.get(keyOf(account)).map(keyOf),
         () => false,
       )
+      .onStart((queue, signal) =>
+        issuer.rootCa.follow(signal, () => secrets.keys().forEach((key) => queue.add(key))),
+      )
       .with(async (secret, context) => {
-        if (!secret.filled || !ifHolder(accounts.get(accountNameOf(secret)), secret))
+        const account = ifHolder(accounts.get(accountNameOf(secret)), secret);
+        if (!account || !isFilled(secret, issuer.rootCa.value))
           await fillOrDelete(secret, issuer, context);
       });
     return [tokens, forgetDeleted(secrets, workers)];
   },
 });
 
-function isFilled({ data }: Secret, ca: string): boolean {
-  return Boolean(data?.token && data.namespace && (!ca || data['ca.crt'] === ca));
+function digestOf(encoded = ''): string {
+  return createHash('sha256').update(encoded).digest('base64');
+}
+
+function fillingOf({ data }: Secret): Filling {
+  return { hasToken: Boolean(data?.token && data.namespace), caDigest: digestOf(data?.['ca.crt']) };
+}
+
+function isFilled({ hasToken, caDigest }: Filling, ca: string): boolean {
+  return hasToken && (!ca || caDigest === digestOf(toBase64(ca)));
 }
 
 async function fillOrDelete(
   cached: NamespacedObject,
-  { key, ca }: Issuer,
-  { client }: Context,
+  { key, rootCa }: Issuer,
+  { client, log }: Context,
 ): Promise<void> {
   const secret = await client.get(Secret, cached.metadata);
   if (secret?.metadata.uid !== cached.metadata.uid) return;
@@ -93,7 +110,8 @@ async function fillOrDelete(
     await client.delete(Secret, secret, { ifUnchanged: true });
     return;
   }
-  if (isFilled(secret, ca)) return;
+  const ca = rootCa.value;
+  if (isFilled(fillingOf(secret), ca)) return;
   const { metadata, data = {} } = secret;
   const { token = '', namespace = '' } = data;
   await client.update(Secret, {
@@ -104,9 +122,9 @@ async function fillOrDelete(
     },
     data: {
       ...data,
-      ...(ca && { 'ca.crt': ca }),
+      ...(ca && { 'ca.crt': toBase64(ca) }),
       namespace: namespace || toBase64(metadata.namespace),
-      token: token || toBase64(signLegacyToken(key, account, metadata.name)),
+      token: token || toBase64(signLegacyToken(key.reload(log), account, metadata.name)),
     },
   });
 }
