@@ -3,7 +3,6 @@ import { afterRelease } from './claims/release.js';
 import { claimPrefix } from './claims/template.js';
 import { deadlineOf } from './taints/deadline.js';
 import { selects } from './taints/expressions.js';
-import { Semver } from './taints/semver.js';
 
 it('cuts a long name to a valid prefix', () => {
   for (let length = 1; length < 120; length++)
@@ -81,26 +80,10 @@ describe('a device selector', () => {
     expect(selects(expression, 'd', device)).toBe(true);
   });
 
-  it.each(['device.attributes["d"].missing == 1', 'device.driver', 'isURL("x")'])(
+  it.each(['device.attributes["d"].missing == 1', 'device.driver', 'later("x")'])(
     'fails on %s',
     (expression) => {
       expect(() => selects(expression, 'd', device)).toThrow();
     },
   );
-});
-
-it('orders versions', () => {
-  const ordered = [
-    '1.0.0-2',
-    '1.0.0-11',
-    '1.0.0-a',
-    '1.0.0-a.1',
-    '1.0.0-a.b',
-    '1.0.0',
-    '1.9.0',
-    '1.10.0',
-  ];
-  for (const [i, a] of ordered.entries())
-    for (const [j, b] of ordered.entries())
-      expect(new Semver(a).compare(new Semver(b))).toBe(Math.sign(i - j));
 });

@@ -1,6 +1,16 @@
 // Turns OpenAPI schemas into the CEL types that Kubernetes gives them.
 import { getOrCreate, lookup } from '@outtree/controller-framework';
-import { BOOL, DYN, INT, listOf, mapOf, named, STRING, TIMESTAMP, type Type } from './cel/types.js';
+import {
+  BOOL,
+  DYN,
+  INT,
+  listOf,
+  mapOf,
+  named,
+  STRING,
+  TIMESTAMP,
+  type Type,
+} from '../../../cel/types.js';
 
 export interface Schema {
   readonly $ref?: string;

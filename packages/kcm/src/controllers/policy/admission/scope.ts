@@ -1,7 +1,7 @@
 // The names that a policy's expressions can use.
-import { check, type Scope } from './cel/checker.js';
-import { Uncheckable } from './cel/limits.js';
-import { parse } from './cel/parser.js';
+import { check, type Scope } from '../../../cel/checker.js';
+import { Unmanageable } from '../../../cel/limits.js';
+import { parse } from '../../../cel/parser.js';
 import {
   BOOL,
   DYN,
@@ -13,7 +13,7 @@ import {
   STRING,
   TIMESTAMP,
   type Type,
-} from './cel/types.js';
+} from '../../../cel/types.js';
 
 const STRINGS = listOf(STRING);
 const TYPE_NAMES = 'bool bytes double int list map null_type optional_type string type uint';
@@ -86,13 +86,13 @@ export class PolicyScope {
   /** Any other name was accepted by the API server, such as `google` in a type's full name. */
   readonly typeOf: Scope = (name) => (this.#names.has(name) ? this.#names.get(name) : DYN);
 
-  /** The status has no place for a variable's own errors, so one that has any is `dyn`. */
+  /** The status has no place for a variable's own errors, so a faulty one is `dyn`. */
   define(name: string, source: string): void {
     try {
       const { type, issues } = check(parse(source), this.typeOf);
       this.#variables.set(name, issues.length > 0 ? DYN : asVariable(type));
     } catch (error) {
-      if (!(error instanceof Uncheckable)) throw error;
+      if (!(error instanceof Unmanageable)) throw error;
       this.#variables.set(name, DYN);
     }
   }

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import { check } from './cel/checker.js';
-import { formatIssues } from './cel/issues.js';
-import { Uncheckable } from './cel/limits.js';
-import { parse } from './cel/parser.js';
+import { check } from '../../../cel/checker.js';
+import { formatIssues } from '../../../cel/issues.js';
+import { Unmanageable } from '../../../cel/limits.js';
+import { parse } from '../../../cel/parser.js';
 import type { ExpressionWarning, PolicySpec } from './policy.js';
 import { typeOfKind } from './schema-types.js';
 import type { PolicySchemas } from './schemas.js';
@@ -54,7 +54,7 @@ function describeIssues(source: string, scope: PolicyScope): string {
   try {
     return formatIssues(source, check(parse(source), scope.typeOf).issues);
   } catch (error) {
-    if (error instanceof Uncheckable) return `not checked: ${error.message}`;
+    if (error instanceof Unmanageable) return `not checked: ${error.message}`;
     throw error;
   }
 }

@@ -13,7 +13,11 @@ export type Expression = { readonly at: number } & (
       readonly optional: boolean;
     }
   | Call
-  | { readonly form: 'logic'; readonly terms: readonly Expression[] }
+  | {
+      readonly form: 'logic';
+      readonly operator: '||' | '&&';
+      readonly terms: readonly Expression[];
+    }
   | { readonly form: 'list'; readonly items: readonly Item[] }
   | { readonly form: 'map'; readonly keys: readonly Item[]; readonly values: readonly Item[] }
   | { readonly form: 'message'; readonly values: readonly Item[] }
@@ -84,7 +88,7 @@ class Parser {
     const terms = [first];
     const { at } = this.#next;
     while (this.#accept(operator)) terms.push(term());
-    return terms.length === 1 ? first : { form: 'logic', at, terms };
+    return terms.length === 1 ? first : { form: 'logic', at, operator, terms };
   }
 
   #binary(level: number): Expression {

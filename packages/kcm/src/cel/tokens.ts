@@ -1,4 +1,4 @@
-import { MAX_LENGTH, Uncheckable } from './limits.js';
+import { MAX_LENGTH, Unmanageable } from './limits.js';
 
 const PATTERNS = {
   space: /\s+|\/\/[^\n]*/,
@@ -34,7 +34,7 @@ function quoted(prefix: string, rawPrefix: string): RegExp {
 
 export function tokenise(source: string): Token[] {
   if (source.length > MAX_LENGTH && Array.from(source).length > MAX_LENGTH)
-    throw new Uncheckable(`the expression is longer than ${MAX_LENGTH} characters`);
+    throw new Unmanageable(`the expression is longer than ${MAX_LENGTH} characters`);
   const tokens: Token[] = [];
   for (let at = 0; at < source.length; at = TOKEN.lastIndex) {
     TOKEN.lastIndex = at;
@@ -46,7 +46,7 @@ export function tokenise(source: string): Token[] {
   return tokens;
 }
 
-export function unexpected({ text, at }: Pick<Token, 'text' | 'at'>): Uncheckable {
+export function unexpected({ text, at }: Pick<Token, 'text' | 'at'>): Unmanageable {
   const what = text ? JSON.stringify(text) : 'end';
-  return new Uncheckable(`unexpected ${what} at character ${at + 1}`);
+  return new Unmanageable(`unexpected ${what} at character ${at + 1}`);
 }

@@ -1,4 +1,4 @@
-import { MAX_STEPS, Uncheckable } from './limits.js';
+import { MAX_STEPS, Unmanageable } from './limits.js';
 import { DYN, fitsAnywhere, type Type } from './types.js';
 
 const NEVER_NULL = new Set([
@@ -75,7 +75,7 @@ export class Inference {
   }
 
   #step(): void {
-    if (++this.#steps > MAX_STEPS) throw new Uncheckable("the expression's types are too large");
+    if (++this.#steps > MAX_STEPS) throw new Unmanageable("the expression's types are too large");
   }
 }
 
