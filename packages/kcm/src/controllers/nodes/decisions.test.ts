@@ -5,7 +5,7 @@ import { wantedTaints } from './lifecycle/marks.js';
 import { EvictionPace, surveyZones } from './lifecycle/zones.js';
 import { ttlFor } from './node-ttl.js';
 import { surplusPods } from './pod-garbage.js';
-import { toleratedMs } from './taint-eviction.js';
+import { countDown } from './toleration.js';
 
 const node = (ready: string, labels = {}, spec = {}) =>
   ({
@@ -81,7 +81,23 @@ it.each([
   [[{ operator: 'Exists', tolerationSeconds: 2n ** 63n - 1n }], Infinity],
 ])('lets a pod stay under two taints for the shortest toleration (%#)', (tolerations, ms) => {
   const taints = ['a', 'b'].map((key) => ({ key, effect: 'NoExecute' }));
-  expect(toleratedMs({ spec: { tolerations } } as unknown as PodView, taints)).toBe(ms);
+  const pod = { spec: { tolerations } } as unknown as PodView;
+  expect(countDown(pod, taints, undefined, 0).endsAt).toBe(ms);
+});
+
+it.each([
+  ['repair', 'repair reboot', 1300],
+  ['repair reboot', 'repair', 3600],
+  ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable', 300],
+])('ends a stay under %s, which 1000 s later is under %s, at %i s', (first, then, seconds) => {
+  const tolerations = [
+    { key: 'repair', tolerationSeconds: 3600 },
+    { operator: 'Exists', tolerationSeconds: 300 },
+  ];
+  const pod = { spec: { tolerations } } as unknown as PodView;
+  const taints = (keys: string) => keys.split(' ').map((key) => ({ key, effect: 'NoExecute' }));
+  const earlier = countDown(pod, taints(first), undefined, 0);
+  expect(countDown(pod, taints(then), earlier, 1_000_000).endsAt).toBe(seconds * 1000);
 });
 
 it('collects evicted pods before older ones', () => {

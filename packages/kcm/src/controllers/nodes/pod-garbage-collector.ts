@@ -12,14 +12,16 @@ import {
 } from '@outtree/controller-framework';
 import { Node, Pod } from '@outtree/controller-framework/kinds';
 import { disruptionCondition } from '../../common/disruption-target.js';
-import { nodesIn } from '../../views/nodes.js';
+import { nodesIn, type NodeView } from '../../views/nodes.js';
 import { byNodeName, isPodFinished, podsIn, type PodView } from '../../views/pods.js';
-import { abandonment, surplusPods } from './pod-garbage.js';
+import { isOutOfService, surplusPods } from './pod-garbage.js';
 
 const PERIOD_MS = 20_000;
 /** A pod can be bound to a Node just before that registers, or while it registers again. */
 const MISSING_NODE_WAIT_MS = 40_000;
 const PODS_AT_ONCE = 16;
+/** No Node can have this name. */
+const NO_NODE = '-';
 const ORPHANED = { reason: 'DeletionByPodGC', message: "The pod's Node no longer exists" };
 
 export const podGarbageCollector: Controller = defineController({
@@ -37,7 +39,9 @@ export const podGarbageCollector: Controller = defineController({
     const [nodes, pods] = [nodesIn(cache), podsIn(cache)];
     const byNode = pods.index(byNodeName);
     const finished = pods.index((pod) => (isPodFinished(pod) ? 'yes' : undefined));
-    const terminating = pods.index((pod) => (isDeleting(pod) ? 'yes' : undefined));
+    const terminatingByNode = pods.index((pod) =>
+      isDeleting(pod) && !isSpent(pod) ? (pod.spec.nodeName ?? NO_NODE) : undefined,
+    );
     const labelNames = ['namespace', 'reason'] as const;
     const deleted = metrics.counter({
       name: 'pod_gc_collector_force_delete_pods_total',
@@ -68,18 +72,23 @@ export const podGarbageCollector: Controller = defineController({
             });
           },
         );
+      const liveNodeIs = (
+        name: string,
+        test: (node: NodeView | undefined) => boolean,
+      ): Promise<boolean> =>
+        client.get(Node, { name }).then(test, (error: unknown) => {
+          errors.push(error);
+          return false;
+        });
 
       await collect(
         surplusPods(finished.get('yes'), flags['terminated-pod-gc-threshold']),
         'terminated',
       );
-      for (const reason of ['out-of-service', 'unscheduled']) {
-        await collect(
-          terminating
-            .get('yes')
-            .filter((pod) => abandonment(pod, nodes.get(pod.spec.nodeName ?? '')) === reason),
-          reason,
-        );
+      await collect(terminatingByNode.get(NO_NODE), 'unscheduled');
+      for (const name of terminatingByNode.values()) {
+        if (isOutOfService(nodes.get(name)) && (await liveNodeIs(name, isOutOfService)))
+          await collect(terminatingByNode.get(name), 'out-of-service');
       }
       const missing = byNode.values().filter((name) => !nodes.get(name));
       missingSince = new Map(
@@ -87,10 +96,7 @@ export const podGarbageCollector: Controller = defineController({
       );
       for (const [name, since] of missingSince) {
         if (!planning && clock.monotonic() - since < MISSING_NODE_WAIT_MS) continue;
-        const exists = await client
-          .get(Node, { name })
-          .catch((error: unknown) => errors.push(error));
-        if (exists === undefined) await collect(byNode.get(name), 'orphaned');
+        if (await liveNodeIs(name, (node) => !node)) await collect(byNode.get(name), 'orphaned');
       }
       if (errors.length > 0) throw errors[0];
     });

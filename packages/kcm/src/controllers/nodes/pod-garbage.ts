@@ -1,4 +1,4 @@
-import { compareText, isConditionTrue, isDeleting } from '@outtree/controller-framework';
+import { compareText, isConditionTrue } from '@outtree/controller-framework';
 import type { NodeView } from '../../views/nodes.js';
 import type { PodView } from '../../views/pods.js';
 
@@ -19,15 +19,8 @@ export function surplusPods(finished: readonly PodView[], threshold: number): Po
     .slice(0, finished.length - threshold);
 }
 
-/** Why no kubelet will ever finish this pod's deletion, if none will. */
-export function abandonment(
-  pod: PodView,
-  node: NodeView | undefined,
-): 'unscheduled' | 'out-of-service' | undefined {
-  if (!isDeleting(pod)) return undefined;
-  if (!pod.spec.nodeName) return 'unscheduled';
-  const retired =
-    node?.spec.taints?.some(({ key }) => key === OUT_OF_SERVICE) &&
-    !isConditionTrue(node.status.conditions, 'Ready');
-  return retired ? 'out-of-service' : undefined;
+/** An administrator has said that its machine is off, so no kubelet will end its pods. */
+export function isOutOfService(node: NodeView | undefined): boolean {
+  const retired = node?.spec.taints?.some(({ key }) => key === OUT_OF_SERVICE) ?? false;
+  return retired && !isConditionTrue(node?.status.conditions, 'Ready');
 }

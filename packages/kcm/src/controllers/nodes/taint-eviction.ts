@@ -10,12 +10,12 @@ import {
 } from '@outtree/controller-framework';
 import { Node, type Taint } from '@outtree/controller-framework/kinds';
 import { evictPod } from '../../common/disruption-target.js';
-import { tolerates } from '../../common/tolerations.js';
 import { nodesIn, type NodeView } from '../../views/nodes.js';
 import { byNodeName, podsIn, type PodView } from '../../views/pods.js';
+import { type Countdown, countDown } from './toleration.js';
 
-/** People write the largest int64 to mean never. */
-const FOR_EVER_MS = 2 ** 63 / 1e6;
+/** For a cache that disagrees with the live Node. */
+const RECHECK_MS = 5000;
 const EVENT = 'TaintManagerEviction';
 const DISRUPTION = {
   reason: 'DeletionByTaintManager',
@@ -24,15 +24,6 @@ const DISRUPTION = {
 
 function evictingTaints(node: NodeView | undefined): Taint[] {
   return node?.spec.taints?.filter(({ effect }) => effect === 'NoExecute') ?? [];
-}
-
-/** How long the pod may stay under these taints. For each, its first matching toleration counts. */
-export function toleratedMs(pod: PodView, taints: readonly Taint[]): number {
-  const limits = taints.map((taint) => {
-    const toleration = pod.spec.tolerations?.find((each) => tolerates(each, taint));
-    return toleration ? Math.max(Number(toleration.tolerationSeconds ?? Infinity), 0) * 1000 : 0;
-  });
-  return Math.min(...limits.filter((ms) => ms < FOR_EVER_MS));
 }
 
 export const taintEviction: Controller = defineController({
@@ -45,8 +36,7 @@ export const taintEviction: Controller = defineController({
     const podsByNode = pods.index(byNodeName);
     const taintsOver = (pod: PodView): Taint[] =>
       evictingTaints(nodes.get(pod.spec.nodeName ?? ''));
-    /** When each pod's time began to run. */
-    const countdowns = new Map<string, { readonly uid: string; readonly since: number }>();
+    const countdowns = new Map<string, Countdown & { readonly uid: string }>();
     const deletions = metrics.counter({
       name: 'taint_eviction_controller_pod_deletions_total',
       help: 'Pods deleted for a taint.',
@@ -76,23 +66,23 @@ export const taintEviction: Controller = defineController({
           countdowns.get(key)?.uid === pod?.metadata.uid ? countdowns.get(key) : undefined;
         countdowns.delete(key);
         if (!pod || isDeleting(pod)) return undefined;
-        const allowedMs = toleratedMs(pod, taintsOver(pod));
-        if (allowedMs === Infinity) {
+        const now = clock.monotonic();
+        const countdown = countDown(pod, taintsOver(pod), running, now);
+        if (countdown.endsAt === Infinity) {
           if (running) events.normal(pod, EVENT, 'The pod is no longer to be deleted');
           return undefined;
         }
-        const since = running?.since ?? clock.monotonic();
-        countdowns.set(key, { uid: pod.metadata.uid, since });
-        const elapsedMs = clock.monotonic() - since;
-        if (elapsedMs < allowedMs) return requeueAfter(allowedMs - elapsedMs);
+        countdowns.set(key, { ...countdown, uid: pod.metadata.uid });
+        if (countdown.endsAt > now) return requeueAfter(countdown.endsAt - now);
 
         // The cache may show a pod's binding before the removal of the taint that allowed it.
         const live = await client.get(Node, { name: pod.spec.nodeName ?? '' });
-        if (elapsedMs < toleratedMs(pod, evictingTaints(live))) return requeueAfter(5000);
+        if (countDown(pod, evictingTaints(live), countdown, now).endsAt > now)
+          return requeueAfter(RECHECK_MS);
         await evictPod(client, pod, DISRUPTION, clock.now());
         events.normal(pod, EVENT, 'Deleted the pod, for a NoExecute taint of its Node');
         deletions.inc();
-        lateness.observe((clock.monotonic() - since - allowedMs) / 1000);
+        lateness.observe((clock.monotonic() - countdown.endsAt) / 1000);
         return undefined;
       });
   },

@@ -28,13 +28,13 @@ export function readiness(node: NodeView): string | undefined {
   return findCondition(node.status.conditions, 'Ready')?.status;
 }
 
-/** Whether the Node has one of the two taints that evict pods from a failed Node. */
+/** Whether it is one of the two taints that evict pods from a failed Node. */
+export function isFailureTaint({ key, effect }: Taint): boolean {
+  return effect === 'NoExecute' && NO_EXECUTE_KEYS.includes(key);
+}
+
 export function isEvicting({ spec }: NodeView): boolean {
-  return (
-    spec.taints?.some(
-      ({ key, effect }) => effect === 'NoExecute' && NO_EXECUTE_KEYS.includes(key),
-    ) ?? false
-  );
+  return spec.taints?.some(isFailureTaint) ?? false;
 }
 
 /** The Node's taints as its conditions call for. A failed Node evicts only if `evict` says so. */
@@ -53,9 +53,9 @@ export function wantedTaints(node: NodeView, evict: boolean, now: number): Taint
     })),
     ...(evicting ? [{ key: evicting, effect: 'NoExecute' }] : []),
   ];
-  const isOurs = ({ key, effect }: Taint): boolean =>
-    (effect === 'NoSchedule' && NO_SCHEDULE_KEYS.includes(key)) ||
-    (effect === 'NoExecute' && NO_EXECUTE_KEYS.includes(key));
+  const isOurs = (taint: Taint): boolean =>
+    isFailureTaint(taint) ||
+    (taint.effect === 'NoSchedule' && NO_SCHEDULE_KEYS.includes(taint.key));
   const among = (list: readonly Taint[], { key, effect }: Taint): boolean =>
     list.some((taint) => taint.key === key && taint.effect === effect);
   return [
