@@ -1,6 +1,7 @@
 import {
   changed,
   type Controller,
+  controllerKey,
   defineController,
   isDeleting,
   keyOf,
@@ -10,7 +11,7 @@ import {
   ReconcileError,
   type Store,
 } from '@outtree/controller-framework';
-import { ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
+import { Pod, ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, isDone } from '../pod-claims.js';
 import { provideClaims, reserveClaims, type Supply } from './provide.js';
@@ -52,6 +53,11 @@ export const resourceClaims: Controller = defineController({
           after.spec.resourceClaims !== undefined && placementChanged(before, after),
       )
       .watches(claims, (claim) => byClaim.get(keyOf(claim)).map(keyOf))
+      .watches(
+        claims,
+        (claim) => controllerKey(claim, Pod),
+        () => false,
+      )
       .watches(supply.templates, (template) => byTemplate.get(keyOf(template)).map(keyOf))
       .withKey(async (key, context) => {
         const pod = pods.get(key);
