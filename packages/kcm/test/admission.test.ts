@@ -1,20 +1,9 @@
-import {
-  FakeClock,
-  runControllers,
-  startCluster,
-  type TestCluster,
-} from '@outtree/controller-framework/testing';
+import { FakeClock } from '@outtree/controller-framework/testing';
 import { discover } from '@outtree/controller-framework';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
-import { admissionPolicyStatus } from '../src/controllers/policy/admission/controller.js';
 import { ValidatingAdmissionPolicy } from '../src/controllers/policy/admission/policy.js';
-
-let cluster: TestCluster;
-beforeAll(async () => {
-  cluster = await startCluster();
-  return () => cluster.stop();
-});
+import { cluster, runKcm } from './cluster.js';
 
 function createPolicy(name: string, ...apiGroups: string[]) {
   const rule = { operations: ['CREATE'], apiGroups, apiVersions: ['v1'], resources: ['jobs'] };
@@ -33,8 +22,7 @@ const warningsOf = async (name: string) =>
 
 function run() {
   const clock = new FakeClock();
-  const running = runControllers(cluster, [admissionPolicyStatus], { clock });
-  onTestFinished(() => running.stop().then(() => undefined));
+  const running = runKcm(['--controllers=validatingadmissionpolicy-status-controller'], clock);
   return { ...running, clock };
 }
 

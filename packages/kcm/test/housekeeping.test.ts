@@ -13,39 +13,18 @@ import {
   Namespace,
   Secret,
 } from '@outtree/controller-framework/kinds';
-import {
-  type ApiProxy,
-  runControllers,
-  startApiProxy,
-  startCluster,
-  type TestCluster,
-  waitFor,
-} from '@outtree/controller-framework/testing';
-import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { waitFor } from '@outtree/controller-framework/testing';
+import { beforeEach, expect, it, onTestFinished } from 'vitest';
 import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
-import { kcm } from '../src/index.js';
+import { cluster, proxy, startKcm } from './cluster.js';
 
-let cluster: TestCluster;
-let proxy: ApiProxy;
 let namespace: string;
-beforeAll(async () => {
-  cluster = await startCluster();
-  proxy = await startApiProxy(cluster);
-  return () => cluster.stop();
-});
 beforeEach(async () => {
   namespace = await cluster.createNamespace();
   proxy.requests.length = 0;
 });
 
-async function run(controllers = 'garbagecollector') {
-  const running = runControllers(cluster, kcm, {
-    args: [`--kubeconfig=${proxy.kubeconfigFor()}`, `--controllers=${controllers}`],
-  });
-  onTestFinished(() => running.stop().then(() => undefined));
-  await expect.poll(() => running.output()).toContain('Started controller');
-  return running;
-}
+const run = (controllers = 'garbagecollector') => startKcm([`--controllers=${controllers}`]);
 
 const addMap = (name: string, owner?: KubeObject, place = namespace) =>
   cluster.client.create(ConfigMap, {

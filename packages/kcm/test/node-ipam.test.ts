@@ -1,13 +1,6 @@
 import { Node } from '@outtree/controller-framework/kinds';
-import {
-  type ApiProxy,
-  runControllers,
-  startApiProxy,
-  startCluster,
-  type TestCluster,
-} from '@outtree/controller-framework/testing';
-import { beforeAll, expect, it, onTestFinished } from 'vitest';
-import { kcm } from '../src/index.js';
+import { expect, it } from 'vitest';
+import { cluster, proxy, runKcm } from './cluster.js';
 
 const ALLOCATE = [
   '--allocate-node-cidrs=True',
@@ -15,21 +8,7 @@ const ALLOCATE = [
   '--cloud-provider=external',
 ];
 
-let cluster: TestCluster;
-let proxy: ApiProxy;
-beforeAll(async () => {
-  cluster = await startCluster();
-  proxy = await startApiProxy(cluster);
-  return () => cluster.stop();
-});
-
-function run(...args: string[]) {
-  const running = runControllers(cluster, kcm, {
-    args: [`--kubeconfig=${proxy.kubeconfigFor()}`, ...args],
-  });
-  onTestFinished(() => running.stop().then(() => undefined));
-  return running;
-}
+const run = (...args: string[]) => runKcm(args);
 
 it.each([
   ['node-ipam-controller', ['--controllers=nodeipam'], '--allocate-node-cidrs is not set'],

@@ -1,27 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isConditionTrue, isDeleting } from '@outtree/controller-framework';
 import { Node, Pod, type PodSpec } from '@outtree/controller-framework/kinds';
-import {
-  type ApiProxy,
-  FakeClock,
-  Kubelets,
-  runControllers,
-  startApiProxy,
-  startCluster,
-  type TestCluster,
-} from '@outtree/controller-framework/testing';
+import { FakeClock, Kubelets } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { kcm } from '../src/index.js';
+import { cluster, proxy, startKcm } from './cluster.js';
 
-let cluster: TestCluster;
-let proxy: ApiProxy;
 let kubelets: Kubelets;
 let namespace: string;
-beforeAll(async () => {
-  cluster = await startCluster();
-  proxy = await startApiProxy(cluster);
+beforeAll(() => {
   kubelets = new Kubelets(cluster, { heartbeatMs: 0, schedule: false });
-  return () => cluster.stop();
 });
 beforeEach(async () => {
   await cluster.kubectl('delete', 'nodes', '--all');
@@ -30,12 +17,7 @@ beforeEach(async () => {
 
 async function run(controller: string, ...args: string[]) {
   const clock = new FakeClock();
-  const running = runControllers(cluster, kcm, {
-    args: [`--kubeconfig=${proxy.kubeconfigFor()}`, `--controllers=${controller}`, ...args],
-    clock,
-  });
-  onTestFinished(() => running.stop().then(() => undefined));
-  await expect.poll(() => running.output()).toContain('Started controller');
+  const running = await startKcm([`--controllers=${controller}`, ...args], clock);
   proxy.requests.length = 0;
   return { ...running, clock };
 }
@@ -133,4 +115,22 @@ it('deletes the oldest finished pods beyond the threshold, and no pod of a Node 
   expect(
     (await pods()).map(({ metadata, status }) => `${metadata.name} ${status.phase ?? ''}`),
   ).toEqual(['busy Running', 'done-2 Succeeded']);
+});
+
+it('forces no pod off a Node that only the cache shows as out of service', async () => {
+  const taints = [{ key: 'node.kubernetes.io/out-of-service', effect: 'NoSchedule' }];
+  const back = await cluster.client.create(Node, { metadata: { name: 'back' }, spec: { taints } });
+  await cluster.client.create(Node, { metadata: { name: 'retired' }, spec: { taints } });
+  const { clock } = await run('podgc');
+  onTestFinished(proxy.holdWatches('nodes'));
+  await cluster.client.patch(Node, back, { spec: { taints: null } });
+  // Nodes take their turns in this order, so the first is judged when the second's pod has gone.
+  for (const name of ['back', 'retired'])
+    await cluster.client.delete(Pod, await addPod(name, { nodeName: name }));
+  await expect
+    .poll(async () => {
+      clock.advance(20_000);
+      return (await pods()).map(({ metadata }) => metadata.name);
+    })
+    .toEqual(['back']);
 });

@@ -1,7 +1,7 @@
 /** The API server admits no longer expression. */
 export const MAX_LENGTH = 100_000;
 /** The API server admits 250. */
-export const MAX_DEPTH = 300;
+const MAX_DEPTH = 300;
 /** For evaluating, and for comparing types, which can double in size with each call. */
 export const MAX_STEPS = 1_000_000;
 

@@ -22,7 +22,7 @@ function serversOf({ status }: StorageVersion): string[] {
 }
 
 /** The status without these servers' entries, and with what the remaining ones agree on. */
-export function withoutServers(status: Status, gone: readonly string[], now: number): Status {
+function withoutServers(status: Status, gone: readonly string[], now: number): Status {
   const storageVersions = status.storageVersions?.filter(
     ({ apiServerID = '' }) => !gone.includes(apiServerID),
   );

@@ -15,7 +15,7 @@ const NAME = 'clusterrole-aggregation-controller';
 type Rule = NonNullable<ClusterRole['rules']>[number];
 
 /** In the order of the selectors and then of the roles' names, so that a swap rewrites nothing. */
-export function aggregatedRules(aggregate: ClusterRole, roles: readonly ClusterRole[]): Rule[] {
+function aggregatedRules(aggregate: ClusterRole, roles: readonly ClusterRole[]): Rule[] {
   const rules = (aggregate.aggregationRule?.clusterRoleSelectors ?? [])
     .flatMap((selector) =>
       roles

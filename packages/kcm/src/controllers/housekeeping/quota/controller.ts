@@ -13,7 +13,12 @@ import {
   resourceName,
   type UpdateFilter,
 } from '@outtree/controller-framework';
-import { PersistentVolumeClaim, ResourceQuota, Service } from '@outtree/controller-framework/kinds';
+import {
+  PersistentVolumeClaim,
+  ResourceClaim,
+  ResourceQuota,
+  Service,
+} from '@outtree/controller-framework/kinds';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import {
   DISCOVERY,
@@ -23,7 +28,7 @@ import {
   onApiChanges,
   REDISCOVERY_MS,
 } from '../served-kinds.js';
-import { DeviceClaim, isDeviceResource } from './others.js';
+import { isDeviceResource } from './others.js';
 import { furtherResource, quotaStatus } from './status.js';
 
 /** Deletions come in bursts, and each recount reads a whole namespace. */
@@ -89,9 +94,9 @@ export const resourceQuota: Controller = defineController({
           return store?.synced ? store.inNamespace(namespace).length : undefined;
         };
         const countsDevices =
-          namesIn(quota).some(isDeviceResource) && counted.all.has(resourceName(DeviceClaim));
+          namesIn(quota).some(isDeviceResource) && counted.all.has(resourceName(ResourceClaim));
         const deviceClaims = countsDevices
-          ? await client.list(DeviceClaim, { namespace })
+          ? await client.list(ResourceClaim, { namespace })
           : undefined;
         const content = {
           pods: () => pods.inNamespace(namespace),

@@ -1,10 +1,9 @@
-import {
-  annotationOf,
-  defineKind,
-  type NamespacedObject,
-  Quantity,
-} from '@outtree/controller-framework';
-import type { PersistentVolumeClaim, Service } from '@outtree/controller-framework/kinds';
+import { annotationOf, Quantity } from '@outtree/controller-framework';
+import type {
+  PersistentVolumeClaim,
+  ResourceClaim,
+  Service,
+} from '@outtree/controller-framework/kinds';
 import { type Amounts, largest, sum } from './amounts.js';
 
 const BY_STORAGE_CLASS = '.storageclass.storage.k8s.io/';
@@ -18,24 +17,6 @@ interface DeviceRequest {
   readonly allocationMode?: string;
   readonly count?: number | bigint;
 }
-
-export interface DeviceClaim extends NamespacedObject {
-  readonly spec: {
-    readonly devices?: {
-      readonly requests?: readonly {
-        readonly exactly?: DeviceRequest;
-        readonly firstAvailable?: readonly DeviceRequest[];
-      }[];
-    };
-  };
-}
-
-export const DeviceClaim = defineKind<DeviceClaim>({
-  apiVersion: 'resource.k8s.io/v1',
-  kind: 'ResourceClaim',
-  plural: 'resourceclaims',
-  namespaced: true,
-});
 
 export function isServiceResource(name: string): boolean {
   return ['services', 'count/services', 'services.nodeports', 'services.loadbalancers'].includes(
@@ -97,7 +78,7 @@ export function claimUsage(claim: PersistentVolumeClaim): Amounts {
   return new Map([...own, ...byClass, ['count/persistentvolumeclaims', Quantity.of(1)]]);
 }
 
-export function deviceUsage({ spec }: DeviceClaim): Amounts {
+export function deviceUsage({ spec }: ResourceClaim): Amounts {
   const charge = ({ deviceClassName, allocationMode, count = 1 }: DeviceRequest): Amounts =>
     new Map([
       [

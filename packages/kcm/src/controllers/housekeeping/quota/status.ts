@@ -1,6 +1,7 @@
 import { lookup, Quantity } from '@outtree/controller-framework';
 import type {
   PersistentVolumeClaim,
+  ResourceClaim,
   ResourceQuota,
   Service,
 } from '@outtree/controller-framework/kinds';
@@ -9,7 +10,6 @@ import { type Amounts, sum } from './amounts.js';
 import {
   claimUsage,
   countedResource,
-  type DeviceClaim,
   deviceUsage,
   isClaimResource,
   isDeviceResource,
@@ -25,7 +25,7 @@ export interface Content {
   services(): readonly Service[];
   claims(): readonly PersistentVolumeClaim[];
   /** Absent if they are not known. */
-  readonly deviceClaims: readonly DeviceClaim[] | undefined;
+  readonly deviceClaims: readonly ResourceClaim[] | undefined;
   count(resource: string): number | undefined;
 }
 

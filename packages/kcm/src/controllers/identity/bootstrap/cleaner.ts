@@ -3,9 +3,9 @@ import {
   defineController,
   isDeleting,
   reconcile,
-  requeueAfter,
 } from '@outtree/controller-framework';
 import { Secret } from '@outtree/controller-framework/kinds';
+import { requeueAt } from '../../../common/requeue-at.js';
 import { bootstrapTokensIn } from './tokens.js';
 
 export const bootstrapTokenCleaner: Controller = defineController({
@@ -18,9 +18,8 @@ export const bootstrapTokenCleaner: Controller = defineController({
     reconcile(bootstrapTokensIn(cache))
       .named('token_cleaner')
       .with(async (token, { client, clock }) => {
-        const leftMs = token.expiresAt - clock.now();
-        if (leftMs === Infinity || isDeleting(token)) return undefined;
-        if (leftMs > 0) return requeueAfter(leftMs);
+        if (isDeleting(token)) return undefined;
+        if (token.expiresAt > clock.now()) return requeueAt(clock.now(), token.expiresAt);
         await client.delete(Secret, token, { ifUnchanged: true });
         return undefined;
       }),

@@ -5,10 +5,10 @@ import {
   isEqual,
   keyOf,
   reconcile,
-  requeueAfter,
   type StringMap,
 } from '@outtree/controller-framework';
 import { ConfigMap } from '@outtree/controller-framework/kinds';
+import { requeueAt } from '../../../common/requeue-at.js';
 import { toBase64Url } from '../base64.js';
 import { type BootstrapToken, bootstrapTokensIn } from './tokens.js';
 
@@ -16,7 +16,7 @@ const CLUSTER_INFO = { namespace: 'kube-public', name: 'cluster-info' };
 const SIGNATURE_PREFIX = 'jws-kubeconfig-';
 
 /** cluster-info's data, with a signature of its kubeconfig by each of these tokens and no other. */
-export function withSignatures(data: StringMap, tokens: readonly BootstrapToken[]): StringMap {
+function withSignatures(data: StringMap, tokens: readonly BootstrapToken[]): StringMap {
   const { kubeconfig } = data;
   if (kubeconfig === undefined) return data;
   const entries = Object.entries(data).filter(([key]) => !key.startsWith(SIGNATURE_PREFIX));
@@ -50,7 +50,7 @@ export const bootstrapSigner: Controller = defineController({
         const data = info.data && withSignatures(info.data, valid);
         if (!isEqual(data, info.data)) await client.update(ConfigMap, { ...info, data });
         const next = valid.reduce((first, { expiresAt }) => Math.min(first, expiresAt), Infinity);
-        return next === Infinity ? undefined : requeueAfter(next - now);
+        return requeueAt(now, next);
       });
   },
 });

@@ -10,7 +10,7 @@ import {
 } from '@outtree/controller-framework';
 import { ServiceAccount } from '@outtree/controller-framework/kinds';
 
-export const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
+const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
 export const ACCOUNT_UID = 'kubernetes.io/service-account.uid';
 export const TOKEN_SECRETS = { fieldSelector: { type: 'kubernetes.io/service-account-token' } };
 
