@@ -94,7 +94,7 @@ function withoutReports(scenario: Scenario): Scenario {
     ...scenario,
     ignoreEvents: 'all',
     adjust(object) {
-      if (isRecord(object.status)) object.status = { ...object.status, lastScaleTime: undefined };
+      if (isRecord(object.status)) Reflect.deleteProperty(object.status, 'lastScaleTime');
       return scenario.adjust?.(object);
     },
   };

@@ -18,7 +18,7 @@ import {
   type PodTemplateSpec,
   type StatefulSet,
 } from '@outtree/controller-framework/kinds';
-import { olderFirst } from './family.js';
+import { olderFirst } from '../../common/family.js';
 import { revisionHash } from './hash.js';
 
 /** On a DaemonSet's pods it holds the hash of their revision, and on a StatefulSet's its name. */

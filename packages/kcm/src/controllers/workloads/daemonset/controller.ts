@@ -19,7 +19,7 @@ import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
-import { claimantsIn, podChanged, selectorOf } from '../family.js';
+import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
 import { daemonSetStatus, surveyFleet } from './fleet.js';
 import { beyondHistory, recordHistory, relabelPods } from './history.js';
 import { fitOf } from './placement.js';

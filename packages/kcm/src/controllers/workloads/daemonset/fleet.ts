@@ -4,7 +4,7 @@ import { resolveCount } from '../../../common/int-or-percent.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
-import { olderFirst, unlessZero } from '../family.js';
+import { olderFirst, unlessZero } from '../../../common/family.js';
 import { type Fit, fitOf } from './placement.js';
 import { isUpdated, targetNodeOf } from './template.js';
 

@@ -21,7 +21,7 @@ import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { requeueAt } from '../../../common/requeue-at.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
-import { claimantsIn, selectorOf } from '../family.js';
+import { claimantsIn, selectorOf } from '../../../common/family.js';
 import { REVISION, withAnnotations } from './annotations.js';
 import { isRecreate, sizeOf } from './limits.js';
 import { createCurrent, type StoredSet, updateSets } from './replica-sets.js';

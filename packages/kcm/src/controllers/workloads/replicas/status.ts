@@ -8,7 +8,7 @@ import {
 import type { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
-import { unlessZero } from '../family.js';
+import { unlessZero } from '../../../common/family.js';
 
 export type Replicated = ReplicaSet | ReplicationController;
 
