@@ -55,6 +55,17 @@ describe('create', () => {
     await client.create(ConfigMap, draft);
     await expect(client.create(ConfigMap, draft)).rejects.toThrow('already exists');
   });
+
+  it("tells its own object from another's of that name after a lost reply", async () => {
+    const metadata = { namespace, name: 'contested' };
+    failOnce('create', 'lose-reply');
+    const own = await client.create(ConfigMap, { metadata, data: { by: 'first' } });
+    expect(own.data).toEqual({ by: 'first' });
+    failOnce('create', 'lose-reply');
+    await expect(client.create(ConfigMap, { metadata, data: { by: 'second' } })).rejects.toThrow(
+      'already exists',
+    );
+  });
 });
 
 describe('an object that was replaced by a namesake', () => {

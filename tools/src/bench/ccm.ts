@@ -23,6 +23,7 @@ import {
   upTo,
 } from './benchmark.js';
 import { PATIENCE } from './rig.js';
+import { usageOf } from './usage.js';
 
 const QUIET_MS = 5000;
 
@@ -72,6 +73,11 @@ async function useCloud(
   }
 }
 
+function costOf(manager: RunningProcess): Figures {
+  const { cpuSeconds, peakMiB } = usageOf(manager);
+  return { 'CPU (s)': cpuSeconds, 'Peak resident memory (MiB)': peakMiB };
+}
+
 async function prepare(cloud: TestCloud, { nodes, services }: Size, rulesEach = 1): Promise<void> {
   // Each Service needs rules in the Nodes' group, and moto allows no more than the default quota.
   cloud.configure({
@@ -106,13 +112,13 @@ function loadBalancerCalls(type: 'classic' | 'nlb'): Benchmark {
         await prepare(cloud, size, type === 'nlb' ? 1 + cloud.network.zones.length : 1);
         const manager = await start('service');
         await sleep(QUIET_MS);
-        return {
+        const calls = {
           'Create them': await callsFor(() => createServices(cluster, size.services, type)),
           'One node joins': await callsFor(() => cloud.addMachine('joiner')),
-          'Restart with nothing to change': await callsFor(() =>
-            manager.stop().then(() => start('service')),
-          ),
         };
+        const cost = costOf(manager);
+        const restart = await callsFor(() => manager.stop().then(() => start('service')));
+        return { ...calls, 'Restart with nothing to change': restart, ...cost };
       }),
     ),
   };
@@ -159,7 +165,7 @@ export const newNodes: Benchmark = {
         });
       const isNew = ({ spec }: Node): boolean =>
         spec.taints?.some(({ key }) => key === Taints.uninitialized) ?? false;
-      await start('cloud-node');
+      const manager = await start('cloud-node');
       await waitFor(
         'every Node',
         () => sleep(2000).then(async () => !(await cluster.client.list(Node)).some(isNew)),
@@ -169,6 +175,7 @@ export const newNodes: Benchmark = {
         'DescribeInstances calls': cloud.aws.calls.filter(
           ({ action }) => action === 'DescribeInstances',
         ).length,
+        ...costOf(manager),
       };
     }),
   ),

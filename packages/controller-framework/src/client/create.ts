@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import type { Draft, Kind } from '../kinds/kind.js';
 import { backoffDelay } from '../support/backoff.js';
+import { contains } from '../values/compare.js';
 import type { KubeObject } from '../values/object.js';
 import { isAlreadyExists, isOutcomeUnknown } from './errors.js';
 import { type ClientSettings, readBack, sendWrite } from './writer.js';
@@ -41,7 +42,8 @@ export async function createOnce(
     } catch (error) {
       if (isAlreadyExists(error) && mayExist) {
         const stored = await readBack(settings, { kind, name });
-        if (stored) return stored;
+        // The reply that was lost may itself have said that another has this name.
+        if (stored && (!fixedName || contains(stored, body))) return stored;
       }
       if (attempt === MAX_ATTEMPTS) throw error;
       if (isOutcomeUnknown(error)) {

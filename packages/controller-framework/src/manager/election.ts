@@ -23,10 +23,6 @@ export interface ElectionSettings {
   readonly retryMs: number;
 }
 
-export class LeadershipLostError extends Error {
-  override readonly name = 'LeadershipLostError';
-}
-
 /** One candidate for a Lease. It competes with client-go's candidates as one of them would. */
 export class Election {
   readonly identity = `${hostname()}_${randomUUID()}`;
@@ -73,7 +69,7 @@ export class Election {
     this.#log.info('Became the leader', { identity: this.identity });
   }
 
-  /** Renews until the signal aborts. Rejects with `LeadershipLostError` if it cannot. */
+  /** Renews until the signal aborts. Rejects if it cannot. */
   async hold(signal: AbortSignal): Promise<void> {
     try {
       for (;;) {
@@ -203,13 +199,9 @@ export class Election {
         leaseTransitions: current ? (current.spec.leaseTransitions ?? 0) + 1 : 0,
       }),
     };
-    const written = current
+    return (this.#lease = current
       ? await client.update(Lease, { ...current, spec })
-      : await client.create(Lease, { metadata: this.#settings.lease, spec });
-    // After a lost reply, `create` gives whatever Lease it finds.
-    if (written.spec.holderIdentity !== this.identity)
-      throw new Error('another candidate created it');
-    return (this.#lease = written);
+      : await client.create(Lease, { metadata: this.#settings.lease, spec }));
   }
 
   #observe(lease: Whole<Lease>): void {
@@ -223,6 +215,6 @@ export class Election {
   }
 
   #lost(): Error {
-    return new LeadershipLostError(`lost the Lease ${keyOf(this.#settings.lease)}`);
+    return new Error(`lost the Lease ${keyOf(this.#settings.lease)}`);
   }
 }

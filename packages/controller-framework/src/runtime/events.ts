@@ -25,7 +25,7 @@ export function eventsInto(record: (occurrence: Occurrence) => void): Events {
   };
 }
 
-export function referenceTo(target: EventTarget): ObjectReference {
+function referenceTo(target: EventTarget): ObjectReference {
   if (!('metadata' in target)) return target;
   const { namespace, name, uid, resourceVersion } = target.metadata;
   return {
