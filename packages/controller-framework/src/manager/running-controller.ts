@@ -70,6 +70,11 @@ export class RunningController {
       signal: aborted,
       assertAllowed: assertLeading,
     });
+    for (const { settings } of this.loops) {
+      settings.primary?.subscribe((before, after) => {
+        if (before && !after) recorder.forget(before);
+      });
+    }
     const host = this.host(aborted, { assertAllowed: assertLeading }, recorder.events);
     this.runners = this.loops.map((loop) => new Runner(loop, host));
     instruments.metrics

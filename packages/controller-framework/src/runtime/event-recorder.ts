@@ -10,6 +10,7 @@ import { collectionPath, objectPath } from '../client/paths.js';
 import type { ClientSettings } from '../client/writer.js';
 import { Event } from '../kinds/core.js';
 import { backoffDelay } from '../support/backoff.js';
+import type { KubeObject } from '../values/object.js';
 import { timestamp } from '../values/time.js';
 import { type Series, SeriesTracker } from './event-series.js';
 import { type Events, eventsInto } from './events.js';
@@ -25,19 +26,25 @@ export class EventRecorder {
   readonly events: Events;
   readonly #source: string;
   readonly #settings: ClientSettings;
+  readonly #tracker: SeriesTracker;
   readonly #unsent = new Set<Series>();
   #sending: Promise<void> | undefined;
 
   constructor(source: string, settings: ClientSettings) {
     this.#source = source;
     this.#settings = settings;
-    const tracker = new SeriesTracker(settings.requester.connection.instruments.clock);
+    this.#tracker = new SeriesTracker(settings.requester.connection.instruments.clock);
     this.events = eventsInto((occurrence) => {
-      const series = tracker.record(occurrence);
+      const series = this.#tracker.record(occurrence);
       if (!series || this.#unsent.size >= MAX_UNSENT) return;
       this.#unsent.add(series);
       this.#sending ??= this.#sendAll();
     });
+  }
+
+  /** Frees what is remembered of an object that is gone. */
+  forget({ kind, metadata }: KubeObject): void {
+    this.#tracker.forget({ kind, ...metadata });
   }
 
   async flush(): Promise<void> {

@@ -1,4 +1,5 @@
 import { RateLimiter } from '../client/rate-limiter.js';
+import type { ObjectReference } from '../kinds/parts.js';
 import type { Clock } from '../support/clock.js';
 import { RecentMap } from '../support/recent-map.js';
 import { getOrCreate } from '../values/maps.js';
@@ -43,13 +44,10 @@ export class SeriesTracker {
   record(occurrence: Occurrence): Series | undefined {
     const { type, target, reason, message } = occurrence;
     const now = this.#clock.now();
-    const history = this.#histories.use(
-      [type, target.kind, target.namespace, target.name, target.uid].join(),
-      () => ({
-        allowance: new RateLimiter(PER_OBJECT, this.#clock),
-        byReason: new Map(),
-      }),
-    );
+    const history = this.#histories.use(historyKey(type, target), () => ({
+      allowance: new RateLimiter(PER_OBJECT, this.#clock),
+      byReason: new Map(),
+    }));
     if (now - (history.byReason.get(reason)?.lastAt ?? now) > SIMILAR_WINDOW_MS)
       history.byReason.delete(reason);
     const similar = getOrCreate(history.byReason, reason, () => ({
@@ -69,4 +67,12 @@ export class SeriesTracker {
     series.lastAt = similar.lastAt = now;
     return history.allowance.tryTake() ? series : undefined;
   }
+
+  forget(target: ObjectReference): void {
+    for (const type of ['Normal', 'Warning']) this.#histories.delete(historyKey(type, target));
+  }
+}
+
+function historyKey(type: string, { kind, namespace, name, uid }: ObjectReference): string {
+  return [type, kind, namespace, name, uid].join();
 }

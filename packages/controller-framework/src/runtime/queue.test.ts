@@ -79,3 +79,11 @@ it('counts repeated events, combines similar ones, and mutes a noisy object for 
   clock.advance(5 * 60_000);
   expect(record('pod 0')?.count).toBe(3);
 });
+
+it('keeps nothing of the events of an object that is gone', () => {
+  const tracker = new SeriesTracker(new FakeClock(0));
+  const event = { type: 'Warning', target: { name: 'a' }, reason: 'Failed', message: '' } as const;
+  tracker.record(event);
+  tracker.forget(event.target);
+  expect(tracker.record(event)?.count).toBe(1);
+});

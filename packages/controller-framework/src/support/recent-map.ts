@@ -23,4 +23,9 @@ export class RecentMap<K, V> {
       [this.#old, this.#young] = [this.#young, new Map<K, V>()];
     return value;
   }
+
+  delete(key: K): void {
+    this.#young.delete(key);
+    this.#old.delete(key);
+  }
 }
