@@ -2,13 +2,12 @@
 import type { Clock } from '@outtree/controller-framework';
 import {
   type ApiProxy,
-  runControllers,
   startApiProxy,
   startCluster,
   type TestCluster,
 } from '@outtree/controller-framework/testing';
-import { beforeAll, expect, onTestFinished } from 'vitest';
-import { kcm } from '../src/index.js';
+import { beforeAll, expect } from 'vitest';
+import { runKcmOn } from './support.js';
 
 export let cluster: TestCluster;
 export let proxy: ApiProxy;
@@ -20,12 +19,7 @@ beforeAll(async () => {
 
 /** It stops with the test. */
 export function runKcm(args: readonly string[], clock?: Clock) {
-  const running = runControllers(cluster, kcm, {
-    args: [`--kubeconfig=${proxy.kubeconfigFor()}`, ...args],
-    clock,
-  });
-  onTestFinished(() => running.stop().then(() => undefined));
-  return running;
+  return runKcmOn(cluster, { args: [`--kubeconfig=${proxy.kubeconfigFor()}`, ...args], clock });
 }
 
 /** Like `runKcm`, once its first controller runs. */

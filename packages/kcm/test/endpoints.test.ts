@@ -2,7 +2,7 @@ import { annotationOf, type Kind } from '@outtree/controller-framework';
 import { Endpoints, EndpointSlice, Node, Pod, Service } from '@outtree/controller-framework/kinds';
 import { startCluster, type TestCluster } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, expect, it } from 'vitest';
-import { metricsEndpoint, runKcm } from './support.js';
+import { metricsEndpoint, runKcmOn } from './support.js';
 
 let cluster: TestCluster;
 let namespace: string;
@@ -29,7 +29,7 @@ it('deletes the Endpoints of a Service that is gone, but no lock and none that a
   const annotations = { 'control-plane.alpha.kubernetes.io/leader': '{}' };
   await client.create(Endpoints, { metadata: { namespace, name: 'lock', annotations } });
   await client.create(Endpoints, { metadata: { namespace, name: 'left-over' } });
-  runKcm(cluster, { args: ['--controllers=endpoint'] });
+  runKcmOn(cluster, { args: ['--controllers=endpoint'] });
   await expect.poll(names).toEqual(['lock']);
 
   await client.create(Endpoints, { metadata: { namespace, name: 'early' } });
@@ -54,7 +54,7 @@ it('stamps each write with the time of its cause, and measures the slices', asyn
   await setReady('True', '2020-01-01T00:00:00Z');
   const service = await addService('web');
   const { args, scrape } = await metricsEndpoint();
-  runKcm(cluster, {
+  runKcmOn(cluster, {
     args: ['--controllers=endpoint,endpointslice,endpointslicemirroring', ...args],
   });
   const stamps = async () => {

@@ -17,7 +17,7 @@ import {
   waitFor,
 } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { metricsEndpoint, runKcm } from './support.js';
+import { metricsEndpoint, runKcmOn } from './support.js';
 
 const DRIVER = 'ebs.csi.aws.com';
 const CONTROLLERS = '--controllers=attachdetach,persistentvolume-binder,pvc-protection';
@@ -37,7 +37,7 @@ beforeEach(async () => {
 
 function start(args: string[] = [], clock?: FakeClock) {
   const kubeconfig = `--kubeconfig=${proxy.kubeconfigFor()}`;
-  return runKcm(cluster, { args: [kubeconfig, CONTROLLERS, ...args], clock });
+  return runKcmOn(cluster, { args: [kubeconfig, CONTROLLERS, ...args], clock });
 }
 
 const scoped = (name: string) => `${namespace}-${name}`;

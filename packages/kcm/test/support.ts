@@ -11,7 +11,7 @@ import { onTestFinished } from 'vitest';
 import { kcm } from '../src/index.js';
 
 /** Runs kcm in this process until the test ends. */
-export function runKcm(cluster: TestCluster, options: InProcessOptions): InProcess {
+export function runKcmOn(cluster: TestCluster, options: InProcessOptions): InProcess {
   const running = runControllers(cluster, kcm, options);
   onTestFinished(async () => {
     await running.stop();

@@ -24,7 +24,7 @@ import {
   waitFor,
 } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { metricsEndpoint, runKcm } from '../support.js';
+import { metricsEndpoint, runKcmOn } from '../support.js';
 import { alterReplicaSets } from './webhook.js';
 
 let cluster: TestCluster;
@@ -51,7 +51,7 @@ function start(clock?: FakeClock, ...flags: string[]) {
     '--controllers=daemonset,deployment,job,replicaset,statefulset',
     ...flags,
   ];
-  return runKcm(cluster, { args, clock });
+  return runKcmOn(cluster, { args, clock });
 }
 
 function template(image: string, app = 'web') {
