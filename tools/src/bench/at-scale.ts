@@ -38,7 +38,7 @@ async function stopAndFreeLease(
 }
 
 async function startCold(rig: Rig, implementation: Implementation): Promise<Figures> {
-  const renewals = await rig.leaseWrites();
+  const renewals = await rig.leaseRenewals();
   const startedAt = performance.now();
   const { seconds, result: manager } = await rig.timeToReconcile(() => start(rig, implementation));
   await untilPodIsMade(rig);
@@ -57,7 +57,7 @@ async function startCold(rig: Rig, implementation: Implementation): Promise<Figu
 }
 
 async function failOver(rig: Rig, implementation: Implementation): Promise<Figures> {
-  const renewals = await rig.leaseWrites();
+  const renewals = await rig.leaseRenewals();
   let leader = await start(rig, implementation);
   await untilPodIsMade(rig);
   const replaceLeader = async (

@@ -102,7 +102,7 @@ interface Loaded {
 }
 
 async function startAndLoad(rig: Rig, implementation: Implementation, size: Size): Promise<Loaded> {
-  const [endpoints, renewals] = [await untilEndpoints(rig), await rig.leaseWrites()];
+  const [endpoints, renewals] = [await untilEndpoints(rig), await rig.leaseRenewals()];
   await sleep(SETTLE_MS);
   const { seconds: startSeconds, result: leader } = await rig.timeToReconcile(() =>
     rig.startManager(implementation),

@@ -81,12 +81,13 @@ export class Rig {
     return { seconds: secondsSince(startedAt), result };
   }
 
-  /** Resolves to a list that gains the time of each write to the managers' Lease. */
-  async leaseWrites(): Promise<readonly number[]> {
+  /** Resolves to a list that gains the time of each renewal of the managers' Lease. */
+  async leaseRenewals(): Promise<readonly number[]> {
     const times: number[] = [];
     const leases = await follow(this.cluster, Lease, { namespace: MANAGER_LEASE.namespace });
     leases.subscribe((_before, lease) => {
-      if (lease?.metadata.name === MANAGER_LEASE.name) times.push(performance.now());
+      if (lease?.metadata.name === MANAGER_LEASE.name)
+        times.push(Date.parse(lease.spec.renewTime ?? '') - performance.timeOrigin);
     });
     return times;
   }

@@ -1,9 +1,12 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Kind } from '../kinds/kind.js';
 import type { KubeObject } from '../values/object.js';
 import { collectionPath, type Selection, selectionQuery } from './paths.js';
-import type { Requester } from './requester.js';
+import { parseReply, type Requester } from './requester.js';
 
 export const PAGE_SIZE = 500;
+/** A list of a built-in kind begins with its metadata. */
+const TOKEN_BEFORE_ITEMS = /^\{[^[]*?"continue":"([\w-]+)"/;
 
 export interface Page {
   readonly items: KubeObject[];
@@ -27,21 +30,32 @@ export async function* listPages(
   requester: Requester,
   { kind, selection, metadataOnly, signal }: ListRequest,
 ): AsyncGenerator<Page> {
-  let next: string | undefined;
-  do {
-    const { metadata, items } = (await requester.json({
+  const request = (token?: string): Promise<string> =>
+    requester.text({
       method: 'GET',
       path: collectionPath(kind, selection.namespace),
-      query: { ...selectionQuery(selection), limit: PAGE_SIZE, continue: next },
+      query: { ...selectionQuery(selection), limit: PAGE_SIZE, continue: token },
       accept: metadataOnly ? acceptAs('PartialObjectMetadataList') : undefined,
       signal,
-    })) as ListReply;
+    });
+  for (let text = await request(); ;) {
+    const token = TOKEN_BEFORE_ITEMS.exec(text)?.[1];
+    const ahead = token === undefined ? undefined : request(token);
+    if (ahead) {
+      // The caller may stop early, and never await it.
+      ahead.catch(() => undefined);
+      // Lets the request leave, so that the server makes that page while this one is parsed.
+      await nextTurn();
+      await nextTurn();
+    }
+    const { metadata, items } = parseReply(text) as ListReply;
     yield {
       items: (items ?? []).map((item) => received(kind, item)),
       resourceVersion: metadata.resourceVersion,
     };
-    next = metadata.continue;
-  } while (next);
+    if (!metadata.continue) return;
+    text = await (ahead ?? request(metadata.continue));
+  }
 }
 
 export async function listAll(requester: Requester, request: ListRequest): Promise<KubeObject[]> {

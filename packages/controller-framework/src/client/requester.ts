@@ -51,8 +51,12 @@ export class Requester {
     });
   }
 
-  /** Resolves to the parsed reply. Repeats only what the server certainly did not carry out. */
   async json(request: ApiRequest): Promise<unknown> {
+    return parseReply(await this.text(request));
+  }
+
+  /** Resolves to the reply's body. Repeats only what the server certainly did not carry out. */
+  async text(request: ApiRequest): Promise<string> {
     const { instruments, server } = this.connection;
     for (let attempt = 1; ; attempt++) {
       const waitedMs = await this.#limiter.take(request.signal);
@@ -66,7 +70,7 @@ export class Requester {
           return { ...response, text: await readText(response.body) };
         },
       );
-      if (status < 300) return parseReply(text);
+      if (status < 300) return text;
 
       const refused = status === 429 || (status >= 500 && request.method === 'GET');
       const retryAfterMs = Number(headers['retry-after']) * 1000;
@@ -129,7 +133,7 @@ function readText(body: Readable): Promise<string> {
   });
 }
 
-function parseReply(text: string): unknown {
+export function parseReply(text: string): unknown {
   try {
     return parseJson(text);
   } catch {

@@ -114,6 +114,8 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
       const terminating = countsTerminating ? allPods.ownedBy(set).filter(isDeleting) : [];
       const pass = await resize(set, [...active, ...terminating], context);
       if (!pass) return;
+      // The first pods bring another pass, which under load already finds them ready.
+      if (!set.status.observedGeneration && pass.created && !pass.failure) return;
       const now = clock.now();
       const status = replicaStatus(set, pass, { now, countsTerminating });
       wake(set, [
