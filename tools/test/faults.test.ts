@@ -65,7 +65,7 @@ it('finds a build without read-your-writes and without the UID precondition', TI
   onTestFinished(() => trial.stop());
   await trial.run(threeReplicas, [
     { atWrite: 2, name: 'hold a watch', ms: 3000 },
-    { atWrite: 3, name: 'answer 500', ms: 0 },
+    { atWrite: 3, name: 'answer 409', ms: 0 },
   ]);
   expect(trial.violations().join('\n')).toMatch(/named no UID[^]*never wanted more than 3/);
 });
