@@ -110,4 +110,4 @@ export { readCertificates, readPemFile } from './support/pem.js';
 export { RecentMap } from './support/recent-map.js';
 export { withTimeout } from './support/signals.js';
 export { readTextFile } from './support/text-file.js';
-export { readYamlMapping } from './support/yaml-file.js';
+export { readYamlMapping, yamlProblem } from './support/yaml-file.js';

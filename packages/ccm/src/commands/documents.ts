@@ -1,4 +1,4 @@
-import { messageOf, readTextFile, UsageError } from '@outtree/controller-framework';
+import { messageOf, readTextFile, UsageError, yamlProblem } from '@outtree/controller-framework';
 import { type Document, LineCounter, parseAllDocuments, type Tags } from 'yaml';
 
 /** As kubectl reads YAML: version 1.1, but with dates and `12:30` as text. */
@@ -52,7 +52,7 @@ export function mapDocuments<T>(
     const [error] = document.errors;
     if (error) {
       const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-      const problem = pastedIn(line) ?? error.code.toLowerCase().replaceAll('_', ' ');
+      const problem = yamlProblem(error.code, line);
       throw new UsageError(`${placeAt(error.pos[0])}: not valid YAML or JSON (${problem})`);
     }
     const place = placeAt(document.contents?.range[0] ?? 0);
@@ -63,10 +63,4 @@ export function mapDocuments<T>(
     }
   });
   return { results, trailer: text.slice(position) };
-}
-
-/** What comes along when a manifest is copied from a web page or a chat. */
-function pastedIn(line: string): string | undefined {
-  if (line.includes('\u00a0')) return 'a no-break space';
-  return line.startsWith('```') ? 'a Markdown fence' : undefined;
 }

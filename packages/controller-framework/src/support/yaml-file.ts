@@ -24,15 +24,7 @@ export function readYamlMapping(
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
     const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-    const pasted = line.includes('\u00a0')
-      ? 'a no-break space'
-      : line.startsWith('```')
-        ? 'a Markdown fence'
-        : undefined;
-    throw errorAt(
-      error.pos[0],
-      `not valid YAML (${pasted ?? error.code.toLowerCase().replaceAll('_', ' ')})`,
-    );
+    throw errorAt(error.pos[0], `not valid YAML (${yamlProblem(error.code, line)})`);
   }
 
   const [document, second] = documents.filter(
@@ -43,4 +35,10 @@ export function readYamlMapping(
     throw errorAt(document.contents?.range[0] ?? 0, 'expected "key: value" lines');
   }
   return { document: document as Document<YAMLMap> | undefined, errorAt };
+}
+
+/** Names a parser's error without quoting the line, or else what came along when it was pasted. */
+export function yamlProblem(code: string, line: string): string {
+  if (line.includes('\u00a0')) return 'a no-break space';
+  return line.startsWith('```') ? 'a Markdown fence' : code.toLowerCase().replaceAll('_', ' ');
 }
