@@ -14,9 +14,10 @@ async function silentWatch(project = keepAll, versions = ['5', '10']) {
   const requests: ApiRequest[] = [];
   const server = {
     connection: { instruments: { ...quietInstruments(), clock } },
-    json(request: ApiRequest) {
+    text(request: ApiRequest) {
       requests.push(request);
-      return Promise.resolve({ metadata: { resourceVersion: versions.shift() }, items: [] });
+      const list = { metadata: { resourceVersion: versions.shift() }, items: [] };
+      return Promise.resolve(JSON.stringify(list));
     },
     stream(request: ApiRequest) {
       requests.push(request);
