@@ -43,6 +43,7 @@ export async function startHarness() {
     kubelets,
     cloud,
     aws: cloud.aws,
+    program,
     run,
     async command(...args: string[]) {
       const running = run(...args);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Labels, Taints } from '@outtree/cloud-provider-api';
 import { Node, Service } from '@outtree/controller-framework/kinds';
+import { Kubelets, runControllers, startCluster } from '@outtree/controller-framework/testing';
 import { afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Inventory } from '../../src/aws/index.js';
 import {
@@ -239,6 +240,21 @@ describe('the commands', () => {
     expect(await h.command('orphans')).toEqual({ code: 0, output: 'No orphans.\n' });
     expect((await h.aws.inventory()).classicLoadBalancers).toHaveLength(1);
     h.run();
+  });
+
+  it("take nothing for an orphan on the word of another cluster's kubeconfig", async () => {
+    h.run();
+    await create('serving').then(() => h.hostname('serving'));
+    const other = await startCluster();
+    onTestFinished(() => other.stop());
+    const { providerID } = await h.cloud.network.launchInstance({ name: 'foreign', tags: {} });
+    await new Kubelets(other, { heartbeatMs: 0 }).addNode('foreign', { providerID });
+
+    const flags = ['--cloud-provider=aws', `--cloud-config=${h.cloud.configFile}`];
+    const command = runControllers(other, h.program, { args: ['orphans', '--delete', ...flags] });
+    expect(await command.exited).toBe(1);
+    expect(command.output()).toContain("none of the kubeconfig's Nodes");
+    expect((await h.aws.inventory()).classicLoadBalancers).toHaveLength(1);
   });
 
   it('say why a Node is not a backend, each finding with its remedy', async () => {

@@ -2,6 +2,7 @@ import type { Call, ListServices, Orphan, Orphans } from '@outtree/cloud-provide
 import { applyRules } from '../load-balancers/groups/apply-rules.js';
 import { type Resources, Sync } from '../load-balancers/sync.js';
 import { findOrphans, type Found } from './find-orphans.js';
+import { isOtherCluster } from './membership.js';
 
 const IN_USE: Readonly<Record<string, string>> = {
   'security group': 'DependencyViolation',
@@ -17,6 +18,8 @@ export function createOrphans(resources: Resources): Orphans {
   }
 
   return {
+    isOtherCluster: (nodes, call) => isOtherCluster(resources.cloud, nodes, call.signal),
+
     list: async (listServices, call) => (await find(listServices, call)).map(toOrphan),
 
     async delete(orphans, listServices, call) {

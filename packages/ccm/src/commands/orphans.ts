@@ -6,7 +6,7 @@ import {
   outputFlags,
   UsageError,
 } from '@outtree/controller-framework';
-import { Service } from '@outtree/controller-framework/kinds';
+import { Node, Service } from '@outtree/controller-framework/kinds';
 import { type Cloud, readOnlyCall } from '../cloud.js';
 import { mayOwnLoadBalancer } from '../controllers/services/eligibility.js';
 import { formatReport } from './report.js';
@@ -30,6 +30,14 @@ export const orphans: Command<Cloud> = defineCommand<typeof flags, Cloud>({
     const readOnly = readOnlyCall(signal, log);
 
     const found = await provider.orphans.list(listServices, readOnly);
+    if (
+      found.length > 0 &&
+      (await provider.orphans.isOtherCluster?.(await client.list(Node), readOnly))
+    ) {
+      throw new UsageError(
+        "none of the kubeconfig's Nodes is a machine of the cluster that the cloud config names; give both for one cluster",
+      );
+    }
     const call = createCall({ signal, onWarning: (warning) => readOnly.warn(warning) });
     const deleted =
       deleting && found.length > 0 ? await provider.orphans.delete(found, listServices, call) : [];

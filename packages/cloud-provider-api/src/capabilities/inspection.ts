@@ -38,6 +38,8 @@ export type ListServices = () => Promise<readonly CloudService[]>;
  * read the cloud before they list Services, so that a Service created meanwhile is not missed.
  */
 export interface Orphans {
+  /** Whether these Nodes are another cluster's, whose Services say nothing of this one's resources. */
+  isOtherCluster?(nodes: readonly CloudNode[], call: Call): Promise<boolean>;
   list(listServices: ListServices, call: Call): Promise<Orphan[]>;
   /** Deletes those that a fresh read still finds orphaned, and resolves to them. */
   delete(orphans: readonly Orphan[], listServices: ListServices, call: Call): Promise<Orphan[]>;
