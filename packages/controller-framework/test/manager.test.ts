@@ -98,6 +98,33 @@ describe('leader election', () => {
     ).toBe(1);
   });
 
+  it('begins with the object that changed last while it stood by', async () => {
+    for (const name of 'abcdefghijklmnop') await addMap(name);
+    const order: string[] = [];
+    const seen = new Set<unknown>();
+    const recorder = defineController({
+      name: 'recorder',
+      setup({ cache }) {
+        const maps = cache.of(ConfigMap, { namespace });
+        maps.subscribe((_before, map) => seen.add(map?.data?.note));
+        return reconcile(maps).with(({ metadata }) => void order.push(metadata.name));
+      },
+    });
+    const leader = start('a', ...elected());
+    await expect.poll(() => leader.output()).toContain('Started controller');
+    const program = { name: 'stamps', version: '1.0.0', summary: '', controllers: [recorder] };
+    const standby = runControllers(cluster, defineProgram(program), { args: elected() });
+    onTestFinished(() => standby.stop().then(() => undefined));
+    await expect.poll(() => seen.size).toBe(1);
+    const map = await cluster.client.get(ConfigMap, { namespace, name: 'h' });
+    await cluster.client.patch(ConfigMap, map!, { data: { note: 'late' } });
+    await expect.poll(() => seen.has('late')).toBe(true);
+
+    await leader.stop();
+    await expect.poll(() => order).toHaveLength(16);
+    expect([order[0], new Set(order).size]).toEqual(['h', 16]);
+  });
+
   it('exits with 1 when Lease requests hang, before a standby takes over', async () => {
     const hasty = [
       ...elected(),

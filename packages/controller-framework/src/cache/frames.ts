@@ -1,4 +1,5 @@
 import { ApiError, type Status, TransportError } from '../client/errors.js';
+import { withoutPodManagedFields } from '../client/managed-fields.js';
 import { isRecord, parseJson } from '../values/json.js';
 
 // etcd stores at most 1.5 MiB an object by default, and JSON's escapes can take six times that.
@@ -45,7 +46,7 @@ function parseFrame(text: string): Frame {
 // The parser's message would quote the frame, which can hold a secret.
 function parseOrUndefined(text: string): unknown {
   try {
-    return parseJson(text);
+    return parseJson(withoutPodManagedFields(text));
   } catch {
     return undefined;
   }

@@ -7,20 +7,36 @@ type Container = Record<string, unknown>;
  * The pods of one owner are mostly alike, so this saves most of their memory.
  */
 export function shareParts<T>(fresh: T, model: unknown): T {
-  if (fresh === model) return model as T;
-  if (!isContainer(fresh) || !isContainer(model) || Array.isArray(fresh) !== Array.isArray(model))
-    return fresh;
-  const keys = Object.keys(fresh);
-  let same = keys.length === Object.keys(model).length;
-  for (const key of keys) {
-    const counterpart = lookup(model, key);
-    const part =
-      counterpart === undefined
-        ? fresh[key]
-        : ((fresh as Container)[key] = shareParts(fresh[key], counterpart));
-    same &&= part === counterpart && Object.hasOwn(model, key);
+  if (typeof fresh !== 'object') return fresh === model ? (model as T) : fresh;
+  if (fresh === model || !isContainer(fresh) || !isContainer(model)) return fresh;
+  if (Array.isArray(fresh) && Array.isArray(model)) return shareItems(fresh, model) as T;
+  return Array.isArray(fresh) || Array.isArray(model) ? fresh : (shareMembers(fresh, model) as T);
+}
+
+function shareItems(fresh: unknown[], model: unknown[]): unknown[] {
+  let same = fresh.length === model.length;
+  for (let index = 0; index < fresh.length && index < model.length; index++) {
+    fresh[index] = shareParts(fresh[index], model[index]);
+    same &&= fresh[index] === model[index];
   }
-  return same ? (model as T) : fresh;
+  return same ? model : fresh;
+}
+
+function shareMembers(fresh: Container, model: Container): Container {
+  // Reading by position spares a search for each key, and the server's order of keys is stable.
+  const [keys, counterparts] = [Object.keys(model), Object.values(model)];
+  let same = true;
+  let position = 0;
+  for (const key in fresh) {
+    const isAligned = keys[position] === key;
+    const counterpart = isAligned ? counterparts[position] : lookup(model, key);
+    let part = fresh[key];
+    if (part !== undefined && counterpart !== undefined)
+      part = fresh[key] = shareParts(part, counterpart);
+    same &&= isAligned && part === counterpart;
+    position++;
+  }
+  return same && position === keys.length ? model : fresh;
 }
 
 function isContainer(value: unknown): value is Container {

@@ -9,15 +9,20 @@ import { keepAll, keepMetadata } from './mirror.js';
 import { Watch } from './watch.js';
 
 /** A server that lists, and whose watches then never say anything. */
-async function silentWatch(project = keepAll, versions = ['5', '10']) {
+async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0) {
   const clock = new FakeClock(0);
   const requests: ApiRequest[] = [];
+  const items = Array.from({ length: size }, (_, number) => ({ metadata: { name: `${number}` } }));
   const server = {
     connection: { instruments: { ...quietInstruments(), clock } },
     text(request: ApiRequest) {
       requests.push(request);
-      const list = { metadata: { resourceVersion: versions.shift() }, items: [] };
+      const list = { metadata: { resourceVersion: versions.shift() }, items };
       return Promise.resolve(JSON.stringify(list));
+    },
+    json(request: ApiRequest) {
+      requests.push(request);
+      return Promise.resolve({ metadata: { resourceVersion: versions.shift() } });
     },
     stream(request: ApiRequest) {
       requests.push(request);
@@ -42,7 +47,8 @@ async function silentWatch(project = keepAll, versions = ['5', '10']) {
     watch,
     pass,
     requests,
-    verbs: () => requests.map(({ query }) => (query?.watch ? 'watch' : 'list')),
+    verbs: () =>
+      requests.map(({ query }) => (query?.watch ? 'watch' : query?.limit ? 'list' : 'ask')),
   };
 }
 
@@ -84,6 +90,19 @@ it('doubts a list that is older than the cache, until it keeps coming', async ()
   ]);
   await pass(10);
   expect(watch.mirror.version).toBe('3');
+});
+
+it.each([
+  ['lists a few objects again', 10, '5', ['list', 'watch']],
+  ['only asks about more, if nothing is new', 200, '5', ['ask']],
+  ['lists them again if something is', 200, '9', ['ask', 'list', 'watch']],
+  ['waits for the watch of very many', 600, '9', ['ask', 'watch']],
+])('catches up: %s', async (_name, size, latest, expected) => {
+  const { watch, pass, verbs } = await silentWatch(keepAll, ['5', latest, latest], size);
+  let caughtUp = false;
+  void watch.catchUp().then(() => (caughtUp = true));
+  await pass(2);
+  expect([verbs().slice(2), caughtUp]).toEqual([expected, size < 600]);
 });
 
 it('asks only for metadata when no store needs more', async () => {

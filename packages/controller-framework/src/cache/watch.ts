@@ -22,6 +22,8 @@ const LATE_END_MS = 15_000;
 const SILENCE_AFTER_WRITE_MS = 30_000;
 /** After this many in a row, etcd is taken to have been restored from a backup. */
 const DOUBTED_LISTS = 3;
+/** Listing this many costs little more than asking whether there is anything new. */
+const FEW_OBJECTS = 100;
 const UNHEALTHY_AFTER_MS = 60_000;
 
 /** Ends the current request so that the loop can take its next step. It is no failure. */
@@ -120,10 +122,12 @@ export class Watch {
 
   /** Resolves once the stores show all that was stored before this call. */
   async catchUp(): Promise<void> {
-    if ((this.mirror.filled?.size ?? 0) <= PAGE_SIZE) return this.relist();
+    const size = this.mirror.filled?.size ?? 0;
+    if (size <= FEW_OBJECTS) return this.relist();
     const version = await this.#latestVersion().catch(() => undefined);
     if (version === undefined) return this.relist();
     if (isAtLeast(this.mirror.version, version)) return;
+    if (size <= PAGE_SIZE) return this.relist();
     // That version may belong to no event. A watch that the server ends has sent all it had.
     await new Promise<void>((wake) => {
       this.#catchUps.push({ since: this.#clock.monotonic(), version, wake });

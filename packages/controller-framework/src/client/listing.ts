@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Kind } from '../kinds/kind.js';
 import type { KubeObject } from '../values/object.js';
+import { withoutPodManagedFields } from './managed-fields.js';
 import { collectionPath, type Selection, selectionQuery } from './paths.js';
 import { parseReply, type Requester } from './requester.js';
 
 export const PAGE_SIZE = 500;
+const LARGEST_PAGE_SIZE = 2500;
 /** A list of a built-in kind begins with its metadata. */
 const TOKEN_BEFORE_ITEMS = /^\{[^[]*?"continue":"([\w-]+)"/;
 
@@ -30,11 +32,12 @@ export async function* listPages(
   requester: Requester,
   { kind, selection, metadataOnly, signal }: ListRequest,
 ): AsyncGenerator<Page> {
+  let listed = 0;
   const request = (token?: string): Promise<string> =>
     requester.text({
       method: 'GET',
       path: collectionPath(kind, selection.namespace),
-      query: { ...selectionQuery(selection), limit: PAGE_SIZE, continue: token },
+      query: { ...selectionQuery(selection), limit: pageSizeAfter(listed), continue: token },
       accept: metadataOnly ? acceptAs('PartialObjectMetadataList') : undefined,
       signal,
     });
@@ -48,7 +51,8 @@ export async function* listPages(
       await nextTurn();
       await nextTurn();
     }
-    const { metadata, items } = parseReply(text) as ListReply;
+    const { metadata, items } = parseReply(withoutPodManagedFields(text)) as ListReply;
+    listed += items?.length ?? 0;
     yield {
       items: (items ?? []).map((item) => received(kind, item)),
       resourceVersion: metadata.resourceVersion,
@@ -56,6 +60,11 @@ export async function* listPages(
     if (!metadata.continue) return;
     text = await (ahead ?? request(metadata.continue));
   }
+}
+
+/** For each page etcd counts all the keys that remain, so a long list is quicker in larger pages. */
+function pageSizeAfter(listed: number): number {
+  return Math.min(Math.max(Math.round(listed / 5), PAGE_SIZE), LARGEST_PAGE_SIZE);
 }
 
 export async function listAll(requester: Requester, request: ListRequest): Promise<KubeObject[]> {
@@ -68,9 +77,12 @@ export function acceptAs(form: 'PartialObjectMetadata' | 'PartialObjectMetadataL
   return `application/json;as=${form};g=meta.k8s.io;v=v1,application/json`;
 }
 
-/** Gives objects from lists, watches and replies one shape: with a type, without managed fields. */
+/** Gives a freshly parsed object of a list, watch or reply one shape: with a type, without managed fields. */
 export function received({ apiVersion, kind }: Kind, raw: unknown): KubeObject {
-  const object = raw as { metadata: KubeObject['metadata'] & { managedFields?: unknown } };
-  const { managedFields, ...metadata } = object.metadata;
-  return { ...object, apiVersion, kind, metadata };
+  const object = Object.assign(raw as { metadata: KubeObject['metadata'] }, { apiVersion, kind });
+  if ('managedFields' in object.metadata) {
+    const { managedFields, ...metadata } = object.metadata;
+    object.metadata = metadata;
+  }
+  return object;
 }

@@ -2,9 +2,10 @@ import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
 import { isOutcomeUnknown } from './errors.js';
 import { listAll, received } from './listing.js';
+import { withoutPodManagedFields } from './managed-fields.js';
 import { collectionPath, objectPath } from './paths.js';
 import { planWrite, type Write } from './planned-write.js';
-import type { Requester } from './requester.js';
+import { parseReply, type Requester } from './requester.js';
 import type { WritePolicy } from './writes.js';
 
 export interface ClientSettings extends WritePolicy {
@@ -31,12 +32,13 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
     return reply;
   }
   try {
-    const reply = await requester.json({
+    const text = await requester.text({
       ...write,
       path: creates ? collectionPath(kind, name.namespace) : path,
       signal,
       beforeSend: assertAllowed,
     });
+    const reply = parseReply(withoutPodManagedFields(text));
     log.verbose(5, 'Wrote', { verb: method, path });
     if (method === 'DELETE') return reply;
     if (!isRecord(reply) || reply.kind !== kind.kind) {

@@ -49,6 +49,7 @@ export async function lead(
       let cachesAreOlder = position > 0;
       await election?.acquire(stopping.signal, () => {
         cachesAreOlder = true;
+        for (const controller of controllers) controller.standBy();
         manager.cache.start();
       });
       if (election?.lease) {

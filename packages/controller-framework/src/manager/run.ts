@@ -2,11 +2,11 @@ import { Client } from '../client/client.js';
 import { Settings } from '../flags/settings.js';
 import { type Clock, systemClock } from '../support/clock.js';
 import { messageOf, UsageError } from '../support/errors.js';
-import { keepHeapSmall } from '../support/heap.js';
 import { Logger } from '../support/logger.js';
 import { Metrics } from '../support/metrics.js';
 import { withChildAbort } from '../support/signals.js';
 import { didYouMean } from '../support/suggest.js';
+import { tuneV8 } from '../support/v8-tuning.js';
 import type { Command } from './command.js';
 import { readElectionSettings } from './election-flags.js';
 import { Election } from './election.js';
@@ -46,7 +46,7 @@ export async function runProgram<Shared>(
 
 /** Runs a program as this process, with its arguments and signals, and then exits. */
 export async function main<Shared>(program: Program<Shared>): Promise<never> {
-  keepHeapSmall();
+  tuneV8();
   const stop = new AbortController();
   // A second signal finds no handler, and kills the process.
   for (const name of ['SIGTERM', 'SIGINT'])

@@ -8,6 +8,7 @@ import { EventRecorder } from '../runtime/event-recorder.js';
 import type { Events } from '../runtime/events.js';
 import type { Host } from '../runtime/host.js';
 import type { DefinedLoop } from '../runtime/loop.js';
+import { noteRecentKeys } from '../runtime/recent-keys.js';
 import { Runner } from '../runtime/runner.js';
 import type { Instruments } from '../support/instruments.js';
 import { whenAborted } from '../support/signals.js';
@@ -39,6 +40,8 @@ export class RunningController {
   readonly cache: ControllerCache;
   runners: readonly Runner[] = [];
   readonly #parts: Parts;
+  /** For each loop. */
+  #recentKeys: readonly (() => string[])[] = [];
 
   constructor(parts: Parts) {
     this.name = parts.descriptor.name;
@@ -51,6 +54,10 @@ export class RunningController {
   get problem(): string | undefined {
     const stuck = this.runners.find(({ stuckKey }) => stuckKey !== undefined);
     return stuck && `a reconcile of ${stuck.name} does not end`;
+  }
+
+  standBy(): void {
+    this.#recentKeys = this.loops.map(({ settings }) => noteRecentKeys(settings));
   }
 
   async run(
@@ -85,7 +92,8 @@ export class RunningController {
       })
       .set({ manager: manager.userAgent.split('/')[0] ?? '', name: this.name }, 1);
     instruments.log.info('Started controller');
-    await Promise.all(this.runners.map((runner) => runner.run(stopping)));
+    const firstKeys = this.#recentKeys.map((stopNoting) => stopNoting());
+    await Promise.all(this.runners.map((runner, index) => runner.run(stopping, firstKeys[index])));
     await recorder.flush();
   }
 

@@ -6,14 +6,13 @@ import type { Queue } from './queue.js';
 
 const OBJECTS_A_TURN = 1000;
 
-/** Queues all that a loop must look at when it starts, yielding so that the Lease is renewed. */
+/** Queues the objects that a loop must look at when it starts, yielding so that the Lease is renewed. */
 export async function queueInitialKeys(
   loop: LoopSettings,
   queue: Queue,
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
-  for (const starter of loop.starters) starter(queue, signal);
   for (const key of loop.primary?.keys() ?? []) queue.add(key);
   if (!loop.actsOnAbsence) return;
   for (const { store, onChange } of loop.triggers) {

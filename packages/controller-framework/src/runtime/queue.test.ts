@@ -28,6 +28,19 @@ describe('the queue', () => {
     expect(drain(queue)).toEqual(['a']);
   });
 
+  it('lets changes take turns with the backlog, and runs a key that is in both once', () => {
+    const queue = new WorkQueue(clock, () => undefined);
+    for (const key of ['a', 'b', 'c', 'd', 'e']) queue.addToBacklog(key);
+    for (const key of ['x', 'd', 'y']) queue.add(key);
+    queue.addToBacklog('x');
+    expect([queue.depth, drain(queue)]).toEqual([7, ['x', 'a', 'd', 'b', 'y', 'c', 'e']]);
+    queue.addToBacklog('a');
+    queue.addToBacklog('f');
+    expect(drain(queue)).toEqual(['f']);
+    queue.done('a');
+    expect(drain(queue)).toEqual(['a']);
+  });
+
   it('runs a delayed key once, at the earliest time asked for', () => {
     const queue = new WorkQueue(clock, () => undefined);
     for (const delayMs of [30, 10, 20]) queue.add('a', delayMs);

@@ -6,12 +6,17 @@ export interface Queue {
   add(key: string, delayMs?: number): void;
 }
 
+type Entry = readonly [key: string, since: number];
+
 export interface Taken {
   readonly key: string;
   readonly waitedMs: number;
 }
 
-/** Keys in the order in which they came, each at most once, and never one that is running. */
+/**
+ * Keys in the order in which they came, each at most once, and never one that is running. Keys of
+ * the backlog take turns with the others, so that neither kind waits for all of the other.
+ */
 export class WorkQueue implements Queue {
   readonly #clock: Clock;
   readonly #onAdd: () => void;
@@ -19,6 +24,10 @@ export class WorkQueue implements Queue {
   readonly #waiting = new Map<string, number>();
   readonly #running = new Set<string>();
   readonly #delayed = new Map<string, { readonly at: number; readonly cancel: Cancel }>();
+  readonly #backlog = new Map<string, number>();
+  /** It stays live while it is asked only for entries that exist. */
+  readonly #oldestOfBacklog = this.#backlog.entries();
+  #isBacklogsTurn = false;
   #incoming: string[] = [];
   #outgoing: string[] = [];
   #closed = false;
@@ -29,28 +38,39 @@ export class WorkQueue implements Queue {
   }
 
   get depth(): number {
-    return this.#waiting.size;
+    return this.#waiting.size + this.#backlog.size;
   }
 
   add(key: string, delayMs = 0): void {
     if (this.#closed) return;
     if (delayMs > 0) return this.#addLater(key, delayMs);
     if (this.#waiting.has(key)) return;
-    this.#waiting.set(key, this.#clock.monotonic());
+    this.#waiting.set(key, this.#backlog.get(key) ?? this.#clock.monotonic());
+    this.#backlog.delete(key);
     if (!this.#running.has(key)) this.#incoming.push(key);
+    this.#onAdd();
+  }
+
+  /** For a key that no change has asked for. */
+  addToBacklog(key: string): void {
+    if (this.#running.has(key)) return this.add(key);
+    if (this.#closed || this.#waiting.has(key) || this.#backlog.has(key)) return;
+    this.#backlog.set(key, this.#clock.monotonic());
     this.#onAdd();
   }
 
   /** The next key, which stays taken until `done`. */
   take(): Taken | undefined {
-    if (this.#outgoing.length === 0)
-      [this.#outgoing, this.#incoming] = [this.#incoming.reverse(), this.#outgoing];
-    const key = this.#closed ? undefined : this.#outgoing.pop();
-    if (key === undefined) return undefined;
-    const waitedMs = this.#clock.monotonic() - (this.#waiting.get(key) ?? 0);
-    this.#waiting.delete(key);
+    if (this.#closed) return undefined;
+    const next = this.#isBacklogsTurn
+      ? (this.#nextOfBacklog() ?? this.#nextWaiting())
+      : (this.#nextWaiting() ?? this.#nextOfBacklog());
+    if (!next) return undefined;
+    const [key, since] = next;
+    this.#isBacklogsTurn = this.#waiting.delete(key);
+    this.#backlog.delete(key);
     this.#running.add(key);
-    return { key, waitedMs };
+    return { key, waitedMs: this.#clock.monotonic() - since };
   }
 
   done(key: string): void {
@@ -61,6 +81,17 @@ export class WorkQueue implements Queue {
   close(): void {
     this.#closed = true;
     for (const { cancel } of this.#delayed.values()) cancel();
+  }
+
+  #nextWaiting(): Entry | undefined {
+    if (this.#outgoing.length === 0)
+      [this.#outgoing, this.#incoming] = [this.#incoming.reverse(), this.#outgoing];
+    const key = this.#outgoing.pop();
+    return key === undefined ? undefined : [key, this.#waiting.get(key) ?? 0];
+  }
+
+  #nextOfBacklog(): Entry | undefined {
+    return this.#backlog.size > 0 ? this.#oldestOfBacklog.next().value : undefined;
   }
 
   #addLater(key: string, delayMs: number): void {

@@ -9,7 +9,7 @@ import { queueInitialKeys } from './initial-keys.js';
 import type { DefinedLoop, LoopSettings } from './loop.js';
 import { ReconcileError } from './outcome.js';
 import { type QueueMetrics, queueMetrics } from './queue-metrics.js';
-import { type Taken, WorkQueue } from './queue.js';
+import { type Queue, type Taken, WorkQueue } from './queue.js';
 
 const STUCK_AFTER_TIMEOUT_MS = 60_000;
 
@@ -63,18 +63,26 @@ export class Runner {
     return [...this.#working].find(([, since]) => since < limit)?.[0];
   }
 
-  /** Starts no reconcile once `stopping` aborts, and resolves when the running ones have settled. */
-  async run(stopping: AbortSignal): Promise<void> {
+  /**
+   * Begins with `firstKeys`. Starts no reconcile once `stopping` aborts, and resolves when the
+   * running ones have settled.
+   */
+  async run(stopping: AbortSignal, firstKeys: readonly string[] = []): Promise<void> {
     const queue = (this.#loop.queue = this.#queue);
-    const { triggers, primary, foldsBursts } = this.#settings;
+    const { triggers, starters, primary, foldsBursts } = this.#settings;
     const folding = foldsBursts ? foldingBursts(queue, this.#host.clock) : queue;
     const subscriptions = triggers.map(({ store, onChange }) =>
       store.subscribe((before, after) =>
         onChange(before, after, store === primary ? queue : folding),
       ),
     );
+    const backlog: Queue = {
+      add: (key, delayMs = 0) => (delayMs > 0 ? queue.add(key, delayMs) : queue.addToBacklog(key)),
+    };
     try {
-      await queueInitialKeys(this.#settings, queue, this.#host.log, stopping);
+      for (const starter of starters) starter(queue, stopping);
+      for (const key of firstKeys) backlog.add(key);
+      await queueInitialKeys(this.#settings, backlog, this.#host.log, stopping);
       await Promise.all([whenAborted(stopping), this.#resync(stopping)]);
     } finally {
       this.#stopped = true;
@@ -90,7 +98,7 @@ export class Runner {
       await this.#host.clock.sleep(resyncMs, stopping).catch(() => undefined);
       // A failing key keeps to its back-off.
       for (const key of primary?.keys() ?? [])
-        if (!this.#failing.get(key)?.nextRetry) this.#queue.add(key);
+        if (!this.#failing.get(key)?.nextRetry) this.#queue.addToBacklog(key);
     }
   }
 

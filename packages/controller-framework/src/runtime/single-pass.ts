@@ -20,6 +20,7 @@ export async function runSinglePass(
     },
   });
   await withChildAbort(host.client.signal, async (pass) => {
+    for (const starter of settings.starters) starter(queue, pass.signal);
     await queueInitialKeys(settings, queue, host.log, pass.signal);
     while (waiting.length > 0 && !pass.signal.aborted) {
       await mapConcurrently(waiting.splice(0), settings.workers, (key) =>

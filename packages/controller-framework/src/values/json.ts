@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
+// Spelled out, so that the matcher can skip ahead. It is many times quicker than the next.
+const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
 const MAY_HOLD_LARGE_INTEGER = /[:,[]\s*-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
@@ -19,7 +21,7 @@ export class RawJson {
 
 /** `JSON.parse`, but an integer that a number cannot hold exactly becomes a bigint. */
 export function parseJson(text: string): unknown {
-  if (!MAY_HOLD_LARGE_INTEGER.test(text)) return JSON.parse(text);
+  if (!SIXTEEN_DIGITS.test(text) || !MAY_HOLD_LARGE_INTEGER.test(text)) return JSON.parse(text);
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
     /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARKER}${token}"` : token,
   );
