@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Lease, ReplicaSet } from '@outtree/controller-framework/kinds';
+import type { Store } from '@outtree/controller-framework';
+import { Lease, Pod, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { type RunningProcess, waitFor } from '@outtree/controller-framework/testing';
+import { follow } from '../follow.js';
 import type { Implementation } from '../managers.js';
-import { type Benchmark, type Figures, longestGap, secondsSince } from './benchmark.js';
-import { loadLargeCluster } from './large-cluster.js';
+import { type Benchmark, type Figures, longestGap, secondsSince, type Size } from './benchmark.js';
+import { lastNamespace, loadLargeCluster } from './large-cluster.js';
 import { deploymentOf } from './load.js';
-import { MANAGER_LEASE, Rig } from './rig.js';
+import { MANAGER_LEASE, Rig, until } from './rig.js';
 import { usageOf } from './usage.js';
 
 /** Long enough for a manager to fill its caches, or for each controller to look at each object. */
@@ -56,8 +58,19 @@ async function startCold(rig: Rig, implementation: Implementation): Promise<Figu
   return figures;
 }
 
-async function failOver(rig: Rig, implementation: Implementation): Promise<Figures> {
+/** Deletes the pod whose ReplicaSet is listed last, and waits for its replacement. */
+async function untilPodIsReplaced({ cluster }: Rig, pods: Store<Pod>): Promise<void> {
+  const before = pods.keys().sort();
+  const last = pods.get(before.at(-1) ?? '');
+  if (!last) throw new Error('there is no pod to delete');
+  await cluster.client.delete(Pod, last, { gracePeriodSeconds: 0 });
+  const known = new Set(before);
+  await until(pods, () => pods.keys().some((key) => !known.has(key)));
+}
+
+async function failOver(rig: Rig, implementation: Implementation, size: Size): Promise<Figures> {
   const renewals = await rig.leaseRenewals();
+  const pods = await follow(rig.cluster, Pod, { namespace: lastNamespace(size) });
   let leader = await start(rig, implementation);
   await untilPodIsMade(rig);
   const replaceLeader = async (
@@ -65,26 +78,25 @@ async function failOver(rig: Rig, implementation: Implementation): Promise<Figur
   ): Promise<{ endedAt: number; renewedAt: number }> => {
     const standby = await start(rig, implementation);
     await sleep(FIRST_PASS_MS);
-    const times = { endedAt: performance.now(), renewedAt: renewals.at(-1) ?? NaN };
+    const endedAt = performance.now();
     await leader.stop(signal);
-    await untilPodIsMade(rig);
+    const renewedAt = renewals.at(-1) ?? NaN;
+    await untilPodIsReplaced(rig, pods);
     leader = standby;
-    return times;
+    return { endedAt, renewedAt };
   };
   const figures = {
-    'SIGTERM to the first pod made (s)': secondsSince((await replaceLeader('SIGTERM')).endedAt),
-    "After SIGKILL, the Lease's expiry to the first pod made (s)":
+    'SIGTERM until a deleted pod is replaced (s)': secondsSince(
+      (await replaceLeader('SIGTERM')).endedAt,
+    ),
+    "The same after SIGKILL, from the Lease's expiry (s)":
       secondsSince((await replaceLeader('SIGKILL')).renewedAt) - LEASE_SECONDS,
   };
   await stopAndFreeLease(rig, leader);
   return figures;
 }
 
-function onLargeCluster(
-  summary: string,
-  size: Benchmark['size'],
-  run: typeof startCold,
-): Benchmark {
+function onLargeCluster(summary: string, size: Benchmark['size'], run: typeof failOver): Benchmark {
   return {
     summary,
     subjects: ['upstream', 'ours'],
@@ -92,7 +104,7 @@ function onLargeCluster(
     stage: (given, measure) =>
       Rig.use({ ...given, nodes: 0 }, async (rig) => {
         await loadLargeCluster(rig, given);
-        await measure((subject) => run(rig, subject === 'ours' ? 'ours' : 'upstream'));
+        await measure((subject) => run(rig, subject === 'ours' ? 'ours' : 'upstream', given));
       }),
   };
 }

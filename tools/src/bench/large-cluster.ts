@@ -23,6 +23,10 @@ interface Original {
 const numbered = (prefix: string, number: number): string =>
   `${prefix}-${String(number).padStart(5, '0')}`;
 
+export function lastNamespace({ namespaces }: Size): string {
+  return numbered('load', namespaces - 1);
+}
+
 /** Fills the cluster with ready Nodes and rolled-out Deployments, and stops its kubelets. */
 export async function loadLargeCluster(rig: Rig, size: Size): Promise<void> {
   const { cluster } = rig;
@@ -110,10 +114,9 @@ function copy({ uid, entry: [key, value] }: Original, changes: Record<string, st
 }
 
 function put(cluster: TestCluster, entries: readonly Entry[]): Promise<unknown> {
-  const base64 = (text: string): string => Buffer.from(text, 'latin1').toString('base64');
   return callEtcd(cluster, 'txn', {
     success: entries.map(([key, value]) => ({
-      requestPut: { key: base64(key), value: base64(value) },
+      requestPut: { key: btoa(key), value: btoa(value) },
     })),
   });
 }
