@@ -109,10 +109,15 @@ export class Side {
     // Someone else may have stopped or restarted it meanwhile.
     if (!this.#wanted || this.#manager !== previous) return;
     const { program, args, env } = this.detour?.reroute(command) ?? command;
-    this.#manager = startProcess(program, args, {
+    const manager = (this.#manager = startProcess(program, args, {
       env,
       logFile: join(this.stage.cluster.folder, `${this.suite.manager}.log`),
-    });
+    }));
+    // Upstream exits on some failed writes, and counts on its kubelet. Ours gets no such help.
+    if (this.detour && this.implementation === 'upstream')
+      void manager.exited.then((end) =>
+        typeof end === 'number' ? this.restartAbruptly() : undefined,
+      );
   }
 
   /** What our manager would do to this cluster. */
