@@ -24,11 +24,6 @@ export class RecentMap<K, V> {
     return value;
   }
 
-  /** A key that was set twice, with no delete between, can come twice. */
-  keys(): K[] {
-    return [...this.#old.keys(), ...this.#young.keys()];
-  }
-
   delete(key: K): void {
     this.#young.delete(key);
     this.#old.delete(key);

@@ -195,6 +195,7 @@ describe('Progressing', () => {
     ['NewReplicaSetCreated', 9, { replicas: 3 }, 'ReplicaSetUpdated'],
     ['NewReplicaSetAvailable', 999, { replicas: 3, updatedReplicas: 3 }, 'NewReplicaSetAvailable'],
     ['NewReplicaSetAvailable', 999, { replicas: 3 }, 'ReplicaSetUpdated'],
+    ['ReplicaSetCreateError', 9, { replicas: 3, updatedReplicas: 3 }, 'NewReplicaSetCreated'],
     ['DeploymentPaused', 999, { replicas: 3, updatedReplicas: 3 }, 'DeploymentResumed'],
   ])('%s of %i s ago with %j becomes %s for three unready pods', (reason, age, counts, next) => {
     const conditions = [{ type: 'Progressing', status: 'True', reason, lastUpdateTime: ago(age) }];

@@ -1,7 +1,7 @@
 import { findCondition, isDeleting, withoutCondition } from '@outtree/controller-framework';
 import type { Deployment } from '@outtree/controller-framework/kinds';
-import { sumOf } from '../../../common/sum.js';
 import { unlessZero } from '../../../common/family.js';
+import { sumOf } from '../../../common/sum.js';
 import { type Conditions, progressReason, type Reason, withReason } from './conditions.js';
 import { availableIn, limitsOf, sizeOf } from './limits.js';
 import { type Family, setsOf } from './scaling.js';
@@ -87,7 +87,8 @@ function withProgress({ deployment, current }: Family, status: Status, pass: Pas
     else if (is('DeploymentPaused')) set('DeploymentResumed');
   }
   if (pass.refusal) return set('ReplicaSetCreateError', pass.refusal);
-  if (pass.created) set('NewReplicaSetCreated');
+  // The status write of the pass that created it may have failed.
+  if (pass.created || (current && is('ReplicaSetCreateError'))) set('NewReplicaSetCreated');
   else if (current && !findCondition(conditions, 'Progressing')) set('FoundNewReplicaSet');
 
   // A finished rollout stays finished when pods come and go afterwards. Several outdated pods that
