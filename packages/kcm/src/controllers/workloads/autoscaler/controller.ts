@@ -4,7 +4,6 @@ import {
   defineController,
   flag,
   changed,
-  getOrCreate,
   isConflict,
   isOutcomeUnknown,
   keyOf,
@@ -21,7 +20,14 @@ import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { KindFinder, type Scale } from '../../../common/scales.js';
 import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
-import { damp, firstHistory, type History, type Moment, remember } from './damping.js';
+import {
+  damp,
+  firstHistory,
+  type History,
+  type Moment,
+  remember,
+  settleHistory,
+} from './damping.js';
 import { workMeter } from './metrics.js';
 import { PodClaims } from './pod-claims.js';
 import { Report } from './report.js';
@@ -165,7 +171,8 @@ async function autoscale(
     now: context.clock.now(),
     defaultDownWindowMs: shell.defaultDownWindowMs,
   };
-  getOrCreate(shell.histories, key, () => firstHistory(autoscaler, moment));
+  const history = shell.histories.get(key) ?? firstHistory(autoscaler, moment);
+  shell.histories.set(key, settleHistory(history, moment));
   report.set({ currentReplicas: current || undefined });
 
   const pass = { autoscaler, scale: target.scale, report, context };
@@ -176,8 +183,9 @@ async function autoscale(
     try {
       await writeScale(pass, target.kind, desired);
     } catch (error) {
-      // The change may have been made, and must then count against the behavior's limits.
-      if (isOutcomeUnknown(error)) note(shell, key, 'changes', desired - current, moment);
+      const known = shell.histories.get(key);
+      const unconfirmed = { at: moment.now, count: desired - current, from: current };
+      if (known && isOutcomeUnknown(error)) shell.histories.set(key, { ...known, unconfirmed });
       report.fail(
         'AbleToScale',
         'FailedUpdateScale',
@@ -230,7 +238,7 @@ async function decide(pass: Pass, moment: Moment, shell: Shell): Promise<number 
 function note(
   { histories }: Shell,
   key: string,
-  list: keyof History,
+  list: 'changes' | 'recommendations',
   count: number,
   moment: Moment,
 ): void {

@@ -18,9 +18,11 @@ export interface History {
   readonly recommendations: readonly Dated[];
   /** Replicas added, or removed if negative. */
   readonly changes: readonly Dated[];
+  /** A change that got no reply, and the count before it. */
+  readonly unconfirmed?: Dated & { readonly from: number };
 }
 
-export interface Damped {
+interface Damped {
   readonly replicas: number;
   /** The reason of `AbleToScale`. */
   readonly stability: 'ReadyForNewScale' | 'ScaleUpStabilized' | 'ScaleDownStabilized';
@@ -46,6 +48,13 @@ export function firstHistory(
     current === spec.minReplicas &&
     findCondition(status.conditions, 'ScalingLimited')?.reason === 'TooFewReplicas';
   return { recommendations: [{ at: now, count: rests ? 0 : current }], changes: [] };
+}
+
+/** A change that got no reply counts against the rate policies, unless it was evidently not made. */
+export function settleHistory({ unconfirmed, ...history }: History, { current }: Moment): History {
+  return unconfirmed && current !== unconfirmed.from
+    ? { ...history, changes: [...history.changes, unconfirmed] }
+    : history;
 }
 
 export function remember(

@@ -1,7 +1,7 @@
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
 import type { PodView } from '../../../views/pods.js';
-import { damp } from './damping.js';
+import { damp, settleHistory } from './damping.js';
 import { replicasForPods } from './replicas.js';
 
 const START = '2025-01-01T00:00:00Z';
@@ -73,4 +73,12 @@ it('counts earlier changes against a policy until its period is over', () => {
   const at = (now: number) =>
     damp(spec, 1, history, { current: 6, now, defaultDownWindowMs: 0 }).replicas;
   expect([at(30_000), at(61_000)]).toEqual([5, 3]);
+});
+
+it('counts a change that got no reply only if the replicas have changed', () => {
+  const history = { recommendations: [], changes: [], unconfirmed: { at: 0, count: 1, from: 2 } };
+  const settled = (current: number) =>
+    settleHistory(history, { current, now: 1, defaultDownWindowMs: 0 });
+  expect(settled(2)).toEqual({ recommendations: [], changes: [] });
+  expect(settled(3).changes).toMatchObject([{ at: 0, count: 1 }]);
 });
