@@ -1,71 +1,35 @@
 import { generateKeyPairSync, verify, X509Certificate } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { defineKind, isConditionTrue, isDeleting } from '@outtree/controller-framework';
 import {
   CertificateSigningRequest,
   ClusterTrustBundle,
   ConfigMap,
-  CustomResourceDefinition,
-  DeviceTaintRule,
-  Pod,
   PodCertificateRequest,
-  ResourceClaim,
   Secret,
   ServiceAccount,
-  StorageVersionMigration,
 } from '@outtree/controller-framework/kinds';
-import {
-  type ApiProxy,
-  FakeClock,
-  runControllers,
-  startApiProxy,
-  startCluster,
-  type TestCluster,
-  waitFor,
-} from '@outtree/controller-framework/testing';
-import { kcm } from '@outtree/kcm';
-import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import {
-  addClaim,
-  addDeviceUser,
-  addPod,
-  addRule,
-  addSlice,
-  allocate,
-} from '../src/parity/fixtures/devices.js';
-import { GATED_CLUSTER, GATES } from '../src/parity/fixtures/gates.js';
+import { FakeClock, waitFor } from '@outtree/controller-framework/testing';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { base64, newCa, newRequest, saveCa, unbase64 } from '../src/parity/fixtures/pki.js';
 import { requestPodCertificate } from '../src/parity/fixtures/pod-certificates.js';
+import { type GatedCluster, startGatedCluster } from './gated-cluster.js';
 
 const MINUTE_MS = 60_000;
 
-let cluster: TestCluster;
-let proxy: ApiProxy;
+let h: GatedCluster;
 beforeAll(async () => {
-  cluster = await startCluster(GATED_CLUSTER);
-  proxy = await startApiProxy(cluster);
-  return () => cluster.stop();
+  h = await startGatedCluster();
+  return () => h.cluster.stop();
 });
-
-function run(controllers: string, args: string[] = [], clock?: FakeClock) {
-  const own = [`--kubeconfig=${proxy.kubeconfigFor()}`, `--controllers=${controllers}`, GATES];
-  const running = runControllers(cluster, kcm, { args: [...args, ...own], clock });
-  onTestFinished(() => running.stop().then(() => undefined));
-  return running;
-}
 
 const signingWith = ({ cert, key }: { cert: string; key: string }) => [
   `--cluster-signing-cert-file=${cert}`,
   `--cluster-signing-key-file=${key}`,
 ];
-const newPlace = async () => ({
-  client: cluster.client,
-  namespace: await cluster.createNamespace(),
-});
 
 async function approvedRequest(trailer = '') {
   const { pem } = await newRequest({ subject: 'CN=ann' });
-  const { metadata } = await cluster.client.create(CertificateSigningRequest, {
+  const { metadata } = await h.cluster.client.create(CertificateSigningRequest, {
     metadata: { generateName: 'ann-' },
     spec: {
       request: base64(pem + trailer),
@@ -73,8 +37,8 @@ async function approvedRequest(trailer = '') {
       usages: ['client auth'],
     },
   });
-  await cluster.kubectl('certificate', 'approve', metadata.name);
-  return async () => (await cluster.client.get(CertificateSigningRequest, metadata))?.status;
+  await h.cluster.kubectl('certificate', 'approve', metadata.name);
+  return async () => (await h.cluster.client.get(CertificateSigningRequest, metadata))?.status;
 }
 
 async function issue() {
@@ -85,20 +49,20 @@ async function issue() {
 }
 
 async function addTokenSecret(namespace: string, name: string) {
-  await cluster.client.create(ServiceAccount, { metadata: { namespace, name } });
-  const { metadata } = await cluster.client.create(Secret, {
+  await h.cluster.client.create(ServiceAccount, { metadata: { namespace, name } });
+  const { metadata } = await h.cluster.client.create(Secret, {
     metadata: { namespace, name, annotations: { 'kubernetes.io/service-account.name': name } },
     type: 'kubernetes.io/service-account-token',
   });
   return async (field: string) =>
-    unbase64((await cluster.client.get(Secret, metadata))?.data?.[field]);
+    unbase64((await h.cluster.client.get(Secret, metadata))?.data?.[field]);
 }
 
 describe('signing', () => {
   it('follows the files of the CA, and outlasts a rotation that is half done', async () => {
     const [first, second] = [await newCa('first'), await newCa('second', 'rsa', 0.5)];
-    const files = saveCa(cluster.folder, 'rotating', first);
-    const running = run('csrsigning', signingWith(files));
+    const files = saveCa(h.cluster.folder, 'rotating', first);
+    const running = h.run('csrsigning', signingWith(files));
     expect((await issue()).issuer).toBe('CN=first');
     writeFileSync(files.cert, second.pem);
     expect((await issue()).verify(new X509Certificate(first.pem).publicKey)).toBe(true);
@@ -111,15 +75,15 @@ describe('signing', () => {
   it('reads a CA that was saved with a BOM, CRLF and indentation', async () => {
     const { pem, key } = await newCa('pasted');
     const pasted = (text: string) => `\uFEFF${text.replace(/^/gm, '  ').replaceAll('\n', '\r\n')}`;
-    run(
+    h.run(
       'csrsigning',
-      signingWith(saveCa(cluster.folder, 'pasted', { pem: pasted(pem), key: pasted(key) })),
+      signingWith(saveCa(h.cluster.folder, 'pasted', { pem: pasted(pem), key: pasted(key) })),
     );
     expect((await issue()).issuer).toBe('CN=pasted');
   });
 
   it('fails a request that holds a second one', async () => {
-    run('csrsigning', signingWith(saveCa(cluster.folder, 'ca', await newCa('ca'))));
+    h.run('csrsigning', signingWith(saveCa(h.cluster.folder, 'ca', await newCa('ca'))));
     const status = await approvedRequest((await newRequest({ subject: 'CN=bob' })).pem);
     await expect
       .poll(async () => (await status())?.conditions?.[1]?.message)
@@ -129,7 +93,7 @@ describe('signing', () => {
   it('refuses flags that give no usable CA', async () => {
     const [one, two] = [await newCa('one'), await newCa('two')];
     const save = (pem: string, key: string) =>
-      signingWith(saveCa(cluster.folder, 'bad', { pem, key }));
+      signingWith(saveCa(h.cluster.folder, 'bad', { pem, key }));
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     const encrypted = privateKey.export({
       type: 'pkcs8',
@@ -150,7 +114,7 @@ describe('signing', () => {
       ],
     ];
     for (const [args, message] of cases) {
-      const running = run('csrsigning', args());
+      const running = h.run('csrsigning', args());
       expect(await running.exited).not.toBe(0);
       expect(running.output()).toContain(message);
       expect(running.output()).not.toMatch(/BEGIN|\n\s+at /);
@@ -158,11 +122,11 @@ describe('signing', () => {
   });
 
   it('prints no credential in a plan', async () => {
-    await addTokenSecret(await cluster.createNamespace(), 'robot');
+    await addTokenSecret(await h.cluster.createNamespace(), 'robot');
     await approvedRequest();
-    const files = saveCa(cluster.folder, 'ca', await newCa('ca'));
+    const files = saveCa(h.cluster.folder, 'ca', await newCa('ca'));
     const flags = [...signingWith(files), `--service-account-private-key-file=${files.key}`];
-    const planning = run('csrsigning,serviceaccount-token', ['plan', '--output=json', ...flags]);
+    const planning = h.run('csrsigning,serviceaccount-token', ['plan', '--output=json', ...flags]);
     await planning.exited;
     const printed = (field: string) =>
       new RegExp(`"${field}": ?"([^"]+)"`).exec(planning.stdout())?.[1];
@@ -173,11 +137,11 @@ describe('signing', () => {
 
 describe('a file that changes', () => {
   it('gives a new root CA to ConfigMaps, token Secrets and the trust bundle, unless it is broken', async () => {
-    const { client, namespace } = await newPlace();
+    const { client, namespace } = await h.newPlace();
     const [first, second] = [await newCa('first'), await newCa('second')];
-    const { cert, key } = saveCa(cluster.folder, 'root', first);
+    const { cert, key } = saveCa(h.cluster.folder, 'root', first);
     const clock = new FakeClock();
-    const running = run(
+    const running = h.run(
       'root-ca-cert-publisher,serviceaccount-token,kube-apiserver-serving-clustertrustbundle-publisher-controller',
       [`--root-ca-file=${cert}`, `--service-account-private-key-file=${key}`],
       clock,
@@ -203,7 +167,7 @@ describe('a file that changes', () => {
     writeFileSync(cert, second.pem + second.key);
     clock.advance(10_000);
     await expect.poll(() => running.output()).toContain('holds a private key');
-    const later = await cluster.createNamespace();
+    const later = await h.cluster.createNamespace();
     await untilPublished(first.pem, later, await addTokenSecret(later, 'robot'));
 
     writeFileSync(cert, second.pem);
@@ -213,10 +177,10 @@ describe('a file that changes', () => {
   });
 
   it('gives a new key to the next token, unless it is broken', async () => {
-    const namespace = await cluster.createNamespace();
+    const namespace = await h.cluster.createNamespace();
     const [first, second] = [await newCa('first'), await newCa('second')];
-    const { key } = saveCa(cluster.folder, 'tokens', first);
-    const running = run('serviceaccount-token', [`--service-account-private-key-file=${key}`]);
+    const { key } = saveCa(h.cluster.folder, 'tokens', first);
+    const running = h.run('serviceaccount-token', [`--service-account-private-key-file=${key}`]);
     const signerOf = async (name: string) => {
       const secret = await addTokenSecret(namespace, name);
       const token = await waitFor('a token', () => secret('token'));
@@ -241,9 +205,9 @@ describe('a file that changes', () => {
 // Upstream's first pass comes before its cache is filled, and its next an hour later: too late to compare.
 it('deletes a request with its certificate, or an hour after its answer', async () => {
   const issuedBy = async (name: string, years: number) => {
-    const running = run(
+    const running = h.run(
       'csrsigning',
-      signingWith(saveCa(cluster.folder, name, await newCa(name, 'p256', years))),
+      signingWith(saveCa(h.cluster.folder, name, await newCa(name, 'p256', years))),
     );
     const status = await approvedRequest();
     await waitFor('a certificate', async () => (await status())?.certificate);
@@ -254,7 +218,7 @@ it('deletes a request with its certificate, or an hour after its answer', async 
   const [lasting, brief] = [await issuedBy('lasting', 1), await issuedBy('brief', twentyMinutes)];
   const clock = new FakeClock();
   clock.advance(30 * MINUTE_MS);
-  run('csrcleaner', [], clock);
+  h.run('csrcleaner', [], clock);
   await expect.poll(brief).toBeUndefined();
   expect(await lasting()).toBeDefined();
   clock.advance(60 * MINUTE_MS);
@@ -263,156 +227,31 @@ it('deletes a request with its certificate, or an hour after its answer', async 
 
 it('deletes a request that was denied long ago at its start', async () => {
   const { pem } = await newRequest({ subject: 'CN=ann' });
-  const request = await cluster.client.create(CertificateSigningRequest, {
+  const request = await h.cluster.client.create(CertificateSigningRequest, {
     metadata: { name: 'denied' },
     spec: { request: base64(pem), signerName: 'example.com/signer', usages: ['client auth'] },
   });
   const conditions = [{ type: 'Denied', status: 'True', lastUpdateTime: '2020-01-01T00:00:00Z' }];
-  await cluster.client.patch(
+  await h.cluster.client.patch(
     CertificateSigningRequest,
     request,
     { status: { conditions } },
     { subresource: 'approval' },
   );
-  run('csrcleaner');
+  h.run('csrcleaner');
   await expect
-    .poll(() => cluster.client.get(CertificateSigningRequest, request.metadata))
+    .poll(() => h.cluster.client.get(CertificateSigningRequest, request.metadata))
     .toBeUndefined();
 });
 
 it('deletes a PodCertificateRequest after 15 minutes', async () => {
-  const { client, namespace } = await newPlace();
+  const { client, namespace } = await h.newPlace();
   const { metadata } = await requestPodCertificate({ client, namespace });
   const clock = new FakeClock();
   clock.advance(12 * MINUTE_MS);
-  const running = run('podcertificaterequest-cleaner-controller', ['-v=4'], clock);
+  const running = h.run('podcertificaterequest-cleaner-controller', ['-v=4'], clock);
   await expect.poll(() => running.output()).toContain('Reconciled');
   expect(await client.get(PodCertificateRequest, metadata)).toBeDefined();
   clock.advance(3 * MINUTE_MS);
   await expect.poll(() => client.get(PodCertificateRequest, metadata)).toBeUndefined();
-});
-
-describe('with a cache that is behind', () => {
-  it('keeps the reservation of a pod that it has not seen', async () => {
-    const place = await newPlace();
-    const running = run('resourceclaim-controller');
-    await expect.poll(() => running.output()).toContain('Started controller');
-    onTestFinished(proxy.holdWatches('pods'));
-    const claim = await addClaim(place, 'gpu');
-    await allocate(place, claim, 'gpu');
-    const { name, uid } = (await addPod(place, 'new', {})).metadata;
-    const reservedFor = [
-      { resource: 'pods', name, uid },
-      { resource: 'pods', name: 'gone', uid: 'gone' },
-    ];
-    await place.client.patch(
-      ResourceClaim,
-      claim,
-      { status: { reservedFor } },
-      { subresource: 'status' },
-    );
-    await expect
-      .poll(async () => (await place.client.get(ResourceClaim, claim.metadata))?.status)
-      .toMatchObject({ reservedFor: [{ name: 'new' }], allocation: { devices: {} } });
-  });
-
-  it('evicts no pod for a rule that is gone', async () => {
-    const place = await newPlace();
-    const { client, namespace } = place;
-    await addSlice(place, [{ name: 'repaired' }, { name: 'broken' }]);
-    const lifted = await addRule(place, 'lifted', { device: 'repaired' });
-    await addRule(place, 'standing', { device: 'broken' });
-    const running = run('resourceclaim-controller,device-taint-eviction-controller');
-    await expect.poll(() => running.output().match(/Started controller/g)).toHaveLength(2);
-    onTestFinished(proxy.holdWatches('devicetaintrules'));
-    await client.delete(DeviceTaintRule, lifted);
-    const before = proxy.requests.length;
-    await addDeviceUser(place, 'repaired');
-    await waitFor('the live read', () =>
-      proxy.requests
-        .slice(before)
-        .some(({ verb, resource }) => verb === 'list' && resource === 'devicetaintrules'),
-    );
-    await addDeviceUser(place, 'broken');
-    const evicted = async () =>
-      (await client.list(Pod, { namespace }))
-        .filter(isDeleting)
-        .map(({ metadata }) => metadata.name);
-    await expect.poll(evicted).toEqual(['broken']);
-    await running.stop();
-    expect(await evicted()).toEqual(['broken']);
-  });
-});
-
-describe('a storage version migration', () => {
-  async function migrate(resource: string) {
-    const { metadata } = await cluster.client.create(StorageVersionMigration, {
-      metadata: { name: resource },
-      spec: { resource: { group: 'example.com', version: 'v1', resource } },
-    });
-    return async (type: string) =>
-      isConditionTrue(
-        (await cluster.client.get(StorageVersionMigration, metadata))?.status.conditions,
-        type,
-      );
-  }
-
-  it('rewrites what is stored in the old version, through a failure', async () => {
-    const { client, namespace } = await newPlace();
-    const Widget = defineKind({
-      apiVersion: 'example.com/v1',
-      kind: 'Widget',
-      plural: 'widgets',
-      namespaced: true,
-    });
-    const schema = {
-      openAPIV3Schema: { type: 'object', properties: { size: { type: 'integer' } } },
-    };
-    const versions = (stored: string) =>
-      ['v1', 'v2'].map((name) => ({ name, served: true, storage: name === stored, schema }));
-    const definition = await client.create(CustomResourceDefinition, {
-      metadata: { name: 'widgets.example.com' },
-      spec: {
-        group: 'example.com',
-        scope: 'Namespaced',
-        names: { kind: 'Widget', plural: 'widgets' },
-        versions: versions('v1'),
-      },
-    });
-    const addWidget = (name: string) =>
-      waitFor('a widget', () =>
-        client.create(Widget, { metadata: { namespace, name }, size: 1 }).catch(() => undefined),
-      );
-    const [widget, probe] = [await addWidget('widget'), await addWidget('probe')];
-    await client.patch(CustomResourceDefinition, definition, {
-      spec: { versions: versions('v2') },
-    });
-    // An empty patch is stored only once the API server encodes the object differently.
-    await waitFor(
-      'v2 to be stored',
-      async () =>
-        (await client.patch(Widget, probe, {})).metadata.resourceVersion !==
-        probe.metadata.resourceVersion,
-    );
-    let failures = 0;
-    onTestFinished(
-      proxy.intercept(({ verb, name }) =>
-        verb === 'patch' && name === 'widget' && failures++ === 0 ? { status: 500 } : undefined,
-      ),
-    );
-    run('svm');
-    const is = await migrate('widgets');
-    await expect.poll(() => is('Succeeded')).toBe(true);
-    const { size, metadata } = (await client.get(Widget, widget.metadata))!;
-    expect([size, failures]).toEqual([1, 2]);
-    expect(metadata.resourceVersion).not.toBe(widget.metadata.resourceVersion);
-  });
-
-  it('fails if its resource is not served within a minute', async () => {
-    const clock = new FakeClock();
-    clock.advance(MINUTE_MS);
-    run('svm', [], clock);
-    const is = await migrate('gadgets');
-    await expect.poll(() => is('Failed')).toBe(true);
-  });
 });
