@@ -42,10 +42,16 @@ export function afterRelease(
   return { status: { ...claim.status, reservedFor, ...devices }, freed };
 }
 
+/** As a run leaves it that freed the devices and then failed. The scheduler also passes through this. */
+function isUnused(claim: ResourceClaim): boolean {
+  const { allocation, reservedFor } = claim.status;
+  return hasFinalizer(claim, FINALIZER) && !allocation && !reservedFor?.length;
+}
+
 export async function releaseClaim(
   cached: Whole<ResourceClaim>,
   pods: Store<PodView>,
-  { client }: Context,
+  { client, failures }: Context,
 ): Promise<void> {
   const { namespace } = cached.metadata;
   const hasEnded = async ({ name, uid }: { name: string; uid: string }): Promise<boolean> => {
@@ -61,7 +67,8 @@ export async function releaseClaim(
   const { status, freed } = afterRelease(cached, ended);
   const claim = await client.updateStatus(ResourceClaim, cached, status);
   // The next run, which this write triggers, deletes the claim if its pod made it.
-  if (freed) return removeFinalizer(client, ResourceClaim, claim, FINALIZER);
+  if (freed || (failures > 0 && isUnused(claim)))
+    return removeFinalizer(client, ResourceClaim, claim, FINALIZER);
 
   // If the owner is gone, the garbage collector deletes the claim.
   const owner = pods.get(controllerKey(claim, Pod) ?? '') && controllerOf(claim);
