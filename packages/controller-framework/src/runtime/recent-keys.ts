@@ -1,9 +1,8 @@
-import { RecentMap } from '../support/recent-map.js';
 import { keyOf } from '../values/object.js';
 import type { LoopSettings } from './loop.js';
 import { controllerKey } from './ownership.js';
 
-const CAPACITY = 1000;
+const CAPACITY = 500;
 
 /**
  * Notes whose object or children change while the loop does not run, since the last leader is
@@ -12,7 +11,7 @@ const CAPACITY = 1000;
  */
 export function noteRecentKeys({ primary, triggers }: LoopSettings): () => string[] {
   if (!primary) return () => [];
-  const recent = new RecentMap<string, true>(CAPACITY);
+  let recent = new Set<string>();
   const subscriptions = triggers.map(({ store }) =>
     store.subscribe((before, after) => {
       const object = after ?? before;
@@ -20,14 +19,12 @@ export function noteRecentKeys({ primary, triggers }: LoopSettings): () => strin
         object && (store === primary ? keyOf(object) : controllerKey(object, primary.kind));
       if (key === undefined) return;
       recent.delete(key);
-      recent.set(key, true);
+      recent.add(key);
+      if (recent.size > 2 * CAPACITY) recent = new Set([...recent].slice(-CAPACITY));
     }),
   );
   return () => {
     for (const cancel of subscriptions) cancel();
-    return recent
-      .keys()
-      .reverse()
-      .filter((key) => primary.get(key));
+    return [...recent].reverse().filter((key) => primary.get(key));
   };
 }
