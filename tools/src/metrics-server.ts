@@ -31,7 +31,7 @@ const VERSIONS = {
 };
 
 /** Gives a metric's value, or nothing if it has none. `metric` is `cpu` for resource metrics. */
-export type MetricSource = (
+type MetricSource = (
   namespace: string,
   metric: string,
 ) => string | undefined | Promise<string | undefined>;

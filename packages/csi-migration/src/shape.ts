@@ -2,7 +2,7 @@
 
 import { TranslationError } from './errors.js';
 
-export type Shape = (value: unknown, field: string) => void;
+type Shape = (value: unknown, field: string) => void;
 
 export function invalid(field: string, problem: string): TranslationError {
   return new TranslationError('InvalidField', field, problem);

@@ -24,7 +24,7 @@ const ZONE_SEPARATOR = '__';
 const TERMS_FIELD = 'spec.nodeAffinity.required.nodeSelectorTerms';
 
 /** All that says where a PersistentVolume can be used. */
-export interface Topology {
+interface Topology {
   readonly terms: readonly NodeTerm[];
   readonly labels: StringMap;
 }

@@ -20,7 +20,7 @@ export interface RecordedCall extends AwsRequest {
   errorCode?: string;
 }
 
-export interface Proxy {
+interface Proxy {
   readonly url: string;
   close(): Promise<void>;
 }

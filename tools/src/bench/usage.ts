@@ -3,7 +3,7 @@ import type { RunningProcess } from '@outtree/controller-framework/testing';
 
 const TICKS_A_SECOND = 100;
 
-export interface Usage {
+interface Usage {
   readonly cpuSeconds: number;
   readonly residentMiB: number;
   readonly peakMiB: number;

@@ -21,7 +21,7 @@ export interface TrialOptions {
   readonly script?: string;
 }
 
-export interface Verdict {
+interface Verdict {
   readonly struck: readonly string[];
   readonly problems: readonly string[];
 }

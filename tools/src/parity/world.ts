@@ -7,7 +7,7 @@ import type { World } from './suite.js';
 const UNTIL_TIMEOUT_MS = 120_000;
 const LOST_EVENT_MS = 20_000;
 
-export interface WorldParts {
+interface WorldParts {
   readonly namespace: string;
   readonly needsAccount: boolean;
   /** A manager that is killed loses events, so none is waited for long. */

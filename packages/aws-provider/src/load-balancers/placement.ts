@@ -11,7 +11,7 @@ export interface Placement {
   readonly currentSubnets: readonly Subnet[];
 }
 
-export interface CurrentPlacement {
+interface CurrentPlacement {
   readonly internal: boolean;
   readonly subnetIds: readonly string[];
   readonly instanceIds: ReadonlySet<string | undefined>;

@@ -1,7 +1,7 @@
 import type { CreateVolumeRequest, VolumeType } from '@aws-sdk/client-ec2';
 import { InvalidRequestError, type StringMap } from '@outtree/cloud-provider-api';
 
-export type VolumeSettings = Pick<
+type VolumeSettings = Pick<
   CreateVolumeRequest,
   'VolumeType' | 'Iops' | 'Throughput' | 'Encrypted' | 'KmsKeyId'
 >;

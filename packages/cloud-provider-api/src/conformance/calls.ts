@@ -6,7 +6,7 @@ import { InstanceNotFoundError, InvalidRequestError, VolumeNotFoundError } from 
 import { type Capability, type Request, type Rule, rulesOf, type Trial } from './trial.js';
 
 /** Puts in the cloud what a request needs, and returns the request. */
-export type Prepare = (trial: Trial) => Promise<Request>;
+type Prepare = (trial: Trial) => Promise<Request>;
 
 /** These errors say something about the object, and a host acts on them. */
 function isPlainFailure(error: unknown): boolean {

@@ -33,7 +33,7 @@ export function deleting(trial: Trial, service: CloudService): Request<void> {
   return (call) => trial.use('loadBalancers').delete(service, call);
 }
 
-export interface Served {
+interface Served {
   /** With the status that its controller would write. */
   readonly service: CloudService;
   readonly nodes: readonly CloudNode[];

@@ -7,7 +7,7 @@ import { type LabelSelector, matchesSelector } from '../values/selector.js';
 import { type Maintained, SelectorIndex, ValueIndex } from './indexes.js';
 import type { Index, Indexer, Labelled, Listener, Store } from './store.js';
 
-export type Transition<T> = readonly [before: T | undefined, after: T | undefined];
+type Transition<T> = readonly [before: T | undefined, after: T | undefined];
 
 /** A `Store`, with the methods by which its watch fills it. */
 export class IndexedStore<T extends KubeObject> implements Store<T> {

@@ -26,7 +26,7 @@ export interface ApiServer {
   readonly anonymous: Credentials;
 }
 
-export interface KubeconfigSource {
+interface KubeconfigSource {
   /** The flag to blame in errors. */
   readonly flagName: string;
   /** Without a path or a server, the pod's ServiceAccount is used. */

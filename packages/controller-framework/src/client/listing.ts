@@ -15,7 +15,7 @@ export interface Page {
   readonly resourceVersion: string;
 }
 
-export interface ListRequest {
+interface ListRequest {
   readonly kind: Kind;
   readonly selection: Selection;
   readonly metadataOnly?: boolean;

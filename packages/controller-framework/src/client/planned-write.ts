@@ -12,7 +12,7 @@ export interface Write extends Pick<ApiRequest, 'method' | 'query' | 'body' | 'c
   readonly subresource?: string;
 }
 
-export interface PlannedWrite {
+interface PlannedWrite {
   /** Absent when the write would change nothing. */
   readonly change?: Change;
   /** About what the server would answer, so that the reconcile can go on. */

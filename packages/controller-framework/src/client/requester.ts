@@ -25,7 +25,7 @@ export interface ApiRequest {
   readonly beforeSend?: () => void;
 }
 
-export interface Identity {
+interface Identity {
   readonly userAgent: string;
   readonly rate?: Rate;
   /** The kubeconfig's own, unless given. */

@@ -5,7 +5,7 @@ import { lookup } from '../values/maps.js';
 import type { FlagSet } from './flag.js';
 import { type Given, normalizeName } from './given.js';
 
-export interface Arguments {
+interface Arguments {
   readonly given: ReadonlyMap<string, Given>;
   readonly operands: readonly string[];
 }

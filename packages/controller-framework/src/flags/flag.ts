@@ -21,7 +21,7 @@ export interface Flag<T> {
 export type FlagSet = Readonly<Record<string, Flag<unknown>>>;
 export type ValuesOf<F extends FlagSet> = { readonly [Name in keyof F]: F[Name]['default'] };
 
-export interface Range {
+interface Range {
   readonly min?: number;
   readonly max?: number;
 }

@@ -10,13 +10,13 @@ const DRAIN_MS = 500;
 const ABORT_MS = 200;
 
 /** A Lease, and the controllers that run only while it is held. */
-export interface Seat {
+interface Seat {
   /** Absent under `--leader-elect=false`. */
   readonly election: Election | undefined;
   readonly controllers: readonly RunningController[];
 }
 
-export interface Candidate {
+interface Candidate {
   readonly manager: Manager;
   /** Each is sought once those before it are held. */
   readonly seats: readonly Seat[];

@@ -31,7 +31,7 @@ interface MigrationFile {
   readonly controllerLeaders: readonly { readonly name: string; readonly component: string }[];
 }
 
-export interface Migration {
+interface Migration {
   readonly leaseName: string;
   /** Whether each controller that moves may run in this program. */
   readonly mayRunHere: ReadonlyMap<string, boolean>;

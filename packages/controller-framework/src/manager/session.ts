@@ -13,7 +13,7 @@ import type { Program } from './program.js';
 // client-go's own, which it takes when the flags are zero.
 const FALLBACK_RATE = { perSecond: 5, burst: 10 };
 
-export interface SessionParts<Shared> {
+interface SessionParts<Shared> {
   readonly program: Program<Shared>;
   readonly flags: ProgramFlags;
   readonly settings: Settings;

@@ -17,7 +17,7 @@ export interface Host extends Instruments {
   readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
 }
 
-export interface Attempt {
+interface Attempt {
   readonly key: string;
   readonly failures: number;
   readonly observe?: (outcome: WriteOutcome) => void;

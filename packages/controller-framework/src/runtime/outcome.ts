@@ -11,7 +11,7 @@ export function requeueAfter(ms: number): Requeue {
   return { afterMs: ms };
 }
 
-export interface ReconcileErrorOptions extends ErrorOptions {
+interface ReconcileErrorOptions extends ErrorOptions {
   /** Retrying cannot help, so wait until something triggers the key. */
   readonly terminal?: boolean;
   /** Retry after this long, in place of the back-off. */

@@ -7,7 +7,7 @@ export interface QueueMetrics {
   readonly worked: { observe(seconds: number): void };
 }
 
-export interface QueueState {
+interface QueueState {
   readonly depth: number;
   /** How long each reconcile that is running has taken so far. */
   readonly runningMs: readonly number[];

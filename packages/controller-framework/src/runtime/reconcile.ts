@@ -19,7 +19,7 @@ import type { Queue } from './queue.js';
 
 /** Decides whether an update matters. Creations and deletions always do. */
 export type UpdateFilter<T> = (before: T, after: T) => boolean;
-export type Keys = string | readonly string[] | undefined;
+type Keys = string | readonly string[] | undefined;
 
 type Options = { -readonly [K in keyof LoopSettings]: LoopSettings[K] };
 

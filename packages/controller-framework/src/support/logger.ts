@@ -2,10 +2,10 @@ import { stringifyJson } from '../values/json.js';
 import type { Clock } from './clock.js';
 import { messageOf } from './errors.js';
 
-export type LogFields = Readonly<Record<string, unknown>>;
+type LogFields = Readonly<Record<string, unknown>>;
 type Severity = 'I' | 'W' | 'E';
 
-export interface LogSettings {
+interface LogSettings {
   readonly program: string;
   readonly format: 'text' | 'json';
   /** As `-v`: 2 shows each change, 4 each reconcile, and 6 each request. -1 hides `info`. */

@@ -2,7 +2,7 @@ import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom
 
 export { exponentialBuckets } from 'prom-client';
 
-export interface MetricDefinition<Label extends string> {
+interface MetricDefinition<Label extends string> {
   readonly name: string;
   readonly help: string;
   readonly labelNames?: readonly Label[];

@@ -2,7 +2,7 @@ import { type Document, isMap, isScalar, LineCounter, parseAllDocuments, type YA
 import { UsageError } from './errors.js';
 import { readTextFile } from './text-file.js';
 
-export interface YamlFile {
+interface YamlFile {
   /** Absent when the file holds nothing but comments and empty documents. */
   readonly document?: Document<YAMLMap>;
   /** An error that names the flag, the file and the line at this offset. */

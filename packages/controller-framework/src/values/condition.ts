@@ -1,6 +1,6 @@
 import { timestamp } from './time.js';
 
-export interface ConditionLike {
+interface ConditionLike {
   readonly type: string;
   readonly status: string;
   readonly lastTransitionTime?: string;

@@ -26,7 +26,7 @@ import {
  */
 export type Scope = (name: string) => Type | undefined;
 
-export interface Checked {
+interface Checked {
   readonly type: Type;
   readonly issues: readonly Issue[];
 }

@@ -5,7 +5,7 @@ import { named, type Type, unknownType } from './types.js';
 
 const NAMESPACES = new Set(['format', 'ip', 'lists', 'optional', 'sets', 'strings']);
 
-export interface Overload {
+interface Overload {
   readonly name: string;
   readonly isMethod: boolean;
   /** Its types, with new unknowns for each call. A method's first operand is its target. */

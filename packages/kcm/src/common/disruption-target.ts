@@ -4,7 +4,7 @@ import type { PodView } from '../views/pods.js';
 
 const TYPE = 'DisruptionTarget';
 
-export interface Disruption {
+interface Disruption {
   readonly reason: string;
   readonly message: string;
   /** Leaves out the pod's generation, as upstream does for some reasons. */

@@ -15,7 +15,7 @@ const NAMED_PODS = 20;
 type Writing = Pick<Context, 'client' | 'events'>;
 
 /** What became of several writes. Some may have succeeded although there is an error. */
-export interface Written<T> {
+interface Written<T> {
   readonly done: T[];
   readonly error?: Error;
 }

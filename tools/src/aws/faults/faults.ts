@@ -7,24 +7,24 @@ import { type HideOptions, hiding, onCreated } from './hiding.js';
 export type Match = string | ((request: AwsRequest) => boolean);
 
 /** Which of the matching calls a fault hits. With neither field, it hits them all. */
-export interface When {
+interface When {
   /** The first call to hit, counted from 1. Alone, it is also the only one. */
   readonly nth?: number;
   readonly times?: number;
 }
 
-export interface Failure extends When {
+interface Failure extends When {
   readonly code: string;
   readonly message?: string;
   readonly status?: number;
 }
 
-export interface TokenBucket {
+interface TokenBucket {
   readonly burst: number;
   readonly perSecond: number;
 }
 
-export type Undo = () => void;
+type Undo = () => void;
 
 /** Thrown through the layers to cut the connection in place of a reply. */
 export class ReplyLost extends Error {}

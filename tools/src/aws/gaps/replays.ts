@@ -8,7 +8,7 @@ import {
   textOf,
 } from '../protocol.js';
 
-export interface ReplayOptions {
+interface ReplayOptions {
   /** The parameter that makes two requests one. */
   readonly key: string;
   /** The element of the reply that identifies what was made. */

@@ -5,7 +5,7 @@ import { findOtherUsers } from './other-users.js';
 import { deleteOwnGroup, isDeletable } from './own-group.js';
 import { allTrafficFrom, type Group, without } from './rules.js';
 
-export interface Attachment {
+interface Attachment {
   readonly access: Omit<NodeAccess, 'wanted' | 'sources'>;
   readonly attached: readonly string[];
   /** In order of preference as the source of the node rule. */

@@ -3,7 +3,7 @@ import type { ClusterTags } from '../../tags.js';
 import { type Backend, someOf } from '../backends.js';
 import type { Group } from './rules.js';
 
-export interface NodeGroups {
+interface NodeGroups {
   /** The security groups in which to admit a load balancer. */
   readonly ids: ReadonlySet<string>;
   readonly warnings: readonly CloudWarning[];

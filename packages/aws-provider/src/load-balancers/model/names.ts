@@ -10,7 +10,7 @@ export interface GroupName {
   readonly description: string;
 }
 
-export interface TargetGroupTraits {
+interface TargetGroupTraits {
   readonly nodePort: number;
   readonly protocol: string;
   readonly probe: { readonly protocol: string; readonly interval: number };

@@ -102,7 +102,7 @@ function chunks<T>(items: readonly T[]): T[][] {
   );
 }
 
-export interface ListenerGoal {
+interface ListenerGoal {
   readonly loadBalancerArn: string | undefined;
   readonly listener: NetworkListener;
   readonly targetGroup: TargetGroup;

@@ -7,7 +7,7 @@ import type { NetworkModel } from '../model/network.js';
 import type { Subnet } from '../subnets.js';
 import { ipv6Obstacle, needsGroupForIpv6 } from './addressing.js';
 
-export interface Exposure {
+interface Exposure {
   /**
    * - `own`: a group that is made and kept for this NLB.
    * - `given`: those in the annotation.
@@ -18,7 +18,7 @@ export interface Exposure {
   readonly unapplied: readonly CloudWarning[];
 }
 
-export interface ExposureFacts {
+interface ExposureFacts {
   readonly existing: LoadBalancer | undefined;
   readonly subnets: readonly Subnet[];
   readonly managedMode: boolean;

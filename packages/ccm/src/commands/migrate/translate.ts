@@ -3,7 +3,7 @@ import { type ManifestFile, readManifestFile } from '../documents.js';
 import { rewrite } from './rewrite.js';
 import { translateObject } from './translate-object.js';
 
-export interface Translation {
+interface Translation {
   readonly text: string;
   /** What the reader still has to do. */
   readonly advice: readonly string[];

@@ -2,7 +2,7 @@ import type { Route } from '@outtree/cloud-provider-api';
 import { Cidr } from '@outtree/controller-framework';
 import { isReady, type NodeView } from '../nodes/view.js';
 
-export interface RouteDecision {
+interface RouteDecision {
   readonly remove: readonly Route[];
   /** Every Node, with the ranges that have no route yet. */
   readonly needs: readonly { readonly node: NodeView; readonly missing: readonly string[] }[];

@@ -33,7 +33,7 @@ export function requestOf({ metadata: { uid, annotations }, spec }: Service): un
   return [uid, annotations, ...REQUEST_FIELDS.map((field) => spec[field])];
 }
 
-export interface Exclusion {
+interface Exclusion {
   readonly cause: string;
   readonly remedy: string;
 }

@@ -1,6 +1,6 @@
 import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
 
-export interface ServiceMetrics {
+interface ServiceMetrics {
   countSync(): void;
   /** Times an update of one load balancer's backends, which began `waitedMs` after the change. */
   timeBackends<T>(waitedMs: number, update: () => Promise<T>): Promise<T>;

@@ -11,7 +11,7 @@ import { Service } from '@outtree/controller-framework/kinds';
 export const APPLIED_CONDITION = 'LoadBalancerApplied';
 export const SYNC_FAILED = 'SyncLoadBalancerFailed';
 
-export interface Report {
+interface Report {
   /** Left as it is unless given. */
   readonly ingress?: readonly Ingress[];
   /** What is not as the Service asks. */

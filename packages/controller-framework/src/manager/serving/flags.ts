@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { type Flag, flag, type ValuesOf } from '../../flags/flag.js';
 import { cipherSuitesFlag } from './cipher-suites.js';
 
-export interface NamedPair {
+interface NamedPair {
   readonly certFile: string;
   readonly keyFile: string;
   /** Empty to take the certificate's own names. */

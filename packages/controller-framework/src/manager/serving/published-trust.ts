@@ -10,7 +10,7 @@ const PUBLISHED = { namespace: 'kube-system', name: 'extension-apiserver-authent
 const TIMEOUT_MS = 5000;
 const AGAIN_MS = { afterSuccess: 60_000, afterFailure: 5000 };
 
-export interface Lookup extends Instruments {
+interface Lookup extends Instruments {
   readonly client: Client;
   readonly signal: AbortSignal;
   readonly toleratesRefusal: boolean;

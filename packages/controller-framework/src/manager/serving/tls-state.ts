@@ -6,7 +6,7 @@ import type { ServingValues } from './flags.js';
 import { readTrust, type Trust } from './trust.js';
 
 /** All that is read from certificate files at one moment. */
-export interface TlsState {
+interface TlsState {
   readonly trust: Trust;
   readonly options: SecureContextOptions;
   /** The context for a caller that names a host, if it is not the default one. */

@@ -3,7 +3,7 @@ import type { PodSpec, ResourceClaim } from '@outtree/controller-framework/kinds
 import { isPodFinished, type PodView } from '../../views/pods.js';
 
 export type PodClaim = NonNullable<PodSpec['resourceClaims']>[number];
-export type Consumer = NonNullable<ResourceClaim['status']['reservedFor']>[number];
+type Consumer = NonNullable<ResourceClaim['status']['reservedFor']>[number];
 
 export function recordOf(
   { status }: PodView,

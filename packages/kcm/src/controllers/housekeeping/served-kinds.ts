@@ -45,7 +45,7 @@ export function isEvents({ group, plural }: ServedKind): boolean {
   return plural === 'events' && (group === '' || group === 'events.k8s.io');
 }
 
-export type ResourceListener = (
+type ResourceListener = (
   resource: string,
   before: KubeObject | undefined,
   after: KubeObject | undefined,

@@ -16,7 +16,7 @@ import {
 
 const CSI_PREFIX = 'kubernetes.io/csi/';
 
-export interface CsiId {
+interface CsiId {
   readonly driver: string;
   readonly handle: string;
 }

@@ -75,12 +75,12 @@ export async function claimRevisions(
   return owned.sort((a, b) => a.revision - b.revision || olderFirst(a, b));
 }
 
-export interface Recorded {
+interface Recorded {
   readonly revision: ControllerRevision;
   readonly collisionCount: number | undefined;
 }
 
-export interface Recording {
+interface Recording {
   readonly owner: Revised;
   /** The revision that already holds the owner's template. */
   readonly match: ControllerRevision | undefined;

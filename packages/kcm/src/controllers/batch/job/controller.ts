@@ -14,10 +14,10 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
+import { claimantsIn } from '../../../common/family.js';
 import { isUnchanged } from '../../../common/live-owner.js';
 import { requeueAt } from '../../../common/requeue-at.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { claimantsIn } from '../../../common/family.js';
 import { endOf } from '../finished.js';
 import { carryOut } from './apply.js';
 import { type JobMetrics, jobMetrics } from './metrics.js';

@@ -18,7 +18,7 @@ const INDEX_VARIABLE = 'JOB_COMPLETION_INDEX';
 const MAX_PREFIX_LENGTH = 58;
 
 /** How often an index had failed before one of its pods was made. */
-export interface IndexFailures {
+interface IndexFailures {
   readonly counted: number;
   readonly ignored: number;
 }

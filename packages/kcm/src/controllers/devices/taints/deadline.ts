@@ -24,7 +24,7 @@ export interface TaintSources {
   ) => boolean;
 }
 
-export interface Deadline {
+interface Deadline {
   readonly at: number;
   readonly message: string;
 }

@@ -33,7 +33,7 @@ export function stateOf(reference: OwnerReference, owner: KubeObject | undefined
   return awaitsDependents(owner) ? 'waiting' : 'alive';
 }
 
-export interface Verdict {
+interface Verdict {
   /** The references that it should have, if not those that it has. */
   readonly ownerReferences?: readonly OwnerReference[];
   readonly deletion?: DeleteOptions['propagationPolicy'];

@@ -2,7 +2,7 @@ import { matchesSelector, Quantity } from '@outtree/controller-framework';
 import type { PersistentVolumeClaim, ResourceQuota } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
 
-export type Scope = NonNullable<
+type Scope = NonNullable<
   NonNullable<ResourceQuota['spec']['scopeSelector']>['matchExpressions']
 >[number];
 

@@ -20,7 +20,7 @@ import { isPodResource, podUsage } from './pods.js';
 import { isClaimInScope, isPodInScope, scopesOf } from './scopes.js';
 
 /** What one namespace holds. Each part is read only if the quota names it. */
-export interface Content {
+interface Content {
   pods(): readonly PodView[];
   services(): readonly Service[];
   claims(): readonly PersistentVolumeClaim[];

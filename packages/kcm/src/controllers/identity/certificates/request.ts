@@ -28,7 +28,7 @@ export interface Requested {
   readonly publicKey: ArrayBuffer;
 }
 
-export type X509Tools = typeof import('./x509.js');
+type X509Tools = typeof import('./x509.js');
 
 /** The library is slow to load and large, and most starts meet no open request. */
 export async function loadX509(): Promise<X509Tools> {

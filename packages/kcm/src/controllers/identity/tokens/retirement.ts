@@ -7,7 +7,7 @@ export const INVALID_SINCE = 'kubernetes.io/legacy-token-invalid-since';
 const LAST_USED = 'kubernetes.io/legacy-token-last-used';
 export const DAY_MS = 86_400_000;
 
-export interface TokenUse {
+interface TokenUse {
   readonly account: AccountView | undefined;
   /** Those of its namespace. It is asked only if all else says that the token is unused. */
   readonly pods: () => readonly PodView[];

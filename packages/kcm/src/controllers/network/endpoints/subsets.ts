@@ -11,7 +11,7 @@ export type Subset = NonNullable<Endpoints['subsets']>[number];
 export type Address = NonNullable<Subset['addresses']>[number];
 
 /** One address on one port, or on none for a headless Service without ports. */
-export interface Offer {
+interface Offer {
   readonly address: Address;
   readonly ready: boolean;
   readonly port: Port | undefined;

@@ -7,7 +7,7 @@ import { type Port, portsKey, portsOf } from '../ports.js';
 import type { Endpoint, Group } from './packing.js';
 import { wantsZoneBalance, ZONE } from './zone-balance.js';
 
-export interface Surroundings {
+interface Surroundings {
   readonly nodeNamed: (name: string) => NodeView | undefined;
   /** The gate PreferSameTrafficDistribution. */
   readonly knowsPreferSame: boolean;

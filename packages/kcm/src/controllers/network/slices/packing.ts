@@ -19,7 +19,7 @@ export interface SlicePlan<S> {
   readonly tally: { added: number; updated: number; removed: number };
 }
 
-export interface Packing {
+interface Packing {
   readonly ownerUid: string;
   readonly capacity: number;
   readonly hasRightMetadata: (slice: EndpointSlice) => boolean;

@@ -22,7 +22,7 @@ const MANAGED_BY = 'endpointslice.kubernetes.io/managed-by';
 
 type Slice = Whole<EndpointSlice>;
 
-export interface Publication {
+interface Publication {
   readonly owner: KubeObject;
   readonly labels: StringMap;
   readonly annotate: (current: StringMap | undefined) => StringMap;

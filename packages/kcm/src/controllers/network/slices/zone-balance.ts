@@ -9,7 +9,7 @@ const MAX_LOAD = 1.2;
 const CONTROL_PLANE = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 
 /** Each zone's part of the cluster's CPU, which stands for its part of the traffic. */
-export type Shares = ReadonlyMap<string, number>;
+type Shares = ReadonlyMap<string, number>;
 
 export function wantsZoneBalance(service: Service): boolean {
   const mode =

@@ -6,7 +6,7 @@ import { readiness } from './marks.js';
 const EXCLUDED = 'node.kubernetes.io/exclude-disruption';
 const FEWEST_FOR_DISRUPTION = 3;
 
-export interface EvictionPolicy {
+interface EvictionPolicy {
   /** Nodes a second. */
   readonly rate: number;
   readonly reducedRate: number;

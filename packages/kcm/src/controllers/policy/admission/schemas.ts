@@ -17,7 +17,7 @@ export interface PolicySchemas {
   readonly params?: KindSchema;
 }
 
-export interface SchemaSearch extends PolicySchemas {
+interface SchemaSearch extends PolicySchemas {
   /** The APIs that exist and gave no schema: they are down, or too new to have published one. */
   readonly awaited: readonly string[];
 }

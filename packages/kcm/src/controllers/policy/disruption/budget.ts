@@ -9,7 +9,7 @@ const ALLOWED = 'DisruptionAllowed';
 
 type Status = PodDisruptionBudget['status'];
 
-export interface Assessment {
+interface Assessment {
   readonly status: Status;
   /** Pods whose eviction has timed out. */
   readonly notDeleted: readonly PodView[];

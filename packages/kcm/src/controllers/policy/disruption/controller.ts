@@ -16,10 +16,10 @@ import {
   timestamp,
 } from '@outtree/controller-framework';
 import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
-import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
-import { podsIn, type PodView } from '../../../views/pods.js';
-import { requeueAt } from '../../../common/requeue-at.js';
 import { podChanged } from '../../../common/family.js';
+import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
+import { requeueAt } from '../../../common/requeue-at.js';
+import { podsIn, type PodView } from '../../../views/pods.js';
 import { assess, closed, EVICTION_TIMEOUT_MS, needsScale } from './budget.js';
 import { Owners, type Workload } from './owners.js';
 

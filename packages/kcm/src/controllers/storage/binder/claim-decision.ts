@@ -24,7 +24,7 @@ export type ClaimDecision<V> =
   | { readonly action: 'assign-class'; readonly className: string }
   | { readonly action: 'lose'; readonly notice: Notice };
 
-export interface Offer<V> {
+interface Offer<V> {
   /** The volumes that are reserved for the claim, and the free ones of its class. */
   readonly volumes: readonly V[];
   readonly classes: readonly StorageClass[];

@@ -9,7 +9,7 @@ import { modesDiffer } from './matching.js';
  * - `mismatched`: it never will, as their volume modes differ.
  * - `spurned`: its claim took another volume, so it is free again.
  */
-export type Standing = 'available' | 'binding' | 'mismatched' | 'bound' | 'spurned' | 'released';
+type Standing = 'available' | 'binding' | 'mismatched' | 'bound' | 'spurned' | 'released';
 
 /** `claim` is whichever has the name in the volume's `claimRef`. */
 export function standingOf(
@@ -25,7 +25,7 @@ export function standingOf(
   return wasProvisioned && persistentVolumeReclaimPolicy === 'Delete' ? 'released' : 'spurned';
 }
 
-export type Reclaim =
+type Reclaim =
   | { readonly action: 'none' | 'recycle' }
   | { readonly action: 'fail'; readonly reason: string; readonly message: string };
 

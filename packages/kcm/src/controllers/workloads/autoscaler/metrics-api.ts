@@ -22,7 +22,7 @@ export interface Sample {
 
 export type Samples = ReadonlyMap<string, Sample>;
 
-export interface MetricName {
+interface MetricName {
   readonly name: string;
   readonly selector?: LabelSelector;
 }

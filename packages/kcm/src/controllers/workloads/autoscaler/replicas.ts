@@ -19,7 +19,7 @@ export interface WarmUp {
   readonly readinessDelayMs: number;
 }
 
-export interface PerPodGoal {
+interface PerPodGoal {
   /** A percentage if there is `requestOf`, and else a value for each pod. */
   readonly target: number;
   readonly requestOf?: (pod: PodView) => number;

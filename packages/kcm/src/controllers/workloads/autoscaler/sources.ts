@@ -11,8 +11,8 @@ import {
   type WarmUp,
 } from './replicas.js';
 
-export type MetricSpec = NonNullable<HorizontalPodAutoscaler['spec']['metrics']>[number];
-export type MetricStatus = NonNullable<HorizontalPodAutoscaler['status']['currentMetrics']>[number];
+type MetricSpec = NonNullable<HorizontalPodAutoscaler['spec']['metrics']>[number];
+type MetricStatus = NonNullable<HorizontalPodAutoscaler['status']['currentMetrics']>[number];
 type Target = NonNullable<MetricSpec['pods']>['target'];
 type Current = NonNullable<MetricStatus['pods']>['current'];
 
@@ -24,7 +24,7 @@ export interface Sources {
   readonly kindOf: (reference: Reference) => Promise<Kind>;
 }
 
-export interface Proposal {
+interface Proposal {
   readonly replicas: number;
   readonly status: MetricStatus;
 }

@@ -1,10 +1,10 @@
 import { groupBy, isDeleting } from '@outtree/controller-framework';
 import type { DaemonSet } from '@outtree/controller-framework/kinds';
+import { olderFirst, unlessZero } from '../../../common/family.js';
 import { resolveCount } from '../../../common/int-or-percent.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
-import { olderFirst, unlessZero } from '../../../common/family.js';
 import { type Fit, fitOf } from './placement.js';
 import { isUpdated, targetNodeOf } from './template.js';
 
@@ -26,7 +26,7 @@ export interface Fleet {
   readonly isAvailable: (pod: PodView) => boolean;
 }
 
-export interface Observed {
+interface Observed {
   readonly nodes: readonly NodeView[];
   readonly pods: readonly PodView[];
   /** Of the current revision. */

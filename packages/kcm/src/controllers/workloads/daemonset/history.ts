@@ -9,7 +9,7 @@ import {
   wantedDataOf,
 } from '../revisions.js';
 
-export interface History {
+interface History {
   /** Taken from the stored revision, whoever computed it. */
   readonly hash: string;
   readonly collisionCount: number | undefined;

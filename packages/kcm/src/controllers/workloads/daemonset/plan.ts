@@ -2,7 +2,7 @@ import { isDeleting } from '@outtree/controller-framework';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import type { Fleet, Site } from './fleet.js';
 
-export interface Plan {
+interface Plan {
   /** The nodes that get a new pod. */
   readonly create: readonly string[];
   readonly remove: readonly PodView[];

@@ -18,10 +18,10 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { claimantsIn, selectorOf } from '../../../common/family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { requeueAt } from '../../../common/requeue-at.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
-import { claimantsIn, selectorOf } from '../../../common/family.js';
 import { REVISION, withAnnotations } from './annotations.js';
 import { isRecreate, sizeOf } from './limits.js';
 import { createCurrent, type StoredSet, updateSets } from './replica-sets.js';

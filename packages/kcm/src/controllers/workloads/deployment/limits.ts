@@ -2,7 +2,7 @@ import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds
 import { resolveCount } from '../../../common/int-or-percent.js';
 
 /** The bounds that a Deployment's strategy sets on its pods. */
-export interface Limits {
+interface Limits {
   readonly replicas: number;
   readonly maxTotal: number;
   readonly minAvailable: number;

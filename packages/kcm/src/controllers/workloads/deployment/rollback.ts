@@ -2,7 +2,7 @@ import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds
 import { annotationsOf, numberIn, revisionOf, ROLLBACK_TO } from './annotations.js';
 import { hasTemplateOf, withoutHash } from './template.js';
 
-export interface Rollback<D> {
+interface Rollback<D> {
   /** The Deployment to save, which no longer asks for a rollback. */
   readonly deployment: D;
   readonly type: 'normal' | 'warning';

@@ -12,11 +12,11 @@ import {
   type Setup,
 } from '@outtree/controller-framework';
 import { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
+import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { createPods, deletePods, podFromTemplate } from '../../../common/pod-writes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, waker } from '../availability.js';
-import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';
 import { isActive, type Pass, type Replicated, replicaStatus } from './status.js';
 import { surplusPicker } from './surplus.js';

@@ -6,9 +6,9 @@ import {
   withoutCondition,
 } from '@outtree/controller-framework';
 import type { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
+import { unlessZero } from '../../../common/family.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
-import { unlessZero } from '../../../common/family.js';
 
 export type Replicated = ReplicaSet | ReplicationController;
 

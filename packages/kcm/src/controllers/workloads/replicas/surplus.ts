@@ -10,11 +10,7 @@ import { inScaleDownOrder } from '../../../common/scale-down-order.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { isActive } from './status.js';
 
-export type SurplusPicker = (
-  set: KubeObject,
-  active: readonly PodView[],
-  count: number,
-) => PodView[];
+type SurplusPicker = (set: KubeObject, active: readonly PodView[], count: number) => PodView[];
 
 /** Makes the function that picks which pods of a set go when it has too many. */
 export function surplusPicker(

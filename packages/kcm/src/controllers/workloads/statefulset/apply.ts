@@ -17,7 +17,7 @@ import type { Plan } from './plan.js';
 import type { Slot } from './retention.js';
 
 /** The part of a plan that needs a write. */
-export interface Work {
+interface Work {
   readonly repair: readonly PodView[];
   readonly provide: readonly PodView[];
   readonly create: readonly number[];
@@ -35,7 +35,7 @@ export function workIn(plan: Plan, set: StatefulSet, claims: Claims): Work {
   };
 }
 
-export interface Means {
+interface Means {
   readonly set: StatefulSet;
   readonly claims: Claims;
   readonly versionFor: (ordinal: number) => Version;

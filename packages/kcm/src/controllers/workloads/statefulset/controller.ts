@@ -19,11 +19,11 @@ import {
   PersistentVolumeClaim,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
+import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
-import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
 import { claimRevisions, recordRevision, templateIn } from '../revisions.js';
 import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';

@@ -15,7 +15,7 @@ export interface Slot {
   readonly pod?: KubeObject;
 }
 
-export interface Retention {
+interface Retention {
   /** The claim's new owners. Absent if they are right, or not ours to change. */
   readonly owners?: readonly OwnerReference[];
   /** Something else controls the claim, so the policy cannot apply to it. */

@@ -1,8 +1,8 @@
 import { findCondition, isDeleting } from '@outtree/controller-framework';
 import type { StatefulSet } from '@outtree/controller-framework/kinds';
+import { unlessZero } from '../../../common/family.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
-import { unlessZero } from '../../../common/family.js';
 import { ordinalOf, revisionOf } from './identity.js';
 import { isInRollout, type Snapshot } from './plan.js';
 
