@@ -54,6 +54,8 @@ export const suite: Suite = {
     {
       name: 'Nodes get routes, a taint when stopped, and are deleted when terminated',
       compare: [Node],
+      // Either may try to route to the terminated machine before its Node is deleted.
+      ignoreEvents: ['FailedToCreateRoute'],
       async run(world) {
         const { ec2 } = cloudOf(world).aws;
         await addRoutedMachine(world, 'stays', '10.244.0.0/24');
