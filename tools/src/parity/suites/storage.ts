@@ -8,6 +8,7 @@ import {
 } from '@outtree/controller-framework/kinds';
 import { attachingScenarios } from '../fixtures/storage-attaching.js';
 import { bindingScenarios } from '../fixtures/storage-binding.js';
+import { recycling } from '../fixtures/storage-recycling.js';
 import { remove, untilGone } from '../fixtures/storage-steps.js';
 import {
   addClaim,
@@ -131,5 +132,6 @@ export const suite: Suite = {
         await world.untilEvent('MultipleSELinuxLabels', 'torn');
       },
     },
+    recycling,
   ],
 };
