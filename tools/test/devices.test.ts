@@ -41,6 +41,24 @@ it('removes the finalizer of a freed claim although the reply to the freeing was
     .toBeUndefined();
 });
 
+it('removes the finalizer that an earlier leader left, and not one that the scheduler has just added', async () => {
+  const place = await h.newPlace();
+  const finalizers = ['resource.kubernetes.io/delete-protection'];
+  const addProtected = async (name: string) =>
+    place.client.patch(ResourceClaim, await addClaim(place, name), { metadata: { finalizers } });
+  const finalizersOf = async ({ metadata }: ResourceClaim) =>
+    (await place.client.get(ResourceClaim, metadata))?.metadata.finalizers;
+  const left = await addProtected('left');
+  h.run('resourceclaim-controller');
+  await expect.poll(() => finalizersOf(left)).toBeUndefined();
+
+  const fresh = await addProtected('fresh');
+  const later = await addProtected('later');
+  await place.client.delete(ResourceClaim, later);
+  await expect.poll(() => finalizersOf(later)).toBeUndefined();
+  expect(await finalizersOf(fresh)).toEqual(finalizers);
+});
+
 describe('with a cache that is behind', () => {
   it('keeps the reservation of a pod that it has not seen', async () => {
     const place = await h.newPlace();

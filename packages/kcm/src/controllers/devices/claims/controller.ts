@@ -69,11 +69,18 @@ export const resourceClaims: Controller = defineController({
         });
         await reserveClaims(pod, supply, context);
       });
+    // An earlier leader may have stopped halfway through releasing one of these.
+    let foundAtStart = new WeakSet<ResourceClaim>();
     const releasing = reconcile(claims)
       .named('resource_claim_release')
       .workers(WORKERS)
       .watches(pods, (pod) => byPod.get(keyOf(pod)).map(keyOf), changed(isDone))
-      .with((claim, context) => releaseClaim(claim, pods, context));
+      .onStart(() => {
+        foundAtStart = new WeakSet(claims.list());
+      })
+      .with((claim, context) =>
+        releaseClaim(claim, { pods, inherited: foundAtStart.has(claim) }, context),
+      );
     return [providing, releasing];
   },
 });

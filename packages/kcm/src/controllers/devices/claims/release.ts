@@ -42,7 +42,10 @@ export function afterRelease(
   return { status: { ...claim.status, reservedFor, ...devices }, freed };
 }
 
-/** As a run leaves it that freed the devices and then failed. The scheduler also passes through this. */
+/**
+ * As a run leaves it that freed the devices and was then cut short. The scheduler also passes
+ * through this, and adds the finalizer again if it loses that race.
+ */
 function isUnused(claim: ResourceClaim): boolean {
   const { allocation, reservedFor } = claim.status;
   return hasFinalizer(claim, FINALIZER) && !allocation && !reservedFor?.length;
@@ -50,7 +53,7 @@ function isUnused(claim: ResourceClaim): boolean {
 
 export async function releaseClaim(
   cached: Whole<ResourceClaim>,
-  pods: Store<PodView>,
+  { pods, inherited }: { readonly pods: Store<PodView>; readonly inherited: boolean },
   { client, failures }: Context,
 ): Promise<void> {
   const { namespace } = cached.metadata;
@@ -67,7 +70,7 @@ export async function releaseClaim(
   const { status, freed } = afterRelease(cached, ended);
   const claim = await client.updateStatus(ResourceClaim, cached, status);
   // The next run, which this write triggers, deletes the claim if its pod made it.
-  if (freed || (failures > 0 && isUnused(claim)))
+  if (freed || ((failures > 0 || inherited) && isUnused(claim)))
     return removeFinalizer(client, ResourceClaim, claim, FINALIZER);
 
   // If the owner is gone, the garbage collector deletes the claim.
