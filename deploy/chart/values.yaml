@@ -1,3 +1,6 @@
+# run is the manager. plan and doctor are a Job that runs that command once, and can only read.
+mode: run
+
 image:
   # No image is published. Build deploy/Dockerfile, and push it to a registry of your own.
   repository: registry.invalid/outtree
@@ -15,6 +18,10 @@ cloudConfig: |
 # Further flags. Repeat those of the manager that you replace, above all --cluster-name.
 args: []
 env: []
+extraVolumes: []
+extraVolumeMounts: []
+podAnnotations: {}
+podLabels: {}
 
 # For health and metrics, on the Node's own network.
 port: 10258
@@ -25,7 +32,14 @@ volumeLabels: false
 serviceAccount:
   annotations: {}
 
-# docs/deploying.md has the measurements behind these.
+# The rights of `ccm migrate`, for the ServiceAccount outtree-ccm-migrate. They come close to an
+# administrator's, so turn this off again afterwards.
+migrate:
+  enabled: false
+  # Others who get them, written as in a RoleBinding.
+  subjects: []
+
+# docs/chart.md has the measurements behind these.
 resources:
   requests:
     cpu: 100m
@@ -35,6 +49,9 @@ resources:
 
 nodeSelector:
   node-role.kubernetes.io/control-plane: ''
+
+# Added to the rule that keeps the replicas on separate Nodes.
+affinity: {}
 
 # Only what ccm needs to start a cluster. A toleration without a key would also match a Node that
 # is being drained or scaled down, and the pod would return to it.

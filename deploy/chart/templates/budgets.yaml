@@ -1,3 +1,4 @@
+{{- if not (include "ccm.check" .) -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -22,4 +23,5 @@ spec:
   selector:
     matchLabels:
       app: ebs-csi-controller
+{{- end }}
 {{- end }}

@@ -13,6 +13,11 @@ kind: ClusterRole
 metadata:
   {{- include "ccm.metadata" . | nindent 2 }}
 rules:
+  {{- if include "ccm.check" . }}
+  - apiGroups: ['']
+    resources: [nodes, services{{ if .Values.volumeLabels }}, persistentvolumes{{ end }}]
+    verbs: [list, watch]
+  {{- else }}
   - apiGroups: ['']
     resources: [nodes]
     verbs: [get, list, watch, patch, delete]
@@ -37,6 +42,7 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -45,8 +51,9 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: outtree-ccm
+  name: {{ include "ccm.name" . }}
 {{ include "ccm.subjects" . }}
+{{- if not (include "ccm.check" .) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -77,3 +84,4 @@ roleRef:
   kind: Role
   name: outtree-ccm
 {{ include "ccm.subjects" . }}
+{{- end }}

@@ -1,12 +1,10 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { get } from 'node:https';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Taints } from '@outtree/cloud-provider-api';
 import { isDeleting } from '@outtree/controller-framework';
-import { ConfigMap, Lease, Node, Pod, Service } from '@outtree/controller-framework/kinds';
+import { Lease, Node, Pod, Service } from '@outtree/controller-framework/kinds';
 import {
   freePort,
   Kubelets,
@@ -19,7 +17,7 @@ import {
 import { beforeAll, expect, test } from 'vitest';
 import { startCloud, type TestCloud } from '../../src/cloud.js';
 import { kcmCommand } from '../../src/managers.js';
-import { ourBinary } from '../../src/programs.js';
+import { containerOf } from './container.js';
 import { enforcePolicies } from './iam.js';
 import { ALERTS, CHART, DASHBOARD_QUERIES, helm } from './tools.js';
 
@@ -80,37 +78,14 @@ const pods = async () =>
   (await cluster.client.list(Pod, { namespace })).filter((pod) => !isDeleting(pod));
 const placed = async () => (await pods()).flatMap(({ spec }) => spec.nodeName ?? []).sort();
 
-/** Runs the pod's container as a process. Only what a kubelet would mount or isolate is replaced. */
-async function startContainer({ metadata, spec }: Pod) {
-  const { command, args = [], volumeMounts } = spec.containers[0]!;
-  expect(command).toEqual(['ccm']);
-  const mounted = await cluster.client.get(ConfigMap, {
-    namespace,
-    name: spec.volumes![0]!.configMap!.name!,
-  });
-  for (const [name, content] of Object.entries(mounted!.data!))
-    writeFileSync(join(cluster.folder, `mounted-${name}`), content);
-  const bound = ['--bound-object-kind=Pod', `--bound-object-name=${metadata.name}`];
-  const token = await cluster.kubectl(
-    'create',
-    'token',
-    spec.serviceAccountName!,
-    '-n',
-    namespace,
-    ...bound,
-  );
-  const kubeconfig = join(cluster.folder, `${metadata.name}.conf`);
-  const template = readFileSync(cluster.kubeconfigFor('prometheus'), 'utf8');
-  writeFileSync(kubeconfig, template.replace(cluster.tokenOf('prometheus'), token.trim()));
+/** Runs the pod's container as a process, on a port of its own. */
+async function startContainer(pod: Pod) {
+  const { metadata, spec } = pod;
+  const { args, kubeconfig } = await containerOf(cluster, pod);
   const port = await freePort();
-  const own = args.map((arg) =>
-    arg.replace(`${volumeMounts![0]!.mountPath}/`, `${cluster.folder}/mounted-`),
-  );
-  const running = startProcess(
-    process.execPath,
-    [ourBinary('ccm'), ...own, `--kubeconfig=${kubeconfig}`, ...serving(kubeconfig, port)],
-    { env: cloud.aws.env },
-  );
+  const running = startProcess(process.execPath, [...args, ...serving(kubeconfig, port)], {
+    env: cloud.aws.env,
+  });
   cluster.onStop(() => running.stop());
   containers.set(metadata.name, { process: running, port });
   const { startupProbe, livenessProbe, readinessProbe } = spec.containers[0]!;

@@ -1,20 +1,24 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import type { Deployment, Pod } from '@outtree/controller-framework/kinds';
+import type { Pod } from '@outtree/controller-framework/kinds';
 import { findProgram, pinnedProgram } from '@outtree/controller-framework/testing';
 import { expect, test } from 'vitest';
-import { parse, parseAllDocuments, stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { manifestIn, ROOT } from '../../src/packaging/workspace.js';
-import { CHART, helm, inRepository, readDeployFile, run, temporaryFolder } from './tools.js';
+import {
+  CHART,
+  helm,
+  inRepository,
+  objectsIn,
+  ofKind,
+  readDeployFile,
+  render,
+  run,
+  temporaryFolder,
+} from './tools.js';
 
-const render = (...args: string[]) =>
-  helm('template', 'ccm', CHART, '--kube-version=1.34.3', ...args);
 const kustomize = async (folder: string) =>
   run(await findProgram('kubectl'), ['kustomize', folder]);
-const objectsIn = (text: string) =>
-  parseAllDocuments(text).map((document) => document.toJS() as Deployment);
-const ofKind = (text: string, wanted: string) =>
-  objectsIn(text).filter(({ kind }) => kind === wanted);
 
 test('the kustomize base is the chart with its defaults', async () => {
   await helm('lint', '--strict', CHART, '--kube-version=1.34.3');
@@ -22,28 +26,6 @@ test('the kustomize base is the chart with its defaults', async () => {
   await expect(rendered).toMatchFileSnapshot(inRepository('deploy/kustomize/ccm/ccm.yaml'));
   const built = objectsIn(await kustomize(inRepository('deploy/kustomize/ccm')));
   expect(new Set(built)).toEqual(new Set(objectsIn(rendered)));
-});
-
-test.each([
-  ['replica=3', 'replica'],
-  ['tolerations[0].operator=Exists', 'key'],
-])('the chart refuses the value %s', async (value, cause) => {
-  await expect(render(`--set=${value}`)).rejects.toThrow(`'${cause}'`);
-});
-
-test('a cloud config and arguments reach the pod as they were written', async () => {
-  const values = {
-    cloudConfig: '  [Global]\r\n\tZone = "a" # b: {{ c }}',
-    args: ['--tags=a=b: #c'],
-  };
-  const file = join(temporaryFolder(), 'values.yaml');
-  writeFileSync(file, JSON.stringify(values));
-  const rendered = await render(`--values=${file}`);
-  expect(ofKind(rendered, 'ConfigMap')).toMatchObject([
-    { data: { 'cloud.conf': values.cloudConfig } },
-  ]);
-  const [deployment] = ofKind(rendered, 'Deployment');
-  expect(deployment?.spec.template.spec?.containers[0]?.args?.at(-1)).toBe(values.args[0]);
 });
 
 test("the EBS CSI controller gets ccm's budget and tolerations", async () => {

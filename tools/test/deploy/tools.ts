@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import type { Deployment } from '@outtree/controller-framework/kinds';
 import { onTestFinished } from 'vitest';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { findDeployTool } from '../../src/programs.js';
 
 export const inRepository = (path: string) =>
@@ -27,6 +28,13 @@ export async function run(program: string, args: string[], env: NodeJS.ProcessEn
 
 export const helm = async (...args: string[]) =>
   run(await findDeployTool('helm'), [...args, '--namespace=kube-system']);
+
+export const render = (...args: string[]) =>
+  helm('template', 'ccm', CHART, '--kube-version=1.34.3', ...args);
+export const objectsIn = (text: string) =>
+  parseAllDocuments(text).map((document) => document.toJS() as Deployment);
+export const ofKind = (text: string, wanted: string) =>
+  objectsIn(text).filter(({ kind }) => kind === wanted);
 
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'outtree-deploy-'));
