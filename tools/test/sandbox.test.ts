@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { startProcess } from '@outtree/controller-framework/testing';
 import { beforeAll, it, type TestContext } from 'vitest';
+import { pasteAfter, shellBlocksIn } from './guides.js';
 
 const MAIN = 'tools/dist/sandbox/main.js';
 
@@ -29,36 +30,21 @@ const descendants = (pid: number) =>
     .map((line) => line.trim().split(/\s+/).map(Number))
     .flatMap(([child = 0, parent]) => (parent === pid ? [child] : []));
 
-async function start({ onTestFinished }: TestContext, ...args: string[]) {
+async function start(context: TestContext, ...args: string[]) {
   const sandbox = startProcess(process.execPath, [MAIN, ...args]);
-  onTestFinished(() => sandbox.stop('SIGTERM').then(() => undefined));
+  context.onTestFinished(() => sandbox.stop('SIGTERM').then(() => undefined));
   await sandbox.waitFor('it has shown all', () => sandbox.output().includes('Ctrl-C'), {
     timeoutMs: 360_000,
   });
 
-  /** Runs commands as a user would in the other terminal, and fails at the first that does. */
-  async function paste(commands: string) {
-    const script = [
-      /export .*/.exec(sandbox.output())![0],
-      'cd "$(dirname "$KUBECONFIG")"',
-      `trap 'kill -9 $(jobs -p) || true' EXIT`,
-      commands,
-    ];
-    const shell = startProcess('bash', ['-exo', 'pipefail', '-c', script.join('\n')]);
-    onTestFinished(() => shell.stop('SIGTERM').then(() => undefined));
-    if ((await shell.exited) !== 0) throw new Error(shell.output());
-    return shell.output();
-  }
+  const exportLine = /export .*/.exec(sandbox.output())![0];
+  const paste = (commands: string) => pasteAfter(exportLine, commands, context);
   return { sandbox, paste };
 }
 
 function commandsIn(page: string) {
-  const blocks = [...readFileSync(page, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)];
   // Both guides run at once, so a plan can show work that the other has just caused.
-  return blocks
-    .map(([, block]) => block)
-    .join('')
-    .replace(/^[kc]cm plan$/gm, 'until $&; do sleep 1; done');
+  return shellBlocksIn(page).replace(/^[kc]cm plan$/gm, 'until $&; do sleep 1; done');
 }
 
 it.concurrent(

@@ -9,6 +9,13 @@ const GIVEN = '"$@"';
 /** Kubernetes 1.25 would otherwise take kcm's Lease. */
 const CCM_LEASE = '--leader-elect-resource-name=cloud-controller-manager';
 
+interface LauncherOptions {
+  /** Upstream's managers are installed only if they are asked for. */
+  readonly withUpstream?: boolean;
+  /** `ccm migrate` needs more rights than the manager's own. */
+  readonly asAdministrator?: boolean;
+}
+
 function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
@@ -23,12 +30,13 @@ function scriptFor({ program, args, env = {} }: ManagerCommand): string {
 
 /**
  * Writes scripts that run kubectl and the managers on this sandbox, and resolves to the shell
- * command that puts them on PATH. Upstream's managers are installed only if they are asked for.
+ * command that puts them on PATH.
  */
 export async function writeLaunchers(
   { cluster, cloud }: Sandbox,
-  { withUpstream }: { readonly withUpstream: boolean },
+  { withUpstream, asAdministrator }: LauncherOptions = {},
 ): Promise<string> {
+  const identity = asAdministrator ? [`--kubeconfig=${cluster.kubeconfig}`] : [];
   const launchers: Record<string, ManagerCommand> = {
     kubectl: {
       program: await findProgram('kubectl'),
@@ -36,7 +44,7 @@ export async function writeLaunchers(
       env: { KUBECONFIG: cluster.kubeconfig },
     },
     kcm: await kcmCommand('ours', cluster, KCM_FLAGS, [GIVEN]),
-    ccm: await ccmCommand('ours', cluster, cloud, CCM_FLAGS, [GIVEN]),
+    ccm: await ccmCommand('ours', cluster, cloud, [...CCM_FLAGS, ...identity], [GIVEN]),
     ...(withUpstream && {
       'upstream-kcm': await kcmCommand('upstream', cluster, [...KCM_FLAGS, GIVEN]),
       'upstream-ccm': await ccmCommand('upstream', cluster, cloud, [

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '@outtree/controller-framework';
-import { waitFor } from '@outtree/controller-framework/testing';
 import { writeLaunchers } from './launchers.js';
+import { migrationSteps } from './migration-steps.js';
 import { type Sandbox, startSandbox } from './sandbox.js';
+import { type Step, takeStep } from './step.js';
 import { steps } from './steps.js';
-
-const STEP_TIMEOUT_MS = 120_000;
 
 let sandbox: Sandbox | undefined;
 let stopping = false;
@@ -30,13 +29,10 @@ function managerFailure({ managers }: Sandbox): Promise<never> {
   );
 }
 
-async function showSteps(started: Sandbox): Promise<void> {
-  for (const step of steps) {
+async function showSteps(started: Sandbox, shown: readonly Step[]): Promise<void> {
+  for (const step of shown) {
     console.log(`\n${step.title}`);
-    await step.act?.(started);
-    const lines = await waitFor('that result', () => step.observe(started), {
-      timeoutMs: STEP_TIMEOUT_MS,
-    });
+    const lines = await takeStep(step, started);
     console.log(lines.join('\n').replace(/^/gm, '  '));
   }
 }
@@ -46,13 +42,22 @@ async function explain(started: Sandbox): Promise<void> {
   console.log(`
 The cluster is running. In another terminal:
 
-  ${await writeLaunchers(started, { withUpstream: false })}
+  ${await writeLaunchers(started)}
   kubectl get nodes,services,pods
   kcm plan
   ccm doctor
 
 AWS is at ${cloud.aws.url}, and the cloud config is ${cloud.configFile}.
 The logs are ${join(cluster.folder, '*.log')}. Ctrl-C stops it all.`);
+}
+
+async function explainMigration(started: Sandbox): Promise<void> {
+  console.log(`
+The cluster is running. In another terminal:
+
+  ${await writeLaunchers(started, { asAdministrator: true })}
+
+Then follow docs/ebs-migration.md there. Ctrl-C stops the cluster.`);
 }
 
 async function leaveManagersToUser(started: Sandbox): Promise<void> {
@@ -73,17 +78,18 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 }
 
 try {
-  const options = { once: { type: 'boolean' }, swap: { type: 'boolean' } } as const;
-  const { once, swap } = parseArgs({ options }).values;
+  const flag = { type: 'boolean' } as const;
+  const { once, swap, ebs } = parseArgs({ options: { once: flag, swap: flag, ebs: flag } }).values;
+  if (swap && ebs) throw new Error('give --swap or --ebs, not both');
   sandbox = await startSandbox((step) => console.log(step));
   const failure = managerFailure(sandbox);
-  await Promise.race([showSteps(sandbox), failure]);
+  await Promise.race([showSteps(sandbox, ebs ? migrationSteps : steps), failure]);
   if (once) {
     console.log('\nAll of it holds.');
     await exit(0);
   }
   if (swap) await leaveManagersToUser(sandbox);
-  else await Promise.all([explain(sandbox), failure]);
+  else await Promise.all([(ebs ? explainMigration : explain)(sandbox), failure]);
 } catch (error) {
   // Ctrl-C reaches the children too, and their ending must not pass for a failure.
   await new Promise((resolve) => setTimeout(resolve, 100));

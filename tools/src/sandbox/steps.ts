@@ -8,7 +8,7 @@ import { movedVolume, provisionedVolume } from './volume-steps.js';
 const EXAMPLES = fileURLToPath(new URL('../../../examples', import.meta.url));
 const NODE_COUNT = 3;
 
-const initialisedNodes: Step = {
+export const initialisedNodes: Step = {
   title: 'ccm initialises the Nodes from EC2',
   async act({ cloud }) {
     const { zones } = cloud.network;
