@@ -23,7 +23,7 @@ const withoutGeneratedClients = {
  */
 export function bundleOptions(folder) {
   return {
-    entryPoints: [join(folder, 'src/main.ts')],
+    entryPoints: [join(folder, 'src/entry.ts')],
     bundle: true,
     splitting: true,
     format: 'esm',

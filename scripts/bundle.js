@@ -1,4 +1,4 @@
-// Bundles each named package's src/main.ts. Unbundled, the Kubernetes and AWS clients
+// Bundles each named package's src/entry.ts. Unbundled, the Kubernetes and AWS clients
 // take several times longer to load and hold several times the memory.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';

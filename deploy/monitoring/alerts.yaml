@@ -20,6 +20,18 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: 'No replica of {{ $labels.job }} holds the Lease {{ $labels.name }}. See who does.'
+      - alert: OuttreeNotReady
+        expr: min by (job, name) (kubernetes_healthcheck{job=~"kube-controller-manager|outtree-ccm", type="readyz"}) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'A replica of {{ $labels.job }} fails the readiness check {{ $labels.name }}, so it cannot do all its work. Its log gives the cause.'
+      - alert: OuttreeWatchFailing
+        expr: max by (job, resource) (cache_failing_seconds{job=~"kube-controller-manager|outtree-ccm"}) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.job }} cannot list or watch {{ $labels.resource }}, so it misses their changes. Its log gives the cause.'
       - alert: OuttreeApiServerErrors
         expr: |
           sum by (job) (rate(rest_client_requests_total{job=~"kube-controller-manager|outtree-ccm", code=~"401|5..|<error>"}[5m]))

@@ -43,7 +43,7 @@ async function crippledKcm(edits: Record<string, [line: string, replacement: str
         }),
     })),
   });
-  return join(folder, 'main.mjs');
+  return join(folder, 'entry.mjs');
 }
 
 it('holds under a few seeded schedules', TIMEOUT, async () => {

@@ -73,7 +73,7 @@ it('serves health to all, and the rest only to those who may read it', async () 
   const fetch = await serve(...delegated(), '--disabled-metrics=workqueue_adds_total');
   for (const path of ['/healthz', '/livez', '/readyz'])
     expect(await fetch(path)).toMatchObject({ status: 200, body: 'ok' });
-  expect((await fetch('/healthz?verbose')).body).toContain('[+]watch-namespaces ok');
+  expect((await fetch('/readyz?verbose')).body).toContain('[+]watch-namespaces ok');
   const statuses = (path: string) =>
     Promise.all(
       [

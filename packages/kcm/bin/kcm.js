@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import '../bundle/main.js';
+import '../bundle/entry.js';

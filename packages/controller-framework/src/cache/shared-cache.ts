@@ -2,7 +2,7 @@ import { collectionPath, type Selection, selectionQuery, withQuery } from '../cl
 import type { Requester } from '../client/requester.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import type { Cancel } from '../support/clock.js';
-import { getOrCreate } from '../values/maps.js';
+import { getOrCreate, groupBy } from '../values/maps.js';
 import type { KubeObject } from '../values/object.js';
 import { keepMetadata, type Project } from './mirror.js';
 import type { Store } from './store.js';
@@ -39,13 +39,18 @@ export class SharedCache {
       help: 'Objects in the cache.',
       labelNames,
     });
+    const failing = metrics.gauge({
+      name: 'cache_failing_seconds',
+      help: 'How long listing or watching has failed without a break.',
+      labelNames,
+    });
     metrics.beforeScrape(() => {
-      lag.reset();
-      objects.reset();
-      for (const watch of [...this.#watches.values()].sort((a, b) => a.lagMs - b.lagMs)) {
-        const labels = { resource: resourceName(watch.kind) };
-        lag.set(labels, watch.lagMs / 1000);
-        objects.inc(labels, watch.mirror.filled?.size ?? 0);
+      for (const gauge of [lag, objects, failing]) gauge.reset();
+      const byResource = groupBy([...this.#watches.values()], ({ kind }) => resourceName(kind));
+      for (const [resource, watches] of byResource) {
+        lag.set({ resource }, Math.max(...watches.map(({ lagMs }) => lagMs)) / 1000);
+        failing.set({ resource }, Math.max(...watches.map(({ failingMs }) => failingMs)) / 1000);
+        for (const { mirror } of watches) objects.inc({ resource }, mirror.filled?.size ?? 0);
       }
     });
   }

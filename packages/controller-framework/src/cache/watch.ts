@@ -8,6 +8,7 @@ import type { Clock } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
 import { sharedAbortController, withChildAbort, withTimeout } from '../support/signals.js';
+import { Trouble } from '../support/trouble.js';
 import { keyOf } from '../values/object.js';
 import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
 import { type Frame, readFrames } from './frames.js';
@@ -24,7 +25,6 @@ const SILENCE_AFTER_WRITE_MS = 30_000;
 const DOUBTED_LISTS = 3;
 /** Listing this many costs little more than asking whether there is anything new. */
 const FEW_OBJECTS = 100;
-const UNHEALTHY_AFTER_MS = 60_000;
 
 /** Ends the current request so that the loop can take its next step. It is no failure. */
 class Interruption extends Error {}
@@ -45,12 +45,12 @@ export class Watch {
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #writes: AwaitedWrites;
+  readonly #trouble: Trouble;
   readonly #stopped = sharedAbortController();
   #step: AbortController | undefined;
   #needsList = true;
   #heardAt = 0;
   #staleLists = 0;
-  #trouble: { readonly since: number; readonly cause: string } | undefined;
   #catchUps: CatchUp[] = [];
 
   constructor(requester: Requester, kind: Kind, selection: Selection) {
@@ -60,21 +60,23 @@ export class Watch {
     this.#requester = requester;
     this.#clock = clock;
     this.#log = log.with({ resource: resourceName(kind) });
+    this.#trouble = new Trouble(clock);
     this.mirror = new Mirror(kind, this.#log);
     this.#writes = new AwaitedWrites(this.mirror, selection);
   }
 
   /** Set from a failure until the server is next heard from. */
   get lastError(): string | undefined {
-    return this.#trouble?.cause;
+    return this.#trouble.cause;
   }
 
-  /** Why the watch has made no progress for a minute, if it has not. */
+  get failingMs(): number {
+    return this.#trouble.lastedMs;
+  }
+
+  /** Why its stores cannot be relied on, if they cannot. */
   get problem(): string | undefined {
-    const trouble = this.#trouble;
-    return trouble && this.#clock.monotonic() - trouble.since > UNHEALTHY_AFTER_MS
-      ? trouble.cause
-      : undefined;
+    return this.mirror.filled ? this.#trouble.lasting : (this.lastError ?? 'it is being listed');
   }
 
   /** How long the oldest write has waited to be seen. */
@@ -162,11 +164,10 @@ export class Watch {
   }
 
   #fail(error: unknown): void {
-    this.#trouble = {
-      since: this.#trouble?.since ?? this.#clock.monotonic(),
-      cause: messageOf(error),
-    };
-    this.#log.error(error, 'Cannot watch; retrying');
+    this.#trouble.note(messageOf(error));
+    // An outage fails every watch alike, and one line says that.
+    const { log } = this.#requester.connection.instruments;
+    log.error(error, 'Cannot watch; retrying', {}, { resource: resourceName(this.kind) });
   }
 
   async #list(signal: AbortSignal): Promise<void> {
@@ -205,7 +206,7 @@ export class Watch {
 
   async #watch(signal: AbortSignal): Promise<void> {
     const startedAt = this.#clock.monotonic();
-    const brief = this.#trouble !== undefined || this.#catchUps.length > 0;
+    const brief = this.lastError !== undefined || this.#catchUps.length > 0;
     const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
     await withTimeout(
       this.#clock,
@@ -251,8 +252,8 @@ export class Watch {
 
   #heard(): void {
     this.#heardAt = this.#clock.monotonic();
-    if (this.#trouble) this.#log.info('Watching again');
-    this.#trouble = undefined;
+    if (this.lastError !== undefined) this.#log.verbose(3, 'Watching again');
+    this.#trouble.end();
   }
 
   #caughtUp(isOver: (catchUp: CatchUp) => boolean): void {

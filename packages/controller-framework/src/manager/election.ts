@@ -9,10 +9,13 @@ import { Lease } from '../kinds/cluster.js';
 import type { Whole } from '../kinds/kind.js';
 import { jitter } from '../support/backoff.js';
 import { type Clock, untilWoken } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
 import { withTimeout } from '../support/signals.js';
+import { Trouble } from '../support/trouble.js';
 import { keyOf, type ObjectName } from '../values/object.js';
 import { microTimestamp } from '../values/time.js';
+import { assertMayTake } from './lease-rights.js';
 
 const RELEASE_TIMEOUT_MS = 2000;
 
@@ -31,6 +34,9 @@ export class Election {
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #status: { set(value: number): void };
+  readonly #trouble: Trouble;
+  /** Whether an attempt has shown that we could take the Lease. */
+  #isEligible = false;
   #lease: Whole<Lease> | undefined;
   /** Expiry counts from here, on our own clock, because the holder's may differ. */
   #changeSeenAt = 0;
@@ -42,6 +48,7 @@ export class Election {
     this.#requester = requester;
     this.#clock = clock;
     this.#log = log.with({ lease: keyOf(settings.lease) });
+    this.#trouble = new Trouble(clock);
     const help = '1 while this process holds the Lease, and 0 while it stands by.';
     this.#status = metrics
       .gauge({ name: 'leader_election_master_status', help, labelNames: ['name'] })
@@ -53,18 +60,30 @@ export class Election {
     return this.#lease;
   }
 
+  get name(): string {
+    return this.#settings.lease.name;
+  }
+
+  get isLeading(): boolean {
+    return this.#clock.monotonic() < this.#leadsUntil;
+  }
+
+  /** Why this candidate could not take the Lease if it were free. */
+  get problem(): string | undefined {
+    return this.#isEligible ? this.#trouble.lasting : (this.#trouble.cause ?? 'it is being read');
+  }
+
   /** Throws once the renew deadline has passed, also in a process that was paused until now. */
   readonly assertLeading = (): void => {
-    if (this.#clock.monotonic() >= this.#leadsUntil) throw this.#lost();
+    if (!this.isLeading) throw this.#lost();
   };
 
-  /** Resolves once the Lease is ours. `onWait` is called if the first attempt does not get it. */
-  async acquire(signal: AbortSignal, onWait: () => void): Promise<void> {
-    if (!(await this.#attempt(signal))) {
-      this.#log.info('Standing by', { leader: this.#lease?.spec.holderIdentity });
-      onWait();
-      await this.#standBy(signal);
-    }
+  /**
+   * Resolves once the Lease is ours. If the first attempt does not get it, `warmUp` is called, and
+   * resolves once this replica could do the work.
+   */
+  async acquire(signal: AbortSignal, warmUp: () => Promise<unknown>): Promise<void> {
+    if (!(await this.#attempt(signal))) await this.#standBy(signal, warmUp());
     this.#status.set(1);
     this.#log.info('Became the leader', { identity: this.identity });
   }
@@ -88,7 +107,7 @@ export class Election {
 
   /** Stops leading, and tells the standbys that they need not wait. */
   async release(): Promise<void> {
-    const wasLeading = this.#clock.monotonic() < this.#leadsUntil;
+    const wasLeading = this.isLeading;
     this.#leadsUntil = -Infinity;
     this.#status.set(0);
     if (!wasLeading) return;
@@ -118,7 +137,7 @@ export class Election {
   }
 
   /** The watch makes a takeover prompt. Polling covers for a watch that is slow or forbidden. */
-  async #standBy(signal: AbortSignal): Promise<void> {
+  async #standBy(signal: AbortSignal, warm: Promise<unknown>): Promise<void> {
     const { lease, retryMs } = this.#settings;
     const watch = new Watch(this.#requester, Lease, {
       namespace: lease.namespace,
@@ -133,8 +152,21 @@ export class Election {
       if (freed) wakeIfFree?.();
     });
     void watch.run();
+
+    // Operators stop the other manager on this line, so it has to mean that we can take over.
+    let stage: 'cold' | 'warm' | 'over' = 'cold';
+    const announce = (): void => {
+      if (stage !== 'warm' || this.#trouble.cause !== undefined) return;
+      stage = 'over';
+      this.#log.info('Standing by', { leader: this.#lease?.spec.holderIdentity });
+    };
+    void warm.then(() => {
+      if (stage === 'cold' && !signal.aborted) stage = 'warm';
+      announce();
+    });
     try {
       do {
+        announce();
         const untilExpiry = this.#expiresAt() - this.#clock.monotonic();
         const waitMs = Math.min(jitter(retryMs, 0.2), untilExpiry > 0 ? untilExpiry : Infinity);
         await untilWoken(signal, (wake) =>
@@ -143,6 +175,7 @@ export class Election {
         freed = false;
       } while (!(await this.#attempt(signal)));
     } finally {
+      stage = 'over';
       watch.stop();
     }
   }
@@ -158,15 +191,23 @@ export class Election {
       leading ? this.#leadsUntil - startedAt : Infinity,
     );
     try {
-      const won = await withTimeout(this.#clock, timeoutMs, parent, (signal) =>
-        this.#claim(new Client({ requester: this.#requester, signal }), leading),
-      );
-      this.#leadsUntil = won ? startedAt + renewDeadlineMs : -Infinity;
-      return won;
+      const won = await withTimeout(this.#clock, timeoutMs, parent, async (signal) => {
+        const client = new Client({ requester: this.#requester, signal });
+        const claimed = await this.#claim(client, leading).catch(
+          ignoring(isConflict, isAlreadyExists),
+        );
+        if (!claimed && !this.#isEligible) await assertMayTake(client, this.#settings.lease);
+        return claimed;
+      });
+      // A lost race leaves the deadline as it is, since the next attempt may find the Lease ours.
+      if (won !== undefined) this.#leadsUntil = won ? startedAt + renewDeadlineMs : -Infinity;
+      this.#isEligible = true;
+      this.#trouble.end();
+      return won ?? false;
     } catch (error) {
       parent.throwIfAborted();
-      if (!isConflict(error) && !isAlreadyExists(error))
-        this.#log.error(error, 'Cannot reach the Lease; retrying');
+      this.#trouble.note(messageOf(error));
+      this.#log.error(error, 'Cannot reach the Lease; retrying');
       return false;
     }
   }

@@ -51,6 +51,7 @@ export async function lead(
         cachesAreOlder = true;
         for (const controller of controllers) controller.standBy();
         manager.cache.start();
+        return Promise.all(manager.controllers.map(({ cache }) => cache.synced()));
       });
       if (election?.lease) {
         events.normal(election.lease, 'LeaderElection', `${election.identity} became leader`);

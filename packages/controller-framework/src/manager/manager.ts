@@ -5,7 +5,6 @@ import type { Connection } from '../client/connection.js';
 import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
-import { resourceName } from '../kinds/kind.js';
 import { DefinedLoop } from '../runtime/loop.js';
 import type { Failure } from '../runtime/runner.js';
 import type { Clock } from '../support/clock.js';
@@ -103,17 +102,6 @@ export class Manager {
         controller.run(term, wasStandingBy ? controller.cache.requiredWatches.map(catchUp) : []),
       ),
     );
-  }
-
-  /** What has stopped making progress, by the name of the part. */
-  get problems(): Map<string, string | undefined> {
-    const watches = this.controllers.flatMap(({ cache }) => cache.requiredWatches);
-    const problems = new Map(this.controllers.map(({ name, problem }) => [name, problem]));
-    for (const { kind, problem } of watches) {
-      const name = `watch-${resourceName(kind)}`;
-      problems.set(name, problems.get(name) ?? problem);
-    }
-    return problems;
   }
 
   get failures(): (Failure & { readonly controller: string; readonly queue: string })[] {

@@ -1,15 +1,17 @@
+import { setMaxListeners } from 'node:events';
 import { Client } from '../client/client.js';
 import { Settings } from '../flags/settings.js';
+import { stopSignal } from '../signals.js';
 import { type Clock, systemClock } from '../support/clock.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { Logger } from '../support/logger.js';
 import { Metrics } from '../support/metrics.js';
-import { withChildAbort } from '../support/signals.js';
 import { didYouMean } from '../support/suggest.js';
 import { tuneV8 } from '../support/v8-tuning.js';
 import type { Command } from './command.js';
 import { readElectionSettings } from './election-flags.js';
 import { Election } from './election.js';
+import { Health } from './health.js';
 import { commandHelp, programHelp } from './help.js';
 import { assignLeases, migrationFlags, readMigration } from './leader-migration.js';
 import { lead } from './lead.js';
@@ -34,10 +36,10 @@ export async function runProgram<Shared>(
   program: Program<Shared>,
   options: RunOptions,
 ): Promise<number> {
+  const signal = AbortSignal.any([options.signal]);
+  setMaxListeners(0, signal);
   try {
-    return await withChildAbort(options.signal, ({ signal }) =>
-      dispatch(program, { ...options, signal }),
-    );
+    return await dispatch(program, { ...options, signal });
   } catch (error) {
     options.stderr(`${program.name}: ${messageOf(error).replace(/\s*\p{Cc}+\s*/gu, ' ')}\n`);
     return 1;
@@ -47,15 +49,11 @@ export async function runProgram<Shared>(
 /** Runs a program as this process, with its arguments and signals, and then exits. */
 export async function main<Shared>(program: Program<Shared>): Promise<never> {
   tuneV8();
-  const stop = new AbortController();
-  // A second signal finds no handler, and kills the process.
-  for (const name of ['SIGTERM', 'SIGINT'])
-    process.once(name, () => stop.abort(new Error(`stopped by ${name}`)));
   // A reader such as `head` may close its end first.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const code = await runProgram(program, {
     args: process.argv.slice(2),
-    signal: stop.signal,
+    signal: stopSignal(),
     stdout: (text) => process.stdout.write(text),
     stderr: (text) => process.stderr.write(text),
   });
@@ -169,13 +167,19 @@ async function runControllers<Shared>(session: Session<Shared>): Promise<number>
   if (migration && !electionSettings)
     instruments.log.warn('Leader migration has no effect without --leader-elect');
   try {
+    signal.throwIfAborted();
     const manager = await session.manager();
     const seats = electionSettings
       ? assignLeases(manager.controllers, electionSettings, migration, instruments.log).map(
           ({ lease, controllers }) => ({ election: new Election(requester, lease), controllers }),
         )
       : [{ election: undefined, controllers: manager.controllers }];
-    await serve(session, manager);
+    const health = new Health(
+      manager.controllers,
+      seats.flatMap(({ election }) => election ?? []),
+    );
+    session.onExit(health.report(instruments));
+    await serve(session, { manager, health });
     instruments.log.info('Starting', { version: program.version });
     await lead({ manager, seats, requester, source: session.component }, signal);
   } catch (error) {

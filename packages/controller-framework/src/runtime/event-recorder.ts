@@ -58,10 +58,12 @@ export class EventRecorder {
       await this.#deliver(series).catch((error: unknown) => {
         if (signal.aborted || isNamespaceGone(error)) return;
         const { reason, target } = series.latest;
-        requester.connection.instruments.log.error(error, 'Dropped an event', {
-          reason,
-          object: target.name,
-        });
+        requester.connection.instruments.log.error(
+          error,
+          'Dropped an event',
+          {},
+          { reason, object: target.name },
+        );
       });
     }
     this.#sending = undefined;

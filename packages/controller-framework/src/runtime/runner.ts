@@ -165,7 +165,7 @@ export class Runner {
     if (delayMs !== undefined) this.#runAgain(key, delayMs);
     if (isRace(error) && failures < 10)
       log.verbose(4, 'Lost a race; retrying', { key, err: error });
-    else log.error(error, 'Reconcile failed', { key, nextRetry });
+    else log.error(error, 'Reconcile failed', { key }, { nextRetry });
   }
 
   #runAgain(key: string, delayMs: number): void {

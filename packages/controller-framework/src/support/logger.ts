@@ -1,6 +1,7 @@
 import { stringifyJson } from '../values/json.js';
 import type { Clock } from './clock.js';
 import { messageOf } from './errors.js';
+import { Repeats } from './repeats.js';
 
 type LogFields = Readonly<Record<string, unknown>>;
 type Severity = 'I' | 'W' | 'E';
@@ -18,15 +19,17 @@ interface LogSettings {
 export class Logger {
   readonly #settings: LogSettings;
   readonly #fields: LogFields;
+  readonly #repeats: Repeats;
 
-  constructor(settings: LogSettings, fields: LogFields = {}) {
+  constructor(settings: LogSettings, fields: LogFields = {}, repeats = new Repeats()) {
     this.#settings = settings;
     this.#fields = fields;
+    this.#repeats = repeats;
   }
 
   /** A logger that adds these fields to every line. */
   with(fields: LogFields): Logger {
-    return new Logger(this.#settings, { ...this.#fields, ...fields });
+    return new Logger(this.#settings, { ...this.#fields, ...fields }, this.#repeats);
   }
 
   info(message: string, fields?: LogFields): void {
@@ -42,8 +45,17 @@ export class Logger {
     this.#write('W', 0, message, fields);
   }
 
-  error(error: unknown, message: string, fields?: LogFields): void {
-    this.#write('E', 0, message, { err: messageOf(error), ...fields });
+  /**
+   * The same error is logged once a minute, with the number of `repeats` since, and in between only
+   * at `-v=4`. Lines that differ in `details` alone count as the same.
+   */
+  error(error: unknown, message: string, fields?: LogFields, details?: LogFields): void {
+    const err = messageOf(error);
+    const identity = stringifyJson([message, err, this.#fields, fields]);
+    const repeats = this.#repeats.admit(identity, this.#settings.clock.monotonic());
+    const all = { err, ...fields, ...details };
+    if (repeats === undefined) this.verbose(4, message, all);
+    else this.#write('E', 0, message, { ...all, repeats: repeats || undefined });
   }
 
   #write(severity: Severity, level: number, message: string, fields?: LogFields): void {

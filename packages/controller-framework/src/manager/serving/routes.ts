@@ -1,5 +1,6 @@
 import type { Settings } from '../../flags/settings.js';
 import type { Metrics } from '../../support/metrics.js';
+import type { Checks, Health } from '../health.js';
 import type { Manager } from '../manager.js';
 
 export interface Reply {
@@ -9,7 +10,8 @@ export interface Reply {
 }
 
 export interface Sources {
-  readonly manager: Pick<Manager, 'problems' | 'failures'>;
+  readonly manager: Pick<Manager, 'failures'>;
+  readonly health: Pick<Health, 'liveness' | 'readiness'>;
   readonly metrics: Metrics;
   readonly hiddenMetrics: readonly string[];
   readonly settings: Settings;
@@ -18,13 +20,14 @@ export interface Sources {
 
 export async function route(
   url: URL,
-  { manager, metrics, hiddenMetrics, settings, component }: Sources,
+  { manager, health, metrics, hiddenMetrics, settings, component }: Sources,
 ): Promise<Reply> {
   switch (url.pathname) {
     case '/healthz':
     case '/livez':
+      return probe(health.liveness, url);
     case '/readyz':
-      return health(manager.problems, url);
+      return probe(health.readiness, url);
     case '/metrics':
       return {
         status: 200,
@@ -49,10 +52,7 @@ function json(value: unknown): Reply {
 }
 
 /** Names each failing part. The path is open to all, so the causes stay in the log. */
-function health(
-  problems: ReadonlyMap<string, string | undefined>,
-  { pathname, searchParams }: URL,
-): Reply {
+function probe(problems: Checks, { pathname, searchParams }: URL): Reply {
   const checks = [...problems].filter(([name]) => !searchParams.getAll('exclude').includes(name));
   const healthy = checks.every(([, problem]) => problem === undefined);
   if (healthy && !searchParams.has('verbose')) return { status: 200, body: 'ok' };

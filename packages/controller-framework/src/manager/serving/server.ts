@@ -8,13 +8,12 @@ import { messageOf, UsageError } from '../../support/errors.js';
 import { sharedAbortController } from '../../support/signals.js';
 import { isEqual } from '../../values/compare.js';
 import type { StringMap } from '../../values/maps.js';
-import type { Manager } from '../manager.js';
 import type { Session } from '../session.js';
 import { Gatekeeper, type Reviewers } from './access.js';
 import { defaultPair } from './certificates.js';
 import type { ServingValues } from './flags.js';
 import { followPublishedTrust } from './published-trust.js';
-import { type Reply, route } from './routes.js';
+import { type Reply, route, type Sources } from './routes.js';
 import { readTlsState, tlsFiles } from './tls-state.js';
 
 const FILE_CHECK_MS = 2000;
@@ -22,7 +21,10 @@ const FILE_CHECK_MS = 2000;
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 /** Serves health and metrics over HTTPS until the session closes, also while standing by. */
-export async function serve<Shared>(session: Session<Shared>, manager: Manager): Promise<void> {
+export async function serve<Shared>(
+  session: Session<Shared>,
+  subjects: Pick<Sources, 'manager' | 'health'>,
+): Promise<void> {
   const { settings, instruments } = session.parts;
   const { clock, log, metrics } = instruments;
   const flags = settings.of(session.parts.flags.serving);
@@ -43,7 +45,7 @@ export async function serve<Shared>(session: Session<Shared>, manager: Manager):
     return status
       ? { status, body: STATUS_CODES[status] ?? '' }
       : route(url, {
-          manager,
+          ...subjects,
           metrics,
           settings,
           component: session.component,
