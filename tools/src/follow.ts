@@ -11,7 +11,7 @@ import { runControllers, type TestCluster, waitFor } from '@outtree/controller-f
 
 /** A store that follows a kind until the cluster stops. */
 export function follow<T extends KubeObject>(
-  cluster: TestCluster,
+  cluster: Pick<TestCluster, 'kubeconfig' | 'onStop'>,
   kind: Kind<T>,
   selection?: Selection,
 ): Promise<Store<Whole<T>>> {

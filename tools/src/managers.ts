@@ -5,6 +5,8 @@ import { findUpstreamCcm, findUpstreamKcm, ourBinary } from './programs.js';
 export type Implementation = 'upstream' | 'ours';
 
 export const KCM_USER = 'system:kube-controller-manager';
+/** Kubernetes 1.25 would otherwise take kcm's Lease. */
+export const SHARED_CCM_LEASE = '--leader-elect-resource-name=cloud-controller-manager';
 
 export interface ManagerCommand {
   readonly program: string;
@@ -36,7 +38,13 @@ export async function kcmCommand(
   };
 }
 
-/** A cloud controller manager for moto. Upstream's is the AWS provider built into Kubernetes 1.25. */
+type Account = Pick<TestCloud, 'aws' | 'configFile'>;
+
+function cloudFlags({ configFile }: Account): string[] {
+  return ['--cloud-provider=aws', `--cloud-config=${configFile}`, '--secure-port=0'];
+}
+
+/** A cloud controller manager for moto. */
 export async function ccmCommand(
   implementation: Implementation,
   cluster: TestCluster,
@@ -44,21 +52,21 @@ export async function ccmCommand(
   flags: readonly string[] = [],
   subcommand: readonly string[] = [],
 ): Promise<ManagerCommand> {
-  const { env } = cloud.aws;
-  const args = [
-    '--cloud-provider=aws',
-    `--cloud-config=${cloud.configFile}`,
-    '--secure-port=0',
-    ...flags,
-  ];
-  if (implementation === 'ours') {
-    const identity = `--kubeconfig=${cluster.kubeconfigFor(CCM_USER)}`;
-    return {
-      program: process.execPath,
-      args: [ourBinary('ccm'), ...subcommand, identity, ...args],
-      env,
-    };
-  }
+  if (implementation === 'upstream') return upstreamCcmCommand(cluster, cloud, flags);
+  const identity = `--kubeconfig=${cluster.kubeconfigFor(CCM_USER)}`;
+  return {
+    program: process.execPath,
+    args: [ourBinary('ccm'), ...subcommand, identity, ...cloudFlags(cloud), ...flags],
+    env: cloud.aws.env,
+  };
+}
+
+/** Upstream's is the AWS provider built into Kubernetes 1.25. */
+export async function upstreamCcmCommand(
+  { kubeconfig }: Pick<TestCluster, 'kubeconfig'>,
+  cloud: Account,
+  flags: readonly string[],
+): Promise<ManagerCommand> {
   const has = (name: string): boolean => flags.some((flag) => flag.startsWith(`--${name}=`));
   const controllers = has('controllers')
     ? []
@@ -67,7 +75,7 @@ export async function ccmCommand(
   const routes = has('cluster-cidr') ? ['--allocate-node-cidrs'] : [];
   return {
     program: await findUpstreamCcm(),
-    args: [`--kubeconfig=${cluster.kubeconfig}`, ...controllers, ...routes, ...args],
-    env,
+    args: [`--kubeconfig=${kubeconfig}`, ...controllers, ...routes, ...cloudFlags(cloud), ...flags],
+    env: cloud.aws.env,
   };
 }

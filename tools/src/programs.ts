@@ -24,6 +24,11 @@ export function findDeployTool(name: 'helm' | 'prometheus'): Promise<string> {
   return findProgram(name, fileInTools('environments/deploy.yml'));
 }
 
+/** The Node.js that the stand-in for the image's base is made of. */
+export function findImageNode(): Promise<string> {
+  return pinnedProgram('node', fileInTools('environments/node-22.yml'));
+}
+
 /** The script that runs one of our binaries, as built, or as installed in `OUTTREE_BINARIES`. */
 export function ourBinary(name: 'kcm' | 'ccm'): string {
   const installed = process.env.OUTTREE_BINARIES;

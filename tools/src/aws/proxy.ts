@@ -25,8 +25,8 @@ interface Proxy {
   close(): Promise<void>;
 }
 
-/** Serves `send` on a loopback port. */
-export async function startProxy(send: Send): Promise<Proxy> {
+/** Serves `send` on a free port of that address. */
+export async function startProxy(send: Send, host: string): Promise<Proxy> {
   const server = createServer((incoming, outgoing) => {
     text(incoming)
       .then(async (body) => {
@@ -42,9 +42,9 @@ export async function startProxy(send: Send): Promise<Proxy> {
   });
   // Clients that do not retry must never race the server for an idle connection.
   server.keepAliveTimeout = 0;
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, host), 'listening');
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://${host}:${(server.address() as AddressInfo).port}`,
     async close() {
       server.close().closeAllConnections();
       await once(server, 'close');

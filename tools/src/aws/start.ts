@@ -56,7 +56,7 @@ const OFFLINE = {
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
 /** Starts moto behind a proxy that closes its gaps, records calls and injects faults. */
-export async function startAws(): Promise<TestAws> {
+export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
   const { server, url: motoUrl } = await startMoto();
   const account = {
     moto: createClients(motoUrl, ADMIN_ACCESS_KEY),
@@ -74,7 +74,7 @@ export async function startAws(): Promise<TestAws> {
         ? []
         : [recordInto(calls), replyWithErrors, ...faults.layers];
     return chain([...observers, replyWithErrors, ...gaps], forwardTo(motoUrl))(request);
-  });
+  }, host);
   const clients = createClients(proxy.url, ADMIN_ACCESS_KEY);
 
   return {

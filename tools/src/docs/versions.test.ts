@@ -6,7 +6,7 @@ import { expect, it } from 'vitest';
 import { manifestIn, ROOT } from '../packaging/workspace.js';
 
 const { version } = manifestIn(join(ROOT, 'packages/ccm'));
-const IMAGE_TAG = /(?<=\/outtree:)[\w.-]+/g;
+const IMAGE_TAG = /(?<=\/outtree:(v[\d.]+-outtree\.)?)\d[\w.-]*/g;
 
 it.each([
   ['package.json', /(?<=^ {2}"version": ")[^"]+/gm],
@@ -16,6 +16,7 @@ it.each([
   ['deploy/kubeadm/kube-controller-manager+strategic.yaml', IMAGE_TAG],
   ['deploy/kustomize/ccm/ccm.yaml', IMAGE_TAG],
   ['docs/deploying.md', IMAGE_TAG],
+  ['docs/kubeadm.md', IMAGE_TAG],
 ])("%s has the packages' version", async (path, place) => {
   const text = readFileSync(join(ROOT, path), 'utf8');
   expect(text).toMatch(place);

@@ -36,13 +36,16 @@ const NODE_ID = 'csi.alpha.kubernetes.io/node-id';
 const BACKOFF = { initialMs: 200, maxMs: 2000 };
 const GIB = 2 ** 30;
 
-/** A stand-in for the EBS CSI driver: it registers, provisions, attaches and deletes. */
-export function ebsDriver(volumes: Volumes): Controller {
+/**
+ * A stand-in for the EBS CSI driver: it provisions, attaches and deletes. It also registers the
+ * Nodes, unless they have real kubelets to do that.
+ */
+export function ebsDriver(volumes: Volumes, { realKubelets = false } = {}): Controller {
+  const loops = [...(realKubelets ? [] : [registrar]), provisioner, deleter, attacher];
   return defineController({
     name: 'ebs-driver',
     eventSource: CSI_DRIVER,
-    setup: ({ cache }) =>
-      [registrar, provisioner, deleter, attacher].map((loop) => loop(cache, volumes)),
+    setup: ({ cache }) => loops.map((loop) => loop(cache, volumes)),
   });
 }
 

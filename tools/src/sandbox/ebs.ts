@@ -6,7 +6,10 @@ import type { TestCluster } from '@outtree/controller-framework/testing';
 import type { TestCloud } from '../cloud.js';
 
 /** The AWS provider's volumes, on moto and in this process, until the cluster stops. */
-export async function openVolumes(cluster: TestCluster, cloud: TestCloud): Promise<Volumes> {
+export async function openVolumes(
+  cluster: Pick<TestCluster, 'onStop'>,
+  cloud: Pick<TestCloud, 'aws' | 'configFile'>,
+): Promise<Volumes> {
   // The SDK takes its keys from the environment.
   Object.assign(process.env, cloud.aws.env);
   const ignore = (): void => undefined;

@@ -1,23 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findProgram } from '@outtree/controller-framework/testing';
-import { ccmCommand, kcmCommand, type ManagerCommand } from '../managers.js';
+import { ccmCommand, kcmCommand, type ManagerCommand, SHARED_CCM_LEASE } from '../managers.js';
+import { shellWord } from '../shell-word.js';
 import { CCM_FLAGS, KCM_FLAGS, type Sandbox } from './sandbox.js';
 
 /** Stands where a launcher's own arguments go. */
 const GIVEN = '"$@"';
-/** Kubernetes 1.25 would otherwise take kcm's Lease. */
-const CCM_LEASE = '--leader-elect-resource-name=cloud-controller-manager';
 
 interface LauncherOptions {
   /** Upstream's managers are installed only if they are asked for. */
   readonly withUpstream?: boolean;
   /** `ccm migrate` needs more rights than the manager's own. */
   readonly asAdministrator?: boolean;
-}
-
-function shellWord(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function scriptFor({ program, args, env = {} }: ManagerCommand): string {
@@ -49,7 +44,7 @@ export async function writeLaunchers(
       'upstream-kcm': await kcmCommand('upstream', cluster, [...KCM_FLAGS, GIVEN]),
       'upstream-ccm': await ccmCommand('upstream', cluster, cloud, [
         ...CCM_FLAGS,
-        CCM_LEASE,
+        SHARED_CCM_LEASE,
         GIVEN,
       ]),
     }),

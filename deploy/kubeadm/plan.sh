@@ -1,0 +1,53 @@
+#!/bin/sh
+# Runs `kcm plan` from the image, in a copy of the live manager's pod: on its Node, with its flags
+# and its files. It prints the plan and exits as `kcm plan` does, with 0, 2 for changes, or 1.
+set -eu
+trap 'exit 1' EXIT
+
+if [ $# -lt 2 ]; then
+  echo 'usage: plan.sh IMAGE NODE [FLAG...]' >&2
+  exit
+fi
+image=$1 manager=kube-controller-manager-$2
+shift 2
+
+kube() { kubectl --namespace=kube-system "$@"; }
+quoted() { printf "'%s'" "$(printf %s "$1" | sed "s/'/''/g")"; }
+
+# What comes before the first flag is the program, and so are the flags of kOps's log redirector.
+flags=$(kube get pod "$manager" --output=go-template='{{with index .spec.containers 0}}
+{{range .command}}{{printf "%q\n" .}}{{end}}{{range .args}}{{printf "%q\n" .}}{{end}}{{end}}')
+flags=$(printf %s "$flags" | sed -E '1,/^"([^-].*)?kube-controller-manager"$/d; s/$/,/')
+for flag; do flags="$flags $(quoted "$flag"),"; done
+
+# It keeps no label, probe, port or request of the manager's, so that nothing takes it for one.
+copy=$(kube get pod "$manager" --output=json | kube patch --local --filename=- --output=json --type=json --patch="[
+  {op: add, path: /metadata, value: {generateName: kcm-plan-}},
+  {op: add, path: /status, value: {}},
+  {op: add, path: /spec/restartPolicy, value: Never},
+  {op: add, path: /spec/automountServiceAccountToken, value: false},
+  {op: add, path: /spec/containers/0/image, value: $(quoted "$image")},
+  {op: add, path: /spec/containers/0/command, value: [kcm, plan]},
+  {op: add, path: /spec/containers/0/args, value: [$flags]},
+  $(for field in livenessProbe readinessProbe startupProbe ports resources; do
+    echo "{op: add, path: /spec/containers/0/$field, value: null},"
+  done)
+]")
+pod=$(printf %s "$copy" | kube create --filename=- --output=name)
+
+code=1
+trap 'kube delete "$pod" >/dev/null; exit "$code"' EXIT
+trap exit INT TERM
+while :; do
+  state=$(kube get "$pod" --output=jsonpath='{.status.containerStatuses[0].state.terminated.exitCode}:{.status.phase}:{.status.containerStatuses[0].state.waiting.reason}:{.status.containerStatuses[0].state.waiting.message}{.status.message}')
+  case $state in
+    [0-9]*) break ;;
+    :Failed:* | :*:*Err*:* | :*:*BackOff:* | :*:InvalidImageName:*)
+      echo "plan.sh: the pod cannot start: ${state#:*:*:}" >&2
+      exit
+      ;;
+  esac
+  sleep 1
+done
+kube logs "$pod"
+code=${state%%:*}
