@@ -1,6 +1,6 @@
 import type { Pod } from '../../kinds/core.js';
-import type { Container, ContainerStatus, PodStatus } from '../../kinds/parts.js';
-import { withCondition } from '../../values/condition.js';
+import type { Container, ContainerStatus, PodCondition, PodStatus } from '../../kinds/parts.js';
+import { findCondition, withCondition } from '../../values/condition.js';
 import { timestamp } from '../../values/time.js';
 
 /**
@@ -19,6 +19,19 @@ export type PodState =
 
 export function hasEnded({ status }: Pod): boolean {
   return status.phase === 'Succeeded' || status.phase === 'Failed';
+}
+
+/** A real kubelet undoes another's change of Ready with its own copy, so with the old time too. */
+export function withOwnReadiness(
+  wanted: PodStatus,
+  stored: PodStatus,
+  reported: PodCondition | undefined,
+): PodStatus {
+  const isAsReported = ({ conditions }: PodStatus): boolean =>
+    findCondition(conditions, 'Ready')?.status === reported?.status;
+  if (!reported || isAsReported(stored) || !isAsReported(wanted)) return wanted;
+  const conditions = wanted.conditions?.map((each) => (each.type === 'Ready' ? reported : each));
+  return { ...wanted, conditions };
 }
 
 export function podStatusFor(
