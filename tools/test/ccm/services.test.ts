@@ -52,6 +52,23 @@ const patchNode = async (change: object) =>
     change,
   );
 
+it('leaves a status that another controller has overwritten until the next check for drift', async () => {
+  const ccm = h.run('--load-balancer-drift-period=1000h');
+  await create('contested');
+  const hostname = await h.hostname('contested');
+  const status = { loadBalancer: { ingress: [{ hostname: 'rival.example' }] } };
+  await h.client.patch(
+    Service,
+    (await h.service('contested'))!,
+    { status },
+    { subresource: 'status' },
+  );
+  await sleep(2000);
+  expect(await h.hostname('contested')).toBe('rival.example');
+  ccm.clock.advance(1000 * 3_600_000);
+  await expect.poll(() => h.hostname('contested')).toBe(hostname);
+});
+
 it('repairs drift within one period, with an event, and otherwise changes nothing', async () => {
   const ccm = h.run('--use-service-account-credentials');
   await create('drifting');

@@ -52,11 +52,7 @@ export const serviceLoadBalancers: CloudController = defineController({
       .named('service')
       .workers(flags['concurrent-service-syncs'])
       .when(
-        changed((service) => [
-          requestOf(service),
-          service.status.loadBalancer,
-          hasFinalizer(service, LOAD_BALANCER_FINALIZER),
-        ]),
+        changed((service) => [requestOf(service), hasFinalizer(service, LOAD_BALANCER_FINALIZER)]),
       )
       .onChange(nodes, (before, after, queue) => {
         if (before && after && !backendChanged(before, after)) return;

@@ -20,11 +20,8 @@ export function nextStep(
   now: number,
 ): Step | undefined {
   if (!applied || !isEqual(requestOf(applied.service), requestOf(service))) return 'ensure';
-  if (
-    now >= applied.driftCheckAt ||
-    !isEqual(applied.service.status.loadBalancer, service.status.loadBalancer)
-  )
-    return 'check-drift';
+  // An overwritten status waits for this too: its writer would answer each repair at once.
+  if (now >= applied.driftCheckAt) return 'check-drift';
   return applied.nodesVersion === nodesVersion ? undefined : 'update-backends';
 }
 
