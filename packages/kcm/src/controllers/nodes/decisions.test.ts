@@ -5,7 +5,7 @@ import { wantedTaints } from './lifecycle/marks.js';
 import { EvictionPace, surveyZones } from './lifecycle/zones.js';
 import { ttlFor } from './node-ttl.js';
 import { surplusPods } from './pod-garbage.js';
-import { countDown } from './toleration.js';
+import { countDown } from './eviction/toleration.js';
 
 const node = (ready: string, labels = {}, spec = {}) =>
   ({

@@ -4,23 +4,17 @@ import {
   type Controller,
   defineController,
   every,
-  ignoring,
   isEqual,
-  isNotFound,
-  keyOf,
-  mapConcurrently,
   reconcile,
-  timestamp,
 } from '@outtree/controller-framework';
-import { Lease, Node, Pod } from '@outtree/controller-framework/kinds';
+import { Lease, Node } from '@outtree/controller-framework/kinds';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
-import { byNodeName, isPodReady, podsIn, type PodView } from '../../../views/pods.js';
+import { podsIn } from '../../../views/pods.js';
 import { lifecycleFlags } from './flags.js';
 import { Heartbeats } from './heartbeats.js';
-import { isEvicting, missingLabels, readiness, wantedTaints } from './marks.js';
+import { isEvicting, missingLabels, wantedTaints } from './marks.js';
 import { Monitor } from './monitor.js';
-
-const PODS_AT_ONCE = 8;
+import { unreadyPodsLoop } from './unready-pods.js';
 
 export const nodeLifecycle: Controller = defineController({
   name: 'node-lifecycle-controller',
@@ -31,13 +25,10 @@ export const nodeLifecycle: Controller = defineController({
   eventSource: 'node-controller',
   flags: lifecycleFlags,
   setup({ cache, clock, flags, metrics }) {
-    const [nodes, pods] = [nodesIn(cache), podsIn(cache)];
-    const podsByNode = pods.index(byNodeName);
+    const nodes = nodesIn(cache);
     // All of them, so that the garbage collector's watch is the same one.
     const heartbeats = new Heartbeats(nodes, cache.metadataOf(Lease), clock);
     const monitor = new Monitor({ nodes, heartbeats, flags, metrics });
-    const isUnreachable = (node: NodeView | undefined): boolean =>
-      node !== undefined && readiness(node) === 'Unknown';
     const known = new Map<string, NodeView>();
 
     const taints = reconcile(nodes)
@@ -64,27 +55,9 @@ export const nodeLifecycle: Controller = defineController({
         await saveMarks(node, monitor.evicts(node), context);
       });
 
-    // Judged by state and not by the change, so that a restart half way misses no pod.
-    const unreadyPods = reconcile(nodes)
-      .named('node_lifecycle_controller_pods')
-      .when(changed(readiness))
-      .onChange(pods, (_before, pod, queue) => {
-        const node = nodes.get(pod?.spec.nodeName ?? '');
-        if (pod && node && isUnreachable(node) && isPodReady(pod)) queue.add(keyOf(node));
-      })
-      .with(async (node, context) => {
-        await mapConcurrently(
-          isUnreachable(node) ? podsByNode.get(keyOf(node)).filter(isPodReady) : [],
-          PODS_AT_ONCE,
-          async (pod) => {
-            if (isUnreachable(nodes.get(node.metadata))) await markNotReady(pod, context);
-          },
-        );
-      });
-
     return [
       taints,
-      unreadyPods,
+      unreadyPodsLoop(nodes, podsIn(cache)),
       every('node_monitor', flags['node-monitor-period'], (context) =>
         monitor.pass(taints, context),
       ),
@@ -108,14 +81,4 @@ async function saveMarks(
   );
   if (isEvicting(saved) && !isEvicting(node))
     log.info('The Node has failed, and now evicts its pods');
-}
-
-async function markNotReady(pod: PodView, { client, clock, events }: Context): Promise<void> {
-  const conditions = [
-    { type: 'Ready', status: 'False', lastTransitionTime: timestamp(clock.now()) },
-  ];
-  const saved = await client
-    .strategicPatch(Pod, pod, { status: { conditions } }, { subresource: 'status' })
-    .catch(ignoring(isNotFound));
-  if (saved) events.warning(pod, 'NodeNotReady', "The pod's Node has stopped reporting");
 }

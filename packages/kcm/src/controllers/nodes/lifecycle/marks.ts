@@ -58,11 +58,15 @@ export function wantedTaints(node: NodeView, evict: boolean, now: number): Taint
     (taint.effect === 'NoSchedule' && NO_SCHEDULE_KEYS.includes(taint.key));
   const among = (list: readonly Taint[], { key, effect }: Taint): boolean =>
     list.some((taint) => taint.key === key && taint.effect === effect);
+  // A Node that goes from not ready to unreachable has been failing all along.
+  const failingSince = taints.find(isFailureTaint)?.timeAdded;
+  const dated = (taint: Taint): Taint => ({
+    ...taint,
+    timeAdded: (isFailureTaint(taint) ? failingSince : undefined) ?? timestamp(now),
+  });
   return [
     ...taints.filter((taint) => !isOurs(taint) || among(wanted, taint)),
-    ...wanted
-      .filter((taint) => !among(taints, taint))
-      .map((taint) => ({ ...taint, timeAdded: timestamp(now) })),
+    ...wanted.filter((taint) => !among(taints, taint)).map(dated),
   ];
 }
 

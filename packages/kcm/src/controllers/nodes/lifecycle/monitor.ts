@@ -12,7 +12,14 @@ import type { NodeView } from '../../../views/nodes.js';
 import type { lifecycleFlags } from './flags.js';
 import type { Heartbeats } from './heartbeats.js';
 import { isEvicting, readiness, silenceConditions } from './marks.js';
-import { EvictionPace, type Survey, surveyZones, zoneOf } from './zones.js';
+import {
+  EvictionPace,
+  evictionPolicy,
+  lastEvictionAges,
+  type Survey,
+  surveyZones,
+  zoneOf,
+} from './zones.js';
 
 const NODES_AT_ONCE = 8;
 
@@ -85,13 +92,12 @@ export class Monitor {
 
   #judgeEvictions(all: readonly NodeView[], taints: Queue, { clock, log }: Context): void {
     const { flags, heartbeats } = this.#parts;
-    const rate = flags['node-eviction-rate'];
-    const survey = surveyZones(all, {
-      rate,
-      reducedRate: flags['secondary-node-eviction-rate'],
-      unhealthyFraction: flags['unhealthy-zone-threshold'],
-      largeZoneSize: flags['large-cluster-size-threshold'],
-    });
+    const policy = evictionPolicy(flags);
+    const survey = surveyZones(all, policy);
+    const rateIn = (zone: string): number => survey.zones.get(zone)?.rate ?? policy.rate;
+    if (!this.#survey)
+      for (const [zone, ageMs] of lastEvictionAges(all, clock.now()))
+        this.#pace.resume(zone, rateIn(zone), clock.monotonic() - ageMs);
     const wasDark = this.#survey?.allDark ?? false;
     this.#survey = survey;
     if (survey.allDark !== wasDark)
@@ -109,11 +115,7 @@ export class Monitor {
         if (isEvicting(node)) taints.add(keyOf(node));
       } else if (!isEvicting(node)) {
         const waiting = this.#admitted.has(node.metadata.uid);
-        if (
-          !waiting &&
-          !this.#pace.admit(zone, survey.zones.get(zone)?.rate ?? rate, clock.monotonic())
-        )
-          continue;
+        if (!waiting && !this.#pace.admit(zone, rateIn(zone), clock.monotonic())) continue;
         if (!waiting) this.#evictions.inc({ zone });
         admitted.add(node.metadata.uid);
         taints.add(keyOf(node));

@@ -9,10 +9,13 @@ import {
   requeueAfter,
 } from '@outtree/controller-framework';
 import { Node, type Taint } from '@outtree/controller-framework/kinds';
-import { evictPod } from '../../common/disruption-target.js';
-import { nodesIn, type NodeView } from '../../views/nodes.js';
-import { byNodeName, podsIn, type PodView } from '../../views/pods.js';
-import { type Countdown, countDown } from './toleration.js';
+import { evictPod } from '../../../common/disruption-target.js';
+import { nodesIn } from '../../../views/nodes.js';
+import { byNodeName, podsIn, type PodView } from '../../../views/pods.js';
+import { InheritedTaints } from './inherited-taints.js';
+import { lifecycleFlags } from '../lifecycle/flags.js';
+import { evictionPolicy } from '../lifecycle/zones.js';
+import { type Countdown, countDown, evictingTaints } from './toleration.js';
 
 /** For a cache that disagrees with the live Node. */
 const RECHECK_MS = 5000;
@@ -22,21 +25,21 @@ const DISRUPTION = {
   message: 'The pod does not tolerate a NoExecute taint of its Node',
 };
 
-function evictingTaints(node: NodeView | undefined): Taint[] {
-  return node?.spec.taints?.filter(({ effect }) => effect === 'NoExecute') ?? [];
-}
-
 export const taintEviction: Controller = defineController({
   name: 'taint-eviction-controller',
   summary: 'Deletes pods that do not, or no longer, tolerate a NoExecute taint of their Node.',
   serviceAccount: 'node-controller',
   gates: ['SeparateTaintEvictionController'],
-  setup({ cache, metrics }) {
+  flags: lifecycleFlags,
+  setup({ cache, clock, flags, metrics }) {
     const [nodes, pods] = [nodesIn(cache), podsIn(cache)];
     const podsByNode = pods.index(byNodeName);
     const taintsOver = (pod: PodView): Taint[] =>
       evictingTaints(nodes.get(pod.spec.nodeName ?? ''));
     const countdowns = new Map<string, Countdown & { readonly uid: string }>();
+    // Long enough for a live kubelet to report, or for all Nodes to be found silent and be spared.
+    const hearingMs = flags['node-monitor-grace-period'] + 2 * flags['node-monitor-period'];
+    const inherited = new InheritedTaints(nodes, clock, hearingMs);
     const deletions = metrics.counter({
       name: 'taint_eviction_controller_pod_deletions_total',
       help: 'Pods deleted for a taint.',
@@ -47,9 +50,10 @@ export const taintEviction: Controller = defineController({
       buckets: exponentialBuckets(0.005, 4, 9),
     });
 
-    return reconcileKeys()
+    const evictions = reconcileKeys()
       .named('noexec_taint_pod')
       .workers(8)
+      .onStart(() => inherited.takeOver(evictionPolicy(flags)))
       .onChange(pods, (before, after, queue) => {
         const pod = after ?? before;
         if (pod && (taintsOver(pod).length > 0 || (!after && countdowns.has(keyOf(pod)))))
@@ -60,7 +64,7 @@ export const taintEviction: Controller = defineController({
         for (const pod of podsByNode.get((after ?? before)?.metadata.name ?? ''))
           queue.add(keyOf(pod));
       })
-      .withKey(async (key, { client, clock, events }) => {
+      .withKey(async (key, { client, events }) => {
         const pod = pods.get(key);
         const running =
           countdowns.get(key)?.uid === pod?.metadata.uid ? countdowns.get(key) : undefined;
@@ -73,17 +77,20 @@ export const taintEviction: Controller = defineController({
           return undefined;
         }
         countdowns.set(key, { ...countdown, uid: pod.metadata.uid });
-        if (countdown.endsAt > now) return requeueAfter(countdown.endsAt - now);
+        const node = nodes.get(pod.spec.nodeName ?? '');
+        const endsAt = Math.min(countdown.endsAt, inherited.endFor(pod, node));
+        if (endsAt > now) return requeueAfter(endsAt - now);
 
         // The cache may show a pod's binding before the removal of the taint that allowed it.
         const live = await client.get(Node, { name: pod.spec.nodeName ?? '' });
-        if (countDown(pod, evictingTaints(live), countdown, now).endsAt > now)
-          return requeueAfter(RECHECK_MS);
+        const liveEnd = countDown(pod, evictingTaints(live), countdown, now).endsAt;
+        if (Math.min(liveEnd, inherited.endFor(pod, live)) > now) return requeueAfter(RECHECK_MS);
         await evictPod(client, pod, DISRUPTION, clock.now());
         events.normal(pod, EVENT, 'Deleted the pod, for a NoExecute taint of its Node');
         deletions.inc();
-        lateness.observe((clock.monotonic() - countdown.endsAt) / 1000);
+        lateness.observe((clock.monotonic() - endsAt) / 1000);
         return undefined;
       });
+    return [evictions, inherited.recorder];
   },
 });

@@ -1,0 +1,75 @@
+import { findCondition } from '@outtree/controller-framework';
+import type { Taint } from '@outtree/controller-framework/kinds';
+import { tolerates } from '../../../common/tolerations.js';
+import type { NodeView } from '../../../views/nodes.js';
+import type { PodView } from '../../../views/pods.js';
+import { isFailureTaint } from '../lifecycle/marks.js';
+
+/** People write the largest int64 to mean never. */
+const FOR_EVER_MS = 2 ** 63 / 1e6;
+
+export interface Countdown {
+  /** When the pod's time under each taint began to run. */
+  readonly since: ReadonlyMap<string, number>;
+  /** When its first toleration ends, which may be never. */
+  readonly endsAt: number;
+}
+
+export function evictingTaints(node: NodeView | undefined): Taint[] {
+  return node?.spec.taints?.filter(({ effect }) => effect === 'NoExecute') ?? [];
+}
+
+/** A Node that goes from not ready to unreachable has been failing all along. */
+export function clockOf(taint: Taint): string {
+  return isFailureTaint(taint) ? '' : taint.key;
+}
+
+/** Each taint has its own clock, so that a new one is tolerated for as long as the pod asks. */
+export function countDown(
+  pod: PodView,
+  taints: readonly Taint[],
+  earlier: Countdown | undefined,
+  now: number,
+): Countdown {
+  const since = new Map<string, number>();
+  const ends = taints.map((taint) => {
+    const clock = clockOf(taint);
+    const start = earlier?.since.get(clock) ?? now;
+    since.set(clock, start);
+    return start + toleratedMs(pod, taint);
+  });
+  return { since, endsAt: Math.min(...ends) };
+}
+
+/** When the pod's first toleration ends by the dates on the objects, on the wall clock. */
+export function datedEnd(pod: PodView, node: NodeView, taints: readonly Taint[]): number {
+  const ends = taints.map(
+    (taint) => Math.max(taintedAt(node, taint), boundAt(pod)) + toleratedMs(pod, taint),
+  );
+  return Math.min(...ends.filter(Number.isFinite));
+}
+
+/** NaN if the taint has no date that can be believed. */
+function taintedAt({ status }: NodeView, taint: Taint): number {
+  const addedAt = Date.parse(taint.timeAdded ?? '');
+  if (!isFailureTaint(taint)) return addedAt;
+  const ready = findCondition(status.conditions, 'Ready');
+  if (ready?.status === 'Unknown') return addedAt;
+  // The kubelet speaks, so the Node may have been well for a time while no manager ran.
+  return ready?.status === 'False'
+    ? Math.max(addedAt, Date.parse(ready.lastTransitionTime ?? ''))
+    : NaN;
+}
+
+/** A pod that was created with its Node's name may have no PodScheduled condition. */
+function boundAt({ metadata, status }: PodView): number {
+  const scheduled = findCondition(status.conditions, 'PodScheduled')?.lastTransitionTime;
+  return Math.max(Date.parse(metadata.creationTimestamp), Date.parse(scheduled ?? '') || 0);
+}
+
+/** The first matching toleration counts. */
+function toleratedMs({ spec }: PodView, taint: Taint): number {
+  const toleration = spec.tolerations?.find((each) => tolerates(each, taint));
+  const ms = toleration ? Math.max(Number(toleration.tolerationSeconds ?? Infinity), 0) * 1000 : 0;
+  return ms < FOR_EVER_MS ? ms : Infinity;
+}
