@@ -137,15 +137,15 @@ it('believes no date in a zone where most Nodes have failed', async () => {
   await expectSteady(evicted, []);
 });
 
-it('counts from first sight without a date, with one in the future, or for a taint that it saw arrive', async () => {
+it('counts from first sight without a date, with one in the future, or for a new failure', async () => {
   await addNode('undated', 'True', taint('repair'));
   await addNode('future', 'True', taint('repair', 9 * HOUR));
-  await addNode('backdated', 'True', taint('repair', 0));
+  await addNode('backdated', 'Unknown', taint('unreachable', 0));
   const names = ['backdated', 'future', 'undated'];
   for (const name of names) await addPod(name);
   const clock = await restartAt(HOUR, EVICTION);
   await setTaints('backdated');
-  await setTaints('backdated', taint('repair', 0));
+  await setTaints('backdated', taint('unreachable', 0));
   await sleep(300);
   clock.advance(200_000);
   await expectSteady(evicted, []);
@@ -153,8 +153,29 @@ it('counts from first sight without a date, with one in the future, or for a tai
   await expect.poll(evicted).toEqual(names);
 });
 
-it.each([HOUR, -HOUR])('keeps a deadline when the wall clock steps by %i s', async (step) => {
-  await addNode('dead', 'Unknown', taint('unreachable', 0));
+it("counts another's taint from its date with no hearing, whether it was found or seen to arrive", async () => {
+  await addNode('found', 'True', taint('repair', 0));
+  await addNode('seen', 'True');
+  for (const name of ['found', 'seen']) await addPod(name);
+  await restartAt(270, EVICTION);
+  await setTaints('seen', taint('repair', 0));
+  await expectSteady(evicted, []);
+  await restartAt(320, EVICTION);
+  await expect.poll(evicted).toEqual(['found', 'seen']);
+
+  await addNode('late', 'True');
+  await addPod('late');
+  await setTaints('late', taint('repair', -HOUR));
+  await expectSteady(async () => (await evicted()).includes('late'), true);
+});
+
+it.each([
+  ['unreachable', HOUR],
+  ['unreachable', -HOUR],
+  ['repair', HOUR],
+  ['repair', -HOUR],
+])('keeps the deadline for %s when the wall clock steps by %i s', async (key, step) => {
+  await addNode('dead', 'Unknown', taint(key, 0));
   const pod = await addPod('dead');
   const clock = await restartAt(100, EVICTION);
   clock.stepMs = step * 1000;

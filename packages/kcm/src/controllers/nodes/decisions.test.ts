@@ -7,6 +7,7 @@ import { ttlFor } from './node-ttl.js';
 import { surplusPods } from './pod-garbage.js';
 import { countDown } from './eviction/toleration.js';
 
+const moment = (ms: number) => ({ monotonic: ms, wall: ms });
 const node = (ready: string, labels = {}, spec = {}) =>
   ({
     metadata: { labels },
@@ -81,8 +82,8 @@ it.each([
   [[{ operator: 'Exists', tolerationSeconds: 2n ** 63n - 1n }], Infinity],
 ])('lets a pod stay under two taints for the shortest toleration (%#)', (tolerations, ms) => {
   const taints = ['a', 'b'].map((key) => ({ key, effect: 'NoExecute' }));
-  const pod = { spec: { tolerations } } as unknown as PodView;
-  expect(countDown(pod, taints, undefined, 0).endsAt).toBe(ms);
+  const pod = { metadata: {}, spec: { tolerations }, status: {} } as unknown as PodView;
+  expect(countDown(pod, taints, undefined, moment(0)).endsAt).toBe(ms);
 });
 
 it.each([
@@ -94,10 +95,10 @@ it.each([
     { key: 'repair', tolerationSeconds: 3600 },
     { operator: 'Exists', tolerationSeconds: 300 },
   ];
-  const pod = { spec: { tolerations } } as unknown as PodView;
+  const pod = { metadata: {}, spec: { tolerations }, status: {} } as unknown as PodView;
   const taints = (keys: string) => keys.split(' ').map((key) => ({ key, effect: 'NoExecute' }));
-  const earlier = countDown(pod, taints(first), undefined, 0);
-  expect(countDown(pod, taints(then), earlier, 1_000_000).endsAt).toBe(seconds * 1000);
+  const earlier = countDown(pod, taints(first), undefined, moment(0));
+  expect(countDown(pod, taints(then), earlier, moment(1_000_000)).endsAt).toBe(seconds * 1000);
 });
 
 it('collects evicted pods before older ones', () => {

@@ -71,7 +71,8 @@ export const taintEviction: Controller = defineController({
         countdowns.delete(key);
         if (!pod || isDeleting(pod)) return undefined;
         const now = clock.monotonic();
-        const countdown = countDown(pod, taintsOver(pod), running, now);
+        const moment = { monotonic: now, wall: clock.now() };
+        const countdown = countDown(pod, taintsOver(pod), running, moment);
         if (countdown.endsAt === Infinity) {
           if (running) events.normal(pod, EVENT, 'The pod is no longer to be deleted');
           return undefined;
@@ -83,7 +84,7 @@ export const taintEviction: Controller = defineController({
 
         // The cache may show a pod's binding before the removal of the taint that allowed it.
         const live = await client.get(Node, { name: pod.spec.nodeName ?? '' });
-        const liveEnd = countDown(pod, evictingTaints(live), countdown, now).endsAt;
+        const liveEnd = countDown(pod, evictingTaints(live), countdown, moment).endsAt;
         if (Math.min(liveEnd, inherited.endFor(pod, live)) > now) return requeueAfter(RECHECK_MS);
         await evictPod(client, pod, DISRUPTION, clock.now());
         events.normal(pod, EVENT, 'Deleted the pod, for a NoExecute taint of its Node');

@@ -12,9 +12,9 @@ import {
 import { Node } from '@outtree/controller-framework/kinds';
 import type { NodeView } from '../../../views/nodes.js';
 import type { PodView } from '../../../views/pods.js';
-import { readiness } from '../lifecycle/marks.js';
+import { isEvicting, readiness } from '../lifecycle/marks.js';
 import { type EvictionPolicy, isCounted, surveyZones, zoneOf } from '../lifecycle/zones.js';
-import { clockOf, datedEnd, evictingTaints } from './toleration.js';
+import { datedEnd } from './toleration.js';
 
 /** When a manager began to give the Node its hearing, so that the next need not begin again. */
 const HEARING_SINCE = 'outtree.io/eviction-held-since';
@@ -29,14 +29,13 @@ export function hearingSince(recorded: string | undefined, now: number, hearingM
 }
 
 interface Inheritance {
-  readonly clocks: Set<string>;
   readonly hearingSince: number;
   /** Whether the hearing puts off an eviction, which makes it worth a write. */
   holdsPods: boolean;
 }
 
 /**
- * The NoExecute taints that were there before this manager, whose tolerations count from their
+ * The taints of Nodes that failed before this manager led, whose tolerations count from their
  * dates. A manager cannot tell a restart from the end of an outage, after which an old taint may be
  * about to go. So each Node first gets a hearing, in which no date evicts a pod.
  */
@@ -63,7 +62,7 @@ export class InheritedTaints {
     nodes.subscribe((before, after) => this.#forgetLifted(before, after));
     this.recorder = reconcile(nodes)
       .named('noexec_taint_node')
-      .when(changed(evictingTaints))
+      .when(changed(isEvicting))
       .with((node, context) => this.#record(node, context));
   }
 
@@ -76,11 +75,9 @@ export class InheritedTaints {
     const { zones, allDark } = surveyZones(nodes, policy);
     for (const node of nodes) {
       // Where evictions are being held back, no date may hurry them.
-      if (allDark || zones.get(zoneOf(node))?.partlyDown) continue;
-      const clocks = new Set(evictingTaints(node).map(clockOf));
-      if (clocks.size === 0) continue;
+      if (!isEvicting(node) || allDark || zones.get(zoneOf(node))?.partlyDown) continue;
       const since = hearingSince(annotationOf(node, HEARING_SINCE), now, this.#hearingMs);
-      this.#inherited.set(node.metadata.uid, { clocks, hearingSince: since, holdsPods: false });
+      this.#inherited.set(node.metadata.uid, { hearingSince: since, holdsPods: false });
     }
   }
 
@@ -88,8 +85,7 @@ export class InheritedTaints {
   endFor(pod: PodView, node: NodeView | undefined): number {
     const inheritance = node && this.#inherited.get(node.metadata.uid);
     if (!inheritance) return Infinity;
-    const taints = evictingTaints(node).filter((taint) => inheritance.clocks.has(clockOf(taint)));
-    const end = datedEnd(pod, node, taints);
+    const end = datedEnd(pod, node);
     const heardAt = inheritance.hearingSince + this.#hearingMs;
     if (end < heardAt && !inheritance.holdsPods) {
       inheritance.holdsPods = true;
@@ -101,17 +97,12 @@ export class InheritedTaints {
   #forgetLifted(before: NodeView | undefined, after: NodeView | undefined): void {
     // The fault is then more likely the control plane's, and the taints are about to be lifted.
     if (this.#isAllDark()) this.#inherited.clear();
-    const uid = before?.metadata.uid ?? '';
-    const clocks = this.#inherited.get(uid)?.clocks;
-    if (!clocks) return;
-    const remaining = evictingTaints(after).map(clockOf);
-    for (const clock of clocks) if (!remaining.includes(clock)) clocks.delete(clock);
-    if (clocks.size === 0) this.#inherited.delete(uid);
+    if (before && !(after && isEvicting(after))) this.#inherited.delete(before.metadata.uid);
   }
 
   async #record(node: NodeView, { client }: Context): Promise<void> {
     const inheritance = this.#inherited.get(node.metadata.uid);
-    if (evictingTaints(node).length > 0 && !inheritance?.holdsPods) return;
+    if (isEvicting(node) && !inheritance?.holdsPods) return;
     const wanted = inheritance ? timestamp(inheritance.hearingSince) : null;
     if ((annotationOf(node, HEARING_SINCE) ?? null) !== wanted)
       await client.patch(Node, node, { metadata: { annotations: { [HEARING_SINCE]: wanted } } });

@@ -19,40 +19,46 @@ export function evictingTaints(node: NodeView | undefined): Taint[] {
   return node?.spec.taints?.filter(({ effect }) => effect === 'NoExecute') ?? [];
 }
 
-/** A Node that goes from not ready to unreachable has been failing all along. */
-export function clockOf(taint: Taint): string {
-  return isFailureTaint(taint) ? '' : taint.key;
+/** One moment, on both clocks. */
+export interface Now {
+  readonly monotonic: number;
+  readonly wall: number;
 }
 
-/** Each taint has its own clock, so that a new one is tolerated for as long as the pod asks. */
+/**
+ * Each taint has its own clock, so that a new one is tolerated for as long as the pod asks. Its
+ * date is read once, so that a step of the wall clock moves no deadline.
+ */
 export function countDown(
   pod: PodView,
   taints: readonly Taint[],
   earlier: Countdown | undefined,
-  now: number,
+  now: Now,
 ): Countdown {
   const since = new Map<string, number>();
   const ends = taints.map((taint) => {
-    const clock = clockOf(taint);
-    const start = earlier?.since.get(clock) ?? now;
+    // A Node that goes from not ready to unreachable has been failing all along. The date of such a
+    // taint is believed only after the Node's hearing.
+    const [clock, date] = isFailureTaint(taint) ? [''] : [taint.key, taint.timeAdded];
+    const ageMs = now.wall - Math.max(Date.parse(date ?? ''), boundAt(pod));
+    const start = earlier?.since.get(clock) ?? now.monotonic - (ageMs > 0 ? ageMs : 0);
     since.set(clock, start);
     return start + toleratedMs(pod, taint);
   });
   return { since, endsAt: Math.min(...ends) };
 }
 
-/** When the pod's first toleration ends by the dates on the objects, on the wall clock. */
-export function datedEnd(pod: PodView, node: NodeView, taints: readonly Taint[]): number {
-  const ends = taints.map(
-    (taint) => Math.max(taintedAt(node, taint), boundAt(pod)) + toleratedMs(pod, taint),
-  );
+/** When the pod's toleration of its Node's failure ends by the objects' dates, on the wall clock. */
+export function datedEnd(pod: PodView, node: NodeView): number {
+  const ends = evictingTaints(node)
+    .filter(isFailureTaint)
+    .map((taint) => Math.max(failedAt(node, taint), boundAt(pod)) + toleratedMs(pod, taint));
   return Math.min(...ends.filter(Number.isFinite));
 }
 
 /** NaN if the taint has no date that can be believed. */
-function taintedAt({ status }: NodeView, taint: Taint): number {
+function failedAt({ status }: NodeView, taint: Taint): number {
   const addedAt = Date.parse(taint.timeAdded ?? '');
-  if (!isFailureTaint(taint)) return addedAt;
   const ready = findCondition(status.conditions, 'Ready');
   if (ready?.status === 'Unknown') return addedAt;
   // The kubelet speaks, so the Node may have been well for a time while no manager ran.
