@@ -89,7 +89,6 @@ export async function startRealCluster(
       registry,
     });
     nodes.push(node);
-    await serveEbsNodePlugin(node, aws);
     return node;
   };
 
@@ -128,13 +127,13 @@ export async function startRealCluster(
     const node = await launch(`worker-${++launched}`);
     workers.push(node);
     await joinWorker(node, controlPlane);
-    await untilUsable(client, node);
+    await makeUsable(node, client, aws);
     return node;
   }
 
   progress('Installing ccm from the chart, and joining two workers');
   await installChart('ccm');
-  await Promise.all([untilUsable(client, controlPlane), addWorker(), addWorker()]);
+  await Promise.all([makeUsable(controlPlane, client, aws), addWorker(), addWorker()]);
   const parts = { ...untilExit, folder, ours, client, aws, configFile, controlPlane, workers };
   return { ...parts, addWorker, kubectl, helm, installChart };
 }
@@ -172,10 +171,14 @@ function chartValues(aws: TestAws, { instance }: RealNode): object {
   };
 }
 
-function untilUsable(client: Client, { name }: RealNode): Promise<unknown> {
+async function makeUsable(joined: RealNode, client: Client, aws: TestAws): Promise<void> {
+  const { name } = joined;
+  // A kubelet registers a driver only once, and fails at that until it has a Node.
+  await until(`${name} to register`, () => client.get(CSINode, { name }));
+  await serveEbsNodePlugin(joined, aws);
   const isPassing = ({ key }: { key: string }): boolean =>
     key === Taints.uninitialized || key.startsWith('node.kubernetes.io/');
-  return until(`${name} to be initialised, routed and ready`, async () => {
+  await until(`${name} to be initialised, routed and ready`, async () => {
     const [node, drivers] = [await client.get(Node, { name }), await client.get(CSINode, { name })];
     const routed = node?.status.conditions?.some(({ reason }) => reason === 'RouteCreated');
     const ready = isConditionTrue(node?.status.conditions, 'Ready');

@@ -15,7 +15,8 @@ import { workloads } from './workloads.js';
  * The Secret's fault is mostly waiting, and what runs beside it shows that the manager still works.
  */
 const STAGES: readonly (readonly Check[])[][] = [
-  [[unreadableSecret], [joining, workloads, rolloutAndDrain]],
+  [[joining]],
+  [[unreadableSecret], [workloads, rolloutAndDrain]],
   [[refusedHeartbeats, powerLoss, ccmSwap, kcmSwap]],
 ];
 

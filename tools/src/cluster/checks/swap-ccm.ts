@@ -8,7 +8,6 @@ import { until } from '../until.js';
 import type { Check } from './check.js';
 import { namespace } from './web.js';
 
-const SHOP = { namespace, name: 'balanced' };
 const LOGS = ['--namespace=kube-system', 'logs', 'deployment/outtree-ccm'];
 
 /** Follows the chart's own notes, and resolves to what their commands print. */
@@ -32,21 +31,25 @@ async function handBack(cluster: RealCluster): Promise<RunningProcess> {
   return upstream;
 }
 
+/** Resolves to its host name. */
+async function addLoadBalancer({ client }: RealCluster, name: string): Promise<string> {
+  const metadata = { namespace, name };
+  await client.create(Service, { metadata, spec: { type: 'LoadBalancer', ports: [{ port: 80 }] } });
+  return until(
+    `a load balancer for ${name}`,
+    async () => (await client.get(Service, metadata))?.status.loadBalancer?.ingress?.[0]?.hostname,
+  );
+}
+
 export const ccmSwap: Check = {
   name: 'swap-ccm',
   title: "ccm's chart is removed for upstream's manager, and takes over from it again",
   async run(cluster) {
-    const { client, aws } = cluster;
+    const remove = (name: string): Promise<string> =>
+      cluster.kubectl(['delete', 'service', name, '--timeout=4m']);
     const upstream = await handBack(cluster);
-    await client.create(Service, {
-      metadata: SHOP,
-      spec: { type: 'LoadBalancer', ports: [{ port: 80 }] },
-    });
-    const hostname = await until(
-      "upstream's load balancer",
-      async () => (await client.get(Service, SHOP))?.status.loadBalancer?.ingress?.[0]?.hostname,
-    );
-    const before = await aws.inventory();
+    const hostname = await addLoadBalancer(cluster, 'inherited');
+    const before = await cluster.aws.inventory();
 
     for (const mode of ['doctor', 'plan']) {
       const [, report, exitCode] = await install(cluster, mode);
@@ -54,12 +57,11 @@ export const ccmSwap: Check = {
     }
     match((await install(cluster, 'run')).join(), /"Standing by"/);
     await upstream.stop('SIGTERM');
-    await until('ccm to look at the load balancer', async () =>
-      (await client.get(Service, SHOP))?.status.conditions?.some(({ status }) => status === 'True'),
-    );
+    await addLoadBalancer(cluster, 'probe');
+    await remove('probe');
     match(await cluster.kubectl(LOGS), /"Became the leader"/);
-    deepEqual(await aws.inventory(), before);
-    await cluster.kubectl(['delete', 'service', SHOP.name, '--timeout=4m']);
+    deepEqual(await cluster.aws.inventory(), before);
+    await remove('inherited');
     return [
       'the doctor and plan Jobs found nothing',
       `${hostname}, the routes and the rules are as upstream left them`,
