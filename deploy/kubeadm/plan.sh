@@ -38,16 +38,17 @@ pod=$(printf %s "$copy" | kube create --filename=- --output=name)
 code=1
 trap 'kube delete "$pod" >/dev/null; exit "$code"' EXIT
 trap exit INT TERM
-while :; do
-  state=$(kube get "$pod" --output=jsonpath='{.status.containerStatuses[0].state.terminated.exitCode}:{.status.phase}:{.status.containerStatuses[0].state.waiting.reason}:{.status.containerStatuses[0].state.waiting.message}{.status.message}')
+status() { kube get "$pod" --output=jsonpath="$1"; }
+give_up() {
+  echo "plan.sh: $1: $(status '{.status..state..reason} {.status..state..message}{.status.message}')" >&2
+  exit
+}
+waited=0
+while state=$(status '{.status.phase}:{..waiting.reason}:{..terminated.exitCode}'); do
   case $state in
-    [0-9]*) break ;;
-    :Failed:* | :*:*Err*:* | :*:*BackOff:* | :*:InvalidImageName:*)
-      echo "plan.sh: the pod cannot start: ${state#:*:*:}" >&2
-      exit
-      ;;
+    *:[012]) kube logs "$pod" && code=${state##*:}; exit ;;
+    Failed:* | *Err* | *BackOff* | *InvalidImageName*) give_up 'the pod failed' ;;
+    Pending:*) [ $((waited += 1)) -le 300 ] || give_up 'the pod does not start' ;;
   esac
   sleep 1
 done
-kube logs "$pod"
-code=${state%%:*}

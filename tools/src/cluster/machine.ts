@@ -17,8 +17,8 @@ cd "$0"
 mount -t proc none proc
 mount -t sysfs none sys
 mount -t cgroup2 -o ro none sys/fs/cgroup
-mount -t tmpfs none run
-mount -t tmpfs none dev
+mount -t tmpfs -o mode=755 none run
+mount -t tmpfs -o mode=755 none dev
 for device in null zero full random urandom tty; do
   touch dev/$device
   mount --bind /dev/$device dev/$device
