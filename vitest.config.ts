@@ -1,11 +1,11 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** The parity suites take longest by far, and vitest would judge their one file by its size. */
+/** The parity suites take longest by far, and vitest would judge their files by their size. */
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const isParity = ({ moduleId }: TestSpecification): number =>
-      Number(moduleId.endsWith('/parity.test.ts'));
+      Number(/\/parity[\w-]*\.test\.ts$/.test(moduleId));
     return (await super.sort(files)).toSorted((a, b) => isParity(b) - isParity(a));
   }
 }

@@ -6,7 +6,8 @@ import {
 } from '@outtree/controller-framework/testing';
 import { CCM_USER } from '../cloud.js';
 import { type Implementation, KCM_USER } from '../managers.js';
-import { namespaceOf, playScenario } from '../parity/play.js';
+import { playScenario } from '../parity/play.js';
+import { namespaceOf } from '../parity/run.js';
 import { type Detour, Side, startBoth } from '../parity/side.js';
 import type { Scenario, Suite } from '../parity/suite.js';
 import { ourBinary } from '../programs.js';
@@ -88,11 +89,15 @@ export class Trial {
   }
 }
 
-/** A manager that is killed just after a change never reports it, in an event or as a scale's time. */
+/**
+ * A manager that is killed just after a change never reports it, in an event or as a scale's time.
+ * One that is held up sees two changes as one, so that a transition time stays where it was.
+ */
 function withoutReports(scenario: Scenario): Scenario {
   return {
     ...scenario,
     ignoreEvents: 'all',
+    ignoreMovedTimes: true,
     adjust(object) {
       if (isRecord(object.status)) Reflect.deleteProperty(object.status, 'lastScaleTime');
       return scenario.adjust?.(object);

@@ -1,17 +1,21 @@
 import { isRecord } from '@outtree/controller-framework';
 import type { Inventory } from '../aws/index.js';
-import type { TestCloud } from '../cloud.js';
+import type { Machine } from '../cloud.js';
 import { type Normaliser, sorted } from './normalise.js';
 import type { Scenario } from './suite.js';
 
+export interface Account {
+  readonly inventory: Inventory;
+  readonly machines: readonly Machine[];
+}
+
 /** The AWS account, with generated names replaced. The normaliser learns those names too. */
-export async function normalAccount(
-  cloud: TestCloud,
+export function normalAccount(
+  { inventory, machines }: Account,
   normaliser: Normaliser,
   { adjustAws }: Scenario,
-): Promise<unknown> {
-  const inventory = await cloud.aws.inventory();
-  for (const { name, id, nodeName, privateIp } of cloud.machines) {
+): unknown {
+  for (const { name, id, nodeName, privateIp } of machines) {
     for (const generated of [id, nodeName, privateIp]) normaliser.alias(generated, `<${name}>`);
   }
   for (const { name = '', tags } of [

@@ -2,6 +2,7 @@
 import { mapConcurrently } from '@outtree/controller-framework';
 import { loadSuites } from './catalog.js';
 import { Comparison } from './comparison.js';
+import { RecordFile } from './records/file.js';
 
 const [wantedSuite, ...words] = process.argv.slice(2);
 const suites = await loadSuites();
@@ -25,7 +26,10 @@ function report(title: string, lines: readonly string[]): void {
 }
 
 for (const { name, suite, scenarios } of chosen) {
-  const comparison = await Comparison.start(suite);
+  // A serial scenario's record rests on the scenarios before it.
+  const isPart = scenarios.length < suite.scenarios.length;
+  const file = suite.serial && isPart ? undefined : await RecordFile.of(name, suite);
+  const comparison = await Comparison.start(suite, { file });
   try {
     await mapConcurrently(scenarios, suite.serial ? 1 : 5, async (scenario) =>
       report(`${name}: ${scenario.name}`, await comparison.run(scenario)),

@@ -7,14 +7,13 @@ import {
   labelOf,
   stringifyLikeGo,
 } from '@outtree/controller-framework';
+import { Identities, subjectOf } from './identities.js';
 import type { Json } from './suite.js';
+import { isOfThisRun, TIME, Timeline } from './times.js';
 
 const PATTERNS: readonly (readonly [RegExp, string])[] = [
-  [/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, '<uid>'],
-  [/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g, '<time>'],
   [/-[\da-f]+(?=\.elb\.)/g, '-*'],
   [/kube-api-access-\w{5}/g, 'kube-api-access-*'],
-  [/\b10\.(12[89]|1[3-9]\d)\.\d+\.\d+$|fd00:10:244::[\da-f:]+$/g, '<pod-ip>'],
 ];
 /** Counters of writes, values that the API server picks, and wording, which is our own. */
 const DROPPED = new Set([
@@ -26,25 +25,43 @@ const DROPPED = new Set([
   'nodePort',
   'healthCheckNodePort',
 ]);
-const UNORDERED = new Set([
-  'conditions',
-  'finalizers',
-  'endpoints',
-  'subsets',
-  'addresses',
-  'notReadyAddresses',
-  'ports',
-  'taints',
-  'ownerReferences',
-  'volumesAttached',
-]);
+const SETS = ['finalizers', 'ownerReferences', 'taints', 'volumesAttached'];
+/** The lists whose order means nothing. A Job's conditions tell its story in order. */
+const UNORDERED: Readonly<Record<string, readonly string[]>> = {
+  Endpoints: [...SETS, 'subsets', 'addresses', 'notReadyAddresses', 'ports'],
+  EndpointSlice: [...SETS, 'endpoints', 'ports'],
+  Job: SETS,
+};
+const USUALLY_UNORDERED = [...SETS, 'conditions'];
+
+/** Where a value stands. */
+interface Place {
+  readonly object?: KubeObject;
+  readonly key?: string;
+  readonly subject?: string;
+}
 
 /** Replaces what differs between two runs of one manager: names, hashes, UIDs, times, addresses. */
 export class Normaliser {
   readonly #aliases = new Map<string, string>();
+  readonly #timeline = new Timeline();
+  #identities = new Identities([]);
+  #now = 0;
+
+  /** Takes in the objects that exist, and a moment after they were read. */
+  learn(objects: readonly (KubeObject & Json)[], now: number): void {
+    this.#identities = new Identities(objects);
+    this.#now = now;
+    for (const object of objects) this.#learnNames(object);
+  }
+
+  /** Later times are compared with those of the objects that were last normalised. */
+  checkpoint(): void {
+    this.#timeline.checkpoint();
+  }
 
   /** Names are remembered, because an event or a status can outlive the object that it names. */
-  learn(object: KubeObject & Json): void {
+  #learnNames(object: KubeObject & Json): void {
     const { name, generateName } = object.metadata;
     if (generateName) this.#aliases.set(name, `${generateName}*`);
     const revision = object.kind === 'ControllerRevision' ? object.data : undefined;
@@ -64,17 +81,20 @@ export class Normaliser {
     this.#aliases.set(text, replacement);
   }
 
-  text(original: string): string {
+  text(original: string, subject?: string): string {
     const replace = (text: string): string => this.#aliases.get(text) ?? text;
     const named = original.replace(/[a-z\d][a-z\d.-]*/g, replace).replace(/[a-z\d]+/g, replace);
     return PATTERNS.reduce(
       (text, [pattern, placeholder]) => text.replace(pattern, placeholder),
-      named,
+      this.#identities
+        .replace(named, subject, (name) => this.text(name))
+        .replace(TIME, (time) => (isOfThisRun(time, this.#now) ? '<time>' : time)),
     );
   }
 
   object(object: KubeObject & Json): KubeObject & Json {
-    const normal = this.value(object, object.metadata.generation) as KubeObject & Json;
+    const timeless = this.#timeline.relate(object, this.#now);
+    const normal = this.value(timeless, { object }) as KubeObject & Json;
     // Only a DaemonSet's pods are placed by their controller.
     if (
       object.kind === 'Pod' &&
@@ -87,21 +107,39 @@ export class Normaliser {
     return normal;
   }
 
-  value(value: unknown, generation?: number, key = ''): unknown {
-    if (key === 'observedGeneration') return value === generation ? '<current>' : '<behind>';
-    if (typeof value === 'string') return this.text(value);
+  value(value: unknown, place: Place = {}): unknown {
+    const { object, key = '' } = place;
+    if (key === 'observedGeneration')
+      return value === object?.metadata.generation ? '<current>' : '<behind>';
+    if (typeof value === 'string') return this.text(value, place.subject);
     if (Array.isArray(value)) {
-      const items = value.map((item) => this.value(item, generation));
-      return UNORDERED.has(key) ? sorted(items) : items;
+      const items = markRepeats(value).map((item) => this.value(item, { ...place, key: '' }));
+      const unordered = UNORDERED[object?.kind ?? ''] ?? USUALLY_UNORDERED;
+      return unordered.includes(key) ? sorted(items) : items;
     }
     if (!isRecord(value)) return value;
+    const subject = subjectOf(value) ?? place.subject;
     const members = Object.entries(value).filter(
       ([name, member]) => !DROPPED.has(name) && member !== null && member !== undefined,
     );
     return Object.fromEntries(
-      members.map(([name, member]) => [this.text(name), this.value(member, generation, name)]),
+      members.map(([name, member]) => [
+        this.text(name),
+        this.value(member, { object, key: name, subject }),
+      ]),
     );
   }
+}
+
+/** Two endpoints for one pod would otherwise look like one each for two siblings. */
+function markRepeats(items: readonly unknown[]): unknown[] {
+  const subjects = items.map(subjectOf);
+  return items.map((item, position) => {
+    const subject = subjects[position];
+    return subject !== undefined && subjects.indexOf(subject) !== subjects.lastIndexOf(subject)
+      ? { ...(item as Json), '<repeated>': true }
+      : item;
+  });
 }
 
 export function sorted<T>(items: readonly T[]): T[] {

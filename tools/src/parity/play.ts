@@ -1,20 +1,14 @@
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isEqual, messageOf } from '@outtree/controller-framework';
-import { differences, type Labels } from './differences.js';
+import { differences } from './differences.js';
+import { LiveRun, type Run, THE_END } from './run.js';
 import type { Side } from './side.js';
-import { Observer } from './snapshot.js';
-import type { Scenario, Suite } from './suite.js';
-import { createWorld } from './world.js';
+import type { Json, Scenario, Suite } from './suite.js';
 
-const STEADY_MS = 700;
+/** A whole second, so that a time which is stamped anew after a checkpoint is a later one. */
+const STEADY_MS = 1000;
+const RETRY_MS = 500;
 export const AGREEMENT_TIMEOUT_MS = 40_000;
-
-class Disagreement extends Error {
-  constructor(readonly lines: readonly string[]) {
-    super(lines.join('\n'));
-  }
-}
 
 /** Runs the scenario on both sides, and resolves to what differs. */
 export async function playScenario(
@@ -22,81 +16,60 @@ export async function playScenario(
   scenario: Scenario,
   sides: readonly [Side, Side],
 ): Promise<readonly string[]> {
-  const namespace = namespaceOf(scenario);
-  const scope = { namespace, wholeCluster: suite.serial ?? false };
-  const observers = sides.map(({ stage }) => new Observer(stage, scenario, scope));
-  const failed = new AbortController();
-  const checkpoint = meetingPoint(
-    (label) => untilAgreed(label, observers, [sides[0].label, sides[1].label]),
-    failed.signal,
-  );
-  const play = async (side: Side): Promise<void> => {
-    try {
-      await scenario.run(
-        await createWorld(side, {
-          namespace,
-          needsAccount: suite.manager === 'kcm',
-          losesEvents: scenario.ignoreEvents === 'all',
-          checkpoint,
-          signal: failed.signal,
-        }),
-      );
-      await checkpoint('the end');
-    } catch (error) {
-      failed.abort(
-        error instanceof Disagreement
-          ? error
-          : new Disagreement([`${side.label}: ${messageOf(error)}`, side.log]),
-      );
+  const runs = [
+    new LiveRun(suite, scenario, sides[0]),
+    new LiveRun(suite, scenario, sides[1]),
+  ] as const;
+  try {
+    return await compareRuns(...runs);
+  } finally {
+    await Promise.all(runs.map((run) => run.stop()));
+  }
+}
+
+/** Takes two runs through their checkpoints in step, and resolves to what differs at the first. */
+export async function compareRuns(
+  expected: Run,
+  actual: Run,
+  timeoutMs: number = AGREEMENT_TIMEOUT_MS,
+): Promise<readonly string[]> {
+  try {
+    for (let index = 0; ; index++) {
+      const [label, other] = await Promise.all([expected.reach(index), actual.reach(index)]);
+      if (label !== other) return [`${expected.name} is at ${label}; ${actual.name} at ${other}`];
+      const lines = await untilAgreed(expected, actual, { index, label, timeoutMs });
+      if (lines.length > 0) return [`At ${label}:`, ...lines];
+      if (label === THE_END) return [];
     }
-  };
-  await Promise.all(sides.map(play));
-  return failed.signal.aborted ? (failed.signal.reason as Disagreement).lines : [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
 }
 
-/** Ends in a digest, so that no scenario's namespace is a part of another's. */
-export function namespaceOf({ name }: Scenario): string {
-  const words =
-    name
-      .toLowerCase()
-      .slice(0, 24)
-      .match(/[a-z\d]+/g) ?? [];
-  return [...words, createHash('sha256').update(name).digest('hex').slice(0, 4)].join('-');
-}
-
-/** A function that two callers enter, and leave together once `work` is done. */
-function meetingPoint(
-  work: (label: string) => Promise<void>,
-  signal: AbortSignal,
-): (label: string) => Promise<void> {
-  let release: ((result: Promise<void>) => void) | undefined;
-  signal.addEventListener('abort', () => release?.(Promise.reject(signal.reason as Error)));
-  return (label) => {
-    signal.throwIfAborted();
-    if (!release) return new Promise((resolve) => (release = resolve));
-    const result = work(label);
-    release(result);
-    release = undefined;
-    return result;
-  };
-}
-
+/**
+ * `actual` keeps what it came to even if they never agree, so that a comparison with another run
+ * gives it no more time.
+ */
 async function untilAgreed(
-  label: string,
-  observers: readonly Observer[],
-  labels: Labels,
-): Promise<void> {
-  const deadline = performance.now() + AGREEMENT_TIMEOUT_MS;
-  for (let previous: unknown; ;) {
-    const [first, second] = await Promise.all(observers.map((observer) => observer.snapshot()));
-    const lines = differences(first, second, labels);
-    if (lines.length === 0 && isEqual(previous, second)) return;
-    if (performance.now() > deadline)
-      throw new Disagreement([
-        `At ${label}:`,
-        ...(lines.length > 0 ? lines : ['the state keeps changing']),
-      ]);
-    previous = lines.length === 0 ? second : undefined;
-    await sleep(STEADY_MS);
+  expected: Run,
+  actual: Run,
+  { index, label, timeoutMs }: { index: number; label: string; timeoutMs: number },
+): Promise<string[]> {
+  const deadline = performance.now() + timeoutMs;
+  for (let previous: { state: Json; agreed: boolean } | undefined; ;) {
+    const [wanted, state] = await Promise.all([expected.observe(index), actual.observe(index)]);
+    const lines = differences(wanted, state, [expected.name, actual.name]);
+    const agreed = lines.length === 0;
+    const isSteady = isEqual(previous?.state, state);
+    if (agreed && isSteady && previous?.agreed) {
+      for (const run of [expected, actual]) run.keep(index, { label, state });
+      return [];
+    }
+    if (previous && performance.now() > deadline) {
+      actual.keep(index, { label, state: isSteady ? state : { ...state, keeps: 'changing' } });
+      return agreed ? ['the state keeps changing'] : lines;
+    }
+    previous = { state, agreed };
+    await sleep(agreed ? STEADY_MS : RETRY_MS);
   }
 }

@@ -22,6 +22,12 @@ export interface Detour {
   readonly reroute: (command: ManagerCommand) => ManagerCommand;
 }
 
+interface PlanOptions {
+  /** In place of `extraFlags`. */
+  readonly flags?: readonly string[];
+  readonly at?: number;
+}
+
 /** A cluster of its own, under upstream's manager or ours. */
 export class Side {
   #manager: RunningProcess | undefined;
@@ -105,7 +111,7 @@ export class Side {
   async restartAbruptly(): Promise<void> {
     const previous = this.#manager;
     await previous?.stop();
-    const command = await this.#command(this.implementation);
+    const command = await this.#command(this.implementation, this.#extraFlags);
     // Someone else may have stopped or restarted it meanwhile.
     if (!this.#wanted || this.#manager !== previous) return;
     const { program, args, env } = this.detour?.reroute(command) ?? command;
@@ -120,13 +126,24 @@ export class Side {
       );
   }
 
-  /** What our manager would do to this cluster. */
-  async plan(): Promise<Plan> {
-    const { program, args, env } = await this.#command('ours', ['plan', '--output=json']);
+  /** Those that a scenario last restarted the manager with. */
+  get extraFlags(): readonly string[] {
+    return this.#extraFlags;
+  }
+
+  /** Stops all that writes to the cluster, but for the API server. */
+  async freeze(): Promise<void> {
+    await this.stopManager();
+    await this.stage.kubelets.stop();
+  }
+
+  /** What our manager would do to this cluster, now or at an earlier time. */
+  async plan({ flags = this.#extraFlags, at }: PlanOptions = {}): Promise<Plan> {
+    const { program, args, env } = await this.#command('ours', flags, ['plan', '--output=json']);
     return new Promise((resolve, reject) => {
       execFile(
         program,
-        args,
+        [...(at === undefined ? [] : [clockSetTo(at)]), ...args],
         { env: { ...process.env, ...env }, maxBuffer: 2 ** 28 },
         (_error, stdout, stderr) => {
           if (stdout) resolve(JSON.parse(stdout) as Plan);
@@ -138,6 +155,7 @@ export class Side {
 
   #command(
     implementation: Implementation,
+    extraFlags: readonly string[],
     command: readonly string[] = [],
   ): Promise<ManagerCommand> {
     const flags = [
@@ -145,13 +163,19 @@ export class Side {
       '--kube-api-qps=500',
       '--kube-api-burst=1000',
       ...this.flags,
-      ...this.#extraFlags,
+      ...extraFlags,
     ];
     const { cluster, cloud } = this.stage;
     return cloud
       ? ccmCommand(implementation, cluster, cloud, flags, command)
       : kcmCommand(implementation, cluster, flags, command);
   }
+}
+
+/** An option of Node's that makes the program's clock start at this time. */
+function clockSetTo(time: number): string {
+  const source = `const { now } = Date, lag = now() - ${time}; Date.now = () => now() - lag;`;
+  return `--import=data:text/javascript,${encodeURIComponent(source)}`;
 }
 
 /** Stops the one that started if the other did not. */

@@ -32,7 +32,7 @@ export interface World extends Stage {
   until<T>(what: string, probe: () => Promise<T> | T): Promise<NonNullable<Exclude<T, false>>>;
   /** Waits for an event in the scenario's namespace, on any object or the one of this name. */
   untilEvent(reason: string, name?: string): Promise<void>;
-  /** Waits for the other side, and then until both show the same state and keep it. */
+  /** Waits until this side shows the state that the other has at this point, and keeps it. */
   checkpoint(label: string): Promise<void>;
   /** Only in a serial suite. Stops the manager, and starts it again with these further flags. */
   restartManager(options?: {
@@ -45,10 +45,14 @@ export type Json = Record<string, unknown>;
 
 export interface Scenario {
   readonly name: string;
-  /** The kinds whose objects must agree, beside the reasons of their events. */
+  /** The kinds whose objects must agree, beside the reasons and types of their events. */
   readonly compare: readonly Kind[];
   /** Events that timing decides, or that docs/differences.md explains. */
   readonly ignoreEvents?: readonly string[] | 'all';
+  /** Events that must be raised, but whose type docs/differences.md explains. */
+  readonly ignoreEventTypes?: readonly string[];
+  /** Whether a transition time has moved since the last checkpoint is not compared. */
+  readonly ignoreMovedTimes?: boolean;
   /** Edits a normalised object in place, for the same two causes. Return false to leave it out. */
   readonly adjust?: (object: Json & KubeObject) => unknown;
   /** Like `adjust`, for the AWS account. */
@@ -77,5 +81,9 @@ export interface Suite {
    * they run at once, and compare those that mention their namespace.
    */
   readonly serial?: boolean;
+  /** Why a record could not stand in for upstream, which therefore runs every time. */
+  readonly needsUpstream?: string;
+  /** Whatever shapes its scenarios besides their source, such as the month. It keys the record. */
+  readonly dependsOn?: string;
   readonly scenarios: readonly Scenario[];
 }

@@ -13,7 +13,7 @@ interface WorldParts {
   /** A manager that is killed loses events, so none is waited for long. */
   readonly losesEvents: boolean;
   readonly checkpoint: (label: string) => Promise<void>;
-  /** Aborts when the other side has failed. */
+  /** Aborts when the run is given up. */
   readonly signal: AbortSignal;
 }
 

@@ -93,6 +93,7 @@ export const suite: Suite = {
     {
       name: 'a dual-stack range is freed only when its Node is gone',
       compare: [Node],
+      ignoreEventTypes: ['CIDRNotAvailable'],
       async run(world) {
         await world.restartManager({
           flags: ['--cluster-cidr=fd00:1::/63,10.8.0.0/23'],

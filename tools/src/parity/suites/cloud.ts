@@ -50,6 +50,7 @@ export const suite: Suite = {
     '--node-monitor-period=1s',
   ],
   serial: true,
+  needsUpstream: 'the account that it settles lives in the memory of moto and its proxy',
   scenarios: [
     {
       name: 'Nodes get routes, a taint when stopped, and are deleted when terminated',

@@ -119,6 +119,7 @@ export const suite: Suite = {
   flags: ({ cluster }) => [GATES, `--root-ca-file=${saveCa(cluster.folder, 'root', rootCa).cert}`],
   kubelets: { schedule: false },
   nodes: 1,
+  needsUpstream: 'each run has new keys',
   scenarios: [
     ...deviceScenarios,
     trustBundle,

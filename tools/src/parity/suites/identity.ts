@@ -69,5 +69,6 @@ export const suite: Suite = {
     ),
   ],
   serial: true,
+  needsUpstream: 'each run has new keys, and labels tokens with its date',
   scenarios: [...tokenScenarios, ...certificateScenarios, aggregation],
 };

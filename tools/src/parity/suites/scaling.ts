@@ -24,6 +24,7 @@ export const suite: Suite = {
   manager: 'kcm',
   controllers: [...WORKLOAD_CONTROLLERS, 'disruption', 'horizontalpodautoscaling'],
   nodes: 2,
+  needsUpstream: 'the cluster that it settles has a metrics server, which etcd does not hold',
   async flags(stage) {
     await Promise.all([definePools(stage), serveMetrics(stage), letPlanRead(stage)]);
     return [

@@ -1,0 +1,3 @@
+import { testSuites } from './parity-suites.js';
+
+await testSuites(({ needsUpstream }) => Boolean(needsUpstream));
