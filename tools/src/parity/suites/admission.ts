@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { defineKind, type KubeObject } from '@outtree/controller-framework';
+import { defineKind, discover, type KubeObject } from '@outtree/controller-framework';
 import { CustomResourceDefinition } from '@outtree/controller-framework/kinds';
+import { waitFor } from '@outtree/controller-framework/testing';
 import {
   type Corpus,
   DEPLOYMENT_VARIABLES,
@@ -84,7 +85,7 @@ function scenario(name: string, run: Scenario['run']): Scenario {
 export const suite: Suite = {
   manager: 'kcm',
   controllers: ['validatingadmissionpolicy-status-controller'],
-  async flags({ client, cluster }) {
+  async flags({ client }) {
     await client.create(CustomResourceDefinition, {
       metadata: { name: 'widgets.example.com' },
       spec: {
@@ -96,7 +97,14 @@ export const suite: Suite = {
         ],
       },
     });
-    await cluster.kubectl('wait', '--for=condition=Established', 'crd/widgets.example.com');
+    // Upstream checks a policy once, and finds no fault in it while its kind is yet to be published.
+    await waitFor('the schema of Widget', async () => {
+      const { paths } = (await client.getPath('/openapi/v3')) as { paths: object };
+      return 'apis/example.com/v1' in paths;
+    });
+    await waitFor('Widget to be discovered', async () =>
+      (await discover(client)).kinds.some(({ kind }) => kind === 'Widget'),
+    );
     return ['--concurrent-validating-admission-policy-status-syncs=2'];
   },
   scenarios: [
