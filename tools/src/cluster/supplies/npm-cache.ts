@@ -17,7 +17,12 @@ export async function prepareNpmHome(): Promise<string> {
     const manifests = workspaces.map((folder) => relative(ROOT, join(folder, 'package.json')));
     for (const file of ['package-lock.json', ...manifests])
       await cp(join(ROOT, file), join(scratch, file));
-    const env = { ...process.env, PATH: [dirname(node), process.env.PATH].join(delimiter) };
+    const env = {
+      ...process.env,
+      PATH: [dirname(node), process.env.PATH].join(delimiter),
+      // The machine's settings, such as its proxy or authorities, lie beside the user's own npm.
+      npm_config_globalconfig: (await run(['npm', 'config', 'get', 'globalconfig'])).trim(),
+    };
     const npm = (...args: string[]): Promise<string> =>
       run(['npm', ...args], { cwd: scratch, env });
     await npm('ci', '--ignore-scripts', '--no-audit', `--cache=${join(home, '.npm')}`);
