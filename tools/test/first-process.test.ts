@@ -22,8 +22,8 @@ async function asFirstProcess(...args: string[]) {
   const namespaces = ['--map-root-user', '--net', '--pid', '--fork', '--kill-child'];
   const child = spawn('unshare', [...namespaces, process.execPath, ...args]);
   onTestFinished(() => void child.kill('SIGKILL'));
-  const [log, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
-  return { code: code as number, log };
+  const [log] = await Promise.all([text(child.stderr), once(child, 'exit')]);
+  return { code: child.exitCode, log };
 }
 
 const isLinux = process.platform === 'linux';

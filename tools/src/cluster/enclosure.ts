@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { type Command, run } from './run.js';
+import { type Command, hasSpoken, run } from './run.js';
 
 const ID_COUNT = 65_536;
 /** Above the ranges that useradd and systemd give out. */
@@ -27,8 +26,7 @@ export async function createEnclosure(): Promise<Enclosure> {
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
-  const started = await Promise.race([once(holder.stdout, 'data'), once(holder, 'exit')]);
-  if (!(started[0] instanceof Buffer))
+  if (!(await hasSpoken(holder)))
     throw new Error('this host does not let you create a user namespace');
 
   const pid = String(holder.pid);

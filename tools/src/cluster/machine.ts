@@ -4,7 +4,7 @@ import { closeSync, createReadStream, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { SYSTEM_PATH } from './requirements.js';
-import { type Command, run } from './run.js';
+import { type Command, hasSpoken, run } from './run.js';
 
 /** Where every machine sees the one folder that they share. */
 export const SHARED = '/mnt/shared';
@@ -103,8 +103,7 @@ export class Machine {
     const unshare = spawn(program, args, { env: MACHINE_ENV });
     let complaint = '';
     unshare.stderr.on('data', (chunk) => (complaint += String(chunk)));
-    const [first] = await Promise.race([once(unshare.stdout, 'data'), once(unshare, 'close')]);
-    if (!(first instanceof Buffer))
+    if (!(await hasSpoken(unshare)))
       throw new Error(`this host cannot start a machine: ${complaint.split('\n')[0] ?? ''}`);
     const children = `/proc/${unshare.pid ?? ''}/task/${unshare.pid ?? ''}/children`;
     this.#power = { unshare, pid: Number(readFileSync(children, 'utf8')) };

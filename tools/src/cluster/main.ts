@@ -48,7 +48,9 @@ async function main(): Promise<number> {
     detached: true,
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
   });
-  stop = () => void (driver.connected && driver.disconnect());
+  stop = () => {
+    if (driver.connected) driver.disconnect();
+  };
   driver.send(orders, door, () => door.close());
   const [code] = (await once(driver, 'exit')) as [number | null];
   return code ?? 1;

@@ -180,8 +180,10 @@ async function makeUsable(joined: RealNode, client: Client, aws: TestAws): Promi
     key === Taints.uninitialized || key.startsWith('node.kubernetes.io/');
   await until(`${name} to be initialised, routed and ready`, async () => {
     const [node, drivers] = [await client.get(Node, { name }), await client.get(CSINode, { name })];
+    // The API server sends null for none.
+    const hasDriver = Boolean(drivers?.spec.drivers);
     const routed = node?.status.conditions?.some(({ reason }) => reason === 'RouteCreated');
     const ready = isConditionTrue(node?.status.conditions, 'Ready');
-    return routed && ready && !node?.spec.taints?.some(isPassing) && drivers?.spec.drivers?.length;
+    return routed && ready && !node?.spec.taints?.some(isPassing) && hasDriver;
   });
 }

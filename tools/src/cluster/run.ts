@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { basename } from 'node:path';
 import { Readable } from 'node:stream';
@@ -36,4 +36,12 @@ export async function run(
   if (code === 0) return printed;
   const tail = `${printed}${complaints}`.trimEnd().split('\n').slice(-LINES_IN_AN_ERROR);
   throw new Error([`${name} ended with ${code ?? signal ?? ''}:`, ...tail].join('\n'));
+}
+
+/** Resolves to true at the child's first output, or to false if it ends without any. */
+export function hasSpoken(child: ChildProcess & { readonly stdout: Readable }): Promise<boolean> {
+  return Promise.race([
+    once(child.stdout, 'data').then(() => true),
+    once(child, 'close').then(() => false),
+  ]);
 }

@@ -55,7 +55,7 @@ export class Vpc {
     { routeTableId }: AwsCluster,
     addressOf: (instanceId: string) => string | undefined,
   ): Promise<never> {
-    for (let real = new Map<string, string>(); ; await sleep(ROUTE_CHECK_MS)) {
+    for (let real = new Map<string, string>(); ;) {
       const { RouteTables } = await ec2.describeRouteTables({ RouteTableIds: [routeTableId] });
       const wanted = new Map<string, string>();
       for (const { DestinationCidrBlock, InstanceId = '' } of RouteTables?.[0]?.Routes ?? []) {
@@ -66,6 +66,7 @@ export class Vpc {
       for (const range of real.keys())
         if (!wanted.has(range)) await this.router.run('ip route delete "$1"', [range]);
       real = wanted;
+      await sleep(ROUTE_CHECK_MS);
     }
   }
 }

@@ -31,7 +31,7 @@ export async function withTraffic(
   const traffic: Traffic = { sent: 0, streak: 0, failures: [] };
   const done = new AbortController();
   const send = async (): Promise<void> => {
-    for (; !done.signal.aborted; await sleep(PAUSE_MS)) {
+    while (!done.signal.aborted) {
       traffic.sent++;
       await ask(host).then(
         () => traffic.streak++,
@@ -40,6 +40,7 @@ export async function withTraffic(
           traffic.failures.push(messageOf(error));
         },
       );
+      await sleep(PAUSE_MS);
     }
   };
   await Promise.all([send(), work(traffic).finally(() => done.abort())]);
