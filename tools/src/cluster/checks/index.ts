@@ -16,8 +16,8 @@ import { workloads } from './workloads.js';
  */
 const STAGES: readonly (readonly Check[])[][] = [
   [[joining]],
-  [[unreadableSecret], [workloads, rolloutAndDrain]],
-  [[refusedHeartbeats, powerLoss, ccmSwap, kcmSwap]],
+  [[unreadableSecret], [workloads, rolloutAndDrain, refusedHeartbeats]],
+  [[powerLoss, ccmSwap, kcmSwap]],
 ];
 
 /** The checks of these names, or all if there is no name. */
