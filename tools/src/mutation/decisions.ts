@@ -1,0 +1,100 @@
+/** Glob patterns for file names without `.ts`, by folder under `packages/`. */
+export type Modules = Readonly<Record<string, readonly string[]>>;
+
+/** Every module that decides something without I/O, whether or not it has tests. */
+export const DECISIONS: Modules = {
+  'aws-provider/src': ['tags'],
+  'aws-provider/src/clients': ['errors', 'filters', 'pacer', 'proxy'],
+  'aws-provider/src/config': ['*'],
+  'aws-provider/src/inspection': ['findings'],
+  'aws-provider/src/instances': ['addresses', 'node-reference'],
+  'aws-provider/src/load-balancers': ['subnets', 'model/*', 'classic/diff'],
+  'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
+  'aws-provider/src/load-balancers/network': ['addressing', 'diff', 'exposure'],
+  'aws-provider/src/volumes': ['parameters'],
+
+  'ccm/src/commands': ['applied-service', 'service-manifests', 'spelling'],
+  'ccm/src/commands/migrate': [
+    'conversion-target',
+    'findings',
+    'native',
+    'rewrite',
+    'translate-object',
+  ],
+  'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
+  'ccm/src/controllers/routes': ['decide'],
+  'ccm/src/controllers/services': ['eligibility', 'next-step'],
+  'ccm/src/controllers/volumes': ['ebs'],
+
+  'cloud-provider-api/src': ['call', 'errors', 'registry'],
+
+  'controller-framework/src/cache': ['indexed-store', 'indexes', 'sharing', 'versions'],
+  'controller-framework/src/client': ['errors', 'managed-fields', 'paths', 'rate-limiter'],
+  'controller-framework/src/flags': ['arguments', 'flag', 'given', 'settings'],
+  'controller-framework/src/manager': ['gates', 'selection'],
+  'controller-framework/src/runtime': ['burst-folding', 'event-series', 'queue', 'recent-keys'],
+  'controller-framework/src/support': ['backoff', 'pem', 'recent-map', 'suggest'],
+  'controller-framework/src/values': ['*'],
+
+  'csi-migration/src': ['*'],
+
+  'kcm/src': ['cel/**/*', 'views/*'],
+  'kcm/src/common': [
+    'int-or-percent',
+    'requeue-at',
+    'scale-down-order',
+    'slow-start',
+    'string-maps',
+    'sum',
+    'tolerations',
+  ],
+  'kcm/src/controllers/batch': ['finished'],
+  'kcm/src/controllers/batch/cronjob': ['grammar', 'next-run', 'runs', 'zone'],
+  'kcm/src/controllers/batch/job': ['!(apply|controller|metrics|tracking)'],
+  'kcm/src/controllers/devices': ['pod-claims', 'claims/template'],
+  'kcm/src/controllers/devices/taints': ['deadline', 'expressions'],
+  'kcm/src/controllers/housekeeping/garbage-collector': ['decide'],
+  'kcm/src/controllers/housekeeping/namespace': ['conditions'],
+  'kcm/src/controllers/housekeeping/quota': ['!(controller)'],
+  'kcm/src/controllers/identity': ['base64', 'bootstrap/tokens'],
+  'kcm/src/controllers/identity/certificates': ['policy', 'request'],
+  'kcm/src/controllers/identity/tokens': ['legacy-token', 'retirement'],
+  'kcm/src/controllers/network': ['members', 'ports', 'service-cidr-coverage', 'endpoints/subsets'],
+  'kcm/src/controllers/network/slices': ['groups', 'mirrored-groups', 'packing', 'zone-balance'],
+  'kcm/src/controllers/nodes': ['pod-garbage', 'toleration'],
+  'kcm/src/controllers/nodes/ipam': ['allocator', 'range-pool'],
+  'kcm/src/controllers/nodes/lifecycle': ['heartbeats', 'marks', 'zones'],
+  'kcm/src/controllers/policy/admission': ['matched-kinds', 'schema-types', 'scope', 'warnings'],
+  'kcm/src/controllers/policy/disruption': ['budget'],
+  'kcm/src/controllers/storage': ['claims', 'disks', 'migrated-plugins', 'selinux/conflicts'],
+  'kcm/src/controllers/storage/attach': ['decision', 'explanations', 'survey', 'unsupported'],
+  'kcm/src/controllers/storage/binder': ['*-decision', 'edits', 'matching', 'recycler-pod'],
+  'kcm/src/controllers/workloads': ['availability', 'failure-backoff', 'hash'],
+  'kcm/src/controllers/workloads/autoscaler': ['advice', 'damping', 'replicas', 'report'],
+  'kcm/src/controllers/workloads/daemonset': ['!(controller|history)'],
+  'kcm/src/controllers/workloads/deployment': ['!(controller|replica-sets)'],
+  'kcm/src/controllers/workloads/replicas': ['!(controller)'],
+  'kcm/src/controllers/workloads/statefulset': ['!(apply|claims|controller)'],
+};
+
+/** Those that decide to delete, sign, approve or open a port. No mutant may survive in them. */
+export const CRITICAL: Modules = {
+  'aws-provider/src': ['tags'],
+  'aws-provider/src/load-balancers': ['model/source-ranges', 'classic/diff'],
+  'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
+  'aws-provider/src/load-balancers/network': ['diff', 'exposure'],
+
+  'ccm/src/controllers': ['nodes/fate', 'routes/decide', 'services/next-step'],
+
+  'kcm/src/controllers/batch': ['finished', 'cronjob/runs', 'job/staffing', 'job/verdict'],
+  'kcm/src/controllers/devices': ['taints/deadline'],
+  'kcm/src/controllers/housekeeping': ['garbage-collector/decide'],
+  'kcm/src/controllers/identity': ['bootstrap/tokens'],
+  'kcm/src/controllers/identity/certificates': ['policy', 'request'],
+  'kcm/src/controllers/identity/tokens': ['legacy-token', 'retirement'],
+  'kcm/src/controllers/nodes': ['pod-garbage', 'toleration'],
+  'kcm/src/controllers/policy': ['disruption/budget'],
+  'kcm/src/controllers/storage': ['attach/decision', 'binder/volume-decision'],
+  'kcm/src/controllers/workloads': ['daemonset/plan', 'deployment/rollout', 'replicas/surplus'],
+  'kcm/src/controllers/workloads/statefulset': ['plan', 'retention'],
+};
