@@ -1,17 +1,15 @@
 import { startTests, type VitestRunner, type VitestRunnerConfig } from '@vitest/runner';
 import { Journal, JOURNAL_VARIABLE } from './journal.js';
 
-/** A mutant that is reached this many times more often than the original code is looping. */
-const LOOP_FACTOR = 100;
+/** A test is in an endless loop once it has taken this many more steps than with no mutant. */
+const LOOP = { factor: 20, margin: 2_000_000 };
 
 type Hits = Record<string, number>;
 
 /** What Stryker's instrumented code reads and writes. */
 interface Switchboard {
-  activeMutant?: string;
+  readonly activeMutant: string | undefined;
   currentTestId?: string;
-  hitCount?: number;
-  hitLimit?: number;
   mutantCoverage?: { static: Hits; perTest: Record<string, Hits> };
 }
 
@@ -27,7 +25,16 @@ interface ModuleRunner {
   evaluatedModules: { getModuleById(id: string): LoadedModule | undefined };
 }
 
-const switchboard = ((globalThis as { __stryker__?: Switchboard }).__stryker__ ??= {});
+const trial = { mutant: undefined as string | undefined, steps: 0, limit: Infinity };
+
+const switchboard: Switchboard = {
+  // Nearly every expression asks, so this finds a loop at once, however loaded the machine is.
+  get activeMutant() {
+    if (++trial.steps > trial.limit) throw new Error('The mutant loops');
+    return trial.mutant;
+  },
+};
+Object.assign(globalThis, { __stryker__: switchboard });
 
 /**
  * Runs a test file as usual, and then again for each mutant that it reaches, all in one process.
@@ -37,6 +44,9 @@ export default class MutantRunner implements VitestRunner {
   /** Set by vitest. */
   declare readonly moduleRunner: ModuleRunner;
 
+  /** By test, with no mutant. */
+  readonly #steps = new Map<string, number>();
+
   constructor(readonly config: VitestRunnerConfig) {}
 
   importFile(file: string): Promise<unknown> {
@@ -45,9 +55,11 @@ export default class MutantRunner implements VitestRunner {
 
   onBeforeRunTask({ id }: { id: string }): void {
     switchboard.currentTestId = id;
+    trial.steps = 0;
   }
 
-  onAfterRunTask(): void {
+  onAfterRunTask({ id }: { id: string }): void {
+    this.#steps.set(id, trial.steps);
     switchboard.currentTestId = undefined;
   }
 
@@ -60,16 +72,15 @@ export default class MutantRunner implements VitestRunner {
     journal.add({ event: 'started', pid: process.pid });
     const { static: atLoad = {}, perTest = {} } = structuredClone(switchboard.mutantCoverage) ?? {};
     for (const [id, file] of Object.entries(journal.assignment())) {
-      const hits = [atLoad, ...Object.values(perTest)].reduce((sum, by) => sum + (by[id] ?? 0), 0);
-      if (hits === 0) continue;
+      if (![atLoad, ...Object.values(perTest)].some((hits) => id in hits)) continue;
       journal.add({ event: 'trying', id });
-      Object.assign(switchboard, { activeMutant: id, hitCount: 0, hitLimit: hits * LOOP_FACTOR });
+      trial.mutant = id;
       this.#unload(file);
       const passed = await this.#passes(
         first.filepath,
         (test) => id in atLoad || id in (perTest[test] ?? {}),
       );
-      switchboard.activeMutant = undefined;
+      trial.mutant = undefined;
       this.#unload(file);
       journal.add({ event: passed ? 'missed' : 'caught', id });
     }
@@ -80,10 +91,15 @@ export default class MutantRunner implements VitestRunner {
   async #passes(testFile: string, isWanted: (testId: string) => boolean): Promise<boolean> {
     this.#unload(testFile);
     let failed = false;
+    const allow = (usualSteps = 0): void => {
+      Object.assign(trial, { steps: 0, limit: usualSteps * LOOP.factor + LOOP.margin });
+    };
+    allow();
     const files = await startTests([testFile], {
       config: this.config,
       importFile: (file) => this.importFile(file),
-      onBeforeRunTask(test) {
+      onBeforeRunTask: (test) => {
+        allow(this.#steps.get(test.id));
         if (failed || !isWanted(test.id)) test.mode = 'skip';
       },
       onAfterRunTask(test) {
