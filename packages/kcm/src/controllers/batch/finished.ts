@@ -1,3 +1,4 @@
+import { isDeleting } from '@outtree/controller-framework';
 import type { Job } from '@outtree/controller-framework/kinds';
 
 export type JobCondition = NonNullable<Job['status']['conditions']>[number];
@@ -12,4 +13,13 @@ export function trueCondition(
 /** The condition that ended the Job, if it has ended. */
 export function endOf(job: Pick<Job, 'status'>): JobCondition | undefined {
   return trueCondition(job, 'Complete', 'Failed');
+}
+
+/** When its time to live is over. */
+export function expiryOf(job: Job): number {
+  const ttl = job.spec.ttlSecondsAfterFinished;
+  const endedAt = endOf(job)?.lastTransitionTime;
+  return ttl === undefined || !endedAt || isDeleting(job)
+    ? Infinity
+    : Date.parse(endedAt) + ttl * 1000;
 }

@@ -3,12 +3,11 @@ import {
   defineController,
   exponentialBuckets,
   flag,
-  isDeleting,
   reconcile,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
 import { requeueAt } from '../../common/requeue-at.js';
-import { endOf } from './finished.js';
+import { expiryOf } from './finished.js';
 
 export const ttlAfterFinished: Controller = defineController({
   name: 'ttl-after-finished-controller',
@@ -36,11 +35,3 @@ export const ttlAfterFinished: Controller = defineController({
       });
   },
 });
-
-function expiryOf(job: Job): number {
-  const ttl = job.spec.ttlSecondsAfterFinished;
-  const endedAt = endOf(job)?.lastTransitionTime;
-  return ttl === undefined || !endedAt || isDeleting(job)
-    ? Infinity
-    : Date.parse(endedAt) + ttl * 1000;
-}

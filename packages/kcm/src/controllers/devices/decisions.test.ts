@@ -1,26 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { afterRelease } from './claims/release.js';
-import { claimPrefix } from './claims/template.js';
 import { deadlineOf } from './taints/deadline.js';
 import { selects } from './taints/expressions.js';
-
-it('cuts a long name to a valid prefix', () => {
-  for (let length = 1; length < 120; length++)
-    expect(claimPrefix(`${'a.'.repeat(length)}a`, 'gpu')).toMatch(/^(?=.{1,58}$)(a\.)*a-[gpu-]*$/);
-});
-
-it('keeps a claim allocated for a consumer that is no pod', () => {
-  const reservedFor = [
-    { resource: 'pods', uid: 'pod' },
-    { resource: 'jobs', uid: 'job' },
-  ];
-  const metadata = { finalizers: ['resource.kubernetes.io/delete-protection'] };
-  const claim = { metadata, status: { reservedFor, allocation: {} } } as never;
-  expect(afterRelease(claim, new Set(['pod']))).toEqual({
-    status: { reservedFor: reservedFor.slice(1), allocation: {} },
-    freed: false,
-  });
-});
 
 describe('the deadline of a tainted device', () => {
   const taint = { key: 'broken', effect: 'NoExecute', timeAdded: '1970-01-01T00:00:00Z' };

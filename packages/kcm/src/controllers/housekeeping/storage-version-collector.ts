@@ -1,46 +1,16 @@
 import {
   type Controller,
   defineController,
-  findCondition,
   keyOf,
   labelOf,
   reconcile,
-  withCondition,
-  withoutCondition,
 } from '@outtree/controller-framework';
 import { Lease, StorageVersion } from '@outtree/controller-framework/kinds';
+import { serversOf, withoutServers } from './storage-version-status.js';
 
 const IDENTITY = 'apiserver.kubernetes.io/identity';
 const API_SERVER = 'kube-apiserver';
-const AGREED = 'AllEncodingVersionsEqual';
 const namespace = 'kube-system';
-
-type Status = StorageVersion['status'];
-
-function serversOf({ status }: StorageVersion): string[] {
-  return status.storageVersions?.map(({ apiServerID = '' }) => apiServerID) ?? [];
-}
-
-/** The status without these servers' entries, and with what the remaining ones agree on. */
-function withoutServers(status: Status, gone: readonly string[], now: number): Status {
-  const storageVersions = status.storageVersions?.filter(
-    ({ apiServerID = '' }) => !gone.includes(apiServerID),
-  );
-  const encodings = [...new Set(storageVersions?.map(({ encodingVersion }) => encodingVersion))];
-  const commonEncodingVersion = encodings.length === 1 ? encodings[0] : undefined;
-  const wanted = commonEncodingVersion
-    ? { status: 'True', reason: 'CommonEncodingVersionSet', message: 'All API servers agree' }
-    : { status: 'False', reason: 'CommonEncodingVersionUnset', message: 'API servers disagree' };
-  const conditions =
-    findCondition(status.conditions, AGREED)?.reason === wanted.reason
-      ? status.conditions
-      : withCondition(
-          withoutCondition(status.conditions, AGREED),
-          { type: AGREED, ...wanted },
-          now,
-        );
-  return { ...status, storageVersions, commonEncodingVersion, conditions };
-}
 
 export const storageVersionCollector: Controller = defineController({
   name: 'storageversion-garbage-collector-controller',

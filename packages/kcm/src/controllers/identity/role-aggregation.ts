@@ -1,36 +1,14 @@
 import {
-  compareText,
   type Controller,
   defineController,
   isEquivalent,
   keyOf,
-  matchesSelector,
   reconcile,
-  stringifyLikeGo,
 } from '@outtree/controller-framework';
 import { ClusterRole } from '@outtree/controller-framework/kinds';
+import { aggregatedRules, selects } from './aggregated-rules.js';
 
 const NAME = 'clusterrole-aggregation-controller';
-
-type Rule = NonNullable<ClusterRole['rules']>[number];
-
-/** In the order of the selectors and then of the roles' names, so that a swap rewrites nothing. */
-function aggregatedRules(aggregate: ClusterRole, roles: readonly ClusterRole[]): Rule[] {
-  const rules = (aggregate.aggregationRule?.clusterRoleSelectors ?? [])
-    .flatMap((selector) =>
-      roles
-        .filter(({ metadata }) => matchesSelector(selector, metadata.labels))
-        .sort((a, b) => compareText(a.metadata.name, b.metadata.name)),
-    )
-    .filter(({ metadata }) => metadata.name !== aggregate.metadata.name)
-    .flatMap((role) => role.rules ?? []);
-  return [...new Map(rules.map((rule) => [stringifyLikeGo(rule), rule])).values()];
-}
-
-function selects({ aggregationRule }: ClusterRole, { metadata }: ClusterRole): boolean {
-  const selectors = aggregationRule?.clusterRoleSelectors ?? [];
-  return selectors.some((selector) => matchesSelector(selector, metadata.labels));
-}
 
 export const roleAggregation: Controller = defineController({
   name: NAME,

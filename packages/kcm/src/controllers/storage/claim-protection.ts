@@ -3,34 +3,17 @@ import {
   type Controller,
   defineController,
   keyOf,
-  type NamespacedObject,
   reconcileKeys,
 } from '@outtree/controller-framework';
 import { PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
 import { tryEach } from '../../common/try-each.js';
-import { podsIn, type PodView } from '../../views/pods.js';
-import { claimKeysOf, mountsClaim } from './claims.js';
-import { needsAttention, protect } from './protection.js';
+import { podsIn } from '../../views/pods.js';
+import { claimKeysOf } from './claims.js';
+import { type Holder, holdsClaim, isShutDown, needsAttention } from './holds.js';
+import { protect } from './protection.js';
 
 const FINALIZER = 'kubernetes.io/pvc-protection';
 const WRITES_AT_ONCE = 10;
-
-type Holder = NamespacedObject & { readonly spec: Pick<PodView['spec'], 'nodeName' | 'volumes'> };
-
-function isShutDown({ metadata }: Holder): boolean {
-  return metadata.deletionGracePeriodSeconds === 0;
-}
-
-/** A pod that is deleted in the foreground waits for its ephemeral claim, so must let go of it. */
-export function holdsClaim(pod: Holder, claim: NamespacedObject): boolean {
-  const { nodeName, volumes = [] } = pod.spec;
-  return (
-    Boolean(nodeName) &&
-    volumes.some(
-      (volume) => mountsClaim(pod, volume, claim) && !(volume.ephemeral && isShutDown(pod)),
-    )
-  );
-}
 
 function namespaceIfDue(claim: PersistentVolumeClaim): string | undefined {
   return needsAttention(claim, FINALIZER) ? claim.metadata.namespace : undefined;

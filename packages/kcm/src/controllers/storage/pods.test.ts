@@ -1,10 +1,16 @@
 import type { PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
 import { FakeClock } from '@outtree/controller-framework/testing';
 import { expect, it, vi } from 'vitest';
-import { holdsClaim } from './claim-protection.js';
 import { ephemeralClaimsOf } from './ephemeral-volume.js';
+import { classesOfClaim, classesOfVolume, holdsClaim, needsAttention } from './holds.js';
 import { NoticeBoard, warning } from './notices.js';
-import { conflictsAmong, mountBy, type SelinuxPod } from './selinux/conflicts.js';
+import {
+  conflictsAmong,
+  labelsOn,
+  mountBy,
+  projectSelinux,
+  type SelinuxPod,
+} from './selinux/conflicts.js';
 
 const named = { name: 'data', persistentVolumeClaim: { claimName: 'app-data' } };
 const ephemeral = { name: 'data', ephemeral: { volumeClaimTemplate: { spec: {} } } };
@@ -12,7 +18,7 @@ const killed = { deletionTimestamp: 'now', deletionGracePeriodSeconds: 0 };
 const pod = (volume: object, metadata = {}, nodeName = 'a') =>
   ({
     metadata: { namespace: 'ns', name: 'app', uid: 'pod-uid', ...metadata },
-    spec: { nodeName, volumes: [volume] },
+    spec: { nodeName, volumes: [{ name: 'other' }, volume] },
   }) as Pod;
 const claim = {
   metadata: { name: 'app-data', ownerReferences: [{ uid: 'pod-uid', controller: true }] },
@@ -24,9 +30,31 @@ it.each([
   ['a pod that is shut down', true, pod(named, killed)],
   ['the pod of an ephemeral claim', true, pod(ephemeral)],
   ['that pod once it is shut down', false, pod(ephemeral, killed)],
-  ['a namesake of that pod', false, pod(ephemeral, { uid: 'other' })],
+  ['a pod of another claim', false, pod({ persistentVolumeClaim: { claimName: 'other' } })],
+  ['a pod without volumes', false, { spec: { nodeName: 'a' } }],
+  ['a namesake of the ephemeral one', false, pod(ephemeral, { uid: 'other' })],
 ])('%s holds a claim: %s', (_who, expected, subject) => {
   expect(holdsClaim(subject, claim)).toBe(expected);
+});
+
+it.each([
+  ['lives without the finalizer', {}, true],
+  ['lives with it', { finalizers: ['ours'] }, false],
+  ['is deleted with it', { ...killed, finalizers: ['ours'] }, true],
+  ['is deleted without it', killed, false],
+])('protection has work for an object that %s', (_, metadata, expected) => {
+  expect(needsAttention({ metadata }, 'ours')).toBe(expected);
+});
+
+it('holds an attributes class that is wanted, in force, or on its way', () => {
+  const spec = { volumeAttributesClassName: 'a' };
+  const status = {
+    currentVolumeAttributesClassName: 'b',
+    modifyVolumeStatus: { targetVolumeAttributesClassName: 'c' },
+  };
+  const plain = { spec: {}, status: {} };
+  expect([{ spec, status }, plain].map(classesOfClaim)).toEqual([['a', 'b', 'c'], []]);
+  expect([{ spec }, plain].map(classesOfVolume)).toEqual([['a'], []]);
 });
 
 it('makes claims only for the ephemeral volumes of a living pod', () => {
@@ -46,6 +74,53 @@ it.each([
     mountBy({ changePolicy: 'MountOption' } as SelinuxPod, label),
   );
   expect(conflictsAmong(mounts)).toHaveLength(count);
+});
+
+it.each([
+  ['no options', undefined, undefined, []],
+  ["the pod's options", { user: 'u', role: 'r', type: 't', level: 's0' }, undefined, ['u:r:t:s0']],
+  ["a container's own too", { level: 's0' }, { type: 't' }, [':::s0', '::t:']],
+])('a volume gets SELinux labels from %s', (_, ofPod, ofContainer, labels) => {
+  const mounting = (name: string, seLinuxOptions?: object) => ({
+    volumeMounts: [{ name }],
+    securityContext: seLinuxOptions && { seLinuxOptions },
+  });
+  const spec = {
+    securityContext: ofPod && { seLinuxOptions: ofPod },
+    initContainers: [mounting('data')],
+    containers: [{}, mounting('data', ofContainer), mounting('other', { level: 's9' })],
+  };
+  expect(labelsOn(projectSelinux({ spec, status: {} }), 'data')).toEqual(labels);
+});
+
+it.each([
+  ['Recursive', 'Recursive', []],
+  [undefined, 'MountOption', ['SELinuxLabel']],
+  [undefined, 'Recursive', ['SELinuxChangePolicy', 'SELinuxLabel']],
+])('pods of two levels with the change policies %s and %s conflict in %j', (a, b, properties) => {
+  const mounts = [a, b].map((seLinuxChangePolicy, n) =>
+    mountBy(
+      projectSelinux({
+        spec: { containers: [], securityContext: { seLinuxChangePolicy } },
+        status: {},
+      }),
+      `:::s${n}`,
+    ),
+  );
+  expect(conflictsAmong(mounts).map(({ property }) => property)).toEqual([
+    ...properties,
+    ...properties,
+  ]);
+});
+
+it.each([
+  ['Running', false],
+  ['Succeeded', true],
+  ['Failed', true],
+])('a %s pod has let go of its mounts: %s', (phase, hasEnded) => {
+  expect(projectSelinux({ spec: { containers: [] }, status: { phase } })).toMatchObject({
+    hasEnded,
+  });
 });
 
 it('raises a lasting notice once, again before it expires, and anew when it returns', () => {

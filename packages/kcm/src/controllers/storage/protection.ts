@@ -1,6 +1,5 @@
 import {
   type Client,
-  hasFinalizer,
   ignoring,
   isDeleting,
   isNotFound,
@@ -8,11 +7,7 @@ import {
   type KubeObject,
   type Whole,
 } from '@outtree/controller-framework';
-
-/** A living object lacks the finalizer, or one that is being deleted still has it. */
-export function needsAttention(object: KubeObject, finalizer: string): boolean {
-  return isDeleting(object) === hasFinalizer(object, finalizer);
-}
+import { needsAttention } from './holds.js';
 
 /** Keeps the finalizer on an object until it is both deleted and unused. */
 export async function protect<T extends KubeObject>(

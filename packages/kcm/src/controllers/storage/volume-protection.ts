@@ -9,6 +9,7 @@ import {
   PersistentVolumeClaim,
   VolumeAttributesClass,
 } from '@outtree/controller-framework/kinds';
+import { classesOfClaim, classesOfVolume } from './holds.js';
 import { protect } from './protection.js';
 
 export const volumeProtection: Controller = defineController({
@@ -29,18 +30,6 @@ export const volumeProtection: Controller = defineController({
         ),
       ),
 });
-
-function classesOfVolume({ spec }: PersistentVolume): string[] {
-  return spec.volumeAttributesClassName ? [spec.volumeAttributesClassName] : [];
-}
-
-function classesOfClaim({ spec, status }: PersistentVolumeClaim): string[] {
-  return [
-    spec.volumeAttributesClassName,
-    status.currentVolumeAttributesClassName,
-    status.modifyVolumeStatus?.targetVolumeAttributesClassName,
-  ].filter((name): name is string => Boolean(name));
-}
 
 export const attributesClassProtection: Controller = defineController({
   name: 'volumeattributesclass-protection-controller',

@@ -11,7 +11,7 @@ import {
 import { CronJob, Job, type ObjectReference } from '@outtree/controller-framework/kinds';
 import { isUnchanged } from '../../../common/live-owner.js';
 import { endOf } from '../finished.js';
-import { jobFor } from './runs.js';
+import { concurrencyOf, jobFor } from './runs.js';
 
 /** The runs on record that go on. Those that have ended or vanished get an event. */
 export async function stillActive(
@@ -50,12 +50,12 @@ export async function startRun(
   context: Context,
 ): Promise<CronJob['status'] | undefined> {
   const { client, events } = context;
-  const { concurrencyPolicy } = cron.spec;
   const draft = jobFor(cron, time);
   const { name, namespace } = draft.metadata;
   let { active = [] } = cron.status;
-  if (active.some((each) => each.name === name)) return undefined;
-  if (concurrencyPolicy === 'Forbid' && active.length > 0) {
+  const concurrency = concurrencyOf(cron, name);
+  if (concurrency === 'started') return undefined;
+  if (concurrency === 'forbidden') {
     events.normal(
       cron,
       'JobAlreadyActive',
@@ -65,7 +65,7 @@ export async function startRun(
   }
   // A cache that is behind could repeat a run whose Job has come and gone.
   if (!context.planning && !(await isUnchanged(client, CronJob, cron))) return undefined;
-  if (concurrencyPolicy === 'Replace') {
+  if (concurrency === 'replacing') {
     for (const each of active) {
       const job = await client.get(Job, { namespace, name: each.name ?? '' });
       if (job && job.metadata.uid === each.uid) await deleteJob(cron, job, context);

@@ -36,11 +36,23 @@ export function timingOf(
   return { due, missed, next };
 }
 
+/** What the concurrency policy makes of a run that is due, given the name of its Job. */
+export function concurrencyOf(
+  { spec: { concurrencyPolicy }, status: { active } }: CronJob,
+  name: string,
+): 'started' | 'forbidden' | 'replacing' | 'free' {
+  if (!active?.length) return 'free';
+  if (active.some((each) => each.name === name)) return 'started';
+  if (concurrencyPolicy === 'Forbid') return 'forbidden';
+  return concurrencyPolicy === 'Replace' ? 'replacing' : 'free';
+}
+
 /** The name is what prevents a second Job for one run. */
 export function jobFor(
   cronJob: CronJob,
   time: number,
 ): Draft<Job> & { metadata: { name: string; namespace: string } } {
+  // Stryker disable next-line StringLiteral: the empty name is UTC too
   const { jobTemplate, timeZone = 'UTC' } = cronJob.spec;
   return {
     metadata: {

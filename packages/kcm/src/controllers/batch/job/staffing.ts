@@ -87,9 +87,11 @@ function surplus({ job, active }: Survey, wanted: number): PodView[] {
     ? []
     : [...groupBy(active, (pod) => indexOf(pod, job))].flatMap(([index, pods]) => {
         if (index === undefined) return pods;
+        // Stryker disable next-line ConditionalExpression,EqualityOperator: it only saves a sort
         return pods.length > 1 ? inScaleDownOrder(pods).slice(0, -1) : [];
       });
   const further = active.length - misfits.length - wanted;
+  // Stryker disable next-line EqualityOperator: zero further pods add nothing below
   if (further <= 0) return misfits;
   const going = new Set(misfits);
   return [

@@ -15,7 +15,8 @@ import { Pod, ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-f
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, isDone } from '../pod-claims.js';
 import { provideClaims, reserveClaims, type Supply } from './provide.js';
-import { podKeysOf, releaseClaim } from './release.js';
+import { releaseClaim } from './release.js';
+import { podKeysOf } from './reservations.js';
 import { asksForAdminAccess } from './template.js';
 
 const WORKERS = 50;

@@ -1,7 +1,6 @@
 import {
   type Context,
   ignoring,
-  isDeleting,
   isNotFound,
   type KubeObject,
   mapConcurrently,
@@ -11,12 +10,12 @@ import {
   requeueAfter,
 } from '@outtree/controller-framework';
 import {
-  awaitsDependents,
   blocksOwner,
+  dutyOf,
   FOREGROUND,
   judge,
+  mayOwn,
   ORPHAN,
-  orphansDependents,
   type OwnerState,
 } from './decide.js';
 import type { Item, OwnerGraph } from './graph.js';
@@ -40,11 +39,10 @@ export class Collector {
     this.unresolved.delete(key);
     const item = this.graph.item(key);
     if (!item) return undefined;
-    if (orphansDependents(item.object)) return this.#orphanDependents(item, context);
-    if (awaitsDependents(item.object)) return this.#releaseIfUnblocked(item, context);
-    return isDeleting(item.object) || this.graph.hasLivingOwners(item.object)
-      ? undefined
-      : this.#collect(item, context);
+    const duty = dutyOf(item.object, this.graph.hasLivingOwners(item.object));
+    if (duty === 'orphan-dependents') return this.#orphanDependents(item, context);
+    if (duty === 'await-dependents') return this.#releaseIfUnblocked(item, context);
+    return duty && this.#collect(item, context);
   }
 
   async #collect(item: Item, context: Context): Promise<Outcome> {
@@ -103,10 +101,7 @@ export class Collector {
   }
 
   #ownDependents(owner: KubeObject): Item[] {
-    const { namespace } = owner.metadata;
-    return this.graph
-      .dependentsOf(owner)
-      .filter(({ object }) => !namespace || object.metadata.namespace === namespace);
+    return this.graph.dependentsOf(owner).filter(({ object }) => mayOwn(owner, object));
   }
 }
 

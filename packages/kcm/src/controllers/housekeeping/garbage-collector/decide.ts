@@ -3,6 +3,7 @@ import {
   hasFinalizer,
   isDeleting,
   type KubeObject,
+  type ObjectName,
   type OwnerReference,
 } from '@outtree/controller-framework';
 
@@ -18,6 +19,31 @@ export function awaitsDependents(object: KubeObject): boolean {
 
 export function orphansDependents(object: KubeObject): boolean {
   return isDeleting(object) && hasFinalizer(object, ORPHAN);
+}
+
+/** What an object needs, as an owner that is being deleted or as a dependent. */
+export function dutyOf(
+  object: KubeObject,
+  seesAllOwners: boolean,
+): 'orphan-dependents' | 'await-dependents' | 'verify-owners' | undefined {
+  if (orphansDependents(object)) return 'orphan-dependents';
+  if (awaitsDependents(object)) return 'await-dependents';
+  return isDeleting(object) || seesAllOwners ? undefined : 'verify-owners';
+}
+
+/** An owner in a namespace has no dependents outside it, whatever names its UID. */
+export function mayOwn({ metadata: { namespace } }: KubeObject, dependent: KubeObject): boolean {
+  return !namespace || dependent.metadata.namespace === namespace;
+}
+
+/** Where to look for an owner. There is no such place for a namespaced owner of a cluster-scoped object. */
+export function ownerName(
+  { metadata: { namespace } }: KubeObject,
+  { name }: OwnerReference,
+  { namespaced }: { readonly namespaced: boolean },
+): ObjectName | undefined {
+  if (!namespaced) return { name };
+  return namespace ? { namespace, name } : undefined;
 }
 
 export function blocksOwner({ metadata }: KubeObject, ownerUid: string): boolean {
@@ -45,8 +71,8 @@ export function judge(
   owners: readonly OwnerState[],
   dependents: readonly KubeObject[],
 ): Verdict {
-  const references = object.metadata.ownerReferences ?? [];
-  if (owners.every((state) => state === 'alive')) return {};
+  const references = object.metadata.ownerReferences;
+  if (!references || owners.every((state) => state === 'alive')) return {};
   if (owners.includes('alive'))
     return { ownerReferences: references.filter((_, position) => owners[position] === 'alive') };
   if (owners.includes('waiting') && dependents.length > 0) {

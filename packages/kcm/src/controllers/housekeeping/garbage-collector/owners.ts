@@ -8,7 +8,7 @@ import {
   RecentMap,
   resourceName,
 } from '@outtree/controller-framework';
-import { type OwnerState, stateOf } from './decide.js';
+import { ownerName, type OwnerState, stateOf } from './decide.js';
 import type { OwnerGraph } from './graph.js';
 
 const INVALID_NAMESPACE = 'OwnerRefInvalidNamespace';
@@ -38,7 +38,8 @@ export class OwnerVerifier {
       this.#seenRemoved.get(coordinates(reference, scope)),
     );
     if (!kind) return removed ? 'absent' : undefined;
-    if (kind.namespaced && !namespace) {
+    const name = ownerName(dependent, reference, kind);
+    if (!name) {
       events.warning(
         dependent,
         INVALID_NAMESPACE,
@@ -46,7 +47,6 @@ export class OwnerVerifier {
       );
       return undefined;
     }
-    const name = { namespace: kind.namespaced ? namespace : undefined, name: reference.name };
     if (this.#absent.get(coordinates(reference, name.namespace))) return 'absent';
 
     const owner = await client.get(kind, name).catch((error: unknown) => {

@@ -12,12 +12,11 @@ import {
 import { Namespace } from '@outtree/controller-framework/kinds';
 import { APIService } from '../served-kinds.js';
 import { deletionConditions, isClear } from './conditions.js';
+import { endingOf, mayEmpty, recheckDelayMs } from './decide.js';
 import { emptyNamespace } from './empty.js';
 
-const FINALIZER = 'kubernetes';
 /** Every API server must have stopped admitting new objects before the last look. */
 const ADMISSION_LAG_MS = 5000;
-const RECHECK = { minMs: 1000, maxMs: 10_000 };
 
 export const namespaceDeletion: Controller = defineController({
   name: 'namespace-controller',
@@ -56,27 +55,22 @@ export const namespaceDeletion: Controller = defineController({
         if (waitedMs < ADMISSION_LAG_MS && !planning)
           return requeueAfter(ADMISSION_LAG_MS - waitedMs);
 
-        // A namesake, made since the cache saw this one, must keep its content.
         const namespace = await client.get(Namespace, { name });
-        if (namespace?.metadata.uid !== uid || !namespace.spec.finalizers?.length) return undefined;
+        if (!mayEmpty(namespace, uid)) return undefined;
         const obstacles = await emptyNamespace(client, name);
-        const finalizers = namespace.spec.finalizers.filter((finalizer) => finalizer !== FINALIZER);
-        const goesNow =
-          isClear(obstacles) && finalizers.length === 0 && !namespace.metadata.finalizers?.length;
+        const { reports, finalizers } = endingOf(namespace, obstacles);
         const conditions = deletionConditions(namespace.status.conditions, obstacles, clock.now());
-        const reported = goesNow
-          ? namespace
-          : await client.updateStatus(Namespace, namespace, { ...namespace.status, conditions });
-        if (!isClear(obstacles))
-          return requeueAfter(
-            Math.min(Math.max((waitedMs - ADMISSION_LAG_MS) / 2, RECHECK.minMs), RECHECK.maxMs),
-          );
-        if (finalizers.length < namespace.spec.finalizers.length) {
+        const reported = reports
+          ? await client.updateStatus(Namespace, namespace, { ...namespace.status, conditions })
+          : namespace;
+        if (finalizers) {
           await client
             .update(Namespace, { ...reported, spec: { ...reported.spec, finalizers } }, 'finalize')
             .catch(ignoring(isNotFound));
         }
-        return undefined;
+        return isClear(obstacles)
+          ? undefined
+          : requeueAfter(recheckDelayMs(waitedMs - ADMISSION_LAG_MS));
       });
   },
 });

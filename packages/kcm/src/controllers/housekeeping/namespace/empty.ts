@@ -9,8 +9,8 @@ import {
   resourceName,
   type ServedKind,
 } from '@outtree/controller-framework';
-import { kindsWith } from '../served-kinds.js';
 import type { Obstacles } from './conditions.js';
+import { kindsToEmpty } from './decide.js';
 
 const KINDS_AT_ONCE = 8;
 const OBJECTS_AT_ONCE = 16;
@@ -18,10 +18,6 @@ const OBJECTS_AT_ONCE = 16;
 /** Deletes all that can be reached in the namespace, and resolves to what is left in the way. */
 export async function emptyNamespace(client: Client, namespace: string): Promise<Obstacles> {
   const discovery = await discover(client);
-  // The events of that group are the core ones under another name.
-  const kinds = kindsWith(discovery, 'list', 'delete').filter(
-    ({ namespaced, group }) => namespaced && group !== 'events.k8s.io',
-  );
   const errors: string[] = [];
   const content: string[] = [];
   const finalizers: string[] = [];
@@ -35,15 +31,9 @@ export async function emptyNamespace(client: Client, namespace: string): Promise
     }
   };
 
-  // Pods go first, so that none outlives a NetworkPolicy that confines it.
-  const isPods = (kind: ServedKind): boolean => resourceName(kind) === 'pods';
-  await Promise.all(kinds.filter(isPods).map(clear));
-  if (content.length + errors.length === 0)
-    await mapConcurrently(
-      kinds.filter((kind) => !isPods(kind)),
-      KINDS_AT_ONCE,
-      clear,
-    );
+  const { first, rest } = kindsToEmpty(discovery);
+  await Promise.all(first.map(clear));
+  if (content.length + errors.length === 0) await mapConcurrently(rest, KINDS_AT_ONCE, clear);
   const counted = [...groupBy(finalizers, String)].map(
     ([name, holders]) => `${name} on ${holders.length}`,
   );

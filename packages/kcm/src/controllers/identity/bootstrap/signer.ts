@@ -1,33 +1,16 @@
-import { createHmac } from 'node:crypto';
 import {
   type Controller,
   defineController,
   isEqual,
   keyOf,
   reconcile,
-  type StringMap,
 } from '@outtree/controller-framework';
 import { ConfigMap } from '@outtree/controller-framework/kinds';
 import { requeueAt } from '../../../common/requeue-at.js';
-import { toBase64Url } from '../base64.js';
-import { type BootstrapToken, bootstrapTokensIn } from './tokens.js';
+import { withSignatures } from './signatures.js';
+import { bootstrapTokensIn } from './tokens.js';
 
 const CLUSTER_INFO = { namespace: 'kube-public', name: 'cluster-info' };
-const SIGNATURE_PREFIX = 'jws-kubeconfig-';
-
-/** cluster-info's data, with a signature of its kubeconfig by each of these tokens and no other. */
-function withSignatures(data: StringMap, tokens: readonly BootstrapToken[]): StringMap {
-  const { kubeconfig } = data;
-  if (kubeconfig === undefined) return data;
-  const entries = Object.entries(data).filter(([key]) => !key.startsWith(SIGNATURE_PREFIX));
-  for (const { id, secret } of tokens.flatMap(({ signing }) => signing ?? [])) {
-    // kubeadm computes the same text and compares, so even the header's order matters.
-    const header = toBase64Url(JSON.stringify({ alg: 'HS256', kid: id }));
-    const mac = createHmac('sha256', secret).update(`${header}.${toBase64Url(kubeconfig)}`);
-    entries.push([SIGNATURE_PREFIX + id, `${header}..${mac.digest('base64url')}`]);
-  }
-  return Object.fromEntries(entries);
-}
 
 export const bootstrapSigner: Controller = defineController({
   name: 'bootstrap-signer-controller',

@@ -10,8 +10,9 @@ import {
   SubjectAccessReview,
 } from '@outtree/controller-framework/kinds';
 import { examine } from './examine.js';
-import { NODE_CLIENT_SIGNER, nodeClientRule } from './policy.js';
-import { hasCondition, withVerdict } from './request.js';
+import { nodeClientRule } from './policy.js';
+import { withVerdict } from './request.js';
+import { awaitsApproval, entitlingRights } from './stages.js';
 
 const RECHECK = { minMs: 500, maxMs: 1_000_000 };
 
@@ -27,8 +28,7 @@ export const csrApprover: Controller = defineController({
         if (!awaitsApproval(request)) return undefined;
         const requested = await examine(request.spec, nodeClientRule);
         if ('problem' in requested) return undefined;
-        const renews = request.spec.username === requested.subject.commonName?.[0];
-        for (const right of renews ? ['selfnodeclient', 'nodeclient'] : ['nodeclient']) {
+        for (const right of entitlingRights(request, requested.subject)) {
           if (!(await requesterHas(right, request, client))) continue;
           const message = `The requester may create certificatesigningrequests/${right}`;
           const verdict = { type: 'Approved', reason: 'AutoApproved', message };
@@ -41,15 +41,6 @@ export const csrApprover: Controller = defineController({
         return requeueAfter(Math.min(Math.max(ageMs, RECHECK.minMs), RECHECK.maxMs));
       }),
 });
-
-function awaitsApproval(request: CertificateSigningRequest): boolean {
-  return (
-    request.spec.signerName === NODE_CLIENT_SIGNER &&
-    !request.status.certificate &&
-    !hasCondition(request, 'Approved') &&
-    !hasCondition(request, 'Denied')
-  );
-}
 
 async function requesterHas(
   subresource: string,

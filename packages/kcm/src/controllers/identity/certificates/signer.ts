@@ -13,7 +13,8 @@ import { toBase64 } from '../base64.js';
 import { authorityFlags, type ConfiguredSigner, configuredSigners } from './authority.js';
 import { examine } from './examine.js';
 import { validityOf } from './policy.js';
-import { hasCondition, loadX509, withVerdict } from './request.js';
+import { loadX509, withVerdict } from './request.js';
+import { awaitsCertificate } from './stages.js';
 
 export const csrSigner: Controller = defineController({
   name: 'certificatesigningrequest-signing-controller',
@@ -40,15 +41,6 @@ export const csrSigner: Controller = defineController({
       });
   },
 });
-
-function awaitsCertificate(request: CertificateSigningRequest): boolean {
-  return (
-    !request.status.certificate &&
-    hasCondition(request, 'Approved') &&
-    !hasCondition(request, 'Denied') &&
-    !hasCondition(request, 'Failed')
-  );
-}
 
 async function sign(
   request: Whole<CertificateSigningRequest>,

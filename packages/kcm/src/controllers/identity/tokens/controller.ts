@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   type Context,
   type Controller,
@@ -14,12 +13,10 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { Secret, ServiceAccount } from '@outtree/controller-framework/kinds';
-import { toBase64 } from '../base64.js';
 import { LastGood } from '../last-good.js';
 import { readSigningKey, type SigningKey } from '../private-key.js';
 import { RootCa, rootCaFlags } from '../root-ca.js';
 import {
-  ACCOUNT_UID,
   accountKeyOf,
   accountNameOf,
   accountsIn,
@@ -27,6 +24,7 @@ import {
   listsSecret,
   TOKEN_SECRETS,
 } from './accounts.js';
+import { filled, fillingOf, isFilled } from './filling.js';
 import { signLegacyToken } from './legacy-token.js';
 
 const KEY_FLAG = 'service-account-private-key-file';
@@ -35,12 +33,6 @@ interface Issuer {
   /** It is reloaded for each token. */
   readonly key: LastGood<SigningKey>;
   readonly rootCa: RootCa;
-}
-
-/** What is kept of a token Secret's data. */
-interface Filling {
-  readonly hasToken: boolean;
-  readonly caDigest: string;
 }
 
 export const serviceAccountToken: Controller = defineController({
@@ -86,18 +78,6 @@ export const serviceAccountToken: Controller = defineController({
   },
 });
 
-function digestOf(encoded = ''): string {
-  return createHash('sha256').update(encoded).digest('base64');
-}
-
-function fillingOf({ data }: Secret): Filling {
-  return { hasToken: Boolean(data?.token && data.namespace), caDigest: digestOf(data?.['ca.crt']) };
-}
-
-function isFilled({ hasToken, caDigest }: Filling, ca: string): boolean {
-  return hasToken && (!ca || caDigest === digestOf(toBase64(ca)));
-}
-
 async function fillOrDelete(
   cached: NamespacedObject,
   { key, rootCa }: Issuer,
@@ -112,21 +92,8 @@ async function fillOrDelete(
   }
   const ca = rootCa.value;
   if (isFilled(fillingOf(secret), ca)) return;
-  const { metadata, data = {} } = secret;
-  const { token = '', namespace = '' } = data;
-  await client.update(Secret, {
-    ...secret,
-    metadata: {
-      ...metadata,
-      annotations: { ...metadata.annotations, [ACCOUNT_UID]: account.metadata.uid },
-    },
-    data: {
-      ...data,
-      ...(ca && { 'ca.crt': toBase64(ca) }),
-      namespace: namespace || toBase64(metadata.namespace),
-      token: token || toBase64(signLegacyToken(key.reload(log), account, metadata.name)),
-    },
-  });
+  const sign = (): string => signLegacyToken(key.reload(log), account, secret.metadata.name);
+  await client.update(Secret, filled(secret, account, ca, sign));
 }
 
 /** Takes a deleted Secret off its account's list. One that never existed stays on it. */

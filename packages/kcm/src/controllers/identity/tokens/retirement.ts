@@ -21,19 +21,21 @@ export function dayOf(ms: number): string {
   return new Date(ms).toISOString().slice(0, 10);
 }
 
-function isDay(text = ''): boolean {
-  const ms = Date.parse(text);
+function isDay(text: string | undefined): text is string {
+  // Stryker disable next-line StringLiteral: any text that is no date gives NaN
+  const ms = Date.parse(text ?? '');
   return !Number.isNaN(ms) && dayOf(ms) === text;
 }
 
 /** A generated token is invalidated after one period without use, and deleted after another. */
 export function retirementOf(
   secret: NamespacedObject,
-  { account, pods, trackedSince = '', periodMs, now }: TokenUse,
+  { account, pods, trackedSince, periodMs, now }: TokenUse,
 ): 'keep' | 'invalidate' | 'delete' {
   const { name, creationTimestamp } = secret.metadata;
   const cutoff = now - periodMs;
-  const isPast = (day: string): boolean => isDay(day) && Date.parse(day) + DAY_MS <= cutoff;
+  const isPast = (day: string | undefined): boolean =>
+    isDay(day) && Date.parse(day) + DAY_MS <= cutoff;
   const unused =
     isPast(trackedSince) &&
     isPast(labelOf(secret, LAST_USED) ?? trackedSince) &&
@@ -43,7 +45,7 @@ export function retirementOf(
     listsSecret(ifHolder(account, secret), name) &&
     !pods().some((pod) => secretsUsedBy(pod).includes(name));
   if (!unused) return 'keep';
-  const invalidSince = labelOf(secret, INVALID_SINCE) ?? '';
+  const invalidSince = labelOf(secret, INVALID_SINCE);
   if (!isDay(invalidSince)) return 'invalidate';
   return isPast(invalidSince) ? 'delete' : 'keep';
 }

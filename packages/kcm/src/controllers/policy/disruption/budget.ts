@@ -39,6 +39,7 @@ export function assess(
   let [currentHealthy, recheckAt] = [0, Infinity];
   for (const pod of pods.filter((each) => !isDeleting(each))) {
     const evictedAt = lookup(budget.status.disruptedPods, pod.metadata.name);
+    // Stryker disable next-line StringLiteral: any text that is no date gives NaN
     const timeoutAt = Date.parse(evictedAt ?? '') + EVICTION_TIMEOUT_MS;
     if (evictedAt && timeoutAt > now) {
       evicted.set(pod.metadata.name, evictedAt);

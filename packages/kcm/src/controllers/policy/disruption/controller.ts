@@ -3,8 +3,6 @@ import {
   type Controller,
   controllerOf,
   defineController,
-  findCondition,
-  isDeleting,
   keyOf,
   type LabelSelector,
   type Loop,
@@ -20,10 +18,9 @@ import { podChanged } from '../../../common/family.js';
 import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { requeueAt } from '../../../common/requeue-at.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { assess, closed, EVICTION_TIMEOUT_MS, needsScale } from './budget.js';
+import { assess, closed, needsScale } from './budget.js';
 import { Owners, type Workload } from './owners.js';
-
-const TARGET = 'DisruptionTarget';
+import { staleAt, TARGET } from './stale-target.js';
 
 export const disruption: Controller = defineController({
   name: 'disruption-controller',
@@ -121,13 +118,4 @@ function resetStaleTargets(pods: Store<PodView>): Loop {
       );
       return undefined;
     });
-}
-
-function staleAt(pod: PodView): number {
-  const target = findCondition(pod.status.conditions, TARGET);
-  if (target?.status !== 'True' || target.reason === 'TerminationByKubelet' || isDeleting(pod))
-    return Infinity;
-  return (
-    Date.parse(target.lastTransitionTime ?? pod.metadata.creationTimestamp) + EVICTION_TIMEOUT_MS
-  );
 }

@@ -1,36 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import type { ValuesOf } from '@outtree/controller-framework';
-import type {
-  PersistentVolume,
-  PersistentVolumeClaim,
-  StorageClass,
-} from '@outtree/controller-framework/kinds';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import type { PersistentVolume, StorageClass } from '@outtree/controller-framework/kinds';
+import { describe, expect, it } from 'vitest';
+import { by, claim, ref, volume } from '../../../../test/volumes.js';
 import { awaitsExpansion } from '../expander.js';
 import { decideNamed, decideOpen } from './claim-decision.js';
 import { boundStatus, boundToClaim, unbound, withVolumeMigration } from './edits.js';
-import { recyclerFlags, recyclerPods } from './recycler-pod.js';
-import { reclaimOf, standingOf } from './volume-decision.js';
+import { isLetGo, reclaimOf, standingOf } from './volume-decision.js';
 
-const modes = { accessModes: ['ReadWriteOnce'] };
-const volume = (name: string, spec = {}, metadata = {}, phase = 'Available') =>
-  ({
-    metadata: { name, uid: `${name}-uid`, ...metadata },
-    spec: { ...modes, capacity: { storage: '1Gi' }, ...spec },
-    status: { phase },
-  }) as unknown as PersistentVolume;
-const claim = (spec = {}, annotations = {}, status = {}) =>
-  ({
-    metadata: { namespace: 'ns', name: 'data', uid: 'claim-uid', annotations },
-    spec: { ...modes, resources: { requests: { storage: '1Gi' } }, ...spec },
-    status: { phase: 'Pending', ...status },
-  }) as unknown as PersistentVolumeClaim;
 const storageClass = (name: string, fields = {}, metadata = {}) =>
   ({ metadata: { name, ...metadata }, provisioner: 'x.io', ...fields }) as StorageClass;
-const ref = (uid?: string) => ({ claimRef: { namespace: 'ns', name: 'data', uid } });
-const by = (name: string) => ({ annotations: { 'pv.kubernetes.io/provisioned-by': name } });
 const open = (volumes: PersistentVolume[], classes: StorageClass[] = [], subject = claim()) =>
   decideOpen(subject, { volumes, classes, mayProvision: true });
 
@@ -41,11 +18,84 @@ describe('a claim that takes any volume', () => {
     ['of another attributes class', volume('a', { volumeAttributesClassName: 'fast' })],
     ['raw', volume('a', { volumeMode: 'Block' })],
     ['read-only', volume('a', { accessModes: ['ReadOnlyMany'] })],
+    ['not yet available', volume('a', {}, {}, 'Pending')],
+    ['reserved for another', volume('a', { claimRef: { namespace: 'ns', name: 'other' } })],
+    ['reserved, but too small', volume('a', { ...ref(), capacity: { storage: '1' } })],
     ['being deleted', volume('a', {}, { deletionTimestamp: 'now' })],
     ['released by a namesake', volume('a', ref('earlier'), {}, 'Released')],
   ])('passes over one that is %s', (_why, offered) => {
     expect(open([offered])).toMatchObject({ action: 'wait', notice: { reason: 'FailedBinding' } });
   });
+
+  const large = { capacity: { storage: '9Gi' } };
+  it.each([
+    ['the smallest', [volume('a', large), volume('b')], {}, 'b'],
+    [
+      'the fewest access modes first',
+      [volume('a', { accessModes: ['ReadWriteOnce', 'ReadOnlyMany'] }), volume('b', large)],
+      {},
+      'b',
+    ],
+    ['the first by name among equals', [volume('a'), volume('b')], {}, 'a'],
+    [
+      'a reservation of any class',
+      [volume('a'), volume('b', { ...ref(), ...large, storageClassName: 'x' })],
+      {},
+      'b',
+    ],
+    [
+      'one that its selector matches',
+      [volume('a'), volume('b', large, { labels: { x: 'y' } })],
+      { selector: { matchLabels: { x: 'y' } } },
+      'b',
+    ],
+    [
+      'one with all of its modes',
+      [volume('a'), volume('b', { accessModes: ['ReadWriteOnce', 'ReadOnlyMany'] })],
+      { accessModes: ['ReadWriteOnce', 'ReadOnlyMany'] },
+      'b',
+    ],
+    ['a file system by default', [volume('a', { volumeMode: 'Filesystem' })], {}, 'a'],
+  ])('picks %s', (_, volumes, spec, name) => {
+    for (const offered of [volumes, volumes.toReversed()])
+      expect(open(offered, [], claim(spec))).toMatchObject({
+        action: 'bind',
+        volume: { metadata: { name } },
+      });
+  });
+
+  it.each([
+    ['late', {}, undefined, 'wait', 'WaitForFirstConsumer'],
+    ['late', {}, 'web', 'wait', 'WaitForPodScheduled'],
+    [
+      'late',
+      { 'volume.kubernetes.io/selected-node': 'n' },
+      undefined,
+      'provision',
+      'ExternalProvisioning',
+    ],
+    ['now', {}, undefined, 'provision', 'ExternalProvisioning'],
+    [
+      'now',
+      { 'volume.beta.kubernetes.io/storage-class': 'missing' },
+      undefined,
+      'wait',
+      'ProvisioningFailed',
+    ],
+  ])(
+    'of the class %s, with %j and the pod %s: %s',
+    (storageClassName, annotations, unscheduledPod, action, reason) => {
+      const classes = [
+        storageClass('late', { volumeBindingMode: 'WaitForFirstConsumer' }),
+        storageClass('now'),
+      ];
+      const offer = { volumes: [], classes, unscheduledPod, mayProvision: true };
+      expect(decideOpen(claim({ storageClassName }, annotations), offer)).toMatchObject({
+        action,
+        notice: { reason },
+      });
+    },
+  );
 
   it('finishes a binding that was begun, even if a better volume has come', () => {
     const begun = volume('begun', { ...ref('claim-uid'), capacity: { storage: '9Gi' } });
@@ -65,6 +115,7 @@ describe('a claim that takes any volume', () => {
     const classes = ['2024', '2026', '2025'].map((year) =>
       storageClass(`of-${year}`, {}, { annotations, creationTimestamp: year }),
     );
+    classes.push(storageClass('plain', {}, { creationTimestamp: '2027' }));
     expect(open([], classes)).toEqual({ action: 'assign-class', className: 'of-2026' });
     expect(open([], classes, claim({ storageClassName: '' })).action).toBe('wait');
   });
@@ -79,14 +130,25 @@ describe('a claim that takes any volume', () => {
   });
 });
 
-describe('a bound claim', () => {
-  const bound = claim({ volumeName: 'a' }, { 'pv.kubernetes.io/bind-completed': 'yes' });
+describe('a claim that names its volume', () => {
+  const BOUND = { 'pv.kubernetes.io/bind-completed': 'yes' };
 
-  it('is lost when its volume is gone or serves another', () => {
-    expect(decideNamed(bound, undefined)).toMatchObject({ notice: { reason: 'ClaimLost' } });
-    expect(decideNamed(bound, volume('a', ref('other')))).toMatchObject({
-      notice: { reason: 'ClaimMisbound' },
-    });
+  it.each([
+    // What a new claim does, and then one that has been bound.
+    ['is missing', undefined, 'wait', 'lose ClaimLost'],
+    ['is free', volume('a'), 'bind', 'bind'],
+    ['is bound to it', volume('a', ref('claim-uid')), 'bind', 'bind'],
+    ["is another's", volume('a', ref('other')), 'wait FailedBinding', 'lose ClaimMisbound'],
+    ['does not fit', volume('a', { storageClassName: 'x' }), 'wait VolumeMismatch', 'bind'],
+  ])('which %s', (_, named, ...expected) => {
+    const decisions = [{}, BOUND].map((annotations) =>
+      decideNamed(claim({ volumeName: 'a' }, annotations), named),
+    );
+    expect(
+      decisions.map((each) =>
+        'notice' in each ? `${each.action} ${each.notice!.reason}` : each.action,
+      ),
+    ).toEqual(expected);
   });
 
   it('keeps its capacity while the volume grows ahead of the file system', () => {
@@ -104,7 +166,10 @@ describe('a volume', () => {
   const deleted = { ...ref('claim-uid'), persistentVolumeReclaimPolicy: 'Delete' };
 
   it.each([
+    ['available', volume('a'), undefined],
     ['available', volume('a', ref()), undefined],
+    ['released', volume('a', ref('claim-uid')), undefined],
+    ['spurned', volume('a', ref('claim-uid'), by('x.io')), claim({ volumeName: 'b' })],
     ['released', volume('a', ref('earlier')), claim({ volumeName: 'a' })],
     ['binding', volume('a', deleted), claim()],
     ['mismatched', volume('a', deleted), claim({ volumeMode: 'Block' })],
@@ -127,41 +192,27 @@ describe('a volume', () => {
     expect(withVolumeMigration(migrated)).toBe(migrated);
   });
 
-  it('cannot be recycled unless it is NFS or hostPath', () => {
-    const subject = volume('a', { persistentVolumeReclaimPolicy: 'Recycle', csi: {} });
-    expect(reclaimOf(subject)).toMatchObject({ reason: 'VolumeFailedRecycle' });
-  });
-});
-
-describe('the recycler pod', () => {
-  const defaults = Object.fromEntries(
-    Object.entries(recyclerFlags).map(([name, flag]) => [name, flag.default]),
-  ) as ValuesOf<typeof recyclerFlags>;
-  const nfs = { server: 'files', path: '/a' };
-  const withTemplate = (text: string) => {
-    const folder = mkdtempSync(join(tmpdir(), 'recycler-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    const path = join(folder, 'pod.yaml');
-    writeFileSync(path, text);
-    return recyclerPods({ ...defaults, 'pv-recycler-pod-template-filepath-nfs': path });
-  };
-
+  const FAILED_DELETE = { action: 'fail', reason: 'VolumeFailedDelete' };
   it.each([
-    [{ nfs }, 300],
-    [{ nfs, capacity: { storage: '100Gi' } }, 3000],
-    [{ hostPath: { path: '/a' } }, 60],
-  ])('for %j gets %i seconds', (spec, seconds) => {
-    expect(recyclerPods(defaults)(volume('a', spec)).spec.activeDeadlineSeconds).toBe(seconds);
+    ['Retain', { nfs: {} }, {}, { action: 'none' }],
+    ['Recycle', { nfs: {} }, {}, { action: 'recycle' }],
+    ['Recycle', { hostPath: {} }, {}, { action: 'recycle' }],
+    ['Recycle', { csi: {} }, {}, { action: 'fail', reason: 'VolumeFailedRecycle' }],
+    ['Delete', { csi: {} }, {}, { action: 'none' }],
+    ['Delete', { nfs: {} }, by('x.io'), { action: 'none' }],
+    ['Delete', { nfs: {} }, {}, FAILED_DELETE],
+    ['Delete', { csi: {} }, by('kubernetes.io/rbd'), FAILED_DELETE],
+  ])('that is released under %s, with %j and %j', (policy, source, metadata, reclaim) => {
+    expect(
+      reclaimOf(volume('a', { persistentVolumeReclaimPolicy: policy, ...source }, metadata)),
+    ).toMatchObject(reclaim);
   });
 
-  it('follows a template, also one saved on Windows', () => {
-    const text = `\uFEFFkind: Pod\r\nmetadata: {namespace: ops}\r\nspec:\r\n  volumes: [{name: v, hostPath: {path: /any}}]\r\n  containers: [{name: c, image: mine}]\r\n`;
-    const { metadata, spec } = withTemplate(text)(volume('a', { nfs }));
-    expect(metadata).toMatchObject({ namespace: 'ops', name: 'recycler-for-a' });
-    expect([spec.volumes, spec.containers[0]?.image]).toEqual([[{ name: 'v', nfs }], 'mine']);
-  });
-
-  it('refuses a template without a volume', () => {
-    expect(() => withTemplate('spec: {containers: [{name: c}]}')).toThrow(/spec.volumes must list/);
+  it('has been let go once it is Released or Failed', () => {
+    const phases = ['Pending', 'Available', 'Bound', 'Released', 'Failed'];
+    expect(phases.filter((phase) => isLetGo(volume('a', {}, {}, phase)))).toEqual([
+      'Released',
+      'Failed',
+    ]);
   });
 });

@@ -12,7 +12,7 @@ import type { KindFinder, Scale } from '../../../common/scales.js';
 import type { PodView } from '../../../views/pods.js';
 import { MetricsApi, millisOf } from './metrics-api.js';
 import type { PodClaims } from './pod-claims.js';
-import type { WarmUp } from './replicas.js';
+import { replicasForAll, type WarmUp } from './replicas.js';
 import type { Report } from './report.js';
 import { propose, type Sources } from './sources.js';
 
@@ -66,11 +66,12 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
     }),
   );
   report.set({ currentMetrics: results.map(({ proposal }) => proposal?.status ?? { type: '' }) });
-  const proposals = results.flatMap(({ proposal }) => proposal?.replicas ?? []);
-  const replicas = Math.max(0, ...proposals);
+  const replicas = replicasForAll(
+    results.map(({ proposal }) => proposal?.replicas),
+    current,
+  );
   const failure = results.find(({ proposal }) => !proposal);
-  // The metric that failed might be the one that needs the replicas.
-  if (proposals.length === 0 || (failure && replicas < current)) {
+  if (replicas === undefined) {
     report.condition(
       'ScalingActive',
       false,

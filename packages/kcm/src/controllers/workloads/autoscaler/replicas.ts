@@ -93,6 +93,17 @@ export function replicasForShare(situation: Situation, value: number, target: nu
     : Math.ceil(value / target);
 }
 
+/** The most that any metric asks for. A metric that failed is `undefined`, and bars a scale-down. */
+export function replicasForAll(
+  proposals: readonly (number | undefined)[],
+  current: number,
+): number | undefined {
+  const known = proposals.filter((proposal) => proposal !== undefined);
+  if (known.length === 0) return undefined;
+  const most = Math.max(...known);
+  return known.length < proposals.length && most < current ? undefined : most;
+}
+
 /** What the pod, or one container of it, requests. Sidecars count. */
 export function requestIn(
   { metadata, spec }: PodView,

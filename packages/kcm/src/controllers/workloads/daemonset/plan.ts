@@ -38,7 +38,6 @@ function upkeep(
   // Without surge, even a terminating pod keeps its successor out.
   const isVacant = (fleet.maxSurge > 0 ? live : pods).length === 0;
   if (isVacant) return { create: fit === 'run' ? [node] : [] };
-  if (running.length <= 1) return { replace };
   if (fleet.maxSurge === 0) return { replace, remove: running.slice(1) };
 
   const [updated, ...extraUpdated] = running.filter(fleet.isUpdated);
@@ -82,6 +81,7 @@ function surge(fleet: Fleet): Pick<Plan, 'create' | 'remove'> {
     ({ old, updated, crowded }) => crowded ?? (old && updated && !isAvailable(updated)),
   );
   const waiting = pairs.flatMap(({ node, fit, old, updated }) =>
+    // Stryker disable next-line ArrayDeclaration: an entry without a fit is neither due nor stranded
     old && !updated ? [{ node, fit, old, up: isAvailable(old) }] : [],
   );
   const due = waiting.filter(({ fit }) => fit === 'run');

@@ -98,9 +98,8 @@ function isDrained(set: ReplicaSet): boolean {
 function beyondHistory({ deployment, old }: Family): ReplicaSet[] {
   const kept = old.filter((set) => !isDeleting(set));
   const excess = kept.length - (deployment.spec.revisionHistoryLimit ?? Infinity);
-  if (excess <= 0) return [];
   return kept
     .sort((a, b) => revisionOf(a) - revisionOf(b) || olderFirst(a, b))
-    .slice(0, excess)
+    .slice(0, Math.max(excess, 0))
     .filter(isDrained);
 }

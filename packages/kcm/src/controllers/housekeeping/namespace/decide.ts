@@ -1,0 +1,40 @@
+import { type Discovery, resourceName, type ServedKind } from '@outtree/controller-framework';
+import type { Namespace } from '@outtree/controller-framework/kinds';
+import { kindsWith } from '../served-kinds.js';
+import { isClear, type Obstacles } from './conditions.js';
+
+const FINALIZER = 'kubernetes';
+const RECHECK = { minMs: 1000, maxMs: 10_000 };
+
+/** A namesake, made since the cache saw the one with this UID, must keep its content. */
+export function mayEmpty<N extends Namespace>(live: N | undefined, uid: string): live is N {
+  return live?.metadata.uid === uid && Boolean(live.spec.finalizers?.length);
+}
+
+/** Pods go first, so that none outlives a NetworkPolicy that confines it. */
+export function kindsToEmpty(discovery: Discovery): Record<'first' | 'rest', ServedKind[]> {
+  // The events of that group are the core ones under another name.
+  const kinds = kindsWith(discovery, 'list', 'delete').filter(
+    ({ namespaced, group }) => namespaced && group !== 'events.k8s.io',
+  );
+  const first = kinds.filter((kind) => resourceName(kind) === 'pods');
+  return { first, rest: kinds.filter((kind) => !first.includes(kind)) };
+}
+
+interface Ending {
+  /** A namespace that goes at once needs no conditions. */
+  readonly reports: boolean;
+  /** What `spec.finalizers` becomes, if ours is to be removed. */
+  readonly finalizers?: readonly string[];
+}
+
+/** What follows an attempt to empty the namespace. */
+export function endingOf({ metadata, spec }: Namespace, obstacles: Obstacles): Ending {
+  if (!isClear(obstacles) || !spec.finalizers?.includes(FINALIZER)) return { reports: true };
+  const finalizers = spec.finalizers.filter((finalizer) => finalizer !== FINALIZER);
+  return { reports: finalizers.length > 0 || Boolean(metadata.finalizers?.length), finalizers };
+}
+
+export function recheckDelayMs(blockedForMs: number): number {
+  return Math.min(Math.max(blockedForMs / 2, RECHECK.minMs), RECHECK.maxMs);
+}

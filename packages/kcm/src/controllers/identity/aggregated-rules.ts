@@ -1,0 +1,22 @@
+import { compareText, matchesSelector, stringifyLikeGo } from '@outtree/controller-framework';
+import type { ClusterRole } from '@outtree/controller-framework/kinds';
+
+type Rule = NonNullable<ClusterRole['rules']>[number];
+
+/** In the order of the selectors and then of the roles' names, so that a swap rewrites nothing. */
+export function aggregatedRules(aggregate: ClusterRole, roles: readonly ClusterRole[]): Rule[] {
+  const rules = (aggregate.aggregationRule?.clusterRoleSelectors ?? [])
+    .flatMap((selector) =>
+      roles
+        .filter(({ metadata }) => matchesSelector(selector, metadata.labels))
+        .sort((a, b) => compareText(a.metadata.name, b.metadata.name)),
+    )
+    .filter(({ metadata }) => metadata.name !== aggregate.metadata.name)
+    .flatMap((role) => role.rules ?? []);
+  return [...new Map(rules.map((rule) => [stringifyLikeGo(rule), rule])).values()];
+}
+
+export function selects({ aggregationRule }: ClusterRole, { metadata }: ClusterRole): boolean {
+  const selectors = aggregationRule?.clusterRoleSelectors ?? [];
+  return selectors.some((selector) => matchesSelector(selector, metadata.labels));
+}
