@@ -1,76 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { namesOf, NOW, type PodTraits, samplePod } from '../../../../test/workloads/samples.js';
+import { namesOf, NOW, sample, samplePod } from '../../../../test/samples.js';
+import { set, snapshot } from '../../../../test/workloads/stateful-sets.js';
 import { revisionData } from '../revisions.js';
-import { findUpdateRevision } from './history.js';
-import { isMember } from './identity.js';
-import { planPods } from './plan.js';
-import { retentionOf } from './retention.js';
-import { blockedSince } from './status.js';
+import { beyondHistory, findUpdateRevision } from './history.js';
+import { draftPod, hasIdentity, isMember, unmountedVolume } from './identity.js';
+import { blockedSince, statefulSetStatus } from './status.js';
 import { withDefaults } from './template-defaults.js';
-
-const set = (spec = {}) => ({
-  apiVersion: 'apps/v1',
-  kind: 'StatefulSet',
-  metadata: { name: 'web', uid: 'set' },
-  spec: { replicas: 3, ...spec },
-  status: {},
-});
-const TRAITS: Record<string, PodTraits> = {
-  ok: {},
-  old: { revision: 'old' },
-  sick: { ready: false },
-  young: { age: 1 },
-  going: { deleting: true },
-  failed: { phase: 'Failed' },
-};
-
-function snapshot(spec: object, states: string, more = {}) {
-  const pods = states
-    .split(' ')
-    .flatMap((state, n) => (state === '-' ? [] : samplePod(`web-${n}`, TRAITS[state])));
-  return { set: set(spec), pods, current: 'old', update: 'new', now: NOW, ...more };
-}
-
-function actions(...args: Parameters<typeof snapshot>) {
-  const { create, replace, remove } = planPods(snapshot(...args));
-  return [
-    ...create.map((n) => `+${n}`),
-    ...namesOf([...replace, ...remove]).map((name) => name.slice(3)),
-  ].join(' ');
-}
-
-describe('planPods', () => {
-  it.each([
-    ['ok - -', '+1', '+1 +2'],
-    ['sick - ok', '', '+1'],
-    ['young - ok', '', '+1'],
-    ['going ok ok ok', '', '-3'],
-    ['ok failed -', '-1', '+2 -1'],
-    ['ok ok ok ok ok', '-4', '-4 -3'],
-    ['ok ok ok ok going', '', '-3'],
-    ['ok ok ok ok sick', '-4', '-4 -3'],
-    ['ok ok ok sick sick', '', '-4 -3'],
-    ['old old old', '-2', '-2'],
-    ['old old sick', '', ''],
-    ['old old -', '+2', '+2'],
-    ['sick old ok', '', '-1'],
-  ])('for %s: "%s" in order, and "%s" in parallel', (states, ordered, parallel) => {
-    expect(actions({ minReadySeconds: 5 }, states)).toBe(ordered);
-    expect(actions({ minReadySeconds: 5, podManagementPolicy: 'Parallel' }, states)).toBe(parallel);
-  });
-
-  it('updates several pods at once only behind the gate', () => {
-    const spec = { updateStrategy: { rollingUpdate: { maxUnavailable: '70%' } } };
-    expect(actions(spec, 'old old old')).toBe('-2');
-    expect(actions(spec, 'old old old', { honoursMaxUnavailable: true })).toBe('-2 -1');
-  });
-
-  it('takes a bounded step toward the largest size', () => {
-    expect(
-      planPods(snapshot({ replicas: 2 ** 31 - 1, podManagementPolicy: 'Parallel' }, '-')).create,
-    ).toHaveLength(500);
-  });
-});
 
 it('counts only its own numbered names as members', () => {
   const names = [
@@ -95,51 +30,84 @@ it('gives an unready pod of the current revision time to start before it warns',
   expect(times).toEqual([NOW + 300_000, -Infinity, Infinity]);
 });
 
-describe('retentionOf', () => {
-  const OWNERS: Record<string, object> = {
-    set: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'web', uid: 'set', controller: true },
-    formerSet: {
-      apiVersion: 'apps/v1',
-      kind: 'StatefulSet',
-      name: 'web',
-      uid: 'former',
-      controller: true,
-    },
-    pod: { apiVersion: 'v1', kind: 'Pod', name: 'web-1', uid: 'web-1', controller: true },
-    foreign: {
-      apiVersion: 'example.com/v1',
-      kind: 'StatefulSet',
-      name: 'web',
-      uid: 'foreign',
-      controller: true,
-    },
-    backup: { apiVersion: 'example.com/v1', kind: 'Backup', name: 'b', uid: 'backup' },
-  };
+it.each([{ ready: true }, { deleting: true }, { phase: 'Failed' }])(
+  'does not warn of an old pod with %j',
+  (traits) => {
+    const blocker = samplePod('web-0', { revision: 'old', ready: false, ...traits });
+    expect(blockedSince(snapshot({}, '-'), blocker)).toBe(Infinity);
+  },
+);
 
-  it.each([
-    ['Delete', 'Retain', 1, ['backup'], ['backup', 'set']],
-    ['Delete', 'Delete', 1, ['set'], ['web-1']],
-    ['Delete', 'Delete', 2, ['pod'], ['set']],
-    ['Retain', 'Delete', 2, ['pod'], []],
-    ['Retain', 'Retain', 1, ['set', 'backup'], ['backup']],
-    ['Delete', 'Delete', 2, ['set'], undefined],
-    ['Delete', 'Delete', 1, ['formerSet'], undefined],
-    ['Delete', 'Delete', 1, ['foreign'], undefined],
-  ])(
-    'deleted %s, scaled %s, %i replicas: %j becomes %j',
-    (whenDeleted, whenScaled, replicas, before, after) => {
-      const owner = set({
-        replicas,
-        persistentVolumeClaimRetentionPolicy: { whenDeleted, whenScaled },
-      });
-      const claim = { metadata: { ownerReferences: before.map((name) => OWNERS[name]) } };
-      const { owners } = retentionOf({ set: owner, ordinal: 1, pod: samplePod('web-1') }, claim);
-      expect(owners?.map(({ uid }) => uid)).toEqual(after);
-    },
-  );
+it('gives a pod its name, labels and claims', () => {
+  const owner = set({ serviceName: 'peers', volumeClaimTemplates: [sample('data')] });
+  const volumes = [{ name: 'data', emptyDir: {} }, { name: 'scratch' }];
+  const pod = draftPod(owner, 2, { name: 'v1', template: { spec: { volumes } } });
+  expect(pod.metadata.labels).toEqual({
+    'statefulset.kubernetes.io/pod-name': 'web-2',
+    'apps.kubernetes.io/pod-index': '2',
+    'controller-revision-hash': 'v1',
+  });
+  expect(pod.spec).toEqual({
+    hostname: 'web-2',
+    subdomain: 'peers',
+    volumes: [
+      { name: 'data', persistentVolumeClaim: { claimName: 'data-web-2' } },
+      { name: 'scratch' },
+    ],
+  });
+  const strangers = [samplePod('web-2'), { ...samplePod('web-2'), spec: { volumes } }];
+  expect([pod, ...strangers].map(hasIdentity)).toEqual([true, false, false]);
+  expect([pod, ...strangers].map((each) => unmountedVolume(owner, each))).toEqual([
+    undefined,
+    'data',
+    'data',
+  ]);
+});
+
+it.each([
+  // Then the pods that exist, are ready, available, current and updated, and the current revision.
+  ['old young sick', {}, [3, 2, 1, 1, 2], 'old'],
+  ['oldGoing lost ok', {}, [3, 2, 2, undefined, 2], 'old'],
+  ['ok ok ok', {}, [3, 3, 3, 3, 3], 'new'],
+  ['ok ok sick', {}, [3, 2, 2, undefined, 3], 'old'],
+  ['ok ok ok', { updateStrategy: { type: 'OnDelete' } }, [3, 3, 3, undefined, 3], 'old'],
+])('the status of %s under %j', (states, spec, counts, currentRevision) => {
+  const [replicas, readyReplicas, availableReplicas, currentReplicas, updatedReplicas] = counts;
+  expect(statefulSetStatus(snapshot({ minReadySeconds: 5, ...spec }, states))).toEqual({
+    replicas,
+    readyReplicas,
+    availableReplicas,
+    currentReplicas,
+    updatedReplicas,
+    currentRevision,
+    updateRevision: 'new',
+  });
 });
 
 describe('revisions', () => {
+  it.each([
+    [0, ['a', 'b']],
+    [1, ['a']],
+    [3, []],
+    [undefined, []],
+    [-1, []],
+  ])('that nothing uses go, at a limit of %s: %j', (revisionHistoryLimit, names) => {
+    const history = ['a', 'old', 'running', 'b', 'new'].map((name) => sample(name));
+    const pods = [samplePod('web-0', { revision: 'running' })];
+    expect(
+      namesOf(beyondHistory(snapshot({ revisionHistoryLimit }, '-', { pods }), history)),
+    ).toEqual(names);
+  });
+
+  it('match by their bytes wherever they stand, the latest first', () => {
+    const [first, second, other] = ['a', 'a', 'b'].map((name) => ({
+      data: { spec: { template: { $patch: 'replace', metadata: { name } } } },
+    }));
+    const owner = set({ template: { metadata: { name: 'a' } } });
+    expect(findUpdateRevision(owner, [first, second, other], true)).toBe(second);
+    expect(findUpdateRevision(owner, [], true)).toBeUndefined();
+  });
+
   it('are written in the bytes that Go writes', () => {
     const template = { spec: { grace: 2n ** 63n - 1n }, metadata: { labels: { 9: '<', 10: '&' } } };
     expect(revisionData(template)).toBe(

@@ -1,0 +1,47 @@
+import { expect, it } from 'vitest';
+import { ago, NOW } from '../../../../test/samples.js';
+import { Report } from './report.js';
+
+const able = {
+  type: 'AbleToScale',
+  status: 'True',
+  reason: 'A',
+  message: 'old',
+  lastTransitionTime: ago(9),
+};
+const active = { ...able, type: 'ScalingActive' };
+
+function reportOn(conditions?: object[]) {
+  const warnings = [];
+  const events = { warning: (_: unknown, reason: string) => warnings.push(reason) };
+  return {
+    report: new Report({ status: { conditions } }, { events, clock: { now: () => NOW } }),
+    warnings,
+  };
+}
+
+it.each([
+  ['only a new message', true, 'A', able],
+  ['a new reason', true, 'B', { ...able, reason: 'B', message: 'new' }],
+  [
+    'a new status',
+    false,
+    'A',
+    { ...able, status: 'False', message: 'new', lastTransitionTime: ago(0) },
+  ],
+])('a condition with %s', (_, holds, reason, expected) => {
+  const { report } = reportOn([able, active]);
+  report.condition('AbleToScale', false, 'Passing', 'Set earlier in the pass');
+  report.condition('AbleToScale', holds, reason, 'new');
+  expect(report).toMatchObject({ failed: false, status: { conditions: [expected, active] } });
+});
+
+it('a failure adds a false condition and a warning', () => {
+  const { report, warnings } = reportOn();
+  report.fail('ScalingActive', 'InvalidSelector', 'why', 'SelectorRequired');
+  expect(report).toMatchObject({
+    failed: true,
+    status: { conditions: [{ status: 'False', reason: 'InvalidSelector' }] },
+  });
+  expect(warnings).toEqual(['SelectorRequired']);
+});

@@ -1,0 +1,146 @@
+import { describe, expect, it } from 'vitest';
+import { deployment, REVISION, set, template } from '../../../../test/workloads/deployments.js';
+import { currentAnnotations, numberIn, sizingAnnotations, withAnnotations } from './annotations.js';
+import { draftReplicaSet } from './replica-sets.js';
+import { rollBack } from './rollback.js';
+import { findCurrent, madeFromMark } from './template.js';
+
+const revision = (number: number, annotations = {}, podSpec = {}) =>
+  set(`r${number}`, 0, 0, { annotations: { [REVISION]: `${number}`, ...annotations }, podSpec });
+
+describe('the current ReplicaSet', () => {
+  it.each([
+    [{ overhead: { cpu: '1' } }, { overhead: { cpu: '1000m' } }, true],
+    [
+      { volumes: [{ emptyDir: { sizeLimit: '1Ki' } }] },
+      { volumes: [{ emptyDir: { sizeLimit: '1024' } }] },
+      true,
+    ],
+    [{ nodeSelector: { sizeLimit: '1Ki' } }, { nodeSelector: { sizeLimit: '1024' } }, false],
+    [{ overhead: { cpu: '1' } }, { overhead: { cpu: '2' } }, false],
+    [
+      { limits: { cpu: '1' }, requests: { cpu: '1' } },
+      { limits: { cpu: '1000m' }, requests: { cpu: '1000m' } },
+      true,
+    ],
+    [{ resourceFieldRef: { divisor: '1k' } }, { resourceFieldRef: { divisor: '1000' } }, true],
+    [{ args: ['a'] }, { args: ['a', 'b'] }, false],
+    [{ args: ['a', 'b'] }, { args: ['a', 'c'] }, false],
+    [{ a: 1, b: 1 }, { a: 1, b: 2 }, false],
+    [{ a: {} }, { b: {} }, false],
+    [{ affinity: {} }, {}, false],
+    [{}, { affinity: {} }, false],
+  ])('of %j is one with %j: %s', (wanted, podSpec, matches) => {
+    const found = findCurrent(deployment({ template: template(wanted) }), [
+      set('a', 1, 1, { podSpec }),
+    ]);
+    expect(found !== undefined).toBe(matches);
+  });
+
+  it.each([
+    [{ app: 'web', 'pod-template-hash': 'abc' }, true],
+    [{ app: 'web', tier: 'front' }, false],
+  ])('may have the labels %j: %s', (labels, matches) => {
+    const labelled = { ...set('a', 1), spec: { template: { metadata: { labels }, spec: {} } } };
+    expect(findCurrent(deployment(), [labelled]) !== undefined).toBe(matches);
+  });
+
+  it('may be one that a webhook altered, but not one that its mark spread to', () => {
+    const annotations = { 'outtree.io/made-from': madeFromMark(deployment(), set('a', 1)) };
+    const [a, b] = ['a', 'b'].map((name) =>
+      set(name, 1, 1, { annotations, podSpec: { added: 1 } }),
+    );
+    expect(findCurrent(deployment(), [a])).toBe(a);
+    expect(findCurrent(deployment(), [b])).toBeUndefined();
+    expect(findCurrent(deployment({ template: template({ other: 1 }) }), [a])).toBeUndefined();
+  });
+
+  it('is the oldest of several', () => {
+    expect(
+      findCurrent(deployment(), [set('a', 1), set('b', 0, 0, { age: 99 })])?.metadata.name,
+    ).toBe('b');
+  });
+
+  it('gets a valid name under the longest Deployment name', () => {
+    const named = { ...deployment(), metadata: { name: 'a'.repeat(253) } };
+    expect(draftReplicaSet({ deployment: named, old: [] }, 1).metadata.name).toMatch(
+      /^(?=.{253}$)a+-[4-9bcdf]+$/,
+    );
+  });
+});
+
+describe('the annotations of the current set', () => {
+  const HISTORY = 'deployment.kubernetes.io/revision-history';
+
+  it.each([
+    ['begin at revision 1', undefined, [], { [REVISION]: '1' }],
+    ['follow the highest revision', undefined, [revision(10), revision(9)], { [REVISION]: '11' }],
+    ['keep a revision that is the highest', revision(3), [revision(2)], { [REVISION]: '3' }],
+    ['record a rollback', revision(1), [revision(2)], { [REVISION]: '3', [HISTORY]: '1' }],
+    [
+      'record a second',
+      revision(3, { [HISTORY]: '1' }),
+      [revision(4)],
+      { [REVISION]: '5', [HISTORY]: '1,3' },
+    ],
+  ])('%s', (_, current, old, annotations) => {
+    expect(currentAnnotations(deployment(), current, old)).toEqual(annotations);
+  });
+
+  it("take the Deployment's, but not its last applied configuration", () => {
+    const annotations = { a: 'new', 'kubectl.kubernetes.io/last-applied-configuration': '{}' };
+    const current = revision(1, { a: 'old', b: 'own' });
+    expect(currentAnnotations(deployment({}, {}, { annotations }), current, [])).toEqual({
+      [REVISION]: '1',
+      a: 'new',
+      b: 'own',
+    });
+  });
+
+  it('record the size that it was made for', () => {
+    expect(withAnnotations(revision(1), sizingAnnotations(deployment()))).toEqual(
+      revision(1, {
+        'deployment.kubernetes.io/desired-replicas': '3',
+        'deployment.kubernetes.io/max-replicas': '4',
+      }),
+    );
+  });
+
+  it.each([
+    ['+12', 12],
+    ['1x', undefined],
+    ['x1', undefined],
+    ['', undefined],
+  ])('read %j as %s', (n, number) => {
+    expect(numberIn({ metadata: { annotations: { n } } }, 'n')).toBe(number);
+  });
+
+  it('keeps the newest entries of a long list of rollbacks', () => {
+    const key = 'deployment.kubernetes.io/revision-history';
+    const current = set('new', 3, 3, {
+      annotations: { [REVISION]: '7', [key]: `1${',5'.repeat(999)}` },
+    });
+    const annotations = currentAnnotations(deployment(), current, [
+      set('old', 0, 0, { annotations: { [REVISION]: '8' } }),
+    ]);
+    expect(annotations).toEqual({ [REVISION]: '9', [key]: `${'5,'.repeat(999)}7` });
+  });
+});
+
+it.each([
+  [0, 'normal', 'DeploymentRollback', 2],
+  [1, 'normal', 'DeploymentRollback', 1],
+  [3, 'warning', 'DeploymentRollbackTemplateUnchanged', 3],
+  [9, 'warning', 'DeploymentRollbackRevisionNotFound', 3],
+])('a rollback from revision 3 to %i is a %s %s', (requested, type, reason, restored) => {
+  const sets = [1, 3, 2].map((n) => revision(n, { cause: `${n}` }, { version: n }));
+  const at = (n: number, request = {}) =>
+    deployment(
+      { template: template({ version: n }) },
+      {},
+      { annotations: { [REVISION]: '3', cause: `${n}`, ...request } },
+    );
+  const result = rollBack(at(3, { 'deprecated.deployment.rollback.to': `${requested}` }), sets);
+  expect(result).toMatchObject({ type, reason });
+  expect(result.deployment).toEqual(at(restored));
+});
