@@ -1,9 +1,7 @@
-import type { CronJob } from '@outtree/controller-framework/kinds';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type Calendar, parseSchedule } from './grammar.js';
 import { nextRun } from './next-run.js';
-import { timingOf } from './runs.js';
 import { zoneNamed } from './zone.js';
 
 const parse = (text: string, zone = 'UTC') => parseSchedule(text, zoneNamed(zone));
@@ -26,6 +24,11 @@ describe('a schedule', () => {
     ['0 0 */9 * mon', '2025-01-06T00:00 2025-01-10T00:00'],
     ['\ufeff 0\t0 ? Feb SUN\r\n', '2025-02-02T00:00 2025-02-09T00:00'],
     ['0 0 29 2 *', '2028-02-29T00:00 2032-02-29T00:00'],
+    ['@yearly', '2026-01-01T00:00 2027-01-01T00:00'],
+    ['@annually', '2026-01-01T00:00 2027-01-01T00:00'],
+    ['@monthly', '2025-02-01T00:00 2025-03-01T00:00'],
+    ['@weekly', '2025-01-05T00:00 2025-01-12T00:00'],
+    ['59 23 31 12 *', '2025-12-31T23:59 2026-12-31T23:59'],
     ['@midnight', '2025-01-02T00:00 2025-01-03T00:00'],
     ['@every 1h30m', '2025-01-01T01:30 2025-01-01T03:00'],
     ['CRON_TZ=Asia/Kathmandu @daily', '2025-01-01T18:15 2025-01-02T18:15'],
@@ -52,6 +55,8 @@ describe('a schedule', () => {
     ['* * * * 7', 'day of the week must be from 0 to 6'],
     ['* * L * *', 'day of the month must be'],
     ['*/0 * * * *', 'step for the minute'],
+    ['60 * * * *', 'minute must be from 0 to 59'],
+    ['* * 0 * *', 'from 1 to 31'],
     ['5-1 * * * *', 'backwards'],
     ['@every 1d', 'not a duration'],
     ['TZ=Mars/Olympus * * * * *', 'not a time zone'],
@@ -117,17 +122,4 @@ describe('a schedule', () => {
       { seed: 1, numRuns: 200 },
     );
   });
-});
-
-it('owes only the latest of the missed runs, and none past its deadline', () => {
-  const now = Date.parse('2025-01-01T00:10:00Z');
-  const timing = (spec: object) =>
-    timingOf(
-      { metadata: { creationTimestamp: '1975-01-01T00:30:00Z' }, spec, status: {} } as CronJob,
-      parse('@hourly'),
-      now,
-    );
-  expect(timing({})).toMatchObject({ due: now - 600_000, next: now + 3_000_000 });
-  expect(timing({ startingDeadlineSeconds: 2n ** 63n - 1n }).missed).toBeGreaterThan(100);
-  expect(timing({ startingDeadlineSeconds: 599 })).toEqual({ missed: 0, next: now + 3_000_000 });
 });

@@ -1,0 +1,27 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { IndexSet } from './index-set.js';
+
+it('keeps index sets as a plain set would', () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(30)), fc.nat(30), (indexes, end) => {
+      const set = IndexSet.parse(IndexSet.parse('', 0).with(indexes).toString(), end);
+      const all = Array.from({ length: end }, (_, index) => index);
+      const members = all.filter((index) => indexes.includes(index));
+      expect(all.filter((index) => set.has(index))).toEqual(members);
+      expect(set.size).toBe(members.length);
+      expect(set.gaps(3, end)).toEqual(all.filter((index) => !members.includes(index)).slice(0, 3));
+    }),
+    { seed: 1 },
+  );
+});
+
+it.each([
+  ['1,2,4,5,6', 9, '1,2,4-6'],
+  ['0-20', 12, '0-11'],
+  ['3,9,10-12', 9, '3'],
+  ['x1,2x,,5', 9, '5'],
+  [undefined, 9, ''],
+])('writes %s of %i completions as "%s"', (text, completions, written) => {
+  expect(IndexSet.parse(text, completions).toString()).toBe(written);
+});
