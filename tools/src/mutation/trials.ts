@@ -97,7 +97,7 @@ function unitTestsOf(
     {
       config: false,
       root: ROOT,
-      include: ['packages/*/src/**/*.test.ts'],
+      include: ['packages/*/src/**/*.test.ts', 'tools/src/cel/*.test.ts'],
       related: [...files],
       passWithNoTests: true,
       watch: false,
