@@ -49,6 +49,10 @@ describe('a bootstrap token', () => {
     ['+002026-01-01T12:00:00Z', 0],
     ['2026-01-01T12:00:00', 0],
     ['2026-13-01T12:00:00Z', 0],
+    ['2026-02-30T12:00:00Z', 0],
+    ['2026-01-01T24:00:00Z', 0],
+    ['2026-01-02T01:00:00+13:00', NOW],
+    ['2026-01-01T12:00:00+99:00', 0],
     ['tomorrow', 0],
   ])('with the expiration %j expires at %i', (expiration, time) => {
     expect(read({ expiration }).expiresAt).toBe(time);

@@ -26,7 +26,9 @@ export function readBootstrapToken({ metadata, data = {} }: Secret): BootstrapTo
 /** The API server refuses a token whose expiration it cannot read, so that one has expired. */
 function expiryOf(text: string): number {
   if (text === '') return Infinity;
-  return (RFC_3339.test(text) && Date.parse(text.replace(',', '.'))) || 0;
+  // JavaScript would roll 30 February and 24:00 over to the next day that exists.
+  const exists = new Date(`${text.slice(0, 19)}Z`).getUTCDate() === Number(text.slice(8, 10));
+  return (RFC_3339.test(text) && exists && Date.parse(text.replace(',', '.'))) || 0;
 }
 
 export function bootstrapTokensIn(cache: Cache): Store<Projection<Secret, BootstrapToken>> {
