@@ -3,16 +3,16 @@ import { choose, filesOf, Refusal } from './choose.js';
 import { CRITICAL, DECISIONS } from './decisions.js';
 import { plant, read } from './mutants.js';
 import { failures, report } from './report.js';
-import { measureCoverage, tryMutants } from './trials.js';
+import { runBaseline, tryMutants } from './trials.js';
 
 try {
   const critical = new Set(filesOf(CRITICAL));
   const modules = [...filesOf(DECISIONS), ...critical];
   const files = choose(modules, process.argv.slice(2), process.env.INIT_CWD ?? '.');
-  const coverage = await measureCoverage(files);
+  const { coverage, testFiles } = await runBaseline(files);
   const planted = await plant(read(files));
   console.log(`Trying ${planted.mutants.length} mutants. Those that survive are listed.`);
-  const caught = await tryMutants(planted);
+  const caught = await tryMutants(planted, testFiles);
   const results = { files, critical, mutants: planted.mutants, caught, coverage };
   console.log(report(results));
   const reasons = failures(results);

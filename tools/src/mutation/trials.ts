@@ -13,10 +13,17 @@ const PATIENCE_MS = 30_000;
 
 export type Coverage = Record<'lines' | 'branches', { total: number; covered: number }>;
 
+interface Baseline {
+  readonly coverage: Record<string, Coverage>;
+  /** The quickest first, so that a slow one meets only the mutants that the others missed. */
+  readonly testFiles: readonly string[];
+}
+
 /** Runs the unit tests that import the files, as they are. */
-export function measureCoverage(files: readonly string[]): Promise<Record<string, Coverage>> {
+export function runBaseline(files: readonly string[]): Promise<Baseline> {
   return inScratchFolder(async (folder) => {
-    const vitest = await unitTestsOf(files, {
+    const vitest = await unitTests({
+      related: [...files],
       isolate: false,
       coverage: {
         enabled: true,
@@ -29,23 +36,30 @@ export function measureCoverage(files: readonly string[]): Promise<Record<string
     const failed = testModules.find((module) => !module.ok());
     if (failed) throw new Refusal(`${shown(failed.moduleId)} fails with no bug planted`);
     const summary = readFileSync(join(folder, 'coverage-summary.json'), 'utf8');
-    return JSON.parse(summary) as Record<string, Coverage>;
+    return {
+      coverage: JSON.parse(summary) as Baseline['coverage'],
+      testFiles: testModules
+        .toSorted((a, b) => a.diagnostic().duration - b.diagnostic().duration)
+        .map(({ moduleId }) => moduleId),
+    };
   });
 }
 
 /** Resolves to the IDs of the mutants that some test catches. */
-export function tryMutants({ sources, mutants }: Planted): Promise<Set<string>> {
+export function tryMutants(
+  { sources, mutants }: Planted,
+  testFiles: readonly string[],
+): Promise<Set<string>> {
   return inScratchFolder(async (folder) => {
     const journal = new Journal(folder);
-    const vitest = await unitTestsOf(
-      [...sources.keys()],
+    const vitest = await unitTests(
       { runner: join(ROOT, 'tools/src/mutation/runner.ts'), env: { [JOURNAL_VARIABLE]: folder } },
       [{ name: 'mutants', enforce: 'pre', load: (id) => sources.get(id) }],
     );
     const caught = new Set<string>();
     try {
       await vitest.standalone();
-      for (const testFile of await vitest.getRelevantTestSpecifications()) {
+      for (const testFile of testFiles) {
         const missed = new Set<string>();
         let last: Entry | undefined;
         do {
@@ -53,7 +67,10 @@ export function tryMutants({ sources, mutants }: Planted): Promise<Set<string>> 
             ({ id, exemption }) => !exemption && !caught.has(id) && !missed.has(id),
           );
           journal.assign(Object.fromEntries(open.map(({ id, file }) => [id, file])));
-          await endingHangs(journal, vitest.runTestSpecifications([testFile]));
+          await endingHangs(
+            journal,
+            vitest.runTestSpecifications(vitest.getModuleSpecifications(testFile)),
+          );
           const entries = journal.entries();
           for (const entry of entries) {
             if (entry.event === 'caught') caught.add(entry.id);
@@ -64,9 +81,7 @@ export function tryMutants({ sources, mutants }: Planted): Promise<Set<string>> 
           if (last?.event === 'trying') caught.add(last.id);
         } while (last?.event === 'trying');
         if (last?.event !== 'finished')
-          throw new Refusal(
-            `${shown(testFile.moduleId)} fails when it is run again in one process`,
-          );
+          throw new Refusal(`${shown(testFile)} fails when it is run again in one process`);
       }
     } finally {
       await vitest.close();
@@ -87,8 +102,7 @@ async function endingHangs(journal: Journal, run: Promise<unknown>): Promise<voi
   await run.finally(() => clearInterval(watchdog));
 }
 
-function unitTestsOf(
-  files: readonly string[],
+function unitTests(
   options: TestUserConfig,
   plugins: ViteUserConfig['plugins'] = [],
 ): Promise<Vitest> {
@@ -98,7 +112,6 @@ function unitTestsOf(
       config: false,
       root: ROOT,
       include: ['packages/*/src/**/*.test.ts', 'tools/src/cel/*.test.ts'],
-      related: [...files],
       passWithNoTests: true,
       watch: false,
       maxWorkers: 1,
