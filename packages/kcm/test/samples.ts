@@ -6,7 +6,7 @@ export { ago, namesOf, NOW, type PodTraits, samplePod } from './workloads/sample
 export const DELETING = { deletionTimestamp: ago(0) };
 
 /** An object in the namespace `default` whose UID is its name. */
-export function sample<Fields extends object>(name: string, metadata = {}, fields?: Fields) {
+export function sample(name: string, metadata = {}, fields = {}) {
   const identity = { name, namespace: 'default', uid: name, creationTimestamp: ago(100) };
   return { metadata: { ...identity, ...metadata }, spec: {}, status: {}, ...fields };
 }

@@ -1,3 +1,4 @@
+import { FakeClock } from '@outtree/controller-framework/testing';
 import { expect, it } from 'vitest';
 import { NOW, podWith, sample, samplePod } from '../../../test/samples.js';
 import { isAvailable, nextAvailableAt, waker } from './availability.js';
@@ -26,7 +27,7 @@ it.each([
   [[Infinity], []],
 ])('a workload wakes at the first of %j', (times, expected) => {
   const added = [];
-  waker(() => ({ add: (...call: unknown[]) => added.push(call) }), { now: () => NOW })(
+  waker(() => ({ add: (...call: unknown[]) => added.push(call) }), new FakeClock(NOW))(
     sample('web'),
     times,
   );

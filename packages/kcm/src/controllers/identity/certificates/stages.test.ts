@@ -52,7 +52,7 @@ it.each([[[]], [['Approved']]])('a verdict is added to %j', (types) => {
   const verdict = { type: 'Failed', reason: 'Because', message: 'Why' };
   const before = request(types);
   const conditions = [
-    ...(before.status.conditions ?? []),
+    ...types.map((type) => ({ type, lastUpdateTime: ago(0) })),
     { ...verdict, status: 'True', lastUpdateTime: ago(0) },
   ];
   expect(withVerdict(before, verdict, NOW)).toEqual({ ...before, status: { conditions } });

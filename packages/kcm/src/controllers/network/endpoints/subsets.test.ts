@@ -133,7 +133,11 @@ it.each([
   ],
 ])('cuts subsets of %j to %j', (sizes, expected) => {
   const subsets = sizes.map(([ready, unready]) =>
-    subset(Array<object>(ready).fill(A), [ONE], Array<object>(unready).fill(B)),
+    subset(
+      Array.from({ length: Number(ready) }, () => A),
+      [ONE],
+      Array.from({ length: Number(unready) }, () => B),
+    ),
   );
   expect(
     truncate(subsets, []).map((each) => [each.addresses?.length, each.notReadyAddresses?.length]),

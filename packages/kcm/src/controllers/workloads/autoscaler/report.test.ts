@@ -1,3 +1,4 @@
+import { FakeClock } from '@outtree/controller-framework/testing';
 import { expect, it } from 'vitest';
 import { ago, NOW } from '../../../../test/samples.js';
 import { Report } from './report.js';
@@ -15,7 +16,7 @@ function reportOn(conditions?: object[]) {
   const warnings = [];
   const events = { warning: (_: unknown, reason: string) => warnings.push(reason) };
   return {
-    report: new Report({ status: { conditions } }, { events, clock: { now: () => NOW } }),
+    report: new Report({ status: { conditions } }, { events, clock: new FakeClock(NOW) }),
     warnings,
   };
 }

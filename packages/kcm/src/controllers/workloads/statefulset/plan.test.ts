@@ -84,7 +84,7 @@ describe('planPods', () => {
   ])('under %j looks after %s', (spec, states, ...ordinals) => {
     const { tend, pending, blocker } = planPods(snapshot(spec, states));
     expect([tend, pending, blocker ? [blocker] : []].map(namesOf)).toEqual(
-      ordinals.map((some) => some.map((n) => `web-${n}`)),
+      ordinals.map((some: number[]) => some.map((n) => `web-${n}`)),
     );
   });
 
