@@ -22,6 +22,8 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{packages/*,tools}/src/**/*.test.ts'],
+          // Loading the clients anew for each file would take most of the run.
+          isolate: false,
           testTimeout: 60_000,
         },
       },
