@@ -14,7 +14,7 @@ shift 2
 kube() { kubectl --namespace=kube-system "$@"; }
 quoted() { printf "'%s'" "$(printf %s "$1" | sed "s/'/''/g")"; }
 
-# What comes before the first flag is the program, and so are the flags of kOps's log redirector.
+# The manager's flags are the words after its name. Under kOps, a log redirector's come before it.
 flags=$(kube get pod "$manager" --output=go-template='{{with index .spec.containers 0}}
 {{range .command}}{{printf "%q\n" .}}{{end}}{{range .args}}{{printf "%q\n" .}}{{end}}{{end}}')
 flags=$(printf %s "$flags" | sed -E '1,/^"([^-].*)?kube-controller-manager"$/d; s/$/,/')

@@ -30,11 +30,9 @@ export interface Orders extends StandIns {
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'outtree-cluster-'));
-const [disks, logs, files] = ['disks', 'logs', 'files'].map((name) => join(folder, name)) as [
-  string,
-  string,
-  string,
-];
+const disks = join(folder, 'disks');
+const logs = join(folder, 'logs');
+const files = join(folder, 'files');
 let ending = false;
 let codeWhenStopped = 130;
 
@@ -77,5 +75,7 @@ async function drive({ enclosure, disk, checks, ...rest }: Orders, door: Server)
 process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
 for (const event of ['disconnect', 'SIGTERM']) process.on(event, () => void end(codeWhenStopped));
 process.on('uncaughtException', (error) => void end(1, error));
+// Ctrl-C may have come while the imports loaded.
+if (!process.connected) await end(codeWhenStopped);
 const [orders, door] = (await once(process, 'message')) as [Orders, Server];
 await drive(orders, door).catch((error: unknown) => end(1, error));

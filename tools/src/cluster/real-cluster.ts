@@ -57,8 +57,8 @@ export interface RealCluster {
   kubectl(args: readonly string[], input?: string): Promise<string>;
   /** Runs helm as the administrator, in kube-system. */
   helm(...args: string[]): Promise<string>;
-  /** Installs or upgrades a release of the chart, with this cluster's values and then these. */
-  installChart(release: string, ...args: string[]): Promise<string>;
+  /** Installs or upgrades the chart as the release `ccm`, with this cluster's values and then these. */
+  installChart(...args: string[]): Promise<string>;
 }
 
 export async function startRealCluster(
@@ -83,11 +83,8 @@ export async function startRealCluster(
     (id) => nodes.find(({ instance }) => instance.id === id)?.instance.privateIp,
   );
   const launch = async (name: string): Promise<RealNode> => {
-    const node = await RealNode.start(name, await network.launchInstance({ name }), {
-      site,
-      vpc,
-      registry,
-    });
+    const instance = await network.launchInstance({ name });
+    const node = await RealNode.start(name, instance, { site, vpc, registry });
     nodes.push(node);
     return node;
   };
@@ -110,16 +107,9 @@ export async function startRealCluster(
     run([helmProgram, `--kubeconfig=${kubeconfig}`, '--namespace=kube-system', ...args]);
   const values = join(folder, 'values.json');
   writeFileSync(values, JSON.stringify(chartValues(aws, controlPlane)));
-  const chart = [join(ROOT, 'deploy/chart'), `--values=${values}`];
-  const installChart = (release: string, ...args: string[]): Promise<string> =>
-    helm(
-      'upgrade',
-      '--install',
-      release,
-      ...chart,
-      `--set-file=cloudConfig=${configFile}`,
-      ...args,
-    );
+  const settings = [`--values=${values}`, `--set-file=cloudConfig=${configFile}`];
+  const installChart = (...args: string[]): Promise<string> =>
+    helm('upgrade', '--install', 'ccm', join(ROOT, 'deploy/chart'), ...settings, ...args);
 
   const workers: RealNode[] = [];
   let launched = 0;
@@ -132,7 +122,7 @@ export async function startRealCluster(
   }
 
   progress('Installing ccm from the chart, and joining two workers');
-  await installChart('ccm');
+  await installChart();
   await Promise.all([makeUsable(controlPlane, client, aws), addWorker(), addWorker()]);
   const parts = { ...untilExit, folder, ours, client, aws, configFile, controlPlane, workers };
   return { ...parts, addWorker, kubectl, helm, installChart };
@@ -176,7 +166,7 @@ async function makeUsable(joined: RealNode, client: Client, aws: TestAws): Promi
   // A kubelet registers a driver only once, and fails at that until it has a Node.
   await until(`${name} to register`, () => client.get(CSINode, { name }));
   await serveEbsNodePlugin(joined, aws);
-  const isPassing = ({ key }: { key: string }): boolean =>
+  const isStartingTaint = ({ key }: { key: string }): boolean =>
     key === Taints.uninitialized || key.startsWith('node.kubernetes.io/');
   await until(`${name} to be initialised, routed and ready`, async () => {
     const [node, drivers] = [await client.get(Node, { name }), await client.get(CSINode, { name })];
@@ -184,6 +174,6 @@ async function makeUsable(joined: RealNode, client: Client, aws: TestAws): Promi
     const hasDriver = Boolean(drivers?.spec.drivers);
     const routed = node?.status.conditions?.some(({ reason }) => reason === 'RouteCreated');
     const ready = isConditionTrue(node?.status.conditions, 'Ready');
-    return routed && ready && !node?.spec.taints?.some(isPassing) && hasDriver;
+    return routed && ready && !node?.spec.taints?.some(isStartingTaint) && hasDriver;
   });
 }

@@ -8,11 +8,18 @@ export const GATEWAY = '10.0.100.1';
 const ROUTE_CHECK_MS = 1000;
 
 const SET_UP = `ip link set lo up
-ip link add vpc up type bridge
 ip address add ${GATEWAY}/24 dev vpc
 echo 1 > /proc/sys/net/ipv4/ip_forward
-echo 0 | tee /proc/sys/net/ipv4/conf/{all,vpc}/send_redirects
-iptables --list-rules`;
+echo 0 | tee /proc/sys/net/ipv4/conf/{all,vpc}/send_redirects`;
+
+/** What the Nodes will need of the kernel, each with a command that fails without it. */
+const KERNEL_FEATURES = {
+  bridges: 'ip link add vpc up type bridge',
+  'veth devices': 'ip link add trial type veth; ip link delete trial',
+  nftables: 'iptables --table=nat --list-rules',
+  'overlayfs in the temporary folder (set TMPDIR to another)':
+    'cd /tmp; mkdir a b c; mount -t overlay -o lowerdir=a,upperdir=b,workdir=c none /mnt/host',
+};
 
 /** The network between the machines: a bridge with no way out, and a router on it. */
 export class Vpc {
@@ -25,10 +32,12 @@ export class Vpc {
   static async start(site: Site): Promise<Vpc> {
     const router = await Machine.create(site, 'router');
     await router.powerOn({ ownNetwork: false });
-    await router.run(SET_UP).catch((error: unknown) => {
-      const cause = (error as Error).message.split('\n').at(-1) ?? '';
-      throw new Error(`this host's kernel lacks bridges or nftables: ${cause}`, { cause: error });
-    });
+    for (const [feature, trial] of Object.entries(KERNEL_FEATURES)) {
+      await router.run(trial).catch((cause: unknown) => {
+        throw new Error(`this host does not give a user namespace ${feature}`, { cause });
+      });
+    }
+    await router.run(SET_UP);
     return new Vpc(router);
   }
 

@@ -12,7 +12,7 @@ const LOGS = ['--namespace=kube-system', 'logs', 'deployment/outtree-ccm'];
 
 /** Follows the chart's own notes, and resolves to what their commands print. */
 async function install(cluster: RealCluster, mode: string): Promise<string[]> {
-  const notes = await cluster.installChart('ccm', `--set=mode=${mode}`);
+  const notes = await cluster.installChart(`--set=mode=${mode}`);
   const printed = [];
   for (const [command] of notes.matchAll(/(?<=^ +)kubectl .*/gm))
     printed.push(await cluster.controlPlane.machine.run(command));
