@@ -33,8 +33,6 @@ export default defineConfig({
           name: 'servers',
           include: ['{packages/*,tools}/test/**/*.test.ts', 'examples/**/*.test.ts'],
           globalSetup: 'scripts/bundle-before-tests.js',
-          // These run real servers, which a loaded machine can stall.
-          retry: 1,
           testTimeout: 180_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 60_000, interval: 50 } },
