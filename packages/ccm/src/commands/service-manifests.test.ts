@@ -14,6 +14,7 @@ spec:
     - port: 80
 `;
 const read = (text: string) => servicesIn({ name: 'in.yaml', text });
+const inSpec = (field: string) => ['  type:', field];
 const indented = (text: string) => text.replace(/\n(?=.)/g, '\n  ');
 
 it.each([
@@ -49,10 +50,52 @@ it.each([
   ['type:', 'Type:', 'Type must be written type'],
   ['Local', 'local', 'spec.externalTrafficPolicy must be Cluster or Local'],
   ['80', '"80"', 'each of spec.ports needs a port number'],
+  ['80', '80\n      nodePort: "1"', 'each of spec.ports needs a port number'],
+  ['- port: 80', 'port: 80', 'spec.ports must be a list'],
+  ['- port: 80', '- port: 80\n    - 81', 'spec.ports must be a list'],
+  ['kind: Service\n', '', 'an object needs apiVersion and kind'],
+  ['v1', 'V1', 'V1 must be written v1'],
+  ['name: web', 'name: 1', 'a Service needs metadata.name'],
+  ['metadata:', 'other:', 'a Service needs metadata.name'],
+  ['spec:', 'other:', 'Service web needs a spec'],
+  ['name: web', 'name: web\n  namespace: 1', 'metadata.namespace must be quoted'],
+  ['type: LoadBalancer', 'loadBalancerSourceRanges: a', 'spec.loadBalancerSourceRanges must be'],
+  ['type: LoadBalancer', 'loadBalancerSourceRanges: [a, 1]', 'spec.loadBalancerSourceRanges must be'],
 ])('refuses a second Service in which %j is %j', (right, wrong, message) => {
   expect(() => read(`${SERVICE}---\n${SERVICE.replace(right, wrong)}`)).toThrow(
     `in.yaml:13: document 2: ${message}`,
   );
+});
+
+it.each([
+  ...['apiVersion', 'items', 'metadata', 'spec'].map((field) => ['kind:', field]),
+  ['  name:', 'namespace'],
+  ...['ports', 'loadBalancerClass', 'loadBalancerIP', 'loadBalancerSourceRanges'].map(inSpec),
+  ...['allocateLoadBalancerNodePorts', 'healthCheckNodePort', 'ipFamilies'].map(inSpec),
+  ...['name', 'port', 'nodePort', 'protocol'].map((field) => ['      port:', field]),
+])('refuses, beside %j, the field %s in capitals', (neighbour, field) => {
+  const written = field.toUpperCase();
+  const text = SERVICE.replace('- port', '-\n      port').replace(
+    neighbour,
+    `${neighbour.replace(/\w+/, written)} x\n${neighbour}`,
+  );
+  expect(() => read(text)).toThrow(`${written} must be written ${field}`);
+});
+
+it.each([
+  { type: 'ClusterIP', externalTrafficPolicy: 'Cluster', sessionAffinity: 'None' },
+  { type: 'NodePort', sessionAffinity: 'ClientIP', ports: [{ port: 80, nodePort: 30080 }] },
+  { type: 'ExternalName', loadBalancerSourceRanges: ['10.0.0.0/8'] },
+])('reads the spec %j', (spec) => {
+  const metadata = { namespace: 'shop', name: 'web' };
+  expect(read(JSON.stringify({ apiVersion: 'v1', kind: 'Service', metadata, spec }))).toEqual([
+    { metadata: { ...metadata, annotations: {} }, spec: { ports: [], ...spec } },
+  ]);
+});
+
+it("passes over another API's Service, and refuses what is no object", () => {
+  expect(() => read(SERVICE.replace('v1', 'serving.knative.dev/v1'))).toThrow('has no document');
+  expect(() => read('text')).toThrow('expected a Kubernetes object');
 });
 
 it('refuses a file without a Service', () => {

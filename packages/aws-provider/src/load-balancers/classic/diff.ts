@@ -73,6 +73,7 @@ export function diffSubnets(
 }
 
 export function diffHealthCheck({ name, healthCheck }: ClassicModel, actual?: HealthCheck): Step[] {
+  // Stryker disable next-line Regex: a target that starts with no letter differs either way
   const Target = actual?.Target?.replace(/^[a-z]+/i, (protocol) => protocol.toUpperCase());
   if (isDeepStrictEqual({ ...actual, Target }, healthCheck)) return [];
   const command = new ConfigureHealthCheckCommand({
@@ -98,6 +99,7 @@ export function diffAttributes(
     log?.Enabled === (actual.AccessLog?.Enabled ?? false) &&
     (!log.Enabled || logAgrees) &&
     draining?.Enabled === (actual.ConnectionDraining?.Enabled ?? false) &&
+    // Stryker disable next-line OptionalChaining: draining is on by now, so AWS has reported it
     (!draining.Enabled || agrees(draining.Timeout, actual.ConnectionDraining?.Timeout)) &&
     wanted.ConnectionSettings?.IdleTimeout === actual.ConnectionSettings?.IdleTimeout &&
     wanted.CrossZoneLoadBalancing?.Enabled === (actual.CrossZoneLoadBalancing?.Enabled ?? false);
@@ -145,6 +147,7 @@ export function diffTlsPolicy(
     if (!SSLCertificateId || inPlace) return [];
     const input = { LoadBalancerName: name, LoadBalancerPort, PolicyNames: [policyName] };
     const command = new SetLoadBalancerPoliciesOfListenerCommand(input);
+    // Stryker disable next-line StringLiteral: each of a model's listeners has a port
     const listener = `${name}:${LoadBalancerPort ?? ''}`;
     return [update('listener policies', listener, before, input.PolicyNames, command)];
   });

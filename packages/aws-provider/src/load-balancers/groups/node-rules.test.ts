@@ -1,13 +1,9 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { parseCloudConfig } from '../../config/cloud-config.js';
-import { ClusterTags } from '../../tags.js';
-import { ServiceAnnotations } from '../model/annotations.js';
-import { networkModel } from '../model/network.js';
-import { diffNodeRules, NOBODY, type NodeAccess, purposeOf, rulesByAddress } from './node-rules.js';
+import { describe, expect, test } from 'vitest';
+import { cluster, group, network, type Spec, type Suffixes, tagsOf } from '../../../test/samples.js';
+import { diffNodeRules, NOBODY, type NodeAccess, type OtherUsers, probedPort, purposeOf, rulesByAddress } from './node-rules.js';
 import {
   allTrafficFrom,
-  type Group,
   mtuRule,
   portRule,
   type Rule,
@@ -16,14 +12,7 @@ import {
   without,
 } from './rules.js';
 
-const cluster = new ClusterTags('demo');
-const group = (rules: readonly Rule[], tags = cluster.owned): Group => ({
-  id: 'sg-nodes',
-  name: '',
-  description: '',
-  tags,
-  rules,
-});
+const NODES = 'sg-nodes';
 const nothing: NodeAccess = {
   loadBalancer: 'a1',
   nodeGroupIds: new Set(),
@@ -32,31 +21,23 @@ const nothing: NodeAccess = {
 };
 
 function access(uid: string, nodePort: number, ranges: string[]): NodeAccess {
-  const service = {
-    metadata: { namespace: 'n', name: 's', uid },
-    spec: { ports: [{ port: 80, nodePort }] },
-  };
-  const model = networkModel(service, new ServiceAnnotations(service), {
-    cluster,
-    config: parseCloudConfig(),
-    clusterName: '',
-  });
+  const model = { ...network({}, { ports: [{ port: 80, nodePort }] }), name: `a${uid}` };
   return {
     loadBalancer: model.name,
-    nodeGroupIds: new Set(['sg-nodes']),
+    nodeGroupIds: new Set([NODES]),
     sources: [],
     ...rulesByAddress(model, ranges, ['10.0.0.0/24']),
   };
 }
 
 function applied(wanted: NodeAccess, rules: readonly Rule[]): Rule[] {
-  const [change] = diffNodeRules(wanted, [group(rules)], cluster, NOBODY);
+  const [change] = diffNodeRules(wanted, [group(NODES, rules)], cluster, NOBODY);
   return [...without(rules, change?.revoke ?? []), ...(change?.add ?? [])];
 }
 
 test('NLBs that come, change and go in any order keep what the others need, and leave nothing', () => {
   const byHand = [
-    allTrafficFrom('sg-nodes'),
+    allTrafficFrom(NODES),
     mtuRule('192.0.2.0/24'),
     portRule('tcp', 30001, '0.0.0.0/0', 'by hand'),
   ];
@@ -70,7 +51,7 @@ test('NLBs that come, change and go in any order keep what the others need, and 
         : { ...nothing, loadBalancer: `a${n}` };
       live.set(n, wanted);
       rules = applied(wanted, rules);
-      expect(diffNodeRules(wanted, [group(rules)], cluster, NOBODY)).toEqual([]);
+      expect(diffNodeRules(wanted, [group(NODES, rules)], cluster, NOBODY)).toEqual([]);
       const ports = [...live.values()]
         .flatMap((each) => each.wanted)
         .filter(({ protocol }) => protocol === 'tcp');
@@ -84,17 +65,113 @@ test('NLBs that come, change and go in any order keep what the others need, and 
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test("a borrowed group's rule is revoked only where it can be ours", () => {
-  const leaving = { ...nothing, sources: ['sg-lb'] };
-  const rule = allTrafficFrom('sg-lb');
-  const revoked = (found: Group, wanted = leaving, others = NOBODY) =>
-    diffNodeRules(wanted, [found], cluster, others).length > 0;
-  expect(revoked(group([rule]))).toBe(true);
-  expect(revoked(group([{ ...rule, description: 'by hand' }]))).toBe(false);
-  expect(revoked(group([portRule('tcp', 22, 'sg-lb')]))).toBe(false);
-  expect(revoked(group([rule], new Map()))).toBe(false);
-  expect(revoked(group([rule]), { ...leaving, partial: true })).toBe(false);
-  expect(revoked(group([rule]), leaving, { ...NOBODY, groupIds: new Set(['sg-lb']) })).toBe(false);
+const [ANY, OFFICE, SUBNET] = ['0.0.0.0/0', '192.0.2.0/24', '10.0.0.0/24'];
+const client = (source: string, owner = 'a1', protocol = 'tcp', port = 30080) =>
+  portRule(protocol, port, source, `kubernetes.io/rule/nlb/client=${owner}`);
+const health = (port: number, owner = 'a1') =>
+  portRule('tcp', port, SUBNET, `kubernetes.io/rule/nlb/health=${owner}`);
+const mtu = (source: string) => mtuRule(source, 'kubernetes.io/rule/nlb/mtu');
+
+describe('an NLB without a security group', () => {
+  const TLS = { 'ssl-cert': 'arn:aws:acm:x', 'backend-protocol': 'ssl' };
+  const LOCAL = { externalTrafficPolicy: 'Local', healthCheckNodePort: 32000 };
+  const over = (...protocols: string[]) => ({
+    ports: protocols.map((protocol) => ({ port: 80, nodePort: 30080, protocol })),
+  });
+  const [tcp, udp, probe] = [client(ANY), client(ANY, 'a1', 'udp'), health(30080)];
+
+  test.each<[string, Suffixes, Spec, string, Rule[], Rule[]?]>([
+    ['TCP from anywhere', {}, {}, ANY, [tcp], [probe]],
+    ['TCP from a range', {}, {}, OFFICE, [client(OFFICE), probe]],
+    ['TLS to the Nodes', TLS, {}, ANY, [tcp], [probe]],
+    ['UDP', {}, over('UDP'), ANY, [udp, probe]],
+    ['TCP and UDP', {}, over('TCP', 'UDP'), ANY, [tcp, udp], [probe]],
+    ['the traffic policy Local', {}, LOCAL, ANY, [tcp, health(32000)]],
+  ])('needs rules for %s', (_, suffixes, spec, range, wanted, tolerated) => {
+    expect(rulesByAddress(network(suffixes, spec), [range], [SUBNET])).toEqual({
+      wanted: [...wanted, mtu(range)],
+      tolerated,
+    });
+  });
+
+  test.each([
+    [undefined, 30080],
+    ['traffic-port', 30080],
+    ['10256', 10256],
+  ])('with the probe port %s probes %i', (port, probed) => {
+    expect(probedPort(port, 30080)).toBe(probed);
+  });
+});
+
+describe("the Nodes' group", () => {
+  interface Situation extends Partial<NodeAccess> {
+    readonly others?: Partial<OtherUsers>;
+    readonly untagged?: boolean;
+  }
+  const USED = { nodeGroupIds: new Set([NODES]) };
+  const all = allTrafficFrom('sg-lb');
+  const changes = (rules: Rule[], { others, untagged, ...given }: Situation) =>
+    diffNodeRules(
+      { ...nothing, sources: ['sg-lb', NODES], ...given },
+      [group(NODES, rules, untagged ? tagsOf() : cluster.owned)],
+      cluster,
+      { ...NOBODY, ...others },
+    ).map(({ add, revoke }) => ({ add, revoke }));
+  const alive = { loadBalancers: new Set(['a2']) };
+  const probing = { probes: new Set([ruleText(health(1))]) };
+
+  test.each<[string, Rule, Situation]>([
+    ["the load balancer's group", all, {}],
+    ['that group, when no backend is left in it', all, { wanted: [all], tolerated: [all] }],
+    ['that group, while untagged but in use', all, { ...USED, untagged: true }],
+    ['that group, while only other backends are unknown', all, { ...USED, partial: true }],
+    ['its clients', client(ANY), {}],
+    ['its probes', health(1), {}],
+    ['probes that it took over from a deleted NLB', health(1, 'a2'), { probePorts: [1] }],
+  ])('loses the rule for %s', (_, rule, situation) => {
+    expect(changes([rule], situation)).toEqual([{ add: [], revoke: [rule] }]);
+  });
+
+  test.each<[string, Rule, Situation]>([
+    ['is wanted', all, { ...USED, wanted: [all] }],
+    ['is tolerated', health(1), { ...USED, tolerated: [health(1)] }],
+    ['has a description', { ...all, description: 'by hand' }, {}],
+    ['is for one port', portRule('tcp', 22, 'sg-lb'), {}],
+    ['is for another group', allTrafficFrom('sg-other'), {}],
+    ['is for the group itself', allTrafficFrom(NODES), {}],
+    ["may not be the cluster's", all, { untagged: true }],
+    ['may serve an unknown backend', all, { partial: true }],
+    ['serves another load balancer', all, { others: { groupIds: new Set(['sg-lb']) } }],
+    ["is for another NLB's clients", client(ANY, 'a2'), {}],
+    ['only looks like ours', portRule('tcp', 1, ANY, 'kubernetes.io/rule/alb/client=a1'), {}],
+    ["is for another NLB's probes", health(1, 'a2'), { probePorts: [1], others: alive }],
+    ["is for a deleted NLB's probes of another port", health(1, 'a2'), { probePorts: [2] }],
+    ["is for a deleted NLB's probes, while ours has none", health(1, 'a2'), {}],
+    ['is for probes that another NLB shares', health(1), { others: probing }],
+    ['is an MTU rule that another has left', mtu(OFFICE), {}],
+  ])('keeps a rule that %s', (_, rule, situation) => {
+    expect(changes([rule], situation)).toEqual([]);
+  });
+
+  const [open, office] = [ANY, OFFICE].map((range) => [client(range), mtu(range)]) as [Rule[], Rule[]];
+  const neighbour = client(ANY, 'a2', 'tcp', 30081);
+
+  test.each<[string, Rule[], Rule[], Rule[], Rule[]]>([
+    ['the first clients of a range', [], open, open, []],
+    ['more clients of a range', [neighbour, mtu(ANY)], open, [client(ANY)], []],
+    ['the last clients of a range', open, [], [], open],
+    ['clients of a range that others keep', [neighbour, ...open], [], [], [client(ANY)]],
+    ['a change of range', open, office, office, open],
+    ['two ranges that go', [...open, client(OFFICE)], [], [], [client(ANY), client(OFFICE), mtu(ANY)]],
+    ["clients beside another's leftover", [...open, mtu(OFFICE)], [], [], open],
+  ])('gains and loses MTU rules with %s', (_, rules, wanted, add, revoke) => {
+    expect(changes(rules, { ...USED, wanted })).toEqual([{ add, revoke }]);
+  });
+
+  test('gains nothing if it has no backends, or admits the clients by a rule made by hand', () => {
+    expect(changes([], { wanted: open })).toEqual([]);
+    expect(changes([portRule('tcp', 30080, ANY)], { ...USED, wanted: open })).toEqual([]);
+  });
 });
 
 test('permissions are the same rules however EC2 groups and spells them', () => {

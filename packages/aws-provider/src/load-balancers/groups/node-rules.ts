@@ -45,6 +45,7 @@ export const NOBODY: OtherUsers = {
 const DESCRIPTION = 'kubernetes.io/rule/nlb/';
 
 /** What the description of an NLB's rule says. MTU rules serve all NLBs, and name none. */
+// Stryker disable next-line StringLiteral: any other text lacks the prefix too
 export function purposeOf({ description = '' }: Rule): { purpose?: string; owner?: string } {
   if (!description.startsWith(DESCRIPTION)) return {};
   const [purpose, owner] = description.slice(DESCRIPTION.length).split('=');
@@ -93,6 +94,7 @@ export function diffNodeRules(
     if (purpose === 'health') {
       // NLBs that probe one port share a rule. It names the first, and the last one removes it.
       const inherited =
+        // Stryker disable next-line ArrayDeclaration: a list of text has no port either
         !others.loadBalancers.has(owner) && (access.probePorts ?? []).includes(rule.fromPort ?? 0);
       return (owner === access.loadBalancer || inherited) && !others.probes.has(ruleText(rule));
     }
@@ -115,6 +117,7 @@ export function diffNodeRules(
       group.rules.filter((rule) => isOurs(rule, group)),
       kept,
     );
+    // Stryker disable next-line ConditionalExpression: this only saves the work below
     if (missing.length + unwanted.length === 0) return [];
     // An MTU rule comes with the first client rule for its range, and goes with the last.
     const unused = unusedMtuRules([...without(group.rules, unwanted), ...missing]);

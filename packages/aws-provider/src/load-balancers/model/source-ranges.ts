@@ -21,6 +21,7 @@ export function sourceRanges({ metadata, spec }: CloudService): string[] {
 
   const canonical = ranges.map((written) => {
     const range = written.trim();
+    // Stryker disable next-line StringLiteral: split gives a first part, and a CIDR has a second
     const [address = '', bits = ''] = range.split('/');
     if (!isIP(address) || !ipaddr.isValidCIDR(range)) {
       throw new InvalidRequestError(

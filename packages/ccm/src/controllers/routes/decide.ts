@@ -25,6 +25,7 @@ export function decideRoutes(
   const remove: Route[] = [];
   for (const route of routes) {
     const destination = Cidr.parse(route.destinationCidr);
+    // Stryker disable next-line StringLiteral: no Node has the one name or the other
     const node = byName.get(route.nodeName ?? '');
     // The route to a stopped machine is a blackhole too, and works again when the machine starts.
     if (node && wantedBy(node).includes(String(destination)) && !(route.blackhole && isReady(node)))

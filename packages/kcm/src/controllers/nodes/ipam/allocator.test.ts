@@ -83,3 +83,13 @@ it.each<[Record<string, string>, string]>([
 ])('refuses the flags %j', (given, message) => {
   expect(() => layoutOf(given)).toThrow(message);
 });
+
+it('lets a freed range rest until the others have had their turn', () => {
+  const allocator = new Allocator(layoutOf({ 'cluster-cidr': '10.0.0.0/23' }));
+  const given = ['a', 'b', 'c'].map((holder) => {
+    const result = allocator.allocate(holder);
+    allocator.hold(holder, []);
+    return result;
+  });
+  expect(given).toEqual([0, 1, 0].map((third) => ({ ranges: [Cidr.parse(`10.0.${third}.0/24`)] })));
+});

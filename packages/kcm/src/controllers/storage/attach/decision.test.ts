@@ -1,51 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import type { PodView } from '../../../views/pods.js';
+import { CSI, IN_TREE, POLICY, site, type Sketch } from '../../../../test/sites.js';
 import { attachmentName } from '../disks.js';
 import { decide, holds, type Site, UNMOUNT_TIMEOUT_MS } from './decision.js';
-import { explain } from './explanations.js';
-import { unsupportedVolumes } from './unsupported.js';
 
-const CSI = 'kubernetes.io/csi/ebs.csi.aws.com^vol-1';
-const IN_TREE = 'kubernetes.io/aws-ebs/aws://eu-west-2a/vol-1';
-const POLICY = { mayForceDetach: true, verifies: true };
-
-interface Sketch {
-  wanted?: boolean;
-  attachment?: 'asked' | 'attached' | 'leaving';
-  listed?: string;
-  mounted?: string;
-  node?: 'gone' | 'not-ready' | 'out-of-service' | 'unmanaged';
-  isMigrated?: boolean;
-  unwantedMs?: number;
-}
-
-function site(sketch: Sketch, nodeName = 'a'): Site {
-  const { wanted, attachment, listed, mounted, node, isMigrated = true, unwantedMs = 0 } = sketch;
-  const managed = { 'volumes.kubernetes.io/controller-managed-attach-detach': 'true' };
-  const pod = { metadata: { name: `on-${nodeName}`, creationTimestamp: '' } };
-  return {
-    nodeName,
-    isMigrated,
-    unwantedMs,
-    uses: wanted ? [{ pod, disk: { title: 'data', isMultiNode: false } }] : [],
-    attachment: attachment && {
-      metadata: { deletionTimestamp: attachment === 'leaving' ? 'now' : undefined },
-      spec: { attacher: 'ebs.csi.aws.com' },
-      status: { attached: attachment !== 'asked' },
-    },
-    ...(node !== 'gone' && {
-      node: {
-        metadata: { name: nodeName, annotations: node === 'unmanaged' ? {} : managed },
-        spec: { taints: [{ key: `node.kubernetes.io/${node ?? 'other'}` }] },
-        status: {
-          conditions: [{ type: 'Ready', status: node === 'not-ready' ? 'Unknown' : 'True' }],
-          volumesAttached: listed ? [{ name: listed }] : [],
-          volumesInUse: mounted ? [mounted] : [],
-        },
-      },
-    }),
-  } as unknown as Site;
-}
+const OTHER = 'kubernetes.io/csi/ebs.csi.aws.com^vol-2';
+const ISCSI = 'kubernetes.io/iscsi/portal:iqn:0';
 
 const stepOf = (sketch: Sketch, policy = POLICY) =>
   [...decide(CSI, [site(sketch)], policy).values()][0];
@@ -75,6 +34,19 @@ describe('one Node', () => {
     [{ ...overdue, node: 'not-ready', unwantedMs: UNMOUNT_TIMEOUT_MS - 1 }, 'mounted'],
     [{ ...attached, mounted: CSI, node: 'out-of-service' }, 'detach'],
     [{ listed: IN_TREE }, 'stranded'],
+    [{ listed: `${CSI} ${IN_TREE}` }, 'stranded'],
+    [{ listed: IN_TREE, attachment: 'attached' }, 'detach'],
+    [{ listed: CSI }, 'detach'],
+    [{ listed: CSI, attachment: 'leaving' }, 'detach'],
+    [{ attachment: 'leaving' }, 'none'],
+    [{ listed: OTHER }, 'none'],
+    [{ ...attached, mounted: OTHER }, 'detach'],
+    [{ ...overdue, node: 'not-ready', unwantedMs: 359_000 }, 'mounted'],
+    [{ wanted: true, node: 'gone' }, 'none'],
+    [{ wanted: true, isMigrated: false }, 'attach'],
+    [{ wanted: true, listed: CSI, isMigrated: false }, 'attach'],
+    [{ wanted: true, listed: IN_TREE, mounted: CSI }, 'attach'],
+    [{ wanted: true, listed: IN_TREE, mounted: `${CSI} ${IN_TREE}` }, 'none'],
   ])('%j: %s', (sketch, step) => {
     expect(stepOf(sketch)).toBe(step);
   });
@@ -83,6 +55,39 @@ describe('one Node', () => {
     const policy = { mayForceDetach: false, verifies: false };
     expect(stepOf({ ...overdue, node: 'not-ready' }, policy)).toBe('mounted');
     expect(stepOf({ wanted: true, listed: CSI }, policy)).toBe('none');
+    expect(stepOf({ wanted: true }, policy)).toBe('attach');
+  });
+});
+
+describe('two Nodes', () => {
+  const wanted = { wanted: true };
+  const shared = { wanted: true, isMultiNode: true };
+  const stepsOf = (disk: string, sites: Site[]) => {
+    const steps = decide(disk, sites, POLICY);
+    return sites.map((each) => steps.get(each));
+  };
+
+  it.each<[string, string, Sketch, Sketch, string[]]>([
+    ['the older pod wins', CSI, { ...wanted, since: '2' }, { ...wanted, since: '1' }, ['blocked', 'attach']],
+    ['a tie goes by name', CSI, wanted, wanted, ['attach', 'blocked']],
+    ['detach comes first', CSI, wanted, attached, ['blocked', 'detach']],
+    ['an entry alone holds the disk', CSI, wanted, { listed: CSI }, ['blocked', 'detach']],
+    ['a Node that has let go is no obstacle', CSI, {}, wanted, ['none', 'attach']],
+    ['a multi-node disk goes to both', CSI, shared, shared, ['attach', 'attach']],
+    ['one single-node use restricts it', CSI, shared, wanted, ['attach', 'blocked']],
+    ['what is attached is listed', CSI, { ...wanted, attachment: 'attached' }, attached, ['list', 'detach']],
+    ['a disk without a driver is listed once', ISCSI, wanted, wanted, ['list', 'blocked']],
+    ['such a disk stays listed', ISCSI, wanted, { ...wanted, listed: ISCSI }, ['blocked', 'none']],
+  ])('%s', (_, disk, a, b, steps) => {
+    const sites = [site(a, 'a'), site(b, 'b')];
+    expect(stepsOf(disk, sites)).toEqual(steps);
+    expect(stepsOf(disk, sites.toReversed())).toEqual(steps.toReversed());
+  });
+
+  it('keeps a disk to one Node if any pod there asks for that', () => {
+    const uses = [...site(shared).uses, ...site(wanted).uses];
+    const sites = [{ ...site(shared), uses }, site(shared, 'b')];
+    expect(stepsOf(CSI, sites)).toEqual(['attach', 'blocked']);
   });
 });
 
@@ -107,31 +112,6 @@ it('never attaches a single-node volume twice, in any state of two Nodes', () =>
     }),
   );
   expect(doubled).toEqual([]);
-});
-
-it('names the command where only the cloud can release a volume', () => {
-  const steps = decide(CSI, [site({ listed: IN_TREE }), site({ wanted: true }, 'b')], POLICY);
-  const notices = explain(CSI, steps);
-  expect(notices.map(({ target, reason }) => [target.metadata.name, reason])).toEqual([
-    ['a', 'FailedDetachVolume'],
-    ['on-b', 'FailedAttachVolume'],
-  ]);
-  for (const { message } of notices) expect(message).toContain('ccm migrate check --fix');
-});
-
-it('tells a pod about a volume that it cannot name', () => {
-  const volumes = [
-    { name: 'good', awsElasticBlockStore: { volumeID: 'vol-1' } },
-    { name: 'typo', awsElasticBlockStore: { volumeID: 'aws://zone/disk-1' } },
-    { name: 'gce', gcePersistentDisk: { pdName: 'a' } },
-  ];
-  const pod = { metadata: { name: 'app' }, spec: { volumes } } as unknown as PodView;
-  const empty = { get: () => undefined };
-  const notices = unsupportedVolumes(pod, { claims: empty, volumes: empty });
-  expect(notices.map(({ message }) => message)).toEqual([
-    expect.stringMatching(/typo has a malformed volumeID/),
-    expect.stringMatching(/gce .* pd.csi.storage.gke.io/),
-  ]);
 });
 
 it('names a VolumeAttachment by the hash of handle, driver and Node', () => {

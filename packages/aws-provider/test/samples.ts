@@ -1,0 +1,66 @@
+import type { CloudService } from '@outtree/cloud-provider-api';
+import { parseCloudConfig } from '../src/config/cloud-config.js';
+import type { Instance } from '../src/instances/instance.js';
+import type { Backend } from '../src/load-balancers/backends.js';
+import type { Group, Rule } from '../src/load-balancers/groups/rules.js';
+import { PREFIX } from '../src/load-balancers/model/annotations.js';
+import type { ClassicModel } from '../src/load-balancers/model/classic.js';
+import { buildModel } from '../src/load-balancers/model/model.js';
+import type { NetworkModel } from '../src/load-balancers/model/network.js';
+import type { Subnet } from '../src/load-balancers/subnets.js';
+import type { Step } from '../src/load-balancers/sync.js';
+import { ClusterTags, type Tags } from '../src/tags.js';
+
+/** Annotations, without the prefix that they share. */
+export type Suffixes = Record<string, string>;
+export type Spec = CloudService['spec'];
+
+export const cluster = new ClusterTags('demo');
+
+export function tagsOf(tags: Record<string, string> = {}): Tags {
+  return new Map(Object.entries(tags));
+}
+
+/** With one port, 80 to 30080. Its load balancer is named `a1`. */
+export function service(suffixes: Suffixes = {}, spec: Spec = {}): CloudService {
+  const annotations = Object.fromEntries(
+    Object.entries(suffixes).map(([key, value]) => [PREFIX + key, value]),
+  );
+  return {
+    metadata: { namespace: 'default', name: 'web-app', uid: '1', annotations },
+    spec: { ports: [{ name: 'web', port: 80, nodePort: 30080 }], ...spec },
+  };
+}
+
+export function classic(suffixes?: Suffixes, spec?: Spec, cloudConfig = ''): ClassicModel {
+  const config = parseCloudConfig({ path: '', text: cloudConfig });
+  const context = { config, cluster, clusterName: 'kubernetes' };
+  return buildModel(service(suffixes, spec), context) as ClassicModel;
+}
+
+export function network(suffixes?: Suffixes, spec?: Spec, cloudConfig = ''): NetworkModel {
+  return classic({ type: 'nlb', ...suffixes }, spec, cloudConfig) as unknown as NetworkModel;
+}
+
+/** Its zone is the first letter of its ID. */
+export function subnet(id: string, traits: Partial<Subnet> = {}): Subnet {
+  const usable = { hasIpv6: true, freeAddresses: 100, isPublic: true, isFallback: false };
+  return { id, zone: id.charAt(0), tags: tagsOf(), ...usable, ...traits };
+}
+
+export function group(id: string, rules: readonly Rule[] = [], tags = cluster.owned): Group {
+  return { id, name: '', description: '', tags, rules };
+}
+
+export function backend(node: string, instance: Partial<Instance>): Backend {
+  return { node, instance: instance as Instance };
+}
+
+/** Steps as plain data: the change that a plan shows, and the request that makes it. */
+export function described(steps: readonly Step[]): Record<string, unknown>[] {
+  return steps.map(({ command, ...change }) => ({
+    ...change,
+    request: command.constructor.name.replace(/Command$/, ''),
+    input: command.input,
+  }));
+}

@@ -1,0 +1,40 @@
+import { expect, it } from 'vitest';
+import { node, service } from '../../../test/samples.js';
+import { backendsAmong, exclusionOf, mayOwnLoadBalancer, wantsLoadBalancer } from './eligibility.js';
+
+const DELETING = { deletionTimestamp: '1970-01-01T00:00:00Z' };
+const FINALIZER = { finalizers: ['service.kubernetes.io/load-balancer-cleanup'] };
+const EXCLUDE = 'node.kubernetes.io/exclude-from-external-load-balancers';
+const AUTOSCALER = 'ToBeDeletedByClusterAutoscaler';
+const labelled = (value: string) => node({ labels: { [EXCLUDE]: value } });
+
+it.each([
+  ['of type LoadBalancer', {}, {}, true, true],
+  ['that is being deleted', DELETING, {}, false, true],
+  ['with a class', {}, { loadBalancerClass: 'x' }, false, false],
+  ['of another type', {}, { type: 'NodePort' }, false, false],
+  ['of another type, with the finalizer', FINALIZER, { type: 'NodePort' }, false, true],
+])('whether a Service %s wants and may own a load balancer', (_, metadata, spec, wants, owns) => {
+  const given = service(metadata, spec);
+  expect([wantsLoadBalancer(given), mayOwnLoadBalancer(given)]).toEqual([wants, owns]);
+});
+
+it.each([
+  ['cordoned', node({}, { unschedulable: true, taints: [{ key: 'other' }] })],
+  ['not ready', node({}, {}, { conditions: [{ type: 'Ready', status: 'False' }] })],
+  ['excluded with false', labelled('false')],
+  ['excluded with 0', labelled('0')],
+])('keeps a Node that is %s as a backend', (_, given) => {
+  expect(backendsAmong([given])).toEqual([given]);
+});
+
+it.each([
+  ['being deleted', node(DELETING), 'deleted'],
+  ['about to be scaled away', node({}, { taints: [{ key: AUTOSCALER }] }), AUTOSCALER],
+  ['excluded with no value', labelled(''), EXCLUDE],
+  ['excluded with off', labelled('off'), EXCLUDE],
+  ['excluded with forever', labelled('forever'), EXCLUDE],
+])('leaves out a Node that is %s, and says why', (_, given, cause) => {
+  expect(backendsAmong([given])).toEqual([]);
+  expect(exclusionOf(given)?.cause).toContain(cause);
+});
