@@ -11,6 +11,11 @@ class LongestFirst extends BaseSequencer {
 }
 
 const shared = { ssr: { resolve: { conditions: ['@outtree/source', 'node'] } } };
+const patient = {
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 60_000, interval: 50 } },
+};
 
 export default defineConfig({
   test: {
@@ -31,11 +36,19 @@ export default defineConfig({
         ...shared,
         test: {
           name: 'servers',
-          include: ['{packages/*,tools}/test/**/*.test.ts', 'examples/**/*.test.ts'],
+          include: ['tools/test/**/*.test.ts', 'examples/**/*.test.ts'],
           globalSetup: 'scripts/bundle-before-tests.js',
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
-          expect: { poll: { timeout: 60_000, interval: 50 } },
+          ...patient,
+        },
+      },
+      {
+        ...shared,
+        test: {
+          name: 'shared-servers',
+          include: ['packages/*/test/**/*.test.ts'],
+          // Files that follow each other in a worker borrow the same etcd and API server.
+          isolate: false,
+          ...patient,
         },
       },
     ],

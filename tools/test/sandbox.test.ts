@@ -42,11 +42,6 @@ async function start(context: TestContext, ...args: string[]) {
   return { sandbox, paste };
 }
 
-function commandsIn(page: string) {
-  // Both guides run at once, so a plan can show work that the other has just caused.
-  return shellBlocksIn(page).replace(/^[kc]cm plan$/gm, 'until $&; do sleep 1; done');
-}
-
 it.concurrent(
   'shows its results, says how to reach the cluster, and leaves nothing behind on Ctrl-C',
   { timeout: 400_000 },
@@ -71,10 +66,10 @@ it.concurrent(
   { timeout: 600_000 },
   async (context) => {
     const { paste } = await start(context, '--swap');
-    const guides = ['kcm', 'ccm'].map((name) => paste(commandsIn(`docs/swapping-${name}.md`)));
-    for (const output of await Promise.all(guides)) {
+    // In turn, or one guide's plan could show the work that the other has just caused.
+    for (const name of ['kcm', 'ccm']) {
       context
-        .expect(output)
+        .expect(await paste(shellBlocksIn(`docs/swapping-${name}.md`)))
         .toMatch(/^No changes[^]*^I.*"Became the leader"[^]*^I.*successfully acquired lease/m);
     }
   },

@@ -6,7 +6,7 @@ import {
   connect,
   type Fault,
   startApiProxy,
-  startCluster,
+  borrowCluster,
   type TestCluster,
 } from '../src/testing/index.js';
 import { installWidgets, Widget } from './widgets.js';
@@ -17,7 +17,7 @@ let client: Client;
 let namespace: string;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   proxy = await startApiProxy(cluster);
   const connected = await connect(proxy.kubeconfigFor());
   client = connected.client;

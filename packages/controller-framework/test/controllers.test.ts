@@ -19,7 +19,7 @@ import {
   type Fault,
   runControllers,
   startApiProxy,
-  startCluster,
+  borrowCluster,
   type TestCluster,
 } from '../src/testing/index.js';
 import { installWidgets, Widget } from './widgets.js';
@@ -29,7 +29,7 @@ let proxy: ApiProxy;
 let namespace: string;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   proxy = await startApiProxy(cluster);
   await installWidgets(cluster);
   return () => cluster.stop();

@@ -13,7 +13,7 @@ import {
   type ApiProxy,
   FakeClock,
   startApiProxy,
-  startCluster,
+  borrowCluster,
   type TestCluster,
 } from '../src/testing/index.js';
 
@@ -21,7 +21,7 @@ let cluster: TestCluster;
 let proxy: ApiProxy;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   proxy = await startApiProxy(cluster);
   return () => cluster.stop();
 });

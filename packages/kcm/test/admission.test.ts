@@ -3,7 +3,9 @@ import { discover } from '@outtree/controller-framework';
 import { expect, test } from 'vitest';
 import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
 import { ValidatingAdmissionPolicy } from '../src/controllers/policy/admission/policy.js';
-import { cluster, runKcm } from './cluster.js';
+import { cluster, runKcm, useCluster } from './cluster.js';
+
+useCluster();
 
 function createPolicy(name: string, ...apiGroups: string[]) {
   const rule = { operations: ['CREATE'], apiGroups, apiVersions: ['v1'], resources: ['jobs'] };

@@ -1,9 +1,8 @@
-// Importing this gives a test file a cluster of its own, which kcm reaches through the proxy.
 import type { Clock } from '@outtree/controller-framework';
 import {
   type ApiProxy,
   startApiProxy,
-  startCluster,
+  borrowCluster,
   type TestCluster,
 } from '@outtree/controller-framework/testing';
 import { beforeAll, expect } from 'vitest';
@@ -11,11 +10,15 @@ import { runKcmOn } from './support.js';
 
 export let cluster: TestCluster;
 export let proxy: ApiProxy;
-beforeAll(async () => {
-  cluster = await startCluster();
-  proxy = await startApiProxy(cluster);
-  return () => cluster.stop();
-});
+
+/** Gives the test file an empty cluster, which kcm reaches through the proxy. */
+export function useCluster() {
+  beforeAll(async () => {
+    cluster = await borrowCluster();
+    proxy = await startApiProxy(cluster);
+    return () => cluster.stop();
+  });
+}
 
 /** It stops with the test. */
 export function runKcm(args: readonly string[], clock?: Clock) {

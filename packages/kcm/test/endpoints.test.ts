@@ -1,6 +1,6 @@
 import { annotationOf, type Kind } from '@outtree/controller-framework';
 import { Endpoints, EndpointSlice, Node, Pod, Service } from '@outtree/controller-framework/kinds';
-import { startCluster, type TestCluster } from '@outtree/controller-framework/testing';
+import { borrowCluster, type TestCluster } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, expect, it } from 'vitest';
 import { metricsEndpoint, runKcmOn } from './support.js';
 
@@ -8,7 +8,7 @@ let cluster: TestCluster;
 let namespace: string;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   return () => cluster.stop();
 });
 beforeEach(async () => {

@@ -16,7 +16,9 @@ import {
 import { waitFor } from '@outtree/controller-framework/testing';
 import { beforeEach, expect, it, onTestFinished } from 'vitest';
 import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
-import { cluster, proxy, startKcm } from './cluster.js';
+import { cluster, proxy, startKcm, useCluster } from './cluster.js';
+
+useCluster();
 
 let namespace: string;
 beforeEach(async () => {

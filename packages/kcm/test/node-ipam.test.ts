@@ -1,6 +1,8 @@
 import { Node } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
-import { cluster, proxy, runKcm } from './cluster.js';
+import { cluster, proxy, runKcm, useCluster } from './cluster.js';
+
+useCluster();
 
 const ALLOCATE = [
   '--allocate-node-cidrs=True',

@@ -3,7 +3,9 @@ import { isConditionTrue, isDeleting, timestamp } from '@outtree/controller-fram
 import { Node, Pod, type Taint } from '@outtree/controller-framework/kinds';
 import { FakeClock, type InProcess, Kubelets } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { cluster, proxy, runKcm } from './cluster.js';
+import { cluster, proxy, runKcm, useCluster } from './cluster.js';
+
+useCluster();
 
 const EVICTION = 'taint-eviction-controller';
 const HOUR = 3600;

@@ -3,7 +3,9 @@ import { isConditionTrue, isDeleting } from '@outtree/controller-framework';
 import { Node, Pod, type PodSpec } from '@outtree/controller-framework/kinds';
 import { FakeClock, Kubelets } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { cluster, proxy, startKcm } from './cluster.js';
+import { cluster, proxy, startKcm, useCluster } from './cluster.js';
+
+useCluster();
 
 let kubelets: Kubelets;
 let namespace: string;

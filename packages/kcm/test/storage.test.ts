@@ -12,7 +12,7 @@ import {
   type ApiProxy,
   FakeClock,
   startApiProxy,
-  startCluster,
+  borrowCluster,
   type TestCluster,
   waitFor,
 } from '@outtree/controller-framework/testing';
@@ -27,7 +27,7 @@ let proxy: ApiProxy;
 let namespace: string;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   proxy = await startApiProxy(cluster);
   return () => cluster.stop();
 });

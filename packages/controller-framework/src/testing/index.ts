@@ -5,6 +5,7 @@ export { findProgram, pinnedProgram } from './programs.js';
 export { waitFor } from './wait-for.js';
 export type { WaitOptions } from './wait-for.js';
 export type { AuditEntry } from './audit.js';
+export { borrowCluster } from './borrow-cluster.js';
 export { startCluster } from './cluster.js';
 export type { ClusterOptions, TestCluster } from './cluster.js';
 export { connect } from './connect.js';

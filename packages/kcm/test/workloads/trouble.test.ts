@@ -19,7 +19,7 @@ import {
   Kubelets,
   type PodState,
   startApiProxy,
-  startCluster,
+  borrowCluster,
   type TestCluster,
   waitFor,
 } from '@outtree/controller-framework/testing';
@@ -33,7 +33,7 @@ let proxy: ApiProxy;
 let namespace: string;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   proxy = await startApiProxy(cluster);
   kubelets = new Kubelets(cluster);
   kubelets.setPods((pod) => (pod.spec.containers[0]?.image === 'broken' ? 'unready' : undefined));
