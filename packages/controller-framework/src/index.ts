@@ -71,7 +71,8 @@ export {
   withoutCondition,
 } from './values/condition.js';
 export { formatDuration, parseDuration } from './values/duration.js';
-export { isRecord, parseJson, RawJson, stringifyJson, stringifyLikeGo } from './values/json.js';
+export { isRecord, parseJson } from './values/json.js';
+export { RawJson, stringifyJson, stringifyLikeGo } from './values/stringify.js';
 export { getOrCreate, groupBy, lookup } from './values/maps.js';
 export type { StringMap } from './values/maps.js';
 export { mergePatchBetween } from './values/merge-patch.js';

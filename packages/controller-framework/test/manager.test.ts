@@ -174,6 +174,8 @@ it('keeps retrying an API server that is unreachable, and says so', async () => 
     '--leader-elect',
     '--leader-elect-retry-period=50ms',
     '--logging-format=json',
+    // Repeats of an error show only at this level.
+    '-v=4',
   );
   await expect
     .poll(() => running.output().match(/cannot reach the API server at https:\/\/127/g)?.length)

@@ -74,6 +74,15 @@ export class ControllerCache implements Cache {
     await Promise.all(this.#required.map(({ synced }) => synced));
   }
 
+  /** Is `undefined` unless a store waits to be listed again after an outage. */
+  untilTrusted(): Promise<void> | undefined {
+    for (const { watch } of this.#required) {
+      const listed = watch.untilTrusted();
+      if (listed) return listed;
+    }
+    return undefined;
+  }
+
   release(): void {
     for (const held of this.#byResource.values()) for (const { release } of held) release();
     this.#byResource.clear();

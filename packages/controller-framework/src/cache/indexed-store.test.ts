@@ -57,3 +57,71 @@ it('finds by index just what a scan would, after any changes', () => {
     { seed: 1 },
   );
 });
+
+const named = (name: string, metadata: object = {}, more: object = {}): Item => ({
+  apiVersion: 'v1',
+  kind: 'Item',
+  metadata: {
+    namespace: 'one',
+    name,
+    uid: name,
+    resourceVersion: '',
+    creationTimestamp: '',
+    ...metadata,
+  },
+  ...more,
+});
+
+function storeOf(...items: Item[]) {
+  const store = new IndexedStore<Item>(ConfigMap, quietInstruments().log);
+  store.replace(new Map(items.map((each) => [keyOf(each), each])));
+  return store;
+}
+
+it('finds what an owner controls, but not across namespaces', () => {
+  const ownerReferences = [{ uid: 'boss', controller: true }];
+  const store = storeOf(
+    named('near', { ownerReferences }),
+    named('far', { ownerReferences, namespace: 'two' }),
+    named('loose', { ownerReferences: [{ uid: 'boss' }] }),
+  );
+  expect(keys(store.ownedBy(named('boss')))).toEqual(['one/near']);
+  const clusterWide = named('boss', { namespace: undefined });
+  expect(keys(store.ownedBy(clusterWide))).toEqual(['one/near', 'two/far']);
+});
+
+it('tells of each change in a list, and of a namesake as two, whatever one listener does', () => {
+  const [same, changed, replaced] = [named('same'), named('changed'), named('replaced')];
+  const store = storeOf(same, changed, replaced, named('gone'));
+  const heard: string[] = [];
+  store.subscribe(() => expect.unreachable());
+  store.subscribe(() => heard.push('cancelled'))();
+  store.subscribe((...both) => heard.push(both.map((each) => each?.metadata.uid).join('>')));
+  const next = [same, { ...changed }, named('replaced', { uid: 'namesake' }), named('new')];
+  const transitions = store.replace(new Map(next.map((each) => [keyOf(each), each])));
+  for (const transition of [...transitions, store.put('one/never', undefined)])
+    store.announce(transition);
+  expect(heard).toEqual(['gone>', 'changed>changed', 'replaced>', '>namesake', '>new']);
+  expect([store.synced, store.size, store.get(same.metadata)]).toEqual([true, 4, same]);
+});
+
+it('keeps an object on which an indexer fails, under the entries that it had', () => {
+  const byColour = ({ metadata }: Item) => metadata.labels!.colour;
+  const coloured = (name: string, colour: string) => named(name, { labels: { colour } });
+  const store = storeOf(coloured('a', 'red'), named('b'));
+  const state = () => [
+    store
+      .index(byColour)
+      .values()
+      .map((value) => [value, ...keys(store.index(byColour).get(value))]),
+    [...store.setAside.keys()],
+  ];
+  expect(state()).toEqual([[['red', 'one/a']], ['one/b']]);
+  expect(store.setAside.get('one/b')).toMatch(/^cannot index it: .*colour/);
+
+  for (const each of [named('a'), named('a'), coloured('b', 'red')]) store.put(keyOf(each), each);
+  expect(state()).toEqual([[['red', 'one/a', 'one/b']], ['one/a']]);
+  store.put('one/a', undefined);
+  store.put('one/b', coloured('b', 'blue'));
+  expect(state()).toEqual([[['blue', 'one/b']], []]);
+});

@@ -1,21 +1,31 @@
 import type { Kind } from '../kinds/kind.js';
 import type { Cancel } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
 import { getOrCreate } from '../values/maps.js';
 import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
 import { type LabelSelector, matchesSelector } from '../values/selector.js';
 import { type Maintained, SelectorIndex, ValueIndex } from './indexes.js';
 import type { Index, Indexer, Labelled, Listener, Store } from './store.js';
+import { whyUnreadable } from './unreadable.js';
 
 type Transition<T> = readonly [before: T | undefined, after: T | undefined];
+
+interface KeptIndex<T> {
+  readonly index: Maintained<T>;
+  /** For each key on which the indexer fails, the object by which it is still filed. */
+  readonly filedAs: Map<string, T | undefined>;
+}
 
 /** A `Store`, with the methods by which its watch fills it. */
 export class IndexedStore<T extends KubeObject> implements Store<T> {
   readonly kind: Kind;
   synced = false;
+  /** Why each object that could not be projected or indexed could not. */
+  readonly setAside = new Map<string, string>();
   readonly #log: Logger;
   readonly #objects = new Map<string, T>();
-  readonly #indexes = new Map<unknown, Maintained<T>>();
+  readonly #indexes = new Map<unknown, KeptIndex<T>>();
   readonly #listeners = new Set<Listener<T>>();
 
   constructor(kind: Kind, log: Logger) {
@@ -85,7 +95,10 @@ export class IndexedStore<T extends KubeObject> implements Store<T> {
     const before = this.#objects.get(key);
     if (after) this.#objects.set(key, after);
     else this.#objects.delete(key);
-    for (const index of this.#indexes.values()) index.update(key, before, after);
+    const cause = whyUnreadable(after);
+    if (cause === undefined) this.setAside.delete(key);
+    else this.#putAside(key, cause);
+    for (const kept of this.#indexes.values()) this.#file(kept, key, before, after);
     return [before, after];
   }
 
@@ -120,10 +133,27 @@ export class IndexedStore<T extends KubeObject> implements Store<T> {
 
   #maintain<I extends Maintained<T>>(identity: unknown, create: () => I): I {
     return getOrCreate(this.#indexes, identity, () => {
-      const index = create();
-      for (const [key, object] of this.#objects) index.update(key, undefined, object);
-      return index;
-    }) as I;
+      const kept: KeptIndex<T> = { index: create(), filedAs: new Map() };
+      for (const [key, object] of this.#objects) this.#file(kept, key, undefined, object);
+      return kept;
+    }).index as I;
+  }
+
+  /** An object on which the indexer fails keeps the entries that it had. */
+  #file({ index, filedAs }: KeptIndex<T>, key: string, before?: T, after?: T): void {
+    const filed = filedAs.has(key) ? filedAs.get(key) : before;
+    try {
+      index.update(key, filed, after);
+      filedAs.delete(key);
+    } catch (error) {
+      filedAs.set(key, filed);
+      if (!this.setAside.has(key)) this.#putAside(key, `cannot index it: ${messageOf(error)}`);
+    }
+  }
+
+  #putAside(key: string, cause: string): void {
+    this.setAside.set(key, cause);
+    this.#log.error(cause, 'Set an object aside', { object: key });
   }
 }
 

@@ -1,9 +1,9 @@
-import type { Page } from '../client/listing.js';
 import type { Kind } from '../kinds/kind.js';
 import type { Logger } from '../support/logger.js';
 import { type KubeObject, keyOf } from '../values/object.js';
 import { IndexedStore } from './indexed-store.js';
 import { shareParts } from './sharing.js';
+import { unreadable, whyUnreadable } from './unreadable.js';
 
 export type Project = (object: KubeObject) => object;
 
@@ -44,6 +44,11 @@ export class Mirror {
     return this.#views.find(({ store }) => store.synced)?.store;
   }
 
+  /** Why each object that some store has set aside is. */
+  get setAside(): Map<string, string> {
+    return new Map(this.#views.flatMap(({ store }) => [...store.setAside]));
+  }
+
   /** Every store has the metadata, so any will do for that. A new one needs a new list. */
   open(project: Project): IndexedStore<KubeObject> {
     let view = this.#views.find(
@@ -72,23 +77,23 @@ export class Mirror {
     for (const { store, transition } of changes) store.announce(transition);
   }
 
-  /** Swaps a whole list in once its last page has come. Only projections are held meanwhile. */
-  async replace(pages: AsyncIterable<Page>): Promise<void> {
+  /**
+   * Swaps a whole list in once `list` has resolved to its version. Only projections are held
+   * meanwhile. After a restore of etcd, one version of an object can have two contents.
+   */
+  async replace(
+    list: (onObject: (object: KubeObject) => void) => Promise<string>,
+    mayBeRestored: boolean,
+  ): Promise<void> {
     const staged = new Map(this.#views.map((view) => [view, new Map<string, KubeObject>()]));
-    let version = '';
-    for await (const { items, resourceVersion } of pages) {
-      version = resourceVersion;
-      for (const object of items) {
-        const key = keyOf(object);
-        for (const [view, objects] of staged) {
-          const cached = view.store.get(key);
-          objects.set(
-            key,
-            cached && isSameVersion(cached, object) ? cached : toKeep(view, object, cached),
-          );
-        }
+    const version = await list((object) => {
+      const key = keyOf(object);
+      for (const [view, objects] of staged) {
+        const cached = view.store.get(key);
+        const isKnown = cached && !mayBeRestored && isSameVersion(cached, object);
+        objects.set(key, isKnown ? cached : toKeep(view, object, cached));
       }
-    }
+    });
     const changes = [...staged].map(([{ store }, objects]) => ({
       store,
       transitions: store.replace(objects),
@@ -102,9 +107,14 @@ export class Mirror {
 
 function toKeep(view: View, object: KubeObject, previous: KubeObject | undefined): KubeObject {
   const { apiVersion, kind, metadata } = object;
-  const fresh =
-    view.project === keepAll ? object : { apiVersion, kind, metadata, ...view.project(object) };
-  return (view.latest = shareParts(shareParts(fresh, previous), view.latest));
+  let fresh = object;
+  try {
+    if (view.project !== keepAll) fresh = { apiVersion, kind, metadata, ...view.project(object) };
+  } catch (error) {
+    return unreadable(object, error);
+  }
+  const model = whyUnreadable(previous) === undefined ? previous : undefined;
+  return (view.latest = shareParts(shareParts(fresh, model), view.latest));
 }
 
 function isSameVersion({ metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {

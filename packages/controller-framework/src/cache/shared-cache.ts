@@ -44,13 +44,21 @@ export class SharedCache {
       help: 'How long listing or watching has failed without a break.',
       labelNames,
     });
+    const setAside = metrics.gauge({
+      name: 'cache_set_aside_objects',
+      help: 'Objects in the cache that could not be projected or indexed.',
+      labelNames,
+    });
     metrics.beforeScrape(() => {
-      for (const gauge of [lag, objects, failing]) gauge.reset();
+      for (const gauge of [lag, objects, failing, setAside]) gauge.reset();
       const byResource = groupBy([...this.#watches.values()], ({ kind }) => resourceName(kind));
       for (const [resource, watches] of byResource) {
         lag.set({ resource }, Math.max(...watches.map(({ lagMs }) => lagMs)) / 1000);
         failing.set({ resource }, Math.max(...watches.map(({ failingMs }) => failingMs)) / 1000);
-        for (const { mirror } of watches) objects.inc({ resource }, mirror.filled?.size ?? 0);
+        for (const { mirror } of watches) {
+          objects.inc({ resource }, mirror.filled?.size ?? 0);
+          setAside.inc({ resource }, mirror.setAside.size);
+        }
       }
     });
   }

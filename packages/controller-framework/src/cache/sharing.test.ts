@@ -33,3 +33,10 @@ it('changes the meaning of neither value', () => {
     { seed: 1, numRuns: 2000 },
   );
 });
+
+it('gives up on parts that are nested very deep', () => {
+  const text = `{"near":[1],"far":${'{"a":['.repeat(10_000)}${']}'.repeat(10_000)}}`;
+  const [fresh, model] = [text, text].map((each) => JSON.parse(each) as Record<string, unknown>);
+  const shared = shareParts(fresh, model);
+  expect([shared?.near === model?.near, shared?.far === model?.far]).toEqual([true, false]);
+});

@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import type { ApiRequest, Requester } from '../client/requester.js';
@@ -15,10 +15,10 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0) 
   const items = Array.from({ length: size }, (_, number) => ({ metadata: { name: `${number}` } }));
   const server = {
     connection: { instruments: { ...quietInstruments(), clock } },
-    text(request: ApiRequest) {
+    read(request: ApiRequest, consume: (bytes: Readable) => unknown) {
       requests.push(request);
       const list = { metadata: { resourceVersion: versions.shift() }, items };
-      return Promise.resolve(JSON.stringify(list));
+      return consume(Readable.from([Buffer.from(JSON.stringify(list))]));
     },
     json(request: ApiRequest) {
       requests.push(request);
@@ -48,7 +48,7 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0) 
     pass,
     requests,
     verbs: () =>
-      requests.map(({ query }) => (query?.watch ? 'watch' : query?.limit ? 'list' : 'ask')),
+      requests.map(({ query }) => (query?.watch ? 'watch' : query?.limit === 500 ? 'list' : 'ask')),
   };
 }
 
@@ -103,6 +103,17 @@ it.each([
   void watch.catchUp().then(() => (caughtUp = true));
   await pass(2);
   expect([verbs().slice(2), caughtUp]).toEqual([expected, size < 600]);
+});
+
+it.each([
+  ['keeps what it has if only the server’s cache is older', '7', ['ask', 'ask'], '5'],
+  ['lists again if etcd has gone back', '3', ['ask', 'ask', 'list'], '3'],
+])('catches up: %s', async (_name, etcd, expected, version) => {
+  const versions = ['5', '2', ...Array<string>(5).fill(etcd)];
+  const { watch, pass, verbs } = await silentWatch(keepAll, versions, 200);
+  const reached = watch.catchUp().then(() => watch.mirror.version);
+  await pass(10);
+  expect([verbs().slice(2, 5), await reached]).toEqual([expected, version]);
 });
 
 it('asks only for metadata when no store needs more', async () => {

@@ -1,6 +1,8 @@
-import { ApiError, hasCause } from '../client/errors.js';
-import { acceptAs, listPages, type Page, PAGE_SIZE, received } from '../client/listing.js';
-import { collectionPath, type Selection, selectionQuery } from '../client/paths.js';
+import type { Frame } from '../client/codec.js';
+import { ApiError, hasCause, isOutage } from '../client/errors.js';
+import { jsonCodec } from '../client/json-codec.js';
+import { listEach, PAGE_SIZE, received } from '../client/listing.js';
+import { collectionPath, type Query, type Selection, selectionQuery } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { backoffDelay, jitter } from '../support/backoff.js';
@@ -11,7 +13,6 @@ import { sharedAbortController, withChildAbort, withTimeout } from '../support/s
 import { Trouble } from '../support/trouble.js';
 import { keyOf } from '../values/object.js';
 import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
-import { type Frame, readFrames } from './frames.js';
 import { Mirror } from './mirror.js';
 import { isAtLeast } from './versions.js';
 
@@ -51,6 +52,8 @@ export class Watch {
   #needsList = true;
   #heardAt = 0;
   #staleLists = 0;
+  /** Set from an outage until the next list. A watch would not say that etcd has gone back. */
+  #mayBeRestored = false;
   #catchUps: CatchUp[] = [];
 
   constructor(requester: Requester, kind: Kind, selection: Selection) {
@@ -114,6 +117,11 @@ export class Watch {
     return new Promise((wake) => this.#catchUps.push({ since: -Infinity, wake }));
   }
 
+  /** Resolves once the stores cannot be from before a restore, or is `undefined` if that is now. */
+  untilTrusted(): Promise<void> | undefined {
+    return this.#mayBeRestored ? this.untilListed() : undefined;
+  }
+
   /** Resolves once a list that began after this call is in the stores. */
   relist(): Promise<void> {
     return new Promise((wake) => {
@@ -125,8 +133,8 @@ export class Watch {
   /** Resolves once the stores show all that was stored before this call. */
   async catchUp(): Promise<void> {
     const size = this.mirror.filled?.size ?? 0;
-    if (size <= FEW_OBJECTS) return this.relist();
-    const version = await this.#latestVersion().catch(() => undefined);
+    if (size <= FEW_OBJECTS || this.#needsList) return this.relist();
+    const version = await this.#versionToReach().catch(() => undefined);
     if (version === undefined) return this.relist();
     if (isAtLeast(this.mirror.version, version)) return;
     if (size <= PAGE_SIZE) return this.relist();
@@ -157,7 +165,8 @@ export class Watch {
     } catch (error) {
       if (this.#stopped.signal.aborted || this.#step?.signal.aborted) return false;
       if (!isOutdated(error)) this.#fail(error);
-      this.#needsList ||= isOutdated(error);
+      this.#mayBeRestored ||= isOutage(error);
+      this.#needsList ||= isOutdated(error) || this.#mayBeRestored;
       return true;
     }
     return false;
@@ -174,16 +183,12 @@ export class Watch {
     const startedAt = this.#clock.monotonic();
     const { kind, mirror } = this;
     const previous = mirror.version;
+    const request = { kind, selection: this.#selection, metadataOnly: mirror.metadataOnly, signal };
     await mirror.replace(
-      this.#unlessStale(
-        listPages(this.#requester, {
-          kind,
-          selection: this.#selection,
-          metadataOnly: mirror.metadataOnly,
-          signal,
-        }),
-      ),
+      async (onObject) => this.#unlessStale(await listEach(this.#requester, request, onObject)),
+      this.#mayBeRestored,
     );
+    this.#mayBeRestored = false;
     this.#needsList = signal.aborted;
     this.#log.verbose(4, 'Listed', { objects: mirror.filled?.size });
     this.#writes.onList(startedAt, !isAtLeast(mirror.version, previous));
@@ -191,17 +196,13 @@ export class Watch {
   }
 
   /** A list that would take the cache back in time is believed only if it keeps coming. */
-  async *#unlessStale(pages: AsyncIterable<Page>): AsyncGenerator<Page> {
-    for await (const page of pages) {
-      if (
-        !isAtLeast(page.resourceVersion, this.mirror.version) &&
-        ++this.#staleLists <= DOUBTED_LISTS
-      ) {
-        throw new Error('the list is older than the cache');
-      }
-      yield page;
+  #unlessStale(version: string): string {
+    if (!isAtLeast(version, this.mirror.version) && ++this.#staleLists <= DOUBTED_LISTS) {
+      this.#mayBeRestored = true;
+      throw new Error('the list is older than the cache');
     }
     this.#staleLists = 0;
+    return version;
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
@@ -223,13 +224,15 @@ export class Watch {
             resourceVersion: this.mirror.version,
             timeoutSeconds,
           },
-          accept: this.mirror.metadataOnly ? acceptAs('PartialObjectMetadata') : undefined,
+          accept: jsonCodec.accept(this.mirror.metadataOnly ? 'PartialObjectMetadata' : undefined),
           signal: deadline,
         });
-        await readFrames(chunks, (frame) => {
-          deadline.throwIfAborted();
-          this.#receive(frame);
-        }).finally(() => deadline.throwIfAborted());
+        await jsonCodec
+          .readFrames(chunks, (frame) => {
+            deadline.throwIfAborted();
+            this.#receive(frame);
+          })
+          .finally(() => deadline.throwIfAborted());
       },
     );
     if (this.#clock.monotonic() - startedAt < timeoutSeconds * 900) {
@@ -261,12 +264,26 @@ export class Watch {
     this.#catchUps = this.#catchUps.filter((catchUp) => !isOver(catchUp));
   }
 
-  /** Where the server's own cache of this kind stands. No object can have this name. */
-  async #latestVersion(): Promise<string> {
+  /** Where the server's own cache of this kind stands, or `undefined` if etcd is behind ours. */
+  async #versionToReach(): Promise<string | undefined> {
+    const ours = this.mirror.version;
+    // No object can have this name.
+    const cached = await this.#versionOf({
+      resourceVersion: '0',
+      fieldSelector: 'metadata.name=..',
+    });
+    // The server's cache of a quiet kind can be older than a list, so only etcd can tell.
+    if (isAtLeast(cached, ours) || isAtLeast(await this.#versionOf({ limit: 1 }), ours))
+      return cached;
+    return undefined;
+  }
+
+  async #versionOf(query: Query): Promise<string> {
     const reply = await this.#requester.json({
       method: 'GET',
       path: collectionPath(this.kind, this.#selection.namespace),
-      query: { resourceVersion: '0', fieldSelector: 'metadata.name=..' },
+      query,
+      accept: jsonCodec.accept('PartialObjectMetadataList'),
       signal: this.#stopped.signal,
     });
     return (reply as Frame['object']).metadata.resourceVersion;

@@ -1,11 +1,13 @@
 import { messageOf } from '../support/errors.js';
 import type { Instruments } from '../support/instruments.js';
+import { RecentMap } from '../support/recent-map.js';
 import type { Channel, Credentials } from './credentials.js';
 import { TransportError } from './errors.js';
 import type { ApiServer } from './kubeconfig.js';
 import { type HttpRequest, type HttpResponse, Transport } from './transport.js';
 
 const LATENCY_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60];
+const REMEMBERED_WARNINGS = 2000;
 
 /** All of a process's traffic to one API server, under any number of identities. */
 export class Connection {
@@ -13,6 +15,7 @@ export class Connection {
   readonly instruments: Instruments;
   readonly #transports = new Map<Channel, Transport>();
   readonly #lastChannel = new WeakMap<Credentials, Channel>();
+  readonly #warnings = new RecentMap<string, true>(REMEMBERED_WARNINGS);
   readonly #requests;
   readonly #latency;
 
@@ -56,6 +59,7 @@ export class Connection {
       this.#requests.inc({ code: response.status, method, host });
       this.#latency.observe({ verb: method, host }, (clock.monotonic() - started) / 1000);
       log.verbose(6, 'Response', { verb: method, path, status: response.status });
+      this.#logWarnings(response.headers.warning);
       return response;
     } catch (error) {
       if (error === veto) throw error;
@@ -69,6 +73,16 @@ export class Connection {
 
   close(): void {
     for (const transport of this.#transports.values()) transport.destroy();
+  }
+
+  /** Each is `299 - "text"`, and Node has joined them with commas. */
+  #logWarnings(header = ''): void {
+    for (const [, quoted = ''] of header.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+      const warning = quoted.replace(/\\(.)/g, '$1');
+      if (this.#warnings.get(warning)) continue;
+      this.#warnings.set(warning, true);
+      this.instruments.log.info('The API server warns', { warning });
+    }
   }
 
   #transportFor(credentials: Credentials, channel: Channel): Transport {

@@ -44,6 +44,18 @@ export class TransportError extends Error {
   override readonly name = 'TransportError';
 }
 
+/** No connection to the API server could be made or kept. */
+export class ConnectionError extends Error {}
+
+/** The API server was away, as it is during a restore of etcd. One broken request is less. */
+export function isOutage(error: unknown): boolean {
+  // A proxy in between gives these for a server that it cannot reach.
+  if (error instanceof ApiError)
+    return error.status.code === undefined && [502, 503, 504].includes(error.code);
+  const cause = error instanceof TransportError ? error.cause : undefined;
+  return cause instanceof ConnectionError || (isRecord(cause) && cause.syscall === 'connect');
+}
+
 /** True only when a named object is absent, and not when its whole API is. */
 export function isNotFound(error: unknown): boolean {
   return hasReason(error, 'NotFound') && Boolean(error.status.details?.name);

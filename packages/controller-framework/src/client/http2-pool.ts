@@ -3,22 +3,30 @@ import { type ClientHttp2Session, connect as connectHttp2 } from 'node:http2';
 import { isIP } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { systemClock } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
 import { withTimeout } from '../support/signals.js';
 import type { Channel } from './credentials.js';
+import { ConnectionError } from './errors.js';
 import { hostOf } from './proxy.js';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const PING_PERIOD_MS = 15_000;
+/** For the ping that follows a request which went unanswered. */
+const DOUBT_MS = 5000;
 const WINDOW_BYTES = 4 * 1024 * 1024;
 
 interface Member {
   readonly session: ClientHttp2Session;
   streams: number;
+  /** It takes no new stream until it has answered a ping. */
+  doubted: boolean;
 }
 
 export interface Lease {
   readonly session: ClientHttp2Session;
   readonly release: () => void;
+  /** Says that the server left the request unanswered, so the connection may have gone silent. */
+  readonly doubt: () => void;
 }
 
 /**
@@ -43,10 +51,10 @@ export class Http2Pool {
     while (!this.#refused) {
       for (const member of this.#members) {
         const { session } = member;
-        if (session.closed || session.destroyed) continue;
+        if (session.closed || session.destroyed || member.doubted) continue;
         if (member.streams >= (session.remoteSettings.maxConcurrentStreams ?? 100)) continue;
         member.streams++;
-        return { session, release: () => member.streams-- };
+        return { session, release: () => member.streams--, doubt: () => doubt(member) };
       }
       await (this.#connecting ??= this.#connect().finally(() => (this.#connecting = undefined)));
     }
@@ -90,17 +98,18 @@ export class Http2Pool {
         this.#keep(session);
       } catch (error) {
         socket.destroy();
-        throw signal.aborted ? signal.reason : error;
+        const cause: unknown = signal.aborted ? signal.reason : error;
+        throw new ConnectionError(messageOf(cause), { cause });
       }
     });
   }
 
   // A peer that vanished without a reset is noticed only by asking it.
   #keep(session: ClientHttp2Session): void {
-    const member = { session, streams: 0 };
+    const member = { session, streams: 0, doubted: false };
     let unanswered = 0;
     const pinger = setInterval(() => {
-      if (unanswered++ >= 2) session.destroy(new Error('the server stopped answering pings'));
+      if (unanswered++ >= 2) giveUp(session);
       else if (!session.destroyed) session.ping((error) => error ?? (unanswered = 0));
     }, PING_PERIOD_MS).unref();
     this.#members.add(member);
@@ -109,4 +118,20 @@ export class Http2Pool {
       this.#members.delete(member);
     });
   }
+}
+
+function doubt(member: Member): void {
+  const { session } = member;
+  if (member.doubted || session.closed || session.destroyed) return;
+  member.doubted = true;
+  const patience = setTimeout(() => giveUp(session), DOUBT_MS).unref();
+  session.ping((error) => {
+    if (error) return;
+    clearTimeout(patience);
+    member.doubted = false;
+  });
+}
+
+function giveUp(session: ClientHttp2Session): void {
+  session.destroy(new ConnectionError('the server stopped answering pings'));
 }

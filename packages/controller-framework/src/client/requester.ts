@@ -1,10 +1,12 @@
 import type { Readable } from 'node:stream';
 import { messageOf } from '../support/errors.js';
 import { withTimeout } from '../support/signals.js';
-import { parseJson, stringifyJson } from '../values/json.js';
+import { stringifyJson } from '../values/stringify.js';
+import type { Bytes } from './codec.js';
 import type { Connection } from './connection.js';
 import type { Credentials } from './credentials.js';
 import { ApiError, TransportError } from './errors.js';
+import { parseReply } from './json-scanner.js';
 import { type Query, withQuery } from './paths.js';
 import { type Rate, RateLimiter } from './rate-limiter.js';
 import type { HttpResponse } from './transport.js';
@@ -52,26 +54,34 @@ export class Requester {
   }
 
   async json(request: ApiRequest): Promise<unknown> {
-    return parseReply(await this.text(request));
+    return parseReply(await this.read(request, readText));
   }
 
-  /** Resolves to the reply's body. Repeats only what the server certainly did not carry out. */
-  async text(request: ApiRequest): Promise<string> {
+  /** Hands the reply's body to `consume`. Repeats only what the server certainly did not carry out. */
+  async read<T>(request: ApiRequest, consume: (body: Bytes) => Promise<T>): Promise<T> {
     const { instruments, server } = this.connection;
     for (let attempt = 1; ; attempt++) {
       const waitedMs = await this.#limiter.take(request.signal);
       this.#throttled.observe({ verb: request.method, host: server.url.host }, waitedMs / 1000);
-      const { status, headers, text } = await withTimeout(
+      const outcome = await withTimeout(
         instruments.clock,
         REQUEST_TIMEOUT_MS,
         request.signal,
         async (signal) => {
-          const response = await this.#send({ ...request, signal });
-          return { ...response, text: await readText(response.body) };
+          const { status, headers, body } = await this.#send({ ...request, signal });
+          if (status >= 300) return { status, headers, text: await readText(bytesOf(body)) };
+          try {
+            return { result: await consume(bytesOf(body)) };
+          } catch (error) {
+            // A body that is left unread would hold its stream for good.
+            body.destroy();
+            throw error;
+          }
         },
       );
-      if (status < 300) return text;
+      if (outcome.status === undefined) return outcome.result;
 
+      const { status, headers, text } = outcome;
       const refused = status === 429 || (status >= 500 && request.method === 'GET');
       const retryAfterMs = Number(headers['retry-after']) * 1000;
       if (refused && retryAfterMs >= 0 && attempt < MAX_ATTEMPTS) {
@@ -83,10 +93,10 @@ export class Requester {
   }
 
   /** Resolves to the reply's body as it arrives. There is no time limit and no retry. */
-  async stream(request: ApiRequest): Promise<Readable> {
+  async stream(request: ApiRequest): Promise<Bytes> {
     const { status, body } = await this.#send(request);
-    if (status >= 300) throw ApiError.fromResponse(status, await readText(body));
-    return body.setEncoding('utf8');
+    if (status >= 300) throw ApiError.fromResponse(status, await readText(bytesOf(body)));
+    return bytesOf(body);
   }
 
   #send({
@@ -115,29 +125,16 @@ export class Requester {
   }
 }
 
-function readText(body: Readable): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    const fail = (cause?: Error): void => {
-      if (!body.readableEnded)
-        reject(
-          new TransportError(`the reply was cut off${cause ? `: ${messageOf(cause)}` : ''}`, {
-            cause,
-          }),
-        );
-    };
-    if (body.destroyed) fail();
-    body.on('data', (chunk: Buffer) => chunks.push(chunk));
-    body.on('end', () => resolve(Buffer.concat(chunks).toString()));
-    body.on('error', fail).on('close', fail);
-  });
+async function* bytesOf(body: Readable): Bytes {
+  try {
+    yield* body as Bytes;
+  } catch (cause) {
+    throw new TransportError(`the reply was cut off: ${messageOf(cause)}`, { cause });
+  }
 }
 
-export function parseReply(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    // The parser's message would quote the reply, which can hold a secret.
-    throw new TransportError('the reply was cut off, or is not JSON');
-  }
+async function readText(bytes: Bytes): Promise<string> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of bytes) chunks.push(chunk);
+  return Buffer.concat(chunks).toString();
 }

@@ -5,6 +5,13 @@ import type { Readable } from 'node:stream';
 import type { Channel } from './credentials.js';
 import { Http2Pool, type Lease } from './http2-pool.js';
 
+/** A server that says GOAWAY refuses the streams that were on their way, and has begun none. */
+const MAX_REFUSALS = 8;
+/** A request that is given up sooner says nothing of its connection. */
+const SUSPICIOUS_WAIT_MS = 1000;
+
+class RefusedStream extends Error {}
+
 export interface HttpRequest {
   readonly method: string;
   readonly path: string;
@@ -40,6 +47,26 @@ export class Transport {
   }
 
   async send(request: HttpRequest): Promise<HttpResponse> {
+    for (let refusals = 0; ; refusals++) {
+      try {
+        return await this.#sendOnce(request);
+      } catch (error) {
+        if (!(error instanceof RefusedStream) || refusals === MAX_REFUSALS) throw error;
+      }
+    }
+  }
+
+  /** Closes each connection once its requests have finished. */
+  drain(): void {
+    this.#pool?.drain();
+  }
+
+  destroy(): void {
+    this.#pool?.destroy();
+    this.#agent.destroy();
+  }
+
+  async #sendOnce(request: HttpRequest): Promise<HttpResponse> {
     const lease = await this.#pool?.acquire();
     let response: Promise<HttpResponse>;
     try {
@@ -53,18 +80,8 @@ export class Transport {
     return response;
   }
 
-  /** Closes each connection once its requests have finished. */
-  drain(): void {
-    this.#pool?.drain();
-  }
-
-  destroy(): void {
-    this.#pool?.destroy();
-    this.#agent.destroy();
-  }
-
   #sendHttp2(
-    { session, release }: Lease,
+    { session, release, doubt }: Lease,
     { method, path, headers, body, signal }: HttpRequest,
   ): Promise<HttpResponse> {
     // Left to itself, Node ends a DELETE before its body, and the preconditions are lost.
@@ -72,20 +89,29 @@ export class Transport {
       { ...headers, ':method': method, ':path': this.#prefix + path },
       { endStream: body === undefined },
     );
-    const abort = (): void => stream.close(constants.NGHTTP2_CANCEL);
+    let waitingSince: number | undefined = performance.now();
+    const abort = (): void => {
+      if (performance.now() - (waitingSince ?? Infinity) > SUSPICIOUS_WAIT_MS) doubt();
+      stream.close(constants.NGHTTP2_CANCEL);
+    };
     signal.addEventListener('abort', abort);
     if (body !== undefined) stream.end(body);
     return new Promise((resolve, reject) => {
-      stream.on('response', (reply) =>
-        resolve({ status: Number(reply[':status']), headers: reply, body: stream }),
-      );
-      stream.on('error', reject);
+      const fail = (error: Error): void =>
+        reject(
+          stream.rstCode === constants.NGHTTP2_REFUSED_STREAM
+            ? new RefusedStream(error.message)
+            : error,
+        );
+      stream.on('response', (reply) => {
+        waitingSince = undefined;
+        resolve({ status: Number(reply[':status']), headers: reply, body: stream });
+      });
+      stream.on('error', fail);
       stream.on('close', () => {
         release();
         signal.removeEventListener('abort', abort);
-        if (stream.rstCode !== constants.NGHTTP2_NO_ERROR || !stream.readableEnded) {
-          reject(new Error('the connection closed before a reply'));
-        }
+        if (waitingSince !== undefined) fail(new Error('the connection closed before a reply'));
       });
     });
   }

@@ -1,11 +1,11 @@
 import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
 import { isOutcomeUnknown } from './errors.js';
+import { jsonCodec } from './json-codec.js';
 import { listAll, received } from './listing.js';
-import { withoutPodManagedFields } from './managed-fields.js';
 import { collectionPath, objectPath } from './paths.js';
 import { planWrite, type Write } from './planned-write.js';
-import { parseReply, type Requester } from './requester.js';
+import type { Requester } from './requester.js';
 import type { WritePolicy } from './writes.js';
 
 export interface ClientSettings extends WritePolicy {
@@ -32,13 +32,13 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
     return reply;
   }
   try {
-    const text = await requester.text({
+    const request = {
       ...write,
       path: creates ? collectionPath(kind, name.namespace) : path,
       signal,
       beforeSend: assertAllowed,
-    });
-    const reply = parseReply(withoutPodManagedFields(text));
+    };
+    const reply = await requester.read(request, (bytes) => jsonCodec.readObject(bytes));
     log.verbose(5, 'Wrote', { verb: method, path });
     if (method === 'DELETE') return reply;
     if (!isRecord(reply) || reply.kind !== kind.kind) {

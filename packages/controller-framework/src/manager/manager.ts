@@ -5,6 +5,7 @@ import type { Connection } from '../client/connection.js';
 import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
+import { resourceName } from '../kinds/kind.js';
 import { DefinedLoop } from '../runtime/loop.js';
 import type { Failure } from '../runtime/runner.js';
 import type { Clock } from '../support/clock.js';
@@ -104,11 +105,32 @@ export class Manager {
     );
   }
 
-  get failures(): (Failure & { readonly controller: string; readonly queue: string })[] {
-    return this.controllers.flatMap(({ name, runners }) =>
-      runners.flatMap((runner) =>
-        runner.failures.map((failure) => ({ controller: name, queue: runner.name, ...failure })),
+  logRunning(): void {
+    const { log } = this.#settings.connection.instruments;
+    const reconciles = this.controllers.flatMap(({ name: controller, runners }) =>
+      runners.flatMap(({ name: queue, running }) =>
+        running.map((each) => ({ controller, queue, ...each })),
       ),
     );
+    log.info('Reconciles are running', { count: reconciles.length });
+    for (const reconcile of reconciles) log.info('Reconciling', reconcile);
+  }
+
+  get failures(): (Failure & { readonly controller: string; readonly queue: string })[] {
+    return this.controllers.flatMap(({ name: controller, runners, cache }) => [
+      ...runners.flatMap(({ name: queue, failures }) =>
+        failures.map((failure) => ({ controller, queue, ...failure })),
+      ),
+      ...cache.watches.flatMap(({ kind, mirror }) => {
+        const queue = `watch-${resourceName(kind)}`;
+        return [...mirror.setAside].map(([key, error]) => ({
+          controller,
+          queue,
+          key,
+          failures: 1,
+          error,
+        }));
+      }),
+    ]);
   }
 }

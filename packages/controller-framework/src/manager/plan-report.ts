@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
-import { isRecord, stringifyJson } from '../values/json.js';
+import { isRecord } from '../values/json.js';
+import { stringifyJson } from '../values/stringify.js';
 import type { Plan } from './plan.js';
 
 const SIGNS = { create: '+', update: '~', delete: '-' };

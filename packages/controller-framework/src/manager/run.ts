@@ -29,6 +29,8 @@ export interface RunOptions {
   readonly stderr: (text: string) => void;
   /** The time that controllers see. Requests and the Lease always keep to the real one. */
   readonly clock?: Clock;
+  /** Is given a function that logs the reconciles which are running at that moment. */
+  readonly onInquiry?: (answer: () => void) => void;
 }
 
 /** Runs a program in this process, and resolves to its exit code. It never rejects. */
@@ -56,6 +58,7 @@ export async function main<Shared>(program: Program<Shared>): Promise<never> {
     signal: stopSignal(),
     stdout: (text) => process.stdout.write(text),
     stderr: (text) => process.stderr.write(text),
+    onInquiry: (answer) => process.on('SIGQUIT', answer),
   });
   for (const stream of [process.stdout, process.stderr])
     await new Promise((flushed) => stream.write('', flushed));
@@ -98,7 +101,9 @@ async function dispatch<Shared>(program: Program<Shared>, options: RunOptions): 
     signal: options.signal,
   });
   try {
-    return await (command ? runCommand(command, session, options.stdout) : runControllers(session));
+    return await (command
+      ? runCommand(command, session, options.stdout)
+      : runControllers(session, options));
   } finally {
     session.close();
   }
@@ -159,7 +164,10 @@ function runCommand<Shared>(
   });
 }
 
-async function runControllers<Shared>(session: Session<Shared>): Promise<number> {
+async function runControllers<Shared>(
+  session: Session<Shared>,
+  { onInquiry }: RunOptions,
+): Promise<number> {
   const { program, settings, flags, instruments, signal } = session.parts;
   const electionSettings = readElectionSettings(settings, flags.election);
   const requester = await session.requester('leader-election');
@@ -178,6 +186,7 @@ async function runControllers<Shared>(session: Session<Shared>): Promise<number>
       manager.controllers,
       seats.flatMap(({ election }) => election ?? []),
     );
+    onInquiry?.(() => manager.logRunning());
     session.onExit(health.report(instruments));
     await serve(session, { manager, health });
     instruments.log.info('Starting', { version: program.version });

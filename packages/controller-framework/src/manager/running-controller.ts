@@ -104,6 +104,7 @@ export class RunningController {
       client: { ...this.#requesters(signal, policy), ...policy, signal },
       events,
       untilShown: (outcome) => this.cache.untilShown(outcome, signal),
+      untilTrusted: () => this.cache.untilTrusted(),
     };
   }
 

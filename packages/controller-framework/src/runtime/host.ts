@@ -15,6 +15,8 @@ export interface Host extends Instruments {
   readonly client: ClientSettings;
   readonly events: Events;
   readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
+  /** No reconcile starts while this gives a promise. */
+  readonly untilTrusted: () => Promise<void> | undefined;
 }
 
 interface Attempt {

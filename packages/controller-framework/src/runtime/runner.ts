@@ -57,6 +57,15 @@ export class Runner {
     return [...this.#failing.values()];
   }
 
+  /** Each key that is being reconciled, with the seconds since that began. */
+  get running(): { key: string; seconds: number }[] {
+    const now = this.#host.clock.monotonic();
+    return [...this.#working].map(([key, since]) => ({
+      key,
+      seconds: Math.round(now - since) / 1000,
+    }));
+  }
+
   /** A key whose reconcile goes on long after its signal was aborted. */
   get stuckKey(): string | undefined {
     const limit = this.#host.clock.monotonic() - this.#settings.timeoutMs - STUCK_AFTER_TIMEOUT_MS;
@@ -106,15 +115,19 @@ export class Runner {
   #dispatchSoon(): void {
     if (this.#dispatching) return;
     this.#dispatching = true;
-    setImmediate(() => {
-      this.#dispatching = false;
-      while (this.#working.size < this.#settings.workers) {
-        const taken = this.#queue.take();
-        if (!taken) break;
-        const run = this.#process(taken).then(() => void this.#unsettled.delete(run));
-        this.#unsettled.add(run);
-      }
-    });
+    setImmediate(() => this.#dispatch());
+  }
+
+  #dispatch(): void {
+    const trusted = this.#host.untilTrusted();
+    if (trusted && !this.#stopped) return void trusted.then(() => this.#dispatch());
+    this.#dispatching = false;
+    while (this.#working.size < this.#settings.workers) {
+      const taken = this.#queue.take();
+      if (!taken) break;
+      const run = this.#process(taken).then(() => void this.#unsettled.delete(run));
+      this.#unsettled.add(run);
+    }
   }
 
   async #process({ key, waitedMs }: Taken): Promise<void> {

@@ -9,3 +9,25 @@ export function messageOf(error: unknown): string {
     return error.errors.map(messageOf).join('; ');
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The messages of an error's causes, outermost first, but for those that an earlier one quotes. */
+export function causesOf(error: unknown): string[] {
+  const messages = [messageOf(error)];
+  const seen = new Set<unknown>();
+  for (
+    let link = error;
+    link instanceof Error && link.cause && !seen.has(link);
+    link = link.cause
+  ) {
+    seen.add(link);
+    const message = messageOf(link.cause);
+    if (!messages.some((earlier) => earlier.includes(message))) messages.push(message);
+  }
+  return messages.slice(1);
+}
+
+/** The stack of an error that the language throws at a bug, and otherwise `undefined`. */
+export function stackIfUnexpected(error: unknown): string | undefined {
+  const types = [TypeError, RangeError, ReferenceError];
+  return types.some((type) => error instanceof type) ? (error as Error).stack : undefined;
+}

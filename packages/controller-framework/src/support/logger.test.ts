@@ -45,3 +45,18 @@ it('shows every repeat at -v=4', () => {
     'I "Failed" err="refused" attempt=2',
   ]);
 });
+
+it("adds the causes that an error's message does not quote", () => {
+  const { lines, log } = record();
+  const root = new Error('no route');
+  const middle = new Error('cannot connect', { cause: root });
+  root.cause = middle;
+  log.error(new Error('cannot list: cannot connect', { cause: middle }), 'Failed');
+  expect(lines).toEqual(['E "Failed" err="cannot list: cannot connect" causes="no route"']);
+});
+
+it('adds the stack of a bug, on the same line', () => {
+  const { lines, log } = record();
+  log.error(new TypeError('x is undefined'), 'Failed');
+  expect(lines).toEqual([expect.stringMatching(/^E .* stack="TypeError.*logger\.test\.ts.*"$/)]);
+});

@@ -1,6 +1,6 @@
-import { stringifyJson } from '../values/json.js';
+import { stringifyJson } from '../values/stringify.js';
 import type { Clock } from './clock.js';
-import { messageOf } from './errors.js';
+import { causesOf, messageOf, stackIfUnexpected } from './errors.js';
 import { Repeats } from './repeats.js';
 
 type LogFields = Readonly<Record<string, unknown>>;
@@ -53,7 +53,8 @@ export class Logger {
     const err = messageOf(error);
     const identity = stringifyJson([message, err, this.#fields, fields]);
     const repeats = this.#repeats.admit(identity, this.#settings.clock.monotonic());
-    const all = { err, ...fields, ...details };
+    const causes = causesOf(error).join(': ') || undefined;
+    const all = { err, causes, ...fields, ...details, stack: stackIfUnexpected(error) };
     if (repeats === undefined) this.verbose(4, message, all);
     else this.#write('E', 0, message, { ...all, repeats: repeats || undefined });
   }

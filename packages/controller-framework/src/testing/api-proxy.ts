@@ -7,7 +7,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Cancel } from '../support/clock.js';
-import { stringifyJson } from '../values/json.js';
+import { stringifyJson } from '../values/stringify.js';
 import { describeRequest, type ProxiedRequest } from './api-request.js';
 import type { TestCluster } from './cluster.js';
 

@@ -58,8 +58,14 @@ export interface TestCluster {
   stop(): Promise<void>;
 }
 
+/** A cluster whose servers no other test will use. */
+export interface OwnCluster extends TestCluster {
+  /** Backs etcd up, and gives a function that restores it, revision and all. Both restart the servers. */
+  backUp(): Promise<() => Promise<void>>;
+}
+
 /** Starts a cluster, after installing its programs if they are missing. */
-export async function startCluster(options: ClusterOptions = {}): Promise<TestCluster> {
+export async function startCluster(options: ClusterOptions = {}): Promise<OwnCluster> {
   const [etcd, apiServer] = [await findProgram('etcd'), await findProgram('kube-apiserver')];
   const files = new ControlPlaneFiles(mkdtempSync(join(tmpdir(), 'outtree-')), options.users);
   const removeFolder = (): void =>
@@ -97,7 +103,14 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
   };
 
   try {
-    const etcdUrl = await startEtcd((args) => launch(etcd, 'etcd', args), files.folder);
+    const store = await startEtcd((args) => launch(etcd, 'etcd', args), files.folder);
+    const etcdUrl = store.url;
+    const withoutApiServer = async <T>(work: () => Promise<T>): Promise<T> => {
+      await server.stop();
+      const result = await work();
+      await startApiServer(etcdUrl);
+      return result;
+    };
     cleanUps.push(() => admin?.close());
     const client = await startApiServer(etcdUrl);
     return {
@@ -130,10 +143,10 @@ export async function startCluster(options: ClusterOptions = {}): Promise<TestCl
         ];
         launch(await findProgram('kube-scheduler'), 'kube-scheduler', args);
       },
-      async restartApiServer(whileDown) {
-        await server.stop();
-        await whileDown?.();
-        await startApiServer(etcdUrl);
+      restartApiServer: (whileDown) => withoutApiServer(async () => void (await whileDown?.())),
+      async backUp() {
+        const restore = await withoutApiServer(() => store.backUp());
+        return () => withoutApiServer(restore);
       },
       onStop: (cleanUp) => void cleanUps.push(cleanUp),
       stop,

@@ -1,21 +1,37 @@
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from './free-port.js';
 import type { RunningProcess } from './process.js';
 
 const ATTEMPTS = 3;
 
-/** Resolves to its URL once it serves. Another process can take a port first, so it tries again. */
-export async function startEtcd(
-  launch: (args: readonly string[]) => RunningProcess,
-  folder: string,
-): Promise<string> {
+type Launch = (args: readonly string[]) => RunningProcess;
+
+export interface Etcd {
+  readonly url: string;
+  /** Copies its data, and gives a function that puts the copy back. Both restart it. */
+  backUp(): Promise<() => Promise<void>>;
+}
+
+/** Resolves once it serves. Another process can take a port first, so it tries again. */
+export async function startEtcd(launch: Launch, folder: string): Promise<Etcd> {
   for (let attempt = 1; ; attempt++) {
-    const [url, peerUrl] = [
-      `http://127.0.0.1:${await freePort()}`,
-      `http://127.0.0.1:${await freePort()}`,
-    ];
+    try {
+      return await startOnFreePorts(launch, join(folder, `etcd-${attempt}`));
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
+}
+
+async function startOnFreePorts(launch: Launch, data: string): Promise<Etcd> {
+  const [url, peerUrl] = [
+    `http://127.0.0.1:${await freePort()}`,
+    `http://127.0.0.1:${await freePort()}`,
+  ];
+  const start = async (): Promise<RunningProcess> => {
     const etcd = launch([
-      `--data-dir=${join(folder, `etcd-${attempt}`)}`,
+      `--data-dir=${data}`,
       `--listen-client-urls=${url}`,
       `--advertise-client-urls=${url}`,
       `--listen-peer-urls=${peerUrl}`,
@@ -24,22 +40,31 @@ export async function startEtcd(
       '--quota-backend-bytes=8589934592',
       '--unsafe-no-fsync',
     ]);
-    try {
-      await etcd.waitFor('it serves', () =>
-        etcd.output().includes('ready to serve client requests'),
-      );
-      return url;
-    } catch (error) {
-      await etcd.stop();
-      if (attempt === ATTEMPTS) throw error;
-    }
-  }
+    await etcd.waitFor('it serves', () => etcd.output().includes('ready to serve client requests'));
+    return etcd;
+  };
+  let running = await start();
+  const copy = async (from: string, to: string): Promise<void> => {
+    await running.stop('SIGTERM');
+    rmSync(to, { recursive: true });
+    cpSync(from, to, { recursive: true });
+    running = await start();
+  };
+  return {
+    url,
+    async backUp() {
+      const backup = mkdtempSync(`${data}-backup-`);
+      await copy(data, backup);
+      return () => copy(backup, data);
+    },
+  };
 }
 
 interface Entry {
   /** In base64, as etcd's JSON gateway has them. */
   readonly key: string;
-  readonly value: string;
+  readonly value?: string;
+  readonly mod_revision: string;
 }
 
 const OBJECTS = { key: btoa('/registry/'), range_end: btoa('/registry0') };
@@ -54,16 +79,16 @@ export async function rememberObjects(url: string): Promise<() => Promise<void>>
     if (!response.ok) throw new Error(`etcd refused a ${method}: ${await response.text()}`);
     return response.json();
   };
-  const read = async (): Promise<Map<string, string>> => {
-    const { kvs } = (await ask('range', OBJECTS)) as { kvs: Entry[] };
-    return new Map(kvs.map(({ key, value }) => [key, value]));
+  const read = async (options: object): Promise<Map<string, Entry>> => {
+    const { kvs } = (await ask('range', { ...OBJECTS, ...options })) as { kvs: Entry[] };
+    return new Map(kvs.map((entry) => [entry.key, entry]));
   };
-  const then = await read();
+  const then = await read({});
   return async () => {
-    const now = await read();
+    const now = await read({ keys_only: true });
     const changes = [...new Set([...now.keys(), ...then.keys()])].flatMap((key) => {
-      const value = then.get(key);
-      if (value === now.get(key)) return [];
+      const { value, mod_revision: revision } = then.get(key) ?? {};
+      if (revision === now.get(key)?.mod_revision) return [];
       return value === undefined
         ? { request_delete_range: { key } }
         : { request_put: { key, value } };

@@ -7,7 +7,7 @@ export type { WaitOptions } from './wait-for.js';
 export type { AuditEntry } from './audit.js';
 export { borrowCluster } from './borrow-cluster.js';
 export { startCluster } from './cluster.js';
-export type { ClusterOptions, TestCluster } from './cluster.js';
+export type { ClusterOptions, OwnCluster, TestCluster } from './cluster.js';
 export { connect } from './connect.js';
 export type { Connected } from './connect.js';
 export { FakeClock } from './fake-clock.js';

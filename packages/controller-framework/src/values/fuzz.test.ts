@@ -1,8 +1,5 @@
-import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { type Frame, readFrames } from '../cache/frames.js';
-import { ApiError, TransportError } from '../client/errors.js';
 import { Cidr } from './cidr.js';
 import { parseDuration } from './duration.js';
 import { Quantity } from './quantity.js';
@@ -55,39 +52,4 @@ it.each([
 ])('ends on long text (%#)', (text) => {
   for (const parse of [parseDuration, parseSelector, (each: string) => Quantity.parse(each)])
     expect(() => parse(`${text}?`)).toThrow('is not a');
-});
-
-it('reads the same watch frames however they are cut into chunks, and refuses a damaged one', async () => {
-  const frame = fc.record({
-    type: fc.constantFrom('ADDED', 'DELETED', 'BOOKMARK'),
-    object: fc.record({ metadata: fc.record({ resourceVersion: fc.string({ unit: 'binary' }) }) }),
-  });
-  const read = async (text: string, size: number) => {
-    const frames: Frame[] = [];
-    await readFrames(Readable.from(text.match(new RegExp(`[^]{1,${size}}`, 'g')) ?? []), (each) =>
-      frames.push(each),
-    );
-    return frames;
-  };
-  await fc.assert(
-    fc.asyncProperty(
-      fc.array(frame, { maxLength: 4 }),
-      fc.integer({ min: 1, max: 90 }),
-      fc.nat(200),
-      textOf('{ } " \n null ERROR'),
-      async (frames, size, at, damage) => {
-        const text = frames.map((each) => `${JSON.stringify(each)}\n`).join('');
-        expect(await read(text, size)).toEqual(frames);
-        const outcome = await read(text.slice(0, at) + damage + text.slice(at + 1), size).catch(
-          (error: unknown) => error,
-        );
-        expect(
-          Array.isArray(outcome) ||
-            outcome instanceof TransportError ||
-            outcome instanceof ApiError,
-        ).toBe(true);
-      },
-    ),
-    { numRuns: 300 },
-  );
 });

@@ -1,29 +1,35 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
-import { parseJson, RawJson, stringifyJson, stringifyLikeGo } from './json.js';
+import { expect, it } from 'vitest';
+import { isRecord, parseJson } from './json.js';
+import { stringifyJson } from './stringify.js';
 
-fc.configureGlobal({ seed: 1, numRuns: 300 });
+it('keeps any integer, and leaves digits in strings alone', () => {
+  fc.assert(
+    fc.property(fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n }), (number) => {
+      const text = `{"n":[${number.toString()}],"s":"x:${number.toString()}"}`;
+      expect(stringifyJson(parseJson(text))).toBe(text);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
 
-describe('JSON', () => {
-  it('keeps any integer, and leaves digits in strings alone', () => {
-    fc.assert(
-      fc.property(fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n }), (number) => {
-        const text = `{"n":[${number.toString()}],"s":"x:${number.toString()}"}`;
-        expect(stringifyJson(parseJson(text))).toBe(text);
-      }),
-    );
-  });
+it.each<[string, unknown]>([
+  ['9007199254740991', 9007199254740991],
+  ['9007199254740992', 9007199254740992n],
+  ['-9007199254740993', -9007199254740993n],
+  ['[1e300, 12345678901234567890.5, 7, true, null]', [1e300, 1.2345678901234567e19, 7, true, null]],
+  ['["\\"", 9007199254740993, "9007199254740993"]', ['"', 9007199254740993n, '9007199254740993']],
+  ['["\\\\",9007199254740993]', ['\\', 9007199254740993n]],
+  ['{"__proto__":9007199254740993}', Object.fromEntries([['__proto__', 9007199254740993n]])],
+])('reads %s', (text, value) => {
+  expect(parseJson(text)).toEqual(value);
+});
 
-  it("can be written with Go's order and escapes", () => {
-    expect(stringifyLikeGo({ b: '<a&b>\u2028', 9: 1, 10: [true], A: undefined })).toBe(
-      '{"10":[true],"9":1,"b":"\\u003ca\\u0026b\\u003e\\u2028"}',
-    );
-  });
+it('reads and writes values nested deeper than the API server allows', () => {
+  const text = `${'{"a":['.repeat(10_000)}9007199254740993${']}'.repeat(10_000)}`;
+  expect(stringifyJson(parseJson(text))).toBe(text);
+});
 
-  it('can hold a part that is written byte for byte', () => {
-    const text = '{"10":"\\u003c$&é","9":1}';
-    expect(stringifyJson({ data: new RawJson(text), never: 2n ** 62n })).toBe(
-      `{"data":${text},"never":4611686018427387904}`,
-    );
-  });
+it('takes only a map for a record', () => {
+  expect([{}, [], null, 'a'].map(isRecord)).toEqual([true, false, false, false]);
 });

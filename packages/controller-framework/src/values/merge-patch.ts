@@ -1,6 +1,7 @@
 import { isEqual } from './compare.js';
 import { isRecord } from './json.js';
 import { lookup } from './maps.js';
+import { type Call, recurse } from './recursion.js';
 
 /** A JSON merge patch (RFC 7386) for a `T`: `null` removes a member, and lists are replaced. */
 export type MergePatch<T> = T extends readonly unknown[]
@@ -14,25 +15,31 @@ export function mergePatchBetween<T extends object>(
   before: T,
   after: T,
 ): MergePatch<T> | undefined {
-  return difference(before, after) as MergePatch<T> | undefined;
+  return recurse(difference(before, after)) as MergePatch<T> | undefined;
 }
 
-function difference(before: unknown, after: unknown): unknown {
+function* difference(before: unknown, after: unknown): Call<unknown> {
   if (!isRecord(before) || !isRecord(after))
     return isEqual(before, after) ? undefined : (after ?? null);
-  const changed = [...new Set([...Object.keys(before), ...Object.keys(after)])]
-    .map((key) => [key, difference(lookup(before, key), lookup(after, key))] as const)
-    .filter(([, change]) => change !== undefined);
+  const changed: [string, unknown][] = [];
+  for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+    const change = yield difference(lookup(before, key), lookup(after, key));
+    if (change !== undefined) changed.push([key, change]);
+  }
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
 }
 
 /** Returns the patched copy, and leaves both arguments as they are. */
 export function applyMergePatch(target: unknown, patch: unknown): unknown {
+  return recurse(patched(target, patch));
+}
+
+function* patched(target: unknown, patch: unknown): Call<unknown> {
   if (!isRecord(patch)) return patch;
   const members = new Map(isRecord(target) ? Object.entries(target) : []);
   for (const [key, change] of Object.entries(patch)) {
     if (change === null) members.delete(key);
-    else if (change !== undefined) members.set(key, applyMergePatch(members.get(key), change));
+    else if (change !== undefined) members.set(key, yield patched(members.get(key), change));
   }
   return Object.fromEntries(members);
 }

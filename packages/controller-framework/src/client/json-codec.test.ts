@@ -1,0 +1,156 @@
+import { Readable } from 'node:stream';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { stringifyJson } from '../values/stringify.js';
+import type { Frame, ListMetadata } from './codec.js';
+import { ApiError, TransportError } from './errors.js';
+import { jsonCodec } from './json-codec.js';
+
+const RUNS = { seed: 1, numRuns: 200 };
+
+function inChunks(text: string, size = Infinity) {
+  const bytes = Buffer.from(text);
+  const chunks = [];
+  for (let at = 0; at < bytes.length; at += size) chunks.push(bytes.subarray(at, at + size));
+  return Readable.from(chunks);
+}
+
+async function readList(text: string, size?: number) {
+  const seen: unknown[] = [];
+  const metadata = await jsonCodec.readList(inChunks(text, size), {
+    onObject: (object) => seen.push(object),
+    onEarlyMetadata: (early) => seen.push({ early }),
+  });
+  return { seen, metadata };
+}
+
+async function readFrames(text: string, size?: number) {
+  const frames: Frame[] = [];
+  await jsonCodec.readFrames(inChunks(text, size), (frame) => frames.push(frame));
+  return frames;
+}
+
+const tricky = fc
+  .array(fc.constantFrom(...'"\\[]{},é😀\n1', ',"managedFields":[', '"metadata":'))
+  .map((parts) => parts.join(''));
+const object = fc
+  .tuple(tricky, fc.constantFrom<unknown>(1, 2n ** 53n + 1n, -(2n ** 63n), 0.1234567890123456))
+  .map(([text, number]) => ({ metadata: { annotations: { [text]: text } }, spec: [[number], {}] }));
+const [objects, chunkSize] = [fc.array(object, { maxLength: 4 }), fc.integer({ min: 1, max: 90 })];
+
+describe('a list', () => {
+  const metadata: ListMetadata = { resourceVersion: '7', continue: 'next' };
+
+  it('gives the same objects however it is cut into chunks or indented', () =>
+    fc.assert(
+      fc.asyncProperty(objects, chunkSize, fc.nat(2), async (items, size, indent) => {
+        const text = stringifyJson({ items, kind: 'List', metadata }, indent);
+        expect(await readList(text, size)).toEqual({ seen: items, metadata });
+      }),
+      RUNS,
+    ));
+
+  it.each([
+    ['metadata that comes first', { metadata, items: [{}, {}] }, [{ early: metadata }, {}, {}]],
+    ['no objects', { metadata, items: [] }, []],
+    ['null for its objects', { metadata, items: null }, []],
+    [
+      'a map in its metadata',
+      { metadata: { ...metadata, shard: { a: 1 } }, items: [{ b: 2 }] },
+      [{ early: { ...metadata, shard: {} } }, { b: 2 }],
+    ],
+    ['a map after its objects', { items: [{}], metadata: { ...metadata, shard: { a: 1 } } }, [{}]],
+  ])('may have %s', async (_, list, seen) => {
+    expect(await readList(JSON.stringify(list))).toMatchObject({ seen, metadata });
+  });
+
+  it('may lack a version, as those of aggregated APIs do', async () => {
+    const { metadata: read } = await readList('{"metadata":{},"items":[]}');
+    expect(read).toEqual({ resourceVersion: '' });
+  });
+
+  it.each([
+    '',
+    'null',
+    '<html>',
+    '{"kind":"Status","metadata":{}}',
+    '{"items":[]}',
+    '{"metadata":{},"items":[null,{"a":1}]}',
+    '{"metadata":{},"items":[{"a":1}{"a":2}]}',
+    '{"metadata":{},"items":[{"secret":1}',
+    '{"metadata":{},"items":[{"secret":}]}',
+  ])('is not %j', async (text) => {
+    const error: unknown = await readList(text).catch((thrown: unknown) => thrown);
+    expect(error).toBeInstanceOf(TransportError);
+    expect((error as Error).message).not.toContain('secret');
+  });
+});
+
+describe('managed fields', () => {
+  const managedFields = [{ fieldsV1: { 'k:{"a":"]"}': {} }, list: [[]] }];
+  const [whole, cut] = [managedFields, []].map((kept) => ({
+    metadata: { name: 'a', managedFields: kept, finalizers: ['b'] },
+    spec: { managedFields, template: { metadata: { managedFields } } },
+    'x"metadata': { managedFields },
+  }));
+
+  it("are skipped in an object's own metadata, and nowhere else", async () => {
+    const frame = (each: unknown) => ({ type: 'ADDED', object: each });
+    expect(await jsonCodec.readObject(inChunks(JSON.stringify(whole)))).toEqual(cut);
+    expect(await readFrames(JSON.stringify(frame(whole)))).toEqual([frame(cut)]);
+    const { seen } = await readList(JSON.stringify({ items: [whole, whole], metadata: {} }));
+    expect(seen).toEqual([cut, cut]);
+  });
+
+  it('are whole or empty wherever a chunk ends', async () => {
+    const text = JSON.stringify(whole);
+    for (let size = 1; size < text.length; size++)
+      expect([whole, cut]).toContainEqual(await jsonCodec.readObject(inChunks(text, size)));
+  });
+});
+
+describe('one object', () => {
+  it.each(['', '{}{}', '[]', '{} x', 'x {}', '{"a":"', '{}"'])('is not %j', async (text) => {
+    await expect(jsonCodec.readObject(inChunks(text))).rejects.toThrow(TransportError);
+  });
+
+  it('may be larger than any that etcd holds, but not endless', async () => {
+    const mebibyte = Buffer.alloc(2 ** 20, 'a');
+    const read = (size: number) =>
+      jsonCodec.readObject(
+        Readable.from([
+          Buffer.from('{"a":"'),
+          ...Array<Buffer>(size).fill(mebibyte),
+          Buffer.from('"}'),
+        ]),
+      );
+    expect(((await read(10)) as { a: string }).a).toHaveLength(10 * 2 ** 20);
+    await expect(read(257)).rejects.toThrow('more than 256 MiB');
+  });
+});
+
+describe('a watch', () => {
+  it('gives the same frames however it is cut into chunks, and refuses a damaged one', () =>
+    fc.assert(
+      fc.asyncProperty(objects, chunkSize, fc.nat(200), tricky, async (all, size, at, damage) => {
+        const types = ['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'];
+        const frames = all.map((each, position) => ({ type: types[position], object: each }));
+        const text = frames.map((frame) => `${stringifyJson(frame)}\n`).join('');
+        expect(await readFrames(text, size)).toEqual(frames);
+        const damaged = text.slice(0, at) + damage + text.slice(at + 1);
+        const outcome = await readFrames(damaged, size).catch((error: unknown) => error);
+        expect(Array.isArray(outcome) || outcome instanceof TransportError).toBe(true);
+      }),
+      RUNS,
+    ));
+
+  it.each([
+    [{ type: 'ERROR', object: { code: 410 } }, new ApiError(410, { code: 410 })],
+    [{ type: 'ERROR', object: {} }, new ApiError(500, {})],
+    [{ type: 'OTHER', object: { metadata: {} } }, TransportError],
+    [{ type: 'ADDED', object: {} }, TransportError],
+    [{ type: 'ADDED' }, TransportError],
+  ])('ends at %j', async (frame, error) => {
+    await expect(readFrames(JSON.stringify(frame))).rejects.toThrow(error);
+  });
+});

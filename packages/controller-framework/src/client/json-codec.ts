@@ -1,0 +1,72 @@
+import { isEqual } from '../values/compare.js';
+import { isRecord } from '../values/json.js';
+import type { Bytes, Codec, Frame, ListMetadata } from './codec.js';
+import { ApiError, type Status, TransportError } from './errors.js';
+import { damaged, JsonScanner, parseReply } from './json-scanner.js';
+
+const FRAME_TYPES: readonly unknown[] = ['MODIFIED', 'ADDED', 'DELETED', 'BOOKMARK'];
+
+export const jsonCodec: Codec = {
+  accept: (form) =>
+    form ? `application/json;as=${form};g=meta.k8s.io;v=v1,application/json` : 'application/json',
+
+  async readObject(bytes) {
+    const objects: unknown[] = [];
+    await readEach(bytes, 0, (object) => objects.push(object));
+    if (objects.length !== 1) throw damaged();
+    return objects[0];
+  },
+
+  async readList(bytes, { onObject, onEarlyMetadata }) {
+    // The list as it would be without its objects.
+    let envelope = '';
+    let inItems = false;
+    const scanner = new JsonScanner({ valueDepth: 2, objectDepth: 2 }, (value, before) => {
+      if (inItems && before.trim() === ',') return onObject(value);
+      envelope += before;
+      inItems = before.trimEnd().endsWith('[');
+      // A map in the list's own metadata is as deep as an object.
+      if (!inItems) return void (envelope += '{}');
+      const metadata = metadataIn(`${envelope}]}`);
+      if (metadata) onEarlyMetadata(metadata);
+      onObject(value);
+    });
+    for await (const chunk of bytes) scanner.push(chunk);
+    const metadata = metadataIn(envelope + scanner.end());
+    if (!metadata) throw new TransportError('the reply is not a list');
+    return metadata;
+  },
+
+  readFrames: (bytes, onFrame) => readEach(bytes, 1, (value) => onFrame(asFrame(value))),
+};
+
+/** Reads maps that follow each other with only white space between. */
+async function readEach(
+  bytes: Bytes,
+  objectDepth: number,
+  onValue: (value: unknown) => void,
+): Promise<void> {
+  const scanner = new JsonScanner({ valueDepth: 0, objectDepth }, (value, before) => {
+    if (before.trim()) throw damaged();
+    onValue(value);
+  });
+  for await (const chunk of bytes) scanner.push(chunk);
+  if (scanner.end().trim()) throw damaged();
+}
+
+function metadataIn(envelope: string): ListMetadata | undefined {
+  const list = parseReply(envelope);
+  // A reply that merely lacks objects, such as a Status, must not pass for an empty list.
+  if (!isRecord(list) || !isRecord(list.metadata)) return undefined;
+  if (list.items !== null && !isEqual(list.items, [])) return undefined;
+  return { resourceVersion: '', ...list.metadata };
+}
+
+function asFrame(frame: unknown): Frame {
+  if (isRecord(frame) && isRecord(frame.object)) {
+    const { type, object } = frame;
+    if (type === 'ERROR') throw new ApiError((object as Status).code ?? 500, object);
+    if (FRAME_TYPES.includes(type) && isRecord(object.metadata)) return frame as unknown as Frame;
+  }
+  throw new TransportError('a watch frame is not a watch event');
+}
