@@ -95,7 +95,7 @@ it('deletes a dead Node without a provider ID after the grace period, but none f
   const names = async () => (await h.client.list(Node)).map(({ metadata }) => metadata.name);
 
   const recover = h.aws.faults.fail('DescribeInstances', { code: 'AuthFailure' });
-  const ccm = h.run('--controllers=cloud-node-lifecycle', '--node-monitor-period=100ms');
+  const ccm = h.run('--controllers=cloud-node-lifecycle', '--node-monitor-period=100ms', '-v=4');
   await expect.poll(() => ccm.output()).toContain('Started controller');
   ccm.clock.advance(2 * 60_000);
   await expect.poll(() => ccm.output().match(/Reconcile failed/g)?.length).toBeGreaterThan(5);
