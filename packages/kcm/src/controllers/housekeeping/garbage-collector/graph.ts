@@ -44,7 +44,7 @@ export class OwnerGraph {
   /** From now on, queues each object that may need something done. */
   feed(queue: Queue): void {
     this.#queue = queue;
-    for (const resource of this.stores.all.keys()) this.#review(resource);
+    this.#review([...this.stores.all.keys()]);
   }
 
   /** Returns whether the kinds that are served have changed. */
@@ -59,7 +59,7 @@ export class OwnerGraph {
     this.#resources = new Map(
       followed.map((kind) => [`${kind.group} ${kind.kind}`, resourceName(kind)]),
     );
-    for (const resource of this.stores.follow(followed)) this.#review(resource);
+    this.#review(this.stores.follow(followed));
     return !isEqual(previous, [...this.#served.keys()]);
   }
 
@@ -77,6 +77,7 @@ export class OwnerGraph {
 
   /** The cached object of the name that a reference gives, which may be a namesake of the owner. */
   ownerOf(dependent: KubeObject, { apiVersion, kind, name }: OwnerReference): Item | undefined {
+    // Stryker disable next-line StringLiteral: any text that names no resource finds nothing
     const resource = this.#resources.get(`${groupOf(apiVersion)} ${kind}`) ?? '';
     const namespace = this.stores.all.get(resource)?.store.kind.namespaced
       ? dependent.metadata.namespace
@@ -101,9 +102,11 @@ export class OwnerGraph {
   }
 
   /** A store that others had filled tells of no object, so each is looked at here. */
-  #review(resource: string): void {
-    for (const object of this.stores.all.get(resource)?.store.list() ?? [])
-      this.#onChange(resource, undefined, object);
+  #review(resources: readonly string[]): void {
+    for (const [resource, { store }] of this.stores.all) {
+      if (resources.includes(resource))
+        for (const object of store.list()) this.#onChange(resource, undefined, object);
+    }
   }
 
   #onChange(resource: string, before: KubeObject | undefined, after: KubeObject | undefined): void {

@@ -70,6 +70,6 @@ export class OwnerVerifier {
   }
 }
 
-function coordinates({ apiVersion, kind, name, uid }: OwnerReference, namespace = ''): string {
+function coordinates({ apiVersion, kind, name, uid }: OwnerReference, namespace?: string): string {
   return [groupOf(apiVersion), kind, namespace, name, uid].join(' ');
 }
