@@ -1,11 +1,6 @@
-import {
-  type Controller,
-  defineController,
-  isDeleting,
-  reconcile,
-} from '@outtree/controller-framework';
+import { type Controller, defineController, reconcile } from '@outtree/controller-framework';
 import { Secret } from '@outtree/controller-framework/kinds';
-import { requeueAt } from '../../../common/requeue-at.js';
+import { expiryStep } from '../expiry.js';
 import { bootstrapTokensIn } from './tokens.js';
 
 export const bootstrapTokenCleaner: Controller = defineController({
@@ -18,8 +13,8 @@ export const bootstrapTokenCleaner: Controller = defineController({
     reconcile(bootstrapTokensIn(cache))
       .named('token_cleaner')
       .with(async (token, { client, clock }) => {
-        if (isDeleting(token)) return undefined;
-        if (token.expiresAt > clock.now()) return requeueAt(clock.now(), token.expiresAt);
+        const step = expiryStep(token, token.expiresAt, clock.now());
+        if (step !== 'delete') return step;
         await client.delete(Secret, token, { ifUnchanged: true });
         return undefined;
       }),

@@ -1,9 +1,4 @@
-import {
-  type Controller,
-  defineController,
-  isDeleting,
-  reconcile,
-} from '@outtree/controller-framework';
+import { type Controller, defineController, reconcile } from '@outtree/controller-framework';
 import { CertificateSigningRequest } from '@outtree/controller-framework/kinds';
 import { HOUR_MS, isSpent } from './stages.js';
 
@@ -18,7 +13,7 @@ export const csrCleaner: Controller = defineController({
       .when(() => false)
       .resyncEvery(HOUR_MS)
       .with(async (request, { client, clock }) => {
-        if (!isDeleting(request) && isSpent(request, clock.now()))
+        if (isSpent(request, clock.now()))
           await client.delete(CertificateSigningRequest, request, { ifUnchanged: true });
       }),
 });

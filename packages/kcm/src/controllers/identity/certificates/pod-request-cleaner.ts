@@ -1,13 +1,6 @@
-import {
-  type Controller,
-  defineController,
-  isDeleting,
-  reconcile,
-  requeueAfter,
-} from '@outtree/controller-framework';
+import { type Controller, defineController, reconcile } from '@outtree/controller-framework';
 import { PodCertificateRequest } from '@outtree/controller-framework/kinds';
-
-const LIFE_MS = 15 * 60_000;
+import { expiryStep, podRequestExpiry } from '../expiry.js';
 
 export const podCertificateRequestCleaner: Controller = defineController({
   name: 'podcertificaterequest-cleaner-controller',
@@ -18,9 +11,9 @@ export const podCertificateRequestCleaner: Controller = defineController({
     reconcile(cache.metadataOf(PodCertificateRequest))
       .named('podcertificaterequest_cleaner')
       .with(async (request, { client, clock }) => {
-        const leftMs = Date.parse(request.metadata.creationTimestamp) + LIFE_MS - clock.now();
-        if (leftMs > 0) return requeueAfter(leftMs);
-        if (!isDeleting(request)) await client.delete(PodCertificateRequest, request);
+        const step = expiryStep(request, podRequestExpiry(request), clock.now());
+        if (step !== 'delete') return step;
+        await client.delete(PodCertificateRequest, request);
         return undefined;
       }),
 });

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { P256, sampleCa } from '../../../../test/pki.js';
-import { ago, NOW, sample } from '../../../../test/samples.js';
+import { ago, DELETING, NOW, sample } from '../../../../test/samples.js';
 import { toBase64 } from '../base64.js';
 import { withVerdict } from './request.js';
 import { awaitsApproval, awaitsCertificate, entitlingRights, isSpent } from './stages.js';
@@ -68,6 +68,11 @@ it.each([
 ])('a request that is %s goes after its time', (_, types, certificate, seconds) => {
   expect(isSpent(request(types, certificate, seconds), NOW)).toBe(false);
   expect(isSpent(request(types, certificate, seconds + 1), NOW)).toBe(true);
+});
+
+it('a request that is being deleted is left alone', () => {
+  const old = sample('a', { creationTimestamp: ago(999 * HOUR), ...DELETING });
+  expect(isSpent(old, NOW)).toBe(false);
 });
 
 it('an approved request waits for its signer for ever', () => {

@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { isDeleting } from '@outtree/controller-framework';
 import type { CertificateSigningRequest } from '@outtree/controller-framework/kinds';
 import { fromBase64 } from '../base64.js';
 import { NODE_CLIENT_SIGNER } from './policy.js';
@@ -32,6 +33,7 @@ export function awaitsCertificate(request: CertificateSigningRequest): boolean {
 
 /** A request goes an hour after its answer, a day after it got none, or with its certificate. */
 export function isSpent(request: CertificateSigningRequest, now: number): boolean {
+  if (isDeleting(request)) return false;
   const { conditions = [], certificate } = request.status;
   // Stryker disable next-line StringLiteral: any text that is no date gives NaN
   const isOlder = (ms: number, time = ''): boolean => Date.parse(time) + ms < now;
