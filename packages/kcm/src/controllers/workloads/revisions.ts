@@ -1,22 +1,16 @@
 import {
-  claimChildren,
-  type Client,
   controlledBy,
-  isAlreadyExists,
-  isNamespaceGone,
-  type Kind,
-  messageOf,
+  type Draft,
+  type ObjectName,
   RawJson,
-  ReconcileError,
-  type Store,
   stringifyJson,
   stringifyLikeGo,
 } from '@outtree/controller-framework';
-import {
+import type {
   ControllerRevision,
-  type DaemonSet,
-  type PodTemplateSpec,
-  type StatefulSet,
+  DaemonSet,
+  PodTemplateSpec,
+  StatefulSet,
 } from '@outtree/controller-framework/kinds';
 import { olderFirst } from '../../common/family.js';
 import { revisionHash } from './hash.js';
@@ -26,7 +20,7 @@ export const REVISION_LABEL = 'controller-revision-hash';
 
 const MAX_PREFIX_LENGTH = 223;
 
-type Revised = DaemonSet | StatefulSet;
+export type Revised = DaemonSet | StatefulSet;
 
 /** The `data` of a revision, in upstream's bytes: it compares them, and restarts pods if they differ. */
 export function revisionData(template: PodTemplateSpec): string {
@@ -63,24 +57,11 @@ export function templateIn(revision: ControllerRevision): PodTemplateSpec {
   return data?.spec?.template ?? {};
 }
 
-/** The owner's revisions, lowest number first. */
-export async function claimRevisions(
-  client: Client,
-  revisions: Store<ControllerRevision>,
-  ownerKind: Kind,
-  owner: Revised,
-): Promise<ControllerRevision[]> {
-  const { selector } = owner.spec;
-  const owned = await claimChildren(client, { owner, ownerKind, children: revisions, selector });
-  return owned.sort((a, b) => a.revision - b.revision || olderFirst(a, b));
+export function lowestFirst(a: ControllerRevision, b: ControllerRevision): number {
+  return a.revision - b.revision || olderFirst(a, b);
 }
 
-interface Recorded {
-  readonly revision: ControllerRevision;
-  readonly collisionCount: number | undefined;
-}
-
-interface Recording {
+export interface Recording {
   readonly owner: Revised;
   /** The revision that already holds the owner's template. */
   readonly match: ControllerRevision | undefined;
@@ -89,40 +70,20 @@ interface Recording {
   readonly hashLabel: string;
 }
 
-/** Makes a revision of the owner's template the newest one, by renumbering or by creating it. */
-export async function recordRevision(
-  client: Client,
-  revisions: Store<ControllerRevision>,
-  { owner, match, number, hashLabel }: Recording,
-): Promise<Recorded> {
-  let { collisionCount } = owner.status;
-  if (match && match.revision >= number) return { revision: match, collisionCount };
-  if (match) {
-    // An update would send `data` in other bytes, and it is immutable.
-    const revision = await client.patch(ControllerRevision, match, { revision: number });
-    return { revision, collisionCount };
-  }
-  const { namespace, annotations } = owner.metadata;
+/** A revision of the owner's template. Each count of collisions gives it another name. */
+export function draftRevision(
+  { owner, number, hashLabel }: Recording,
+  collisionCount: number | undefined,
+): Draft<ControllerRevision> & { readonly metadata: ObjectName } {
+  const { namespace, name, annotations } = owner.metadata;
   const data = wantedDataOf(owner);
-  for (; ; collisionCount = (collisionCount ?? 0) + 1) {
-    const hash = revisionHash(data, collisionCount);
-    const name = { namespace, name: `${owner.metadata.name.slice(0, MAX_PREFIX_LENGTH)}-${hash}` };
-    let namesake = revisions.get(name);
-    if (!namesake) {
-      const labels = { ...owner.spec.template.metadata?.labels, [hashLabel]: hash };
-      const metadata = { ...name, labels, annotations, ownerReferences: [controlledBy(owner)] };
-      const created = await client
-        .create(ControllerRevision, { metadata, revision: number, data: new RawJson(data) })
-        .catch((cause: unknown) => {
-          if (isAlreadyExists(cause)) return undefined;
-          if (isNamespaceGone(cause)) throw cause;
-          const message = `Cannot create ControllerRevision ${name.name}: ${messageOf(cause)}`;
-          throw new ReconcileError('FailedCreate', message, { cause });
-        });
-      if (created) return { revision: created, collisionCount };
-      namesake = await client.get(ControllerRevision, name);
-    }
-    if (!namesake) throw new Error(`ControllerRevision ${name.name} was deleted just now`);
-    if (dataOf(namesake) === data) return { revision: namesake, collisionCount };
-  }
+  const hash = revisionHash(data, collisionCount);
+  const metadata = {
+    namespace,
+    name: `${name.slice(0, MAX_PREFIX_LENGTH)}-${hash}`,
+    labels: { ...owner.spec.template.metadata?.labels, [hashLabel]: hash },
+    annotations,
+    ownerReferences: [controlledBy(owner)],
+  };
+  return { metadata, revision: number, data: new RawJson(data) };
 }

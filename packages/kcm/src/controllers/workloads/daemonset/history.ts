@@ -1,15 +1,9 @@
-import { type Client, labelOf, type Store } from '@outtree/controller-framework';
-import { ControllerRevision, DaemonSet, Pod } from '@outtree/controller-framework/kinds';
+import { labelOf } from '@outtree/controller-framework';
+import type { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
-import {
-  claimRevisions,
-  dataOf,
-  recordRevision,
-  REVISION_LABEL,
-  wantedDataOf,
-} from '../revisions.js';
+import { dataOf, type Recording, REVISION_LABEL, wantedDataOf } from '../revisions.js';
 
-interface History {
+export interface History {
   /** Taken from the stored revision, whoever computed it. */
   readonly hash: string;
   readonly collisionCount: number | undefined;
@@ -19,21 +13,15 @@ interface History {
   readonly old: readonly ControllerRevision[];
 }
 
-export async function recordHistory(
-  client: Client,
-  revisions: Store<ControllerRevision>,
+/** Sorts the set's revisions, lowest number first, by whether they hold its template. */
+export function surveyHistory(
   set: DaemonSet,
-): Promise<History> {
-  const all = await claimRevisions(client, revisions, DaemonSet, set);
+  all: readonly ControllerRevision[],
+): Pick<History, 'duplicates' | 'old'> & Pick<Recording, 'match' | 'number'> {
   const matching = all.filter((revision) => dataOf(revision) === wantedDataOf(set));
   const old = all.filter((revision) => !matching.includes(revision));
-  const { revision, collisionCount } = await recordRevision(client, revisions, {
-    owner: set,
-    match: matching.at(-1),
-    number: (old.at(-1)?.revision ?? 0) + 1,
-    hashLabel: REVISION_LABEL,
-  });
-  return { hash: hashOf(revision), collisionCount, duplicates: matching.slice(0, -1), old };
+  const number = (old.at(-1)?.revision ?? 0) + 1;
+  return { match: matching.at(-1), number, duplicates: matching.slice(0, -1), old };
 }
 
 /** The duplicates, and the oldest revisions over the limit that no pod uses. */
@@ -42,8 +30,7 @@ export function beyondHistory(
   { old, duplicates }: History,
   pods: readonly PodView[],
 ): ControllerRevision[] {
-  const excess = old.length - (spec.revisionHistoryLimit ?? 10);
-  if (excess <= 0) return [...duplicates];
+  const excess = Math.max(old.length - (spec.revisionHistoryLimit ?? 10), 0);
   const inUse = new Set(pods.map((pod) => labelOf(pod, REVISION_LABEL)));
   return [
     ...duplicates,
@@ -51,21 +38,17 @@ export function beyondHistory(
   ];
 }
 
-/** Moves the pods of duplicates to the revision that stays, so that they do not count as outdated. */
-export async function relabelPods(
-  client: Client,
+/** The pods that would count as outdated, although their revision holds the present template. */
+export function podsOfDuplicates(
   { hash, duplicates }: History,
   pods: readonly PodView[],
-): Promise<boolean> {
+): PodView[] {
   const hashes = new Set<string | undefined>(
     duplicates.map(hashOf).filter((each) => each !== hash),
   );
-  const moved = pods.filter((pod) => hashes.has(labelOf(pod, REVISION_LABEL)));
-  for (const pod of moved)
-    await client.patch(Pod, pod, { metadata: { labels: { [REVISION_LABEL]: hash } } });
-  return moved.length > 0;
+  return pods.filter((pod) => hashes.has(labelOf(pod, REVISION_LABEL)));
 }
 
-function hashOf(revision: ControllerRevision): string {
+export function hashOf(revision: ControllerRevision): string {
   return labelOf(revision, REVISION_LABEL) ?? revision.metadata.name;
 }

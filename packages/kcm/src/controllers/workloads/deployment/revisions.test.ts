@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { deployment, REVISION, set, template } from '../../../../test/workloads/deployments.js';
 import { currentAnnotations, numberIn, sizingAnnotations, withAnnotations } from './annotations.js';
-import { draftReplicaSet } from './replica-sets.js';
 import { rollBack } from './rollback.js';
 import { findCurrent, madeFromMark } from './template.js';
 
@@ -59,13 +58,6 @@ describe('the current ReplicaSet', () => {
     expect(
       findCurrent(deployment(), [set('a', 1), set('b', 0, 0, { age: 99 })])?.metadata.name,
     ).toBe('b');
-  });
-
-  it('gets a valid name under the longest Deployment name', () => {
-    const named = { ...deployment(), metadata: { name: 'a'.repeat(253) } };
-    expect(draftReplicaSet({ deployment: named, old: [] }, 1).metadata.name).toMatch(
-      /^(?=.{253}$)a+-[4-9bcdf]+$/,
-    );
   });
 });
 

@@ -1,0 +1,69 @@
+import {
+  claimChildren,
+  type Client,
+  isAlreadyExists,
+  isNamespaceGone,
+  type Kind,
+  messageOf,
+  ReconcileError,
+  type Store,
+} from '@outtree/controller-framework';
+import { ControllerRevision } from '@outtree/controller-framework/kinds';
+import {
+  dataOf,
+  draftRevision,
+  lowestFirst,
+  type Recording,
+  type Revised,
+  wantedDataOf,
+} from './revisions.js';
+
+/** The owner's revisions, lowest number first. */
+export async function claimRevisions(
+  client: Client,
+  revisions: Store<ControllerRevision>,
+  ownerKind: Kind,
+  owner: Revised,
+): Promise<ControllerRevision[]> {
+  const { selector } = owner.spec;
+  const owned = await claimChildren(client, { owner, ownerKind, children: revisions, selector });
+  return owned.sort(lowestFirst);
+}
+
+interface Recorded {
+  readonly revision: ControllerRevision;
+  readonly collisionCount: number | undefined;
+}
+
+/** Makes a revision of the owner's template the newest one, by renumbering or by creating it. */
+export async function recordRevision(
+  client: Client,
+  revisions: Store<ControllerRevision>,
+  recording: Recording,
+): Promise<Recorded> {
+  const { owner, match, number } = recording;
+  let { collisionCount } = owner.status;
+  if (match && match.revision >= number) return { revision: match, collisionCount };
+  if (match) {
+    // An update would send `data` in other bytes, and it is immutable.
+    const revision = await client.patch(ControllerRevision, match, { revision: number });
+    return { revision, collisionCount };
+  }
+  for (; ; collisionCount = (collisionCount ?? 0) + 1) {
+    const draft = draftRevision(recording, collisionCount);
+    const { namespace, name } = draft.metadata;
+    let namesake = revisions.get({ namespace, name });
+    if (!namesake) {
+      const created = await client.create(ControllerRevision, draft).catch((cause: unknown) => {
+        if (isAlreadyExists(cause)) return undefined;
+        if (isNamespaceGone(cause)) throw cause;
+        const message = `Cannot create ControllerRevision ${name}: ${messageOf(cause)}`;
+        throw new ReconcileError('FailedCreate', message, { cause });
+      });
+      if (created) return { revision: created, collisionCount };
+      namesake = await client.get(ControllerRevision, { namespace, name });
+    }
+    if (!namesake) throw new Error(`ControllerRevision ${name} was deleted just now`);
+    if (dataOf(namesake) === wantedDataOf(owner)) return { revision: namesake, collisionCount };
+  }
+}
