@@ -1,12 +1,9 @@
 import {
-  controlledBy,
   type Controller,
   controllerOf,
   defineController,
-  type Draft,
   flag,
   isAlreadyExists,
-  isDeleting,
   isNamespaceGone,
   keyOf,
   messageOf,
@@ -14,30 +11,8 @@ import {
 } from '@outtree/controller-framework';
 import { PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { podsIn } from '../../views/pods.js';
-import { claimKeysOf, claimNameOf, type PodWithVolumes } from './claims.js';
-
-type NewClaim = Draft<PersistentVolumeClaim> & { readonly metadata: { readonly name: string } };
-
-/** The claims that a pod's ephemeral volumes stand for. */
-export function ephemeralClaimsOf(pod: PodWithVolumes): NewClaim[] {
-  if (isDeleting(pod)) return [];
-  return (pod.spec.volumes ?? []).flatMap((volume) => {
-    const template = volume.ephemeral?.volumeClaimTemplate;
-    if (!template) return [];
-    const metadata = {
-      name: claimNameOf(pod, volume) ?? '',
-      namespace: pod.metadata.namespace,
-      labels: template.metadata?.labels,
-      annotations: template.metadata?.annotations,
-      ownerReferences: [controlledBy(pod)],
-    };
-    return { metadata, spec: template.spec };
-  });
-}
-
-function keyIfEphemeral(pod: PodWithVolumes): string[] {
-  return pod.spec.volumes?.some(({ ephemeral }) => ephemeral) ? [keyOf(pod)] : [];
-}
+import { claimKeysOf } from './claims.js';
+import { ephemeralClaimsOf, keyIfEphemeral } from './ephemeral-claims.js';
 
 export const ephemeralVolume: Controller = defineController({
   name: 'ephemeral-volume-controller',

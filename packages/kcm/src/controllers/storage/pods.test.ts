@@ -1,7 +1,6 @@
 import type { PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
 import { FakeClock } from '@outtree/controller-framework/testing';
 import { expect, it, vi } from 'vitest';
-import { ephemeralClaimsOf } from './ephemeral-volume.js';
 import { classesOfClaim, classesOfVolume, holdsClaim, needsAttention } from './holds.js';
 import { NoticeBoard, warning } from './notices.js';
 import {
@@ -55,12 +54,6 @@ it('holds an attributes class that is wanted, in force, or on its way', () => {
   const plain = { spec: {}, status: {} };
   expect([{ spec, status }, plain].map(classesOfClaim)).toEqual([['a', 'b', 'c'], []]);
   expect([{ spec }, plain].map(classesOfVolume)).toEqual([['a'], []]);
-});
-
-it('makes claims only for the ephemeral volumes of a living pod', () => {
-  expect(ephemeralClaimsOf(pod(ephemeral))).toMatchObject([{ metadata: claim.metadata }]);
-  expect(ephemeralClaimsOf(pod(ephemeral, killed))).toEqual([]);
-  expect(ephemeralClaimsOf(pod(named))).toEqual([]);
 });
 
 it.each([

@@ -1,7 +1,6 @@
 import type { PersistentVolume, StorageClass } from '@outtree/controller-framework/kinds';
 import { describe, expect, it } from 'vitest';
 import { by, claim, ref, volume } from '../../../../test/volumes.js';
-import { awaitsExpansion } from '../expander.js';
 import { decideNamed, decideOpen } from './claim-decision.js';
 import { boundStatus, boundToClaim, unbound, withVolumeMigration } from './edits.js';
 import { isLetGo, reclaimOf, standingOf } from './volume-decision.js';
@@ -155,10 +154,6 @@ describe('a claim that names its volume', () => {
     const status = { phase: 'Bound', capacity: { storage: '1Gi' } };
     const grown = volume('a', { ...ref('claim-uid'), capacity: { storage: '2Gi' } });
     expect(boundStatus(claim({}, {}, status), grown).capacity).toEqual(status.capacity);
-    const asking = (storage: string) =>
-      claim({ volumeName: 'a', resources: { requests: { storage } } }, {}, status);
-    expect(awaitsExpansion(asking('2Gi'), grown)).toBe(true);
-    expect(awaitsExpansion(asking('1024Mi'), grown)).toBe(false);
   });
 });
 

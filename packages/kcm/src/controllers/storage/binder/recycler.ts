@@ -1,8 +1,6 @@
 import {
-  annotationOf,
   type Context,
   type Index,
-  isDeleting,
   isForbidden,
   isInvalid,
   keyOf,
@@ -16,13 +14,12 @@ import { isPodFinished, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, claimRefKey } from '../claims.js';
 import { normal, type Notice, warning } from '../notices.js';
 import { unbound } from './edits.js';
-import { RECYCLER_PREFIX, type RecyclerPods, RECYCLES, releaseOf } from './recycler-pod.js';
+import { recyclersOf, recyclingStep } from './recycler-decision.js';
+import { RECYCLER_PREFIX, type RecyclerPods } from './recycler-pod.js';
 import { standingOf } from './volume-decision.js';
 import { setPhase, type Volume } from './writes.js';
 
 const FAILED = 'VolumeFailedRecycle';
-/** A failed pod stays until it is this old, for its log and so that retries are spaced. */
-const RETRY_AFTER_MS = 60_000;
 
 export function recycledVolumeName({ metadata: { name } }: PodView): string | undefined {
   return name.startsWith(RECYCLER_PREFIX) ? name.slice(RECYCLER_PREFIX.length) : undefined;
@@ -44,10 +41,8 @@ export class Recycler {
 
   /** Removes the pod of a volume that is no longer to be emptied. */
   async cancel(volume: Volume, { client }: Context): Promise<void> {
-    for (const pod of this.#recyclers.get(volume.metadata.name)) {
-      const isOurs = annotationOf(pod, RECYCLES)?.startsWith(`${volume.metadata.uid}/`);
-      if (isOurs && !isDeleting(pod)) await client.delete(Pod, pod);
-    }
+    for (const pod of recyclersOf(volume, this.#recyclers.get(volume.metadata.name)))
+      await client.delete(Pod, pod);
   }
 
   /** Takes the next step for a released volume. */
@@ -55,19 +50,14 @@ export class Recycler {
     const { client, clock, events } = context;
     const pod = this.pods.get(this.podFor(volume).metadata);
     if (!pod) return this.#start(volume, context);
-    if (isDeleting(pod)) return [];
-    if (annotationOf(pod, RECYCLES) !== releaseOf(volume)) {
-      await client.delete(Pod, pod);
-    } else if (pod.status.phase === 'Succeeded') {
+    const step = recyclingStep(volume, pod, clock.now());
+    if (step === 'free') {
       await setPhase(client, await client.update(PersistentVolume, unbound(volume)), 'Available');
       events.normal(volume, 'VolumeRecycled', 'The volume was emptied, and can be claimed again');
-      await client.delete(Pod, pod);
-    } else if (pod.status.phase === 'Failed') {
-      if (clock.now() - Date.parse(pod.metadata.creationTimestamp) >= RETRY_AFTER_MS)
-        await client.delete(Pod, pod);
-      return fail(volume, `Pod ${keyOf(pod)} could not empty the volume; see its log`, context);
     }
-    return [];
+    if (step === 'discard' || step === 'free' || step === 'retry') await client.delete(Pod, pod);
+    if (step !== 'fail' && step !== 'retry') return [];
+    return fail(volume, `Pod ${keyOf(pod)} could not empty the volume; see its log`, context);
   }
 
   async #start(volume: Volume, context: Context): Promise<Notice[]> {
