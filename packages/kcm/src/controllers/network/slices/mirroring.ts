@@ -4,26 +4,18 @@ import {
   defineController,
   exponentialBuckets,
   flag,
-  isEquivalent,
   keyOf,
-  labelOf,
   reconcile,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
 import type { Histogram } from '../../../common/metric-types.js';
-import { withEntries } from '../../../common/string-maps.js';
 import { reportingFailure } from '../failures.js';
-import { isLeaderLock, TRIGGER_TIME } from '../members.js';
 import { COUNT_BUCKETS } from './metrics.js';
+import { isMirrored, lacksSelector, planMirror } from './mirror-plan.js';
 import { mirroredGroups } from './mirrored-groups.js';
-import { planSlices } from './packing.js';
 import { SlicePublisher } from './publisher.js';
 
 const PREFIX = 'endpoint_slice_mirroring_controller';
-const NOT_MIRRORED = {
-  [TRIGGER_TIME]: undefined,
-  'kubectl.kubernetes.io/last-applied-configuration': undefined,
-};
 
 export const endpointSliceMirroring: Controller = defineController({
   name: 'endpointslice-mirroring-controller',
@@ -58,16 +50,12 @@ export const endpointSliceMirroring: Controller = defineController({
       'Seconds that one pass took.',
       exponentialBuckets(0.001, 2, 15),
     );
-    const lacksSelector = (key: string): boolean => {
-      const service = services.get(key);
-      return service !== undefined && !service.spec.selector;
-    };
 
     return reconcile(allEndpoints)
       .named('endpoint_slice_mirroring')
       .workers(flags['mirroring-concurrent-service-endpoint-syncs'])
       .backoff({ initialMs: 1000, maxMs: 100_000 })
-      .when((_before, after) => lacksSelector(keyOf(after)))
+      .when((_before, after) => lacksSelector(services.get(keyOf(after))))
       .watches(
         services,
         keyOf,
@@ -82,7 +70,7 @@ export const endpointSliceMirroring: Controller = defineController({
         const startedAt = clock.monotonic();
         const owner = allEndpoints.get(key);
         const slices = publisher.slicesOf(key);
-        if (!owner || !lacksSelector(key) || optsOut(owner)) {
+        if (!owner || !isMirrored(owner, services.get(key))) {
           publisher.forget(key);
           return publisher.remove(client, slices);
         }
@@ -100,14 +88,7 @@ export const endpointSliceMirroring: Controller = defineController({
             `${excess} addresses are not mirrored, because a subset may have only ${capacity}; write EndpointSlices instead`,
           );
         const labels = publisher.labelsFor(owner);
-        const annotations = withEntries(owner.metadata.annotations, NOT_MIRRORED);
-        const plan = planSlices(slices, groups, {
-          ownerUid: owner.metadata.uid,
-          capacity,
-          hasRightMetadata: ({ metadata }) =>
-            isEquivalent(metadata.labels, labels) &&
-            isEquivalent(metadata.annotations, annotations),
-        });
+        const { plan, annotations } = planMirror(owner, slices, { groups, labels, capacity });
         publisher.measure(key, groups, capacity);
         await publisher
           .apply(client, plan, { owner, labels, annotate: () => annotations })
@@ -118,10 +99,3 @@ export const endpointSliceMirroring: Controller = defineController({
       });
   },
 });
-
-function optsOut(endpoints: Endpoints): boolean {
-  return (
-    labelOf(endpoints, 'endpointslice.kubernetes.io/skip-mirror') === 'true' ||
-    isLeaderLock(endpoints)
-  );
-}

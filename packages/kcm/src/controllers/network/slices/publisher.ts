@@ -1,10 +1,7 @@
 import {
   type Client,
-  controlledBy,
   isDeleting,
-  keyOf,
   type KubeObject,
-  labelOf,
   type Queue,
   type Setup,
   type Store,
@@ -12,21 +9,18 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { EndpointSlice } from '@outtree/controller-framework/kinds';
-import { withEntries } from '../../../common/string-maps.js';
 import { sumOf } from '../../../common/sum.js';
 import { type Sizes, sliceMetrics } from './metrics.js';
 import type { Group, SlicePlan } from './packing.js';
-
-const SERVICE_NAME = 'kubernetes.io/service-name';
-const MANAGED_BY = 'endpointslice.kubernetes.io/managed-by';
+import {
+  draftSlices,
+  type Publication,
+  refilled,
+  serviceKeyOf,
+  sliceLabels,
+} from './publication.js';
 
 type Slice = Whole<EndpointSlice>;
-
-interface Publication {
-  readonly owner: KubeObject;
-  readonly labels: StringMap;
-  readonly annotate: (current: StringMap | undefined) => StringMap;
-}
 
 /** Finds, writes and measures the EndpointSlices of one manager. */
 export class SlicePublisher {
@@ -45,12 +39,8 @@ export class SlicePublisher {
     this.#metrics = sliceMetrics(metrics, metricPrefix, this.#sizes);
   }
 
-  readonly #serviceKeyOf = (slice: EndpointSlice): string | undefined => {
-    const name = labelOf(slice, SERVICE_NAME);
-    return name && labelOf(slice, MANAGED_BY) === this.#manager
-      ? keyOf({ namespace: slice.metadata.namespace, name })
-      : undefined;
-  };
+  readonly #serviceKeyOf = (slice: EndpointSlice): string | undefined =>
+    serviceKeyOf(slice, this.#manager);
 
   /** For `onChange`: queues the Service that a slice belongs to, or belonged to. */
   queueOwners(
@@ -71,48 +61,19 @@ export class SlicePublisher {
       .filter((slice) => !isDeleting(slice));
   }
 
-  labelsFor(
-    { metadata }: KubeObject,
-    further: Readonly<Record<string, string | undefined>> = {},
-  ): StringMap {
-    return withEntries(metadata.labels, {
-      ...further,
-      [SERVICE_NAME]: metadata.name,
-      [MANAGED_BY]: this.#manager,
-    });
+  labelsFor(owner: KubeObject, further?: Readonly<Record<string, string | undefined>>): StringMap {
+    return sliceLabels(owner, this.#manager, further);
   }
 
   /** Deletes last, so that no endpoint is missing in between. */
-  async apply(
-    client: Client,
-    plan: SlicePlan<Slice>,
-    { owner, labels, annotate }: Publication,
-  ): Promise<void> {
-    const { namespace, name } = owner.metadata;
+  async apply(client: Client, plan: SlicePlan<Slice>, publication: Publication): Promise<void> {
     const { changes, added, removed } = this.#metrics;
-    const body = ({ addressType, endpoints, ports }: Group): Group => ({
-      addressType,
-      endpoints,
-      ports: ports.map((port) => ({ ...port, name: port.name ?? '' })),
-    });
-    for (const content of isDeleting(owner) ? [] : plan.create) {
-      const metadata = {
-        namespace,
-        generateName: `${name}-`,
-        ownerReferences: [controlledBy(owner)],
-        labels,
-        annotations: annotate(undefined),
-      };
-      await client.create(EndpointSlice, { metadata, ...body(content) });
+    for (const draft of draftSlices(plan.create, publication)) {
+      await client.create(EndpointSlice, draft);
       changes.inc({ operation: 'create' });
     }
     for (const { slice, content } of plan.update) {
-      const metadata = {
-        ...slice.metadata,
-        labels,
-        annotations: annotate(slice.metadata.annotations),
-      };
-      await client.update(EndpointSlice, { ...slice, metadata, ...body(content) });
+      await client.update(EndpointSlice, refilled(slice, content, publication));
       changes.inc({ operation: 'update' });
     }
     await this.remove(client, plan.remove);
