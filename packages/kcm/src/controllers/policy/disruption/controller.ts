@@ -17,6 +17,7 @@ import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
 import { podChanged } from '../../../common/family.js';
 import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { requeueAt } from '../../../common/requeue-at.js';
+import { KindFinder } from '../../../common/scales.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { assess, closed, needsScale } from './budget.js';
 import { Owners, type Workload } from './owners.js';
@@ -31,7 +32,7 @@ export const disruption: Controller = defineController({
   setup({ cache }) {
     const budgets = cache.of(PodDisruptionBudget);
     const allPods = podsIn(cache);
-    const owners = new Owners(cache);
+    const owners = new Owners(cache, new KindFinder());
     const budgetsOfWorkload = ({ metadata: { namespace }, spec }: Workload): string[] =>
       budgets
         .selecting({ metadata: { namespace, labels: spec.template?.metadata?.labels } }, selectorOf)

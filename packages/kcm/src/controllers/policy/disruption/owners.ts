@@ -14,7 +14,7 @@ import {
   ReplicationController,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
-import { KindFinder } from '../../../common/scales.js';
+import type { KindFinder } from '../../../common/scales.js';
 import type { PodView } from '../../../views/pods.js';
 
 export interface Workload extends KubeObject {
@@ -25,9 +25,10 @@ export interface Workload extends KubeObject {
 export class Owners {
   readonly stores: readonly Store<Workload>[];
   readonly #deployments: Store<Deployment>;
-  readonly #kinds = new KindFinder();
+  readonly #kinds: KindFinder;
 
-  constructor(cache: Cache) {
+  constructor(cache: Cache, kinds: KindFinder) {
+    this.#kinds = kinds;
     this.#deployments = cache.of(Deployment);
     const others = [cache.of(ReplicaSet), cache.of(StatefulSet), cache.of(ReplicationController)];
     this.stores = [this.#deployments, ...others] as Store<Workload>[];

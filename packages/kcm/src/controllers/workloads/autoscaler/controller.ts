@@ -20,29 +20,13 @@ import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { KindFinder, type Scale } from '../../../common/scales.js';
 import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
-import {
-  damp,
-  firstHistory,
-  type History,
-  type Moment,
-  remember,
-  settleHistory,
-} from './damping.js';
+import { firstHistory, type History, type Moment, remember, settleHistory } from './damping.js';
+import { dampedReplicas, forcedReplicas, isUntouched } from './decide.js';
 import { workMeter } from './metrics.js';
 import { PodClaims } from './pod-claims.js';
 import { Report } from './report.js';
 
 const MAX_SCALE_ATTEMPTS = 5;
-const EXPLANATIONS = {
-  ReadyForNewScale: 'No earlier recommendation holds the count back',
-  ScaleUpStabilized: 'A recent, lower recommendation holds the count down',
-  ScaleDownStabilized: 'A recent, higher recommendation holds the count up',
-  DesiredWithinRange: 'The recommendation is within the limits',
-  TooManyReplicas: 'The recommendation is above maxReplicas',
-  TooFewReplicas: 'The recommendation is below minReplicas',
-  ScaleUpLimit: 'The recommendation rises faster than is allowed',
-  ScaleDownLimit: 'The recommendation falls faster than is allowed',
-};
 
 export const horizontalPodAutoscaler: Controller = defineController({
   name: 'horizontal-pod-autoscaler-controller',
@@ -205,19 +189,8 @@ async function autoscale(
 
 async function decide(pass: Pass, moment: Moment, shell: Shell): Promise<number | undefined> {
   const { autoscaler, report } = pass;
-  const { minReplicas = 1, maxReplicas } = autoscaler.spec;
-  const { current } = moment;
-  if (current < minReplicas || current > maxReplicas) {
-    report.set({ currentMetrics: undefined });
-    if (current > 0) return Math.min(Math.max(current, minReplicas), maxReplicas);
-    report.condition(
-      'ScalingActive',
-      false,
-      'ScalingDisabled',
-      'Autoscaling is off while the target has no replicas',
-    );
-    return 0;
-  }
+  const forced = forcedReplicas(autoscaler.spec, moment.current, report);
+  if (forced !== undefined) return forced;
   const proposed = await advise(pass, shell);
   const history = shell.histories.get(keyOf(autoscaler));
   if (proposed === undefined || !history) {
@@ -227,11 +200,8 @@ async function decide(pass: Pass, moment: Moment, shell: Shell): Promise<number 
     );
     return undefined;
   }
-  const { replicas, stability, limit } = damp(autoscaler.spec, proposed, history, moment);
+  const replicas = dampedReplicas(autoscaler.spec, proposed, { history, moment }, report);
   note(shell, keyOf(autoscaler), 'recommendations', proposed, moment);
-  const range = limit ?? 'DesiredWithinRange';
-  report.condition('AbleToScale', true, stability, EXPLANATIONS[stability]);
-  report.condition('ScalingLimited', limit !== undefined, range, EXPLANATIONS[range]);
   return replicas;
 }
 
@@ -246,7 +216,6 @@ function note(
   if (history) histories.set(key, { ...history, [list]: remember(history[list], count, moment) });
 }
 
-/** A change of the target's status is no reason to give up, but another's change of its replicas is. */
 async function writeScale(
   { scale: read, context: { client } }: Pass,
   kind: Kind,
@@ -262,8 +231,7 @@ async function writeScale(
     } catch (error) {
       if (!isConflict(error) || attempt === MAX_SCALE_ATTEMPTS) throw error;
       scale = (await client.getSubresource(kind, scale.metadata, 'scale')) as Scale;
-      if (scale.metadata.uid !== read.metadata.uid || scale.spec?.replicas !== read.spec?.replicas)
-        throw error;
+      if (!isUntouched(read, scale)) throw error;
     }
   }
 }
