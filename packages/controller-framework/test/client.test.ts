@@ -1,5 +1,12 @@
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { type Client, controlledBy, discover, isConflict, mapConcurrently } from '../src/index.js';
+import {
+  type Client,
+  controlledBy,
+  discover,
+  type Discovery,
+  isConflict,
+  mapConcurrently,
+} from '../src/index.js';
 import { ConfigMap, Pod } from '../src/kinds/index.js';
 import {
   type ApiProxy,
@@ -213,4 +220,32 @@ it('discovers built-in and custom resources', async () => {
     ({ plural, preferred }) => plural === 'horizontalpodautoscalers' && preferred,
   );
   expect(autoscalers.map(({ apiVersion }) => apiVersion)).toEqual(['autoscaling/v2']);
+});
+
+describe('behind a proxy that knows no aggregated discovery', () => {
+  const answerRoots = (answer: (path: string) => Promise<unknown>) =>
+    onTestFinished(
+      proxy.intercept(async ({ url: { pathname } }) =>
+        ['/api', '/apis'].includes(pathname) ? { json: await answer(pathname) } : undefined,
+      ),
+    );
+  const lines = ({ kinds }: Discovery) =>
+    kinds.map((kind) => JSON.stringify({ ...kind, verbs: kind.verbs.toSorted() })).sort();
+
+  it('discovers the same, and names an API that does not answer', async () => {
+    const aggregated = await discover(client);
+    answerRoots((path) => cluster.client.getPath(path));
+    expect(lines(await discover(client))).toEqual(lines(aggregated));
+    onTestFinished(
+      proxy.intercept(({ url }) =>
+        url.pathname === '/apis/apps/v1' ? { status: 503 } : undefined,
+      ),
+    );
+    expect((await discover(client)).unavailable).toEqual(['apps/v1']);
+  });
+
+  it.each([{}, { items: [] }])('does not take %j for a cluster without kinds', async (reply) => {
+    answerRoots(() => Promise.resolve(reply));
+    await expect(discover(client)).rejects.toThrow('names no API');
+  });
 });

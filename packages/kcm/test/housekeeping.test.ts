@@ -10,13 +10,16 @@ import {
 import {
   ConfigMap,
   CustomResourceDefinition,
+  Lease,
   Namespace,
   Secret,
 } from '@outtree/controller-framework/kinds';
-import { waitFor } from '@outtree/controller-framework/testing';
+import { isWrite, waitFor } from '@outtree/controller-framework/testing';
 import { beforeEach, expect, it, onTestFinished } from 'vitest';
 import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
 import { cluster, proxy, startKcm, useCluster } from './cluster.js';
+
+const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
 
 useCluster();
 
@@ -34,6 +37,10 @@ const addMap = (name: string, owner?: KubeObject, place = namespace) =>
   });
 const maps = async (place = namespace) =>
   (await cluster.client.list(ConfigMap, { namespace: place })).map(({ metadata }) => metadata.name);
+const ownersOf = async (name: string) => {
+  const map = await cluster.client.get(ConfigMap, { namespace, name });
+  return map && (map.metadata.ownerReferences ?? []);
+};
 const untilWatched = (resource: string) =>
   expect
     .poll(() =>
@@ -98,16 +105,74 @@ it('orphans a dependent that the cache has yet to show', async () => {
   await untilWatched('configmaps');
   const release = proxy.holdWatches('configmaps');
   await addMap('late', owner);
+  proxy.requests.length = 0;
   await cluster.client.delete(Secret, owner, { propagationPolicy: 'Orphan' });
-  await expect
-    .poll(
-      async () =>
-        (await cluster.client.list(ConfigMap, { namespace }))[0]?.metadata.ownerReferences,
-    )
-    .toBeUndefined();
-  release();
   await expect.poll(() => cluster.client.list(Secret, { namespace })).toEqual([]);
-  expect(await maps()).toEqual(['late']);
+  release();
+  await expect.poll(() => ownersOf('late')).toEqual([]);
+  expect(
+    proxy.requests.filter(({ verb, resource }) => verb === 'list' && resource === 'configmaps'),
+  ).toEqual([]);
+});
+
+it.each(['Orphan', 'Foreground'] as const)(
+  'holds an owner under %s deletion while the API of its dependent is down',
+  async (propagationPolicy) => {
+    const owner = await addMap('owner');
+    const metadata = { namespace, name: 'dependent', ownerReferences: [controlledBy(owner)] };
+    await cluster.client.create(Lease, { metadata });
+    await run();
+    await untilWatched('leases');
+
+    // What the API server shows of an aggregated API whose backend is down.
+    const group = {
+      metadata: { name: Lease.group },
+      versions: [{ version: 'v1', freshness: 'Stale' }],
+    };
+    const groups = (await cluster.client.getPath('/apis', { accept: AGGREGATED })) as {
+      items: (typeof group)[];
+    };
+    const items = groups.items.map((each) => (each.metadata.name === Lease.group ? group : each));
+    const recover = proxy.intercept(({ url, resource }) => {
+      if (url.pathname === '/apis') return { json: { ...groups, items } };
+      return resource === 'leases' ? { status: 503 } : undefined;
+    });
+    onTestFinished(recover);
+    const rediscover = async () => {
+      const count = () => proxy.requests.filter(({ url }) => url.pathname === '/apis').length;
+      const before = count();
+      await cluster.kubectl('annotate', 'apiservice', 'v1.apps', `nudge=${before}`, '--overwrite');
+      await expect.poll(count).toBeGreaterThan(before);
+    };
+    await rediscover();
+    await rediscover();
+
+    await cluster.client.delete(ConfigMap, owner, { propagationPolicy });
+    await expect
+      .poll(() => proxy.requests.some((each) => each.name === 'dependent' && isWrite(each)))
+      .toBe(true);
+    expect(await maps()).toEqual(['owner']);
+    recover();
+    await expect.poll(maps).toEqual([]);
+    const left = await cluster.client.list(Lease, { namespace });
+    expect(left.map((lease) => lease.metadata.ownerReferences)).toEqual(
+      propagationPolicy === 'Orphan' ? [undefined] : [],
+    );
+  },
+);
+
+it('empties a namespace behind a proxy that gives only plain discovery', async () => {
+  await cluster.client.create(Secret, { metadata: { namespace, name: 'stored' } });
+  onTestFinished(
+    proxy.intercept(async ({ url: { pathname } }) =>
+      ['/api', '/apis'].includes(pathname)
+        ? { json: await cluster.client.getPath(pathname) }
+        : undefined,
+    ),
+  );
+  await run('namespace');
+  await cluster.kubectl('delete', 'namespace', namespace);
+  expect(await cluster.client.list(Secret, { namespace })).toEqual([]);
 });
 
 it('empties a namespace past a dead API, names it, and finishes once it is removed', async () => {

@@ -1,7 +1,6 @@
 import { defineKind, type Kind } from '../kinds/kind.js';
+import { readApiGroups } from './api-groups.js';
 import type { Client } from './client.js';
-
-const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
 
 export interface ServedKind extends Kind {
   readonly verbs: readonly string[];
@@ -17,42 +16,20 @@ export interface Discovery {
   readonly unavailable: readonly string[];
 }
 
-interface GroupList {
-  readonly items?: readonly {
-    readonly metadata?: { readonly name?: string };
-    /** The preferred one comes first. */
-    readonly versions?: readonly {
-      readonly version: string;
-      readonly freshness?: string;
-      readonly resources?: readonly {
-        readonly resource: string;
-        readonly responseKind?: { readonly kind: string };
-        readonly scope: string;
-        readonly verbs?: readonly string[] | null;
-        readonly subresources?: readonly { readonly subresource: string }[];
-      }[];
-    }[];
-  }[];
-}
-
-/** Asks what the API server serves, in two requests. One broken API fails neither. */
+/** Asks what the API server serves. One broken API fails no other. */
 export async function discover(client: Client): Promise<Discovery> {
-  const lists = await Promise.all(
-    ['/api', '/apis'].map((path) => client.getPath(path, { accept: AGGREGATED })),
-  );
+  const groups = await Promise.all([readApiGroups(client, '/api'), readApiGroups(client, '/apis')]);
   const kinds: ServedKind[] = [];
   const unavailable: string[] = [];
-  for (const { metadata, versions = [] } of (lists as GroupList[]).flatMap(
-    ({ items = [] }) => items,
-  )) {
+  for (const { metadata, versions = [] } of groups.flat()) {
     const seen = new Set<string>();
     for (const { version, freshness, resources = [] } of versions) {
       const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
-      if (freshness === 'Stale') unavailable.push(apiVersion);
-      for (const { resource, responseKind, scope, verbs, subresources = [] } of freshness ===
-      'Stale'
-        ? []
-        : resources) {
+      if (freshness === 'Stale') {
+        unavailable.push(apiVersion);
+        continue;
+      }
+      for (const { resource, responseKind, scope, verbs, subresources = [] } of resources) {
         if (!responseKind?.kind) continue;
         kinds.push({
           ...defineKind({

@@ -67,11 +67,16 @@ export class MetadataStores {
     return this.#open;
   }
 
-  /** Follows just these kinds from now on, and returns the resources that are new. */
-  follow(kinds: readonly ServedKind[]): string[] {
+  /**
+   * Follows just these kinds from now on, and returns the resources that are new. The objects of
+   * an API that is `unavailable` are not gone, so its stores stay as they last were.
+   */
+  follow(kinds: readonly ServedKind[], unavailable: readonly string[]): string[] {
     const wanted = new Map(kinds.map((kind) => [resourceName(kind), kind]));
     for (const [resource, open] of this.#open) {
-      if (wanted.get(resource)?.apiVersion === open.store.kind.apiVersion) continue;
+      const { apiVersion } = open.store.kind;
+      const next = wanted.get(resource);
+      if (next ? next.apiVersion === apiVersion : unavailable.includes(apiVersion)) continue;
       open.unsubscribe();
       open.close();
       this.#open.delete(resource);

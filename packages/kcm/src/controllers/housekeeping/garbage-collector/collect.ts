@@ -6,6 +6,7 @@ import {
   mapConcurrently,
   type Outcome,
   type OwnerReference,
+  RecentMap,
   removeFinalizer,
   requeueAfter,
 } from '@outtree/controller-framework';
@@ -24,11 +25,14 @@ import type { OwnerVerifier } from './owners.js';
 const DEPENDENTS_AT_ONCE = 16;
 /** For an owner that lives but is in no store, so that its deletion would go unseen. */
 const RECHECK_MS = 60_000;
+const REMEMBERED_OWNERS = 10_000;
 
 /** Does what one object needs: as an owner that is being deleted, or as a dependent. */
 export class Collector {
   /** The keys that wait for a kind of owner to be served. */
   readonly unresolved = new Set<string>();
+  /** The UIDs of owners that orphaned their dependents, of which the cache may yet show more. */
+  readonly #orphaning = new RecentMap<string, true>(REMEMBERED_OWNERS);
 
   constructor(
     private readonly graph: OwnerGraph,
@@ -47,8 +51,12 @@ export class Collector {
 
   async #collect(item: Item, context: Context): Promise<Outcome> {
     const { key, kind, object } = item;
+    const references = object.metadata.ownerReferences ?? [];
+    const binding = references.filter(({ uid }) => !this.#orphaning.get(uid));
+    if (binding.length < references.length) return void (await relink(item, binding, context));
+
     const states: OwnerState[] = [];
-    for (const reference of object.metadata.ownerReferences ?? []) {
+    for (const reference of references) {
       const state = await this.verifier.verify(this.graph, object, reference, context);
       if (!state) {
         context.log.verbose(2, 'Keeping an object whose owner cannot be looked up', {
@@ -75,11 +83,7 @@ export class Collector {
   }
 
   async #orphanDependents({ kind, object }: Item, context: Context): Promise<void> {
-    // A dependent that the cache has yet to show would be deleted once its owner is gone.
-    const places = [...this.graph.stores.all.values()].filter(
-      ({ store }) => store.kind.namespaced || !kind.namespaced,
-    );
-    await Promise.all(places.map((place) => place.catchUp(context.signal)));
+    await this.#untilAllKindsSettled(context);
     await mapConcurrently(this.#ownDependents(object), DEPENDENTS_AT_ONCE, (dependent) =>
       relink(
         dependent,
@@ -89,15 +93,20 @@ export class Collector {
         context,
       ),
     );
+    this.#orphaning.set(object.metadata.uid, true);
     await removeFinalizer(context.client, kind, object, ORPHAN);
   }
 
-  async #releaseIfUnblocked({ kind, object }: Item, { client, signal }: Context): Promise<void> {
-    await Promise.all([...this.graph.stores.all.values()].map((place) => place.settled(signal)));
+  async #releaseIfUnblocked({ kind, object }: Item, context: Context): Promise<void> {
+    await this.#untilAllKindsSettled(context);
     const blocked = this.#ownDependents(object).some((dependent) =>
       blocksOwner(dependent.object, object.metadata.uid),
     );
-    if (!blocked) await removeFinalizer(client, kind, object, FOREGROUND);
+    if (!blocked) await removeFinalizer(context.client, kind, object, FOREGROUND);
+  }
+
+  async #untilAllKindsSettled({ signal }: Context): Promise<void> {
+    await Promise.all([...this.graph.stores.all.values()].map((place) => place.settled(signal)));
   }
 
   #ownDependents(owner: KubeObject): Item[] {

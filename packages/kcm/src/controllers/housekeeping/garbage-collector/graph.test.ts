@@ -13,7 +13,7 @@ const relabelled = pod([TO_JOB], { labels: { a: 'b' } });
 function graphOf(objects: object[], kinds = KINDS) {
   const [cache, removed] = [cacheOf(...objects), []];
   const graph = new OwnerGraph(cache, (object) => removed.push(object));
-  graph.learn({ kinds });
+  graph.learn({ kinds, unavailable: [] });
   return { graph, cache, removed };
 }
 
@@ -66,7 +66,16 @@ describe('discovery', () => {
     ['a kind less', KINDS.slice(1), true],
     ['a version more', [...KINDS, served('batch/v2', 'Job', { preferred: false })], true],
   ])('tells whether %s is news', (_, kinds, news) => {
-    expect(graphOf([]).graph.learn({ kinds })).toBe(news);
+    expect(graphOf([]).graph.learn({ kinds, unavailable: [] })).toBe(news);
+  });
+
+  it.each([
+    ['keeps the objects of an API that is down', ['batch/v1'], true],
+    ['forgets those of one that is gone', ['other/v1'], false],
+  ])('%s', (_, unavailable, kept) => {
+    const { graph } = graphOf([job()]);
+    graph.learn({ kinds: KINDS.slice(0, 2), unavailable });
+    expect(graph.hasLivingOwners(child)).toBe(kept);
   });
 
   it('queues what the stores already hold, once for each kind', () => {
@@ -74,8 +83,8 @@ describe('discovery', () => {
     const queue = listingQueue();
     graph.feed(queue);
     expect(queue.added).toEqual([]);
-    graph.learn({ kinds: KINDS });
-    graph.learn({ kinds: KINDS });
+    graph.learn({ kinds: KINDS, unavailable: [] });
+    graph.learn({ kinds: KINDS, unavailable: [] });
     expect(queue.added).toEqual([`${POD} in 500`]);
   });
 

@@ -8,7 +8,6 @@ import {
   keyOf,
   type OwnerReference,
   type Queue,
-  resourceName,
 } from '@outtree/controller-framework';
 import { isEvents, kindsWith, MetadataStores } from '../served-kinds.js';
 import { awaitsDependents, orphansDependents, stateOf } from './decide.js';
@@ -56,10 +55,14 @@ export class OwnerGraph {
     const followed = kindsWith(discovery, 'delete', 'list', 'watch').filter(
       (kind) => !isEvents(kind),
     );
+    const added = this.stores.follow(followed, discovery.unavailable);
     this.#resources = new Map(
-      followed.map((kind) => [`${kind.group} ${kind.kind}`, resourceName(kind)]),
+      [...this.stores.all].map(([resource, { store }]) => [
+        `${store.kind.group} ${store.kind.kind}`,
+        resource,
+      ]),
     );
-    this.#review(this.stores.follow(followed));
+    this.#review(added);
     return !isEqual(previous, [...this.#served.keys()]);
   }
 

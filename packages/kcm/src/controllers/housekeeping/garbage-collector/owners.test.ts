@@ -18,7 +18,7 @@ const refusal = (code: number) => new ApiError(code, {});
 function verifierOf({ live = undefined, cached = [], removed = [], kinds = KINDS } = {}) {
   const verifier = new OwnerVerifier();
   const graph = new OwnerGraph(cacheOf(...cached), verifier.noteRemoval);
-  graph.learn({ kinds });
+  graph.learn({ kinds, unavailable: [] });
   removed.forEach(verifier.noteRemoval);
   return async (reference: object, dependent = pod()) => {
     const trace = [];

@@ -115,16 +115,15 @@ export const resourceQuota: Controller = defineController({
       .workers(1)
       .watches(quotas, () => DISCOVERY, changed(namesIn))
       .withKey(async (_key, { client, signal }) => {
-        const served =
+        const discovery =
           byFurtherResource.values().length > 0
-            ? kindsWith(await discover(client), 'create', 'list', 'watch', 'delete')
-            : [];
-        counted.follow(
-          served.filter(
-            (kind) =>
-              kind.namespaced && !isEvents(kind) && byFurtherResource.count(resourceName(kind)) > 0,
-          ),
+            ? await discover(client)
+            : { kinds: [], unavailable: [] };
+        const served = kindsWith(discovery, 'create', 'list', 'watch', 'delete').filter(
+          (kind) =>
+            kind.namespaced && !isEvents(kind) && byFurtherResource.count(resourceName(kind)) > 0,
         );
+        counted.follow(served, discovery.unavailable);
         await Promise.all(
           [...counted.all].map(async ([resource, open]) => {
             await open.settled(signal);
