@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { startProcess } from '@outtree/controller-framework/testing';
 import { build } from 'esbuild';
 import { expect, it, onTestFinished } from 'vitest';
 import { ourBinary } from '../src/programs.js';
@@ -57,5 +58,27 @@ it.runIf(isLinux)(
       write: false,
     });
     expect(await asFirstProcess('--eval', outputFiles[0]!.text)).toEqual({ code: 143, log: '' });
+  },
+);
+
+it.runIf(isLinux)(
+  'kcm opens no debugger for SIGUSR1, outlives SIGUSR2, and answers SIGQUIT',
+  async () => {
+    const flags = ['--master=https://127.0.0.1:1', '--secure-port=0'];
+    const kcm = startProcess('unshare', [
+      '--map-root-user',
+      '--net',
+      process.execPath,
+      ourBinary('kcm'),
+      ...flags,
+    ]);
+    onTestFinished(() => kcm.stop().then(() => undefined));
+    await kcm.waitFor('it has started', () => kcm.output().includes('"Starting"'));
+    for (const signal of ['SIGUSR1', 'SIGUSR2', 'SIGQUIT'] as const) kcm.signal(signal);
+    await kcm.waitFor('it answers', () =>
+      kcm.output().includes('"Reconciles are running" count=0'),
+    );
+    expect(await kcm.stop('SIGTERM')).toBe(0);
+    expect(kcm.output()).not.toMatch(/debugger|inspector/i);
   },
 );

@@ -20,7 +20,7 @@ export interface Issued {
 export async function issue(
   subject: string,
   issuer?: Issued,
-  { hoursLeft = 1, usage = '1.3.6.1.5.5.7.3.2' } = {},
+  { hoursLeft = 1, usage = '1.3.6.1.5.5.7.3.2', isAuthority = !issuer } = {},
 ): Promise<Issued> {
   const { publicKey, privateKey } = await webcrypto.subtle.generateKey(ALGORITHM, true, [
     'sign',
@@ -35,9 +35,9 @@ export async function issue(
     notBefore: new Date(Date.now() - 9 * HOUR_MS),
     notAfter: new Date(Date.now() + hoursLeft * HOUR_MS),
     extensions: [
-      issuer
-        ? new ExtendedKeyUsageExtension([usage])
-        : new BasicConstraintsExtension(true, undefined, true),
+      isAuthority
+        ? new BasicConstraintsExtension(true, undefined, true)
+        : new ExtendedKeyUsageExtension([usage]),
     ],
   });
   const key = KeyObject.from(privateKey).export({ type: 'pkcs8', format: 'pem' }).toString();

@@ -35,7 +35,7 @@ async function run(controller: Controller) {
   const instruments = { ...quietInstruments(), clock, log };
   const server = await loadKubeconfig(
     { flagName: 'kubeconfig', path: proxy.kubeconfigFor() },
-    clock,
+    instruments,
   );
   const connection = new Connection(server, instruments);
   const manager = new Manager({

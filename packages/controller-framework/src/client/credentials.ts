@@ -1,47 +1,62 @@
 import type { Agent } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
 
+const RELOAD_AFTER_FAILURE_MS = 2000;
+
 /** How to reach the API server. A new object means that new connections are needed. */
 export interface Channel {
   readonly tls: Pick<
     ConnectionOptions,
-    'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'
+    'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized' | 'allowPartialTrustChain'
   >;
   /** Set when a proxy lies between. */
   readonly proxyAgent?: Agent;
 }
 
+export type Headers = Readonly<Record<string, string | string[]>>;
+
 export interface Proof {
   readonly channel: Channel;
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Headers;
+}
+
+/** A value that runs out, such as a token. */
+export interface Renewed<T> {
+  current(): Promise<T>;
+  /** The server has refused this one, so the next must be fresh. */
+  reject(value: T): void;
 }
 
 /** An identity whose certificate or token can change over time. */
-export interface Credentials {
-  current(): Promise<Proof>;
-  /** The server has refused this proof, so the next must be fresh. */
-  reject(proof: Proof): void;
-}
+export type Credentials = Renewed<Proof>;
 
-/** Keeps each proof for as long as `load` says, and has callers share one load. */
-export function cachedCredentials(
+/**
+ * Keeps each value for as long as `load` says, and has callers share one load. If a load fails,
+ * as it does while files are being replaced, the last value serves until the server refuses it.
+ */
+export function renewing<T>(
   now: () => number,
-  load: () => Promise<{ proof: Proof; freshForMs: number }>,
-): Credentials {
-  let cached: { proof: Proof; staleAt: number } | undefined;
-  let loading: Promise<Proof> | undefined;
-  const reload = async (): Promise<Proof> => {
-    const { proof, freshForMs } = await load();
-    cached = { proof, staleAt: now() + freshForMs };
-    return proof;
+  load: () => Promise<{ value: T; freshForMs: number }>,
+  onFailure: (error: unknown) => void,
+): Renewed<T> {
+  let cached: { value: T; staleAt: number } | undefined;
+  let loading: Promise<T> | undefined;
+  const reload = async (): Promise<T> => {
+    const { value, freshForMs } = await load().catch((error: unknown) => {
+      if (!cached) throw error;
+      onFailure(error);
+      return { value: cached.value, freshForMs: RELOAD_AFTER_FAILURE_MS };
+    });
+    cached = { value, staleAt: now() + freshForMs };
+    return value;
   };
   return {
     current() {
-      if (cached && now() < cached.staleAt) return Promise.resolve(cached.proof);
+      if (cached && now() < cached.staleAt) return Promise.resolve(cached.value);
       return (loading ??= reload().finally(() => (loading = undefined)));
     },
-    reject(proof) {
-      if (cached?.proof === proof) cached = undefined;
+    reject(value) {
+      if (cached?.value === value) cached = undefined;
     },
   };
 }

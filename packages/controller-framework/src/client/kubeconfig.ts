@@ -1,21 +1,24 @@
-import { statSync } from 'node:fs';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
 import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { dirname, resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 // The package's index would also load its WebSocket and tar clients.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import type { User } from '@kubernetes/client-node/dist/config_types.js';
-import type { Clock } from '../support/clock.js';
 import { messageOf, UsageError } from '../support/errors.js';
-import { readYamlMapping } from '../support/yaml-file.js';
-import { cachedCredentials, type Channel, type Credentials } from './credentials.js';
-import { proxyFor } from './proxy.js';
+import type { Instruments } from '../support/instruments.js';
+import { type Channel, type Credentials, type Proof, renewing } from './credentials.js';
+import { type ExecCredential, runPlugin } from './exec-plugin.js';
+import {
+  ANONYMOUS,
+  type KubeconfigSource,
+  type KubeContext,
+  readContext,
+} from './kubeconfig-file.js';
+import { systemRoots } from './system-roots.js';
 
 const REREAD_CREDENTIALS_MS = 10_000;
-// client-node ignores the cluster's CA when there is no user.
-const ANONYMOUS = { name: 'anonymous' };
 
 export interface ApiServer {
   readonly url: URL;
@@ -26,25 +29,22 @@ export interface ApiServer {
   readonly anonymous: Credentials;
 }
 
-interface KubeconfigSource {
-  /** The flag to blame in errors. */
-  readonly flagName: string;
-  /** Without a path or a server, the pod's ServiceAccount is used. */
-  readonly path?: string;
-  /** Replaces the file's server. */
-  readonly server?: string;
-}
-
 /** Reads a kubeconfig and the files that it names. Makes no connection. */
-export async function loadKubeconfig(source: KubeconfigSource, clock: Clock): Promise<ApiServer> {
+export async function loadKubeconfig(
+  source: KubeconfigSource,
+  instruments: Instruments,
+): Promise<ApiServer> {
   try {
-    const { url, config } = readCurrentContext(source);
-    const current = rereading(source, config);
-    const credentials = credentialsOf(current, clock);
-    const anonymous = credentialsOf(() => withUser(current(), ANONYMOUS), clock);
-    const { tls } = (await credentials.current()).channel;
-    createSecureContext(tls);
-    return { url, caBundle: tls.ca?.toString(), credentials, anonymous };
+    const first = readContext(source);
+    const current = rereading(source, first);
+    const credentials = credentialsOf(current, instruments);
+    const anonymous = credentialsOf(
+      () => ({ cluster: current().cluster, user: ANONYMOUS }),
+      instruments,
+    );
+    const { ca } = (await credentials.current()).channel.tls;
+    const caBundle = Buffer.isBuffer(ca) ? ca.toString() : undefined;
+    return { url: new URL(first.cluster.server), caBundle, credentials, anonymous };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const origin = source.path ?? "the pod's ServiceAccount";
@@ -52,114 +52,109 @@ export async function loadKubeconfig(source: KubeconfigSource, clock: Clock): Pr
   }
 }
 
-function readCurrentContext(source: KubeconfigSource): { url: URL; config: KubeConfig } {
-  const file = readConfig(source);
-  const cluster = file.getCurrentCluster();
-  if (!cluster) throw new Error('its current-context names no cluster');
-  const url = serverUrl(
-    source.server ? 'master' : source.flagName,
-    source.server ?? cluster.server,
-  );
-  const proxyUrl = cluster.proxyUrl ?? proxyFor(url, process.env);
-  // client-node refuses plain HTTP unless verification is off.
-  const skipTLSVerify = cluster.skipTLSVerify || url.protocol === 'http:';
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    { ...cluster, server: url.href, proxyUrl, skipTLSVerify },
-    file.getCurrentUser() ?? ANONYMOUS,
-  );
-  return { url, config };
-}
-
-function withUser(config: KubeConfig, user: User): KubeConfig {
-  const copy = new KubeConfig();
-  for (const cluster of config.clusters) copy.loadFromClusterAndUser(cluster, user);
-  return copy;
-}
-
 /** Follows the file, as kubeadm renews the certificate inside it. The server stays the first one. */
-function rereading(source: KubeconfigSource, first: KubeConfig): () => KubeConfig {
+function rereading(source: KubeconfigSource, first: KubeContext): () => KubeContext {
   const stampOf = (): number | undefined =>
     source.path ? statSync(source.path, { throwIfNoEntry: false })?.ctimeMs : undefined;
-  let [config, stamp] = [first, stampOf()];
+  let [context, stamp] = [first, stampOf()];
   return () => {
-    if (stamp === stampOf()) return config;
+    if (stamp === stampOf()) return context;
     try {
       stamp = stampOf();
-      const changed = readCurrentContext(source).config;
+      const changed = readContext(source);
       // Credentials for another server must not go to this one.
-      if (changed.clusters[0]?.server === first.clusters[0]?.server) config = changed;
+      if (changed.cluster.server === first.cluster.server) context = changed;
     } catch {
       // It is half written, and will change again.
     }
-    return config;
+    return context;
   };
 }
 
-function readConfig({ flagName, path, server }: KubeconfigSource): KubeConfig {
-  const config = new KubeConfig();
-  if (path) {
-    const content: unknown = readYamlMapping(flagName, path, 'core').document?.toJS() ?? {};
-    config.loadFromString(JSON.stringify(withTokenFiles(content as KubeconfigFile, dirname(path))));
-    config.makePathsAbsolute(dirname(resolve(path)));
-  } else if (server) {
-    config.loadFromClusterAndUser({ name: 'master', server, skipTLSVerify: false }, ANONYMOUS);
-  } else if (process.env.KUBERNETES_SERVICE_HOST) {
-    config.loadFromCluster();
-  } else {
-    throw new UsageError(`--${flagName} is needed outside a pod`);
-  }
-  return config;
-}
-
-interface KubeconfigFile {
-  readonly users?: readonly { readonly user?: { readonly tokenFile?: string } }[] | null;
-}
-
-// client-node does not know `tokenFile`, but has a provider that rereads one.
-function withTokenFiles(file: KubeconfigFile, folder: string): unknown {
-  const users = file.users?.map((entry) => {
-    if (!entry.user?.tokenFile) return entry;
-    const config = { tokenFile: resolve(folder, entry.user.tokenFile) };
-    return {
-      ...entry,
-      user: { ...entry.user, token: undefined, 'auth-provider': { name: 'tokenFile', config } },
-    };
-  });
-  return { ...file, users };
-}
-
-function serverUrl(flagName: string, server: string): URL {
-  const text = server.includes('://') ? server : `https://${server}`;
-  if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
-  throw new UsageError(`--${flagName}: the server is not an http or https URL`);
-}
-
-function credentialsOf(current: () => KubeConfig, clock: Clock): Credentials {
+function credentialsOf(current: () => KubeContext, { clock, log }: Instruments): Credentials {
   let channel: Channel | undefined;
-  return cachedCredentials(
+  let issued: { readonly context: KubeContext; readonly credential: ExecCredential } | undefined;
+
+  /** A plugin runs again only when its credential has expired or was refused. */
+  const fromPlugin = async (
+    context: KubeContext,
+    options: RequestOptions,
+  ): Promise<ExecCredential> => {
+    // As in client-go, any other credential comes first.
+    if (!context.exec || options.cert || context.user.token || context.tokenFile) return {};
+    const expiresAt = Date.parse(issued?.credential.expirationTimestamp ?? '');
+    if (issued?.context !== context || expiresAt <= clock.now()) {
+      const credential = await runPlugin(context.exec, {
+        server: context.cluster.server.replace(/\/$/, ''),
+        'tls-server-name': options.servername,
+        'insecure-skip-tls-verify': context.cluster.skipTLSVerify || undefined,
+        'certificate-authority-data': (options.ca as Buffer | undefined)?.toString('base64'),
+        'proxy-url': context.cluster.proxyUrl,
+      });
+      issued = { context, credential };
+    }
+    return issued.credential;
+  };
+
+  const load = async (): Promise<{ value: Proof; freshForMs: number }> => {
+    const context = current();
+    const options = await requestOptionsOf(context);
+    const credential = await fromPlugin(context, options);
+    const tls = {
+      ca: options.ca ?? systemRoots(process.env),
+      cert: credential.clientCertificateData ?? options.cert,
+      key: credential.clientKeyData ?? options.key,
+      servername: options.servername,
+      rejectUnauthorized: options.rejectUnauthorized ?? true,
+      // Go takes any certificate of a bundle for an anchor, also an intermediate or the server's own.
+      allowPartialTrustChain: true,
+    };
+    if (!channel || !isDeepStrictEqual(channel.tls, tls)) {
+      assertUsable(tls);
+      const agent = context.cluster.proxyUrl ? (options.agent as Agent) : undefined;
+      channel = { tls, proxyAgent: agent && Object.assign(agent, { keepAlive: true }) };
+    }
+    const token = context.tokenFile ? readToken(context.tokenFile) : credential.token;
+    const authorization = options.auth
+      ? `Basic ${Buffer.from(options.auth).toString('base64')}`
+      : token
+        ? `Bearer ${token}`
+        : (options.headers as Record<string, string>).Authorization?.trim();
+    const headers = { ...context.impersonation, ...(authorization && { authorization }) };
+    return { value: { channel, headers }, freshForMs: REREAD_CREDENTIALS_MS };
+  };
+
+  const proofs = renewing(
     () => clock.monotonic(),
-    async () => {
-      const options: RequestOptions = {};
-      const config = current();
-      await config.applyToHTTPSOptions(options);
-      const { ca, cert, key, servername, rejectUnauthorized, agent, auth } = options;
-      const tls = { ca, cert, key, servername, rejectUnauthorized: rejectUnauthorized ?? true };
-      if (!channel || !isDeepStrictEqual(channel.tls, tls)) {
-        channel = {
-          tls,
-          proxyAgent: config.getCurrentCluster()?.proxyUrl ? (agent as Agent) : undefined,
-        };
-      }
-      const headers = Object.fromEntries(
-        // A token file usually ends in a newline.
-        Object.entries(options.headers ?? {}).map(([name, value]) => [
-          name.toLowerCase(),
-          String(value).trim(),
-        ]),
-      );
-      if (auth) headers.authorization = `Basic ${Buffer.from(auth).toString('base64')}`;
-      return { proof: { channel, headers }, freshForMs: REREAD_CREDENTIALS_MS };
-    },
+    load,
+    (error) => log.error(error, 'Cannot read new credentials; keeping the last'),
   );
+  return {
+    current: () => proofs.current(),
+    reject(proof) {
+      issued = undefined;
+      proofs.reject(proof);
+    },
+  };
+}
+
+async function requestOptionsOf({ cluster, user }: KubeContext): Promise<RequestOptions> {
+  const [config, options] = [new KubeConfig(), { headers: {} }];
+  config.loadFromClusterAndUser(cluster, user);
+  await config.applyToHTTPSOptions(options);
+  return options;
+}
+
+/** A certificate may have been replaced before its key, and OpenSSL lets one of another type pass. */
+function assertUsable(tls: Channel['tls']): void {
+  createSecureContext(tls);
+  const { cert, key = '' } = tls as { cert?: string | Buffer; key?: string | Buffer };
+  if (cert && !(key && new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))))
+    throw new Error('the client certificate lacks its key');
+}
+
+function readToken(path: string): string {
+  const token = readFileSync(path, 'utf8').trim();
+  if (!token) throw new Error(`${path} is empty`);
+  return token;
 }

@@ -1,5 +1,5 @@
 import { ServiceAccount } from '../kinds/core.js';
-import { cachedCredentials, type Credentials } from './credentials.js';
+import { type Credentials, type Headers, renewing } from './credentials.js';
 import { ignoring, isAlreadyExists, isNotFound } from './errors.js';
 import { collectionPath, objectPath } from './paths.js';
 import type { Requester } from './requester.js';
@@ -40,19 +40,28 @@ export function serviceAccountCredentials(
       })
       .catch(ignoring(isAlreadyExists));
 
-  return cachedCredentials(
+  const token = renewing<Headers>(
     () => instruments.clock.monotonic(),
     async () => {
       const existing = await requestToken().catch(ignoring(isNotFound));
       if (!existing) await createAccount();
       const { spec, status } = existing ?? (await requestToken());
-      const own = (await server.credentials.current()).channel;
-      // A client certificate would win over the token.
-      const channel = own.tls.cert ? (await server.anonymous.current()).channel : own;
       return {
-        proof: { channel, headers: { authorization: `Bearer ${status.token}` } },
+        value: { authorization: `Bearer ${status.token}` },
         freshForMs: spec.expirationSeconds * 1000 * RENEW_AT_FRACTION,
       };
     },
+    (error) => instruments.log.error(error, 'Cannot renew a token; keeping the last', { name }),
   );
+
+  return {
+    // The channel is not kept with the token, which can outlive the CA that it trusts.
+    async current() {
+      const headers = await token.current();
+      const own = (await server.credentials.current()).channel;
+      // A client certificate would win over the token.
+      return { channel: own.tls.cert ? (await server.anonymous.current()).channel : own, headers };
+    },
+    reject: ({ headers }) => token.reject(headers),
+  };
 }

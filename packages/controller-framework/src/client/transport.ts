@@ -2,7 +2,7 @@ import { Agent as HttpAgent, type IncomingHttpHeaders, request as requestHttp } 
 import { constants } from 'node:http2';
 import { Agent as HttpsAgent, request as requestHttps } from 'node:https';
 import type { Readable } from 'node:stream';
-import type { Channel } from './credentials.js';
+import type { Channel, Headers } from './credentials.js';
 import { Http2Pool, type Lease } from './http2-pool.js';
 
 /** A server that says GOAWAY refuses the streams that were on their way, and has begun none. */
@@ -15,7 +15,7 @@ class RefusedStream extends Error {}
 export interface HttpRequest {
   readonly method: string;
   readonly path: string;
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Headers;
   readonly body?: string;
   /** Aborting it ends the request and the response's body. */
   readonly signal: AbortSignal;

@@ -61,7 +61,7 @@ export class Session<Shared> {
 
   async connectWith(source: Parameters<typeof loadKubeconfig>[0]): Promise<Connection> {
     const { instruments } = this.parts;
-    const connection = new Connection(await loadKubeconfig(source, instruments.clock), instruments);
+    const connection = new Connection(await loadKubeconfig(source, instruments), instruments);
     this.onExit(() => connection.close());
     return connection;
   }

@@ -26,10 +26,9 @@ export function quietInstruments(write: (line: string) => void = () => undefined
 
 /** A client with no rate limit, as the user of a kubeconfig. */
 export async function connect(kubeconfig: string): Promise<Connected> {
-  const connection = new Connection(
-    await loadKubeconfig({ flagName: 'kubeconfig', path: kubeconfig }, systemClock),
-    quietInstruments(),
-  );
+  const instruments = quietInstruments();
+  const server = await loadKubeconfig({ flagName: 'kubeconfig', path: kubeconfig }, instruments);
+  const connection = new Connection(server, instruments);
   const closed = sharedAbortController();
   return {
     client: new Client({
