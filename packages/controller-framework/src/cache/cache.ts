@@ -16,8 +16,8 @@ export interface OptionalStore<T extends KubeObject> {
 
 export interface ProjectedSelection<T, P> extends Selection {
   /**
-   * Picks the fields to keep beside the type and the metadata, and must not throw. Those who pass
-   * the same function share one store.
+   * Picks the fields to keep beside the type and the metadata. An object on which it throws is set
+   * aside. Those who pass the same function share one store.
    */
   readonly project: (object: T) => P;
 }

@@ -4,9 +4,9 @@ type Volume = NonNullable<PodSpec['volumes']>[number];
 
 /** The Secrets that a pod names outside its volumes. It runs for every pod, so it allocates little. */
 export function secretsOutsideVolumes(spec: PodSpec): string[] | undefined {
-  let names: string[] | undefined;
+  let names: Set<string> | undefined;
   const add = (name: string | undefined): void => {
-    if (name && !names?.includes(name)) (names ??= []).push(name);
+    if (name) (names ??= new Set()).add(name);
   };
   const visit = ({ env, envFrom }: Pick<Container, 'env' | 'envFrom'>): void => {
     env?.forEach(({ valueFrom }) => add(valueFrom?.secretKeyRef?.name));
@@ -16,7 +16,7 @@ export function secretsOutsideVolumes(spec: PodSpec): string[] | undefined {
   spec.containers.forEach(visit);
   spec.initContainers?.forEach(visit);
   spec.ephemeralContainers?.forEach(visit);
-  return names;
+  return names && [...names];
 }
 
 export function secretsUsedBy(pod: {

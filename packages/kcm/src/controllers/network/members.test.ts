@@ -56,3 +56,17 @@ it.each([
 ])('the ports %j and %j are the same: %s', (a, b, same) => {
   expect(portsKey(a) === portsKey(b)).toBe(same);
 });
+
+it("reads each of a pod's ports once, however many a Service names, and takes the first of a name", () => {
+  let reads = 0;
+  const ports = Array.from({ length: 2000 }, (_, number) => ({
+    get name() {
+      reads++;
+      return `p${number % 1000}`;
+    },
+    containerPort: number,
+  }));
+  const wanted = Array.from({ length: 1000 }, (_, number) => ({ targetPort: `p${number}` }));
+  const served = portsOf({ spec: { containers: [{ ports }] } }, service({ ports: wanted }));
+  expect([served.map(({ port }) => port), reads]).toEqual([[...wanted.keys()], 2000]);
+});

@@ -1,4 +1,4 @@
-import type { Service, ServicePort } from '@outtree/controller-framework/kinds';
+import type { Service } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../views/pods.js';
 
 export interface Port {
@@ -10,22 +10,25 @@ export interface Port {
 
 /** The Service's ports as this pod serves them. A name that the pod lacks is left out. */
 export function portsOf(pod: PodView, service: Service): Port[] {
-  return (service.spec.ports ?? []).flatMap((servicePort) => {
-    const { name, protocol, appProtocol } = servicePort;
-    const port = targetPort(pod, servicePort);
+  let named: ReadonlyMap<string, number> | undefined;
+  return (service.spec.ports ?? []).flatMap(({ name, protocol, appProtocol, targetPort }) => {
+    const port =
+      typeof targetPort === 'string'
+        ? (named ??= namedPorts(pod)).get(portKey({ name: targetPort, protocol }))
+        : targetPort;
     return port === undefined ? [] : [{ name, port, protocol, appProtocol }];
   });
 }
 
-function targetPort(
-  { spec }: PodView,
-  { targetPort: target, protocol }: ServicePort,
-): number | undefined {
-  if (typeof target !== 'string') return target;
+/** A map, since a pod and a Service can each have thousands. The first of a name counts. */
+function namedPorts({ spec }: PodView): Map<string, number> {
   const sidecars = spec.initContainers?.filter((each) => each.restartPolicy === 'Always') ?? [];
-  return [...spec.containers, ...sidecars]
-    .flatMap(({ ports = [] }) => ports)
-    .find((port) => port.name === target && port.protocol === protocol)?.containerPort;
+  const all = [...spec.containers, ...sidecars].flatMap(({ ports = [] }) => ports);
+  return new Map(
+    all
+      .reverse()
+      .map(({ name, protocol, containerPort }) => [portKey({ name, protocol }), containerPort]),
+  );
 }
 
 export function portKey({ name = '', port, protocol = '', appProtocol = '' }: Port): string {

@@ -27,6 +27,12 @@ it.each([
   expect(templateIn(revision)).toEqual(template);
 });
 
+it('a revision may hold a template that is nested deeper than the stack allows', () => {
+  const fields = `"metadata":${'{"a":'.repeat(8000)}1${'}'.repeat(8000)}`;
+  const template = templateIn(holding(JSON.parse(`{${fields}}`) as object));
+  expect(revisionData(template)).toBe(bytesOf(fields));
+});
+
 it('revisions are ordered by number, then age, then name', () => {
   const at = (name: string, revision: number, age: number) =>
     sample(name, { creationTimestamp: ago(age) }, { revision });

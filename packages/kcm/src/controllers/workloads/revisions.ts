@@ -51,10 +51,18 @@ function remembered(object: object, encode: () => string): string {
 
 /** The template in a revision, without the `creationTimestamp: null` that releases up to 1.33 wrote. */
 export function templateIn(revision: ControllerRevision): PodTemplateSpec {
-  const data = JSON.parse(dataOf(revision), (key, value: unknown) =>
-    key === '$patch' || (key === 'creationTimestamp' && value === null) ? undefined : value,
-  ) as { spec?: { template?: PodTemplateSpec } } | null;
-  return data?.spec?.template ?? {};
+  const data = JSON.parse(dataOf(revision)) as { spec?: { template?: PodTemplateSpec } } | null;
+  const template = data?.spec?.template ?? {};
+  // A reviver would recurse, and a template's metadata can be nested deeper than the stack allows.
+  const parts: unknown[] = [template];
+  for (const part of parts) {
+    if (typeof part !== 'object' || !part) continue;
+    const members = part as Record<string, unknown>;
+    delete members.$patch;
+    if (members.creationTimestamp === null) delete members.creationTimestamp;
+    for (const member of Object.values(members)) parts.push(member);
+  }
+  return template;
 }
 
 export function lowestFirst(a: ControllerRevision, b: ControllerRevision): number {

@@ -20,12 +20,12 @@ export async function emptyNamespace(client: Client, namespace: string): Promise
   const discovery = await discover(client);
   const errors: string[] = [];
   const content: string[] = [];
-  const finalizers: string[] = [];
+  const finalizers: (readonly string[])[] = [];
   const clear = async (kind: ServedKind): Promise<void> => {
     try {
       const left = await deleteAll(client, kind, namespace);
       if (left.length > 0) content.push(`${left.length} ${resourceName(kind)}`);
-      for (const { metadata } of left) finalizers.push(...(metadata.finalizers ?? []));
+      for (const { metadata } of left) finalizers.push(metadata.finalizers ?? []);
     } catch (error) {
       errors.push(`${resourceName(kind)} (${messageOf(error)})`);
     }
@@ -34,7 +34,7 @@ export async function emptyNamespace(client: Client, namespace: string): Promise
   const { first, rest } = kindsToEmpty(discovery);
   await Promise.all(first.map(clear));
   if (content.length + errors.length === 0) await mapConcurrently(rest, KINDS_AT_ONCE, clear);
-  const counted = [...groupBy(finalizers, String)].map(
+  const counted = [...groupBy(finalizers.flat(), String)].map(
     ([name, holders]) => `${name} on ${holders.length}`,
   );
   return { unavailableApis: discovery.unavailable, errors, content, finalizers: counted };
