@@ -4,36 +4,70 @@ import {
   keyOf,
   type Kind,
   type KubeObject,
+  type LabelSelector,
+  matchesSelector,
 } from '@outtree/controller-framework';
-import { IndexedStore } from '../../controller-framework/src/cache/indexed-store.js';
+
+type Listener = (before?: KubeObject, after?: KubeObject) => void;
 
 const typeOf = ({ apiVersion, kind }: Kind | KubeObject) => `${groupOf(apiVersion)} ${kind}`;
 
-/** A store only logs the failure of a listener, where a test would miss it. */
-const rethrowing = {
-  error(error: unknown) {
-    throw error;
-  },
-};
+function selects(
+  namespace: string | undefined,
+  selector: LabelSelector | undefined,
+  { metadata }: KubeObject,
+) {
+  return selector && metadata.namespace === namespace && matchesSelector(selector, metadata.labels);
+}
 
-/** A cache of real stores that hold these objects, with `change` in place of a watch. */
-export function cacheOf(...objects: KubeObject[]) {
-  const stores = new Map<string, IndexedStore<KubeObject>>();
-  const of = (kind: Kind) =>
-    getOrCreate(stores, typeOf(kind), () => {
-      const store = new IndexedStore(kind, rethrowing as never);
-      for (const each of objects) if (typeOf(each) === typeOf(kind)) store.put(keyOf(each), each);
-      return store;
-    });
-  const change = (before?: KubeObject, after?: KubeObject) => {
-    const object = (after ?? before)!;
-    const store = stores.get(typeOf(object))!;
-    store.announce(store.put(keyOf(object), after));
+/** As much of a `Store` as the tables need. Each query looks at every object. */
+function storeOf(kind: Kind, initial: KubeObject[]) {
+  const objects = new Map(initial.map((object) => [keyOf(object), object]));
+  const listeners = new Set<Listener>();
+  const list = () => [...objects.values()];
+  return {
+    kind,
+    list,
+    get: (key: string) => objects.get(key),
+    index: (indexer: (object: KubeObject) => string | string[] | undefined) => ({
+      get: (value: string) => list().filter((each) => [indexer(each)].flat().includes(value)),
+    }),
+    matching: (namespace: string, selector: LabelSelector) =>
+      list().filter((each) => selects(namespace, selector, each)),
+    selecting: (
+      target: KubeObject,
+      selectorOf: (object: KubeObject) => LabelSelector | undefined,
+    ) => list().filter((each) => selects(each.metadata.namespace, selectorOf(each), target)),
+    subscribe(listener: Listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    put(key: string, after?: KubeObject) {
+      const before = objects.get(key);
+      if (after) objects.set(key, after);
+      else objects.delete(key);
+      for (const listener of listeners) listener(before, after);
+    },
   };
+}
+
+/** A cache that holds these objects, with `change` in place of a watch. */
+export function cacheOf(...objects: KubeObject[]) {
+  const stores = new Map<string, ReturnType<typeof storeOf>>();
+  const of = (kind: Kind) =>
+    getOrCreate(stores, typeOf(kind), () =>
+      storeOf(
+        kind,
+        objects.filter((each) => typeOf(each) === typeOf(kind)),
+      ),
+    );
   return {
     of,
     openMetadata: (kind: Kind) => ({ store: of(kind), close: () => undefined }),
-    change,
+    change(before?: KubeObject, after?: KubeObject) {
+      const object = (after ?? before)!;
+      stores.get(typeOf(object))!.put(keyOf(object), after);
+    },
   };
 }
 

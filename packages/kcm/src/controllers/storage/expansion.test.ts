@@ -32,7 +32,7 @@ it.each([
   [{ awsElasticBlockStore: {} }, { [RESIZER]: EBS }, EBS, undefined],
 ])('the claim of %j, annotated %j, waits for %s', (source, present, resizer, annotations) => {
   const target = claim({}, present);
-  const message = expect.stringContaining(resizer);
+  const message: unknown = expect.stringContaining(resizer);
   expect(handOver(target, volume('a', source))).toEqual({
     annotations,
     notice: { type: 'normal', target, reason: 'ExternalExpanding', message },

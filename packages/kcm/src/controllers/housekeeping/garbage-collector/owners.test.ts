@@ -14,21 +14,23 @@ const unserved = KINDS.slice(0, 1);
 const unwatched = KINDS.map((kind) => ({ ...kind, verbs: ['get'] }));
 const refusal = (code: number) => new ApiError(code, {});
 
+type World = Partial<{ live: object; cached: object[]; removed: object[]; kinds: object[] }>;
+
 /** `live` answers each read. `verify` gives the state, and then each read and warning. */
-function verifierOf({ live = undefined, cached = [], removed = [], kinds = KINDS } = {}) {
+function verifierOf({ live, cached = [], removed = [], kinds = KINDS }: World = {}) {
   const verifier = new OwnerVerifier();
   const graph = new OwnerGraph(cacheOf(...cached), verifier.noteRemoval);
   graph.learn({ kinds, unavailable: [] });
   removed.forEach(verifier.noteRemoval);
   return async (reference: object, dependent = pod()) => {
-    const trace = [];
+    const trace: string[] = [];
     const get = (_kind: unknown, name: object) => {
       trace.push(keyOf(name));
       return live instanceof Error ? Promise.reject(live) : Promise.resolve(live);
     };
     const events = { warning: (_target: unknown, reason: string) => trace.push(reason) };
-    const state = await verifier.verify(graph, dependent, reference, { client: { get }, events });
-    return [state, ...trace];
+    const context = { client: { get }, events } as never;
+    return [await verifier.verify(graph, dependent, reference, context), ...trace];
   };
 }
 

@@ -37,5 +37,6 @@ it.each([
   const slice = sample('web-a', { ...right, ...metadata }, group);
   const result = planMirror(owner, [slice], { groups: [group], labels, capacity: 10 });
   expect(result.annotations).toEqual(annotations);
-  expect(['create', 'update', 'remove'].filter((verb) => result.plan[verb].length)).toEqual(writes);
+  const verbs = ['create', 'update', 'remove'] as const;
+  expect(verbs.filter((verb) => result.plan[verb].length)).toEqual(writes);
 });

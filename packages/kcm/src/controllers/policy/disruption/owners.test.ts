@@ -22,7 +22,7 @@ const earlier = { ...alone, metadata: { ...alone.metadata, uid: 'earlier' } };
 
 /** The total for one pod of each owner, and then each scale that was read. */
 async function totalOf(owners: (object | undefined)[]) {
-  const read = [];
+  const read: string[] = [];
   const scaleOf = (_context: unknown, namespace: string, { name }: { name: string }) => {
     read.push(`${namespace}/${name}`);
     return Promise.resolve({ scale: { custom, idle, alone }[name] });

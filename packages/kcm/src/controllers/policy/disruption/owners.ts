@@ -25,9 +25,9 @@ export interface Workload extends KubeObject {
 export class Owners {
   readonly stores: readonly Store<Workload>[];
   readonly #deployments: Store<Deployment>;
-  readonly #kinds: KindFinder;
+  readonly #kinds: Pick<KindFinder, 'scaleOf'>;
 
-  constructor(cache: Cache, kinds: KindFinder) {
+  constructor(cache: Cache, kinds: Pick<KindFinder, 'scaleOf'>) {
     this.#kinds = kinds;
     this.#deployments = cache.of(Deployment);
     const others = [cache.of(ReplicaSet), cache.of(StatefulSet), cache.of(ReplicationController)];

@@ -24,18 +24,19 @@ async function pass(spec: object, { scale = {}, planning = false, ...more } = {}
   const autoscaler = sample('web', {}, { spec, status: { currentMetrics: ['stale'] } });
   const { report, said } = reportOn(autoscaler);
   const [clock, measurements] = [new FakeClock(NOW), []];
-  const getPath = async (path: string) => {
+  clock.advance(1000);
+  const getPath = (path: string) => {
     const value = path.split('/').at(-1);
-    if (value === 'forbidden') throw new ApiError(403, { reason: 'Forbidden' });
-    await clock.advance(2000);
-    return { items: [{ value }] };
+    if (value === 'forbidden') return Promise.reject(new ApiError(403, { reason: 'Forbidden' }));
+    clock.advance(2000);
+    return Promise.resolve({ items: [{ value }] });
   };
   const replicas = await advise(
     {
       autoscaler,
       scale: { spec: { replicas: 4 }, status: { replicas: 4, selector: SELECTOR }, ...scale },
       report,
-      context: { client: { getPath }, clock, planning },
+      context: { client: { getPath }, clock, planning } as never,
     },
     {
       pods: cacheOf(...pods).of(Pod),

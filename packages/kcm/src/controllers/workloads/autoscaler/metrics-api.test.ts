@@ -35,7 +35,7 @@ it.each([
   ]);
 });
 
-it.each([
+it.each<[string, (api: MetricsApi) => Promise<unknown>, unknown, string?]>([
   ['pods/*', (api) => api.pods(metric, 'app=web'), new Map([['a', { value: 2000 }]]), 'app=web'],
   ['services/x%3Fy', (api) => api.object(metric, Service, 'x?y'), 2000, undefined],
   ['metrics', (api) => api.object(metric, Namespace, 'another'), 2000, undefined],

@@ -49,7 +49,7 @@ export function millisOf(quantity: string): number {
 /** The three metrics APIs, for one namespace. An answer without values is an error. */
 export class MetricsApi {
   constructor(
-    private readonly client: Client,
+    private readonly client: Pick<Client, 'getPath'>,
     private readonly namespace: string,
   ) {}
 

@@ -75,7 +75,7 @@ it.each([
     { replicas: 3, minReadySeconds: 5 },
     { [REVISION]: '3', cause: 'release', ...SIZING },
   ],
-])('the %s set, with the new size %s', (which, replicas, spec, annotations) => {
+])('the %s set, with the new size %s', (which: 'old' | 'current', replicas, spec, annotations) => {
   const sets = { current: revision(3), old: revision(2) };
   const family = { deployment: web, current: sets.current, old: [sets.old] };
   expect(wantedSet(family, sets[which], replicas)).toEqual({
