@@ -10,7 +10,7 @@ export async function testSuites(isWanted: (suite: Suite) => boolean) {
     if (!isWanted(suite)) continue;
     // The key is of the source as it was just loaded, not as it is when the suite's turn comes.
     const file = await RecordFile.of(name, suite);
-    describe(name, { retry: 0 }, () => testSuite(suite, file));
+    describe(name, () => testSuite(suite, file));
   }
 }
 

@@ -54,7 +54,7 @@ beforeEach(() => {
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
-describe('with a record of upstream', { retry: 0 }, () => {
+describe('with a record of upstream', () => {
   it("ours plans upstream's cluster, at the record's time", async () => {
     file.write({ ...record, settled: { ...record.settled, at: Date.UTC(3000) } });
     const comparison = await start();

@@ -1,16 +1,14 @@
 import {
   type Context,
   controllerKey,
-  controllerOf,
-  isDeleting,
   removeFinalizer,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Pod, ResourceClaim } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
-import { isDone, isPod } from '../pod-claims.js';
-import { afterRelease, FINALIZER, isUnused } from './reservations.js';
+import { isPod } from '../pod-claims.js';
+import { afterRelease, FINALIZER, isOver, isUnused, lastUserOf } from './reservations.js';
 
 export async function releaseClaim(
   cached: Whole<ResourceClaim>,
@@ -22,7 +20,7 @@ export async function releaseClaim(
     const known = pods.get({ namespace, name });
     // The claim's watch may be ahead of the pods', so only the API server can say that one is gone.
     const pod = known?.metadata.uid === uid ? known : await client.get(Pod, { namespace, name });
-    return pod?.metadata.uid !== uid || isDone(pod);
+    return isOver(uid, pod);
   };
   const ended = new Set<string>();
   for (const consumer of cached.status.reservedFor ?? [])
@@ -35,7 +33,7 @@ export async function releaseClaim(
     return removeFinalizer(client, ResourceClaim, claim, FINALIZER);
 
   // If the owner is gone, the garbage collector deletes the claim.
-  const owner = pods.get(controllerKey(claim, Pod) ?? '') && controllerOf(claim);
-  if (owner && !status.reservedFor?.length && !isDeleting(claim) && (await hasEnded(owner)))
+  const owner = pods.get(controllerKey(claim, Pod) ?? '') && lastUserOf(claim);
+  if (owner && (await hasEnded(owner)))
     await client.delete(ResourceClaim, claim, { ifUnchanged: true });
 }

@@ -1,6 +1,6 @@
-import { controllerKey, hasFinalizer, isDeleting, keyOf } from '@outtree/controller-framework';
+import { controllerKey, controllerOf, hasFinalizer, isDeleting, keyOf, type OwnerReference } from '@outtree/controller-framework';
 import { Pod, type ResourceClaim } from '@outtree/controller-framework/kinds';
-import { isPod } from '../pod-claims.js';
+import { isDone, isPod } from '../pod-claims.js';
 
 /** The scheduler adds it before it allocates. */
 export const FINALIZER = 'resource.kubernetes.io/delete-protection';
@@ -38,4 +38,14 @@ export function afterRelease(
 export function isUnused(claim: ResourceClaim): boolean {
   const { allocation, reservedFor } = claim.status;
   return hasFinalizer(claim, FINALIZER) && !allocation && !reservedFor?.length;
+}
+
+/** Whether the pod with this UID will never run again, given the one that has its name now. */
+export function isOver(uid: string, namesake: Parameters<typeof isDone>[0] | undefined): boolean {
+  return namesake?.metadata.uid !== uid || isDone(namesake);
+}
+
+/** The owner whose end is the claim's too. There is none while the claim is reserved or leaving. */
+export function lastUserOf(claim: ResourceClaim): OwnerReference | undefined {
+  return claim.status.reservedFor?.length || isDeleting(claim) ? undefined : controllerOf(claim);
 }
