@@ -1,22 +1,25 @@
 import type { CloudService, ListServices, Orphan } from '@outtree/cloud-provider-api';
 import { DENIED } from '../clients/optional-actions.js';
 import { deleteClassicStep, deleteNetworkStep } from '../load-balancers/existing.js';
-import { purposeOf, unusedMtuRules } from '../load-balancers/groups/node-rules.js';
+import { purposeOf } from '../load-balancers/groups/node-rules.js';
 import { findOtherUsers } from '../load-balancers/groups/other-users.js';
 import { deleteGroupStep } from '../load-balancers/groups/own-group.js';
-import { type Group, type Rule, ruleText, without } from '../load-balancers/groups/rules.js';
-import { ServiceAnnotations } from '../load-balancers/model/annotations.js';
+import { type Group, type Rule, ruleText } from '../load-balancers/groups/rules.js';
 import {
   CLASSIC_GROUP_PREFIX,
-  LOAD_BALANCER_NAME,
   loadBalancerName,
-  NETWORK_GROUP_DESCRIPTION,
-  networkGroupName,
   qualifiedName,
 } from '../load-balancers/model/names.js';
 import { deleteTargetGroupStep } from '../load-balancers/network/diff.js';
 import type { Step, Sync } from '../load-balancers/sync.js';
-import { clusterIdsIn, isAnotherControllers, SERVICE_TAG, type Tags } from '../tags.js';
+import {
+  isOrphanedGroup,
+  isUnusedTargetGroup,
+  lacksService,
+  orphanedRules,
+  serviceByGroup,
+  serviceByTags,
+} from './orphan-evidence.js';
 
 /** An orphan, and how to remove it. */
 export type Found = Orphan &
@@ -38,35 +41,11 @@ export async function findOrphans(sync: Sync, listServices: ListServices): Promi
   const balancers = await orphanedBalancers(sync, groups, liveNames);
   const gone = balancers.map(({ id }) => id);
   const others = await findOtherUsers(sync, gone, { withProbes: true });
-  const isGone = (name = ''): boolean =>
-    LOAD_BALANCER_NAME.test(name) && !liveNames.has(name) && !others.loadBalancers.has(name);
-
-  const deadGroups = groups.filter(
-    (group) =>
-      isOurs(sync, group.tags) &&
-      !others.groupIds.has(group.id) &&
-      !isWanted(sync, group, services) &&
-      (group.description === NETWORK_GROUP_DESCRIPTION ||
-        (group.name.startsWith(CLASSIC_GROUP_PREFIX) &&
-          isGone(group.name.slice(CLASSIC_GROUP_PREFIX.length)))),
-  );
+  const survey = { context: sync.cloud, services, liveNames, orphanedNames: gone, others };
+  const deadGroups = groups.filter((group) => isOrphanedGroup(group, survey));
   const deadIds = new Set(deadGroups.map(({ id }) => id));
-
-  // In a shared group, a rule may be for another cluster's Service, unless it names our orphan.
-  const rules = groups.flatMap((group) => {
-    const { cluster, config } = sync.cloud;
-    if (!config.manageNodeRules || !cluster.includes(group.tags) || deadIds.has(group.id))
-      return [];
-    const exclusive = isOurs(sync, group.tags);
-    const dead = group.rules.filter((rule) => {
-      const { purpose, owner = '' } = purposeOf(rule);
-      const ownerGone = exclusive ? isGone(owner) : gone.includes(owner);
-      if (purpose === 'client') return ownerGone;
-      if (purpose === 'health') return ownerGone && !others.probes.has(ruleText(rule));
-      return deadIds.has(rule.source);
-    });
-    const mtu = exclusive ? unusedMtuRules(without(group.rules, dead)) : [];
-    return [...dead, ...mtu].map((rule): Found => {
+  const rules = groups.flatMap((group) =>
+    orphanedRules(group, deadIds, survey).map((rule): Found => {
       const service = balancers.find(({ id }) => id === purposeOf(rule).owner)?.service;
       return {
         resource: 'inbound rule',
@@ -75,8 +54,8 @@ export async function findOrphans(sync: Sync, listServices: ListServices): Promi
         group,
         rule,
       };
-    });
-  });
+    }),
+  );
 
   return [
     ...balancers,
@@ -85,51 +64,28 @@ export async function findOrphans(sync: Sync, listServices: ListServices): Promi
     ...deadGroups.map((group) => ({
       resource: 'security group',
       id: group.id,
-      service: serviceOf(group),
+      service: serviceByGroup(group, sync.cloud.cluster),
       step: deleteGroupStep(group),
     })),
   ];
 }
 
-function isOurs({ cloud: { cluster } }: Sync, tags: Tags): boolean {
-  return (
-    cluster.owns(tags) &&
-    clusterIdsIn(tags).every((id) => id === cluster.id) &&
-    !isAnotherControllers(tags)
-  );
-}
-
-function serviceOf(group: Group | undefined): string | undefined {
-  return /\((\S+\/\S+)\)$/.exec(group?.description ?? '')?.[1];
-}
-
-function isWanted(
-  { cloud }: Sync,
-  { id, name }: Group,
-  services: readonly CloudService[],
-): boolean {
-  return (
-    id === cloud.config.elbSecurityGroup ||
-    services.some((service) => {
-      const annotations = new ServiceAnnotations(service);
-      return (
-        annotations.list('security-groups').includes(id) ||
-        annotations.list('extra-security-groups').includes(id) ||
-        name === networkGroupName(service.metadata, cloud.clusterName).name
-      );
-    })
-  );
-}
-
-/** Undefined when the tags cannot be read, which is said as a warning. */
-async function readTags(sync: Sync, id: string): Promise<Tags | undefined> {
+/** Undefined too when the tags cannot be read, which is said as a warning. */
+async function readService(sync: Sync, id: string): Promise<string | undefined> {
   const tags = await sync.account.tags.read(id, sync.signal);
-  if (tags !== DENIED) return tags;
+  if (tags !== DENIED) return serviceByTags(tags, sync.cloud.cluster);
   sync.cannotApply(
     'PermissionMissing',
     'some load balancers or target groups are left out, because telling whose they are needs the IAM action elasticloadbalancing:DescribeTags',
   );
   return undefined;
+}
+
+/** A classic load balancer's own security group vouches for it when its tags cannot be read. */
+async function readWitnessed(sync: Sync, id: string, witness: Group): Promise<string | undefined> {
+  const { cluster } = sync.cloud;
+  const tags = await sync.account.tags.read(id, sync.signal);
+  return tags === DENIED ? serviceByGroup(witness, cluster) : serviceByTags(tags, cluster);
 }
 
 async function orphanedBalancers(
@@ -145,16 +101,12 @@ async function orphanedBalancers(
     ...(await sync.read(account.network))
       .filter(({ VpcId, Type }) => VpcId === cloud.vpcId && Type === 'network')
       .map((found) => ({ key: found.LoadBalancerArn, step: deleteNetworkStep(found) })),
-  ].filter(({ step: { name } }) => LOAD_BALANCER_NAME.test(name) && !liveNames.has(name));
+  ].filter(({ step }) => lacksService(step.name, liveNames));
 
   const verdicts = candidates.map(async ({ key = '', step }): Promise<Found[]> => {
-    // A classic load balancer's own security group vouches for it when its tags cannot be read.
     const witness = groups.find(({ name }) => name === CLASSIC_GROUP_PREFIX + step.name);
-    const read = witness ? await account.tags.read(key, sync.signal) : await readTags(sync, key);
-    const [tags, service] =
-      read === DENIED ? [witness?.tags, serviceOf(witness)] : [read, read?.get(SERVICE_TAG)];
-    if (!tags || !service || !isOurs(sync, tags)) return [];
-    return [{ resource: step.resource, id: step.name, service, step }];
+    const service = await (witness ? readWitnessed(sync, key, witness) : readService(sync, key));
+    return service ? [{ resource: step.resource, id: step.name, service, step }] : [];
   });
   return (await Promise.all(verdicts)).flat();
 }
@@ -166,16 +118,12 @@ async function orphanedTargetGroups(
 ): Promise<Found[]> {
   const live = new Set(services.map(({ metadata }) => qualifiedName(metadata)));
   const candidates = (await sync.read(sync.account.targetGroups)).filter(
-    ({ VpcId, TargetGroupName, LoadBalancerArns = [] }) =>
-      VpcId === sync.cloud.vpcId &&
-      TargetGroupName?.startsWith('k8s-') &&
-      LoadBalancerArns.every((arn) => goneBalancers.includes(arn.split('/').at(-2) ?? '')),
+    (group) => group.VpcId === sync.cloud.vpcId && isUnusedTargetGroup(group, goneBalancers),
   );
   const verdicts = candidates.map(async (group): Promise<Found[]> => {
-    const tags = await readTags(sync, group.TargetGroupArn ?? '');
-    const service = tags?.get(SERVICE_TAG);
+    const service = await readService(sync, group.TargetGroupArn ?? '');
     // A Service that was recreated under its old name takes over its old target groups.
-    if (!tags || !service || !isOurs(sync, tags) || live.has(service)) return [];
+    if (!service || live.has(service)) return [];
     const step = deleteTargetGroupStep(group);
     return [{ resource: step.resource, id: step.name, service, step }];
   });

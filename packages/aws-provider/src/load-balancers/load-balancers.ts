@@ -1,5 +1,3 @@
-import type { LoadBalancerDescription } from '@aws-sdk/client-elastic-load-balancing';
-import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
 import {
   type Call,
   CloudError,
@@ -15,18 +13,13 @@ import {
 import { prepareClassic } from './classic/converge.js';
 import { findClassic, findNetwork } from './existing.js';
 import type { Goal, Prepared } from './goal.js';
-import { PREFIX, ServiceAnnotations } from './model/annotations.js';
+import { ServiceAnnotations } from './model/annotations.js';
 import { buildModel, isServed, type Model } from './model/model.js';
 import { loadBalancerName } from './model/names.js';
-import { hasAddresses, REPLACEMENT_REMEDY } from './network/addressing.js';
 import { prepareNetwork } from './network/converge.js';
+import { type Existing, fixedMismatches } from './replacement.js';
 import { emptyHistory, type History, type Resources, Sync } from './sync.js';
 import { removeLoadBalancer, teardown } from './teardown.js';
-
-interface Existing {
-  readonly classic?: LoadBalancerDescription;
-  readonly network?: LoadBalancer;
-}
 
 /** After a start or a change of Nodes every Service is synced, and lists this recent serve them all. */
 const BURST_MS = 5000;
@@ -164,30 +157,6 @@ function prepare(sync: Sync, goal: Goal<Model>, { classic, network }: Existing):
   return model.kind === 'classic'
     ? prepareClassic(sync, { ...goal, model }, classic)
     : prepareNetwork(sync, { ...goal, model }, network);
-}
-
-/** The differences that only a new load balancer can resolve. */
-function fixedMismatches(model: Model, existing: Existing): CloudWarning[] {
-  const actual = existing.classic ?? existing.network;
-  if (!actual) return [];
-  const mismatch = (reason: string, fact: string, suffix: string): CloudWarning => ({
-    reason,
-    message: `${fact}, because AWS cannot change that; restore ${PREFIX}${suffix}, or ${REPLACEMENT_REMEDY}`,
-  });
-  if (!existing[model.kind]) {
-    const kind = existing.classic ? 'a classic ELB' : 'an NLB';
-    return [mismatch('TypeNotChanged', `the load balancer is still ${kind}`, 'type')];
-  }
-  const mismatches: CloudWarning[] = [];
-  if ((actual.Scheme === 'internal') !== model.internal) {
-    const fact = `the load balancer is still ${model.internal ? 'public' : 'internal'}`;
-    mismatches.push(mismatch('SchemeNotChanged', fact, 'internal'));
-  }
-  if (model.kind === 'network' && existing.network && !hasAddresses(model, existing.network)) {
-    const suffix = model.elasticIps.length > 0 ? 'eip-allocations' : 'private-ipv4-addresses';
-    mismatches.push(mismatch('AddressesNotChanged', 'the NLB keeps its addresses', suffix));
-  }
-  return mismatches;
 }
 
 function toIngress(hostname: string | undefined): Ingress[] {

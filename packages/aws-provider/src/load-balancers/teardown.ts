@@ -8,9 +8,9 @@ import { deleteUnusedGroups } from './groups/attachment.js';
 import { diffAlone, planNodeRules, withSharedRules } from './groups/node-access.js';
 import { type NodeAccess, probedPort } from './groups/node-rules.js';
 import { findOwnGroups } from './groups/own-group.js';
+import { borrowedSources, formerSources } from './groups/ownership.js';
 import type { Group } from './groups/rules.js';
 import { ServiceAnnotations } from './model/annotations.js';
-import { isServed } from './model/model.js';
 import { loadBalancerName } from './model/names.js';
 import { readAttributes } from './network/balancer.js';
 import { deleteTargetGroupStep } from './network/diff.js';
@@ -49,7 +49,7 @@ export async function removeLoadBalancer(
   service: CloudService,
 ): Promise<{ own: Group[]; obstacles: string[] }> {
   const name = loadBalancerName(service.metadata);
-  const [classic, network, allTargetGroups] = await Promise.all([
+  const [classic, network, allTargetGroups, groups] = await Promise.all([
     findClassic(sync, name),
     findNetwork(sync, name),
     sync.read(sync.account.targetGroups),
@@ -69,7 +69,9 @@ export async function removeLoadBalancer(
   const targetGroups = await ownTargetGroups(sync, service.metadata, allTargetGroups, arn);
 
   const exists = classic !== undefined || network !== undefined;
-  const sources = await borrowedSources(sync, service, exists ? attached : undefined, ownIds);
+  const sources = exists
+    ? borrowedSources(service, attached, ownIds, groups, sync.cloud.cluster)
+    : formerSources(service, sync.cloud);
   const access: NodeAccess = {
     loadBalancer: name,
     nodeGroupIds:
@@ -95,35 +97,6 @@ export async function removeLoadBalancer(
     obstacles.push(`target group ${group.TargetGroupName ?? ''} is still in use`);
   }
   return { own, obstacles };
-}
-
-/** The groups, other than its own, from which the load balancer may have had a node rule. */
-async function borrowedSources(
-  sync: Sync,
-  service: CloudService,
-  attached: readonly string[] | undefined,
-  ownIds: readonly string[],
-): Promise<string[]> {
-  const { cluster, config } = sync.cloud;
-  const annotations = new ServiceAnnotations(service);
-  if (!attached) {
-    const isNetwork = annotations.raw('type') === 'nlb';
-    // Such a Service never had a rule from us, so one from the group that it names is someone else's.
-    if (!isServed(service) || (isNetwork && !config.managedNlbGroups)) return [];
-    // A host name in the status shows that there was a load balancer, and someone else deleted it.
-    const source =
-      annotations.list('security-groups')[0] ?? (isNetwork ? undefined : config.elbSecurityGroup);
-    return source && service.status?.loadBalancer?.ingress?.length ? [source] : [];
-  }
-  // An extra group is the source only if it has the cluster tag and no group of our own is attached.
-  const extras = annotations.list('extra-security-groups');
-  const hasOwn = attached.some((id) => ownIds.includes(id));
-  const groups = await sync.read(sync.account.groups);
-  const isTagged = (id: string): boolean =>
-    groups.some((group) => group.id === id && cluster.includes(group.tags));
-  return attached.filter(
-    (id) => !ownIds.includes(id) && (!extras.includes(id) || (!hasOwn && isTagged(id))),
-  );
 }
 
 /** Finds the node groups that lack the cluster tag. Only an instance's sole group can be one. */

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { CreateTagsCommand, DeleteTagsCommand } from '@aws-sdk/client-ec2';
 import * as classic from '@aws-sdk/client-elastic-load-balancing';
 import * as network from '@aws-sdk/client-elastic-load-balancing-v2';
@@ -8,6 +7,7 @@ import type { Group } from './groups/rules.js';
 import type { CommonModel } from './model/common.js';
 import { qualifiedName } from './model/names.js';
 import type { Step, Sync } from './sync.js';
+import { diffTags, journalOf } from './tag-diff.js';
 import { isArn } from './tag-reader.js';
 
 export interface Taggable {
@@ -25,10 +25,7 @@ export function creationTags({ cloud }: Sync, { userTags, service }: CommonModel
   return new Map([...userTags, [SERVICE_TAG, qualifiedName(service)], ...cloud.cluster.owned]);
 }
 
-/**
- * Makes existing resources follow `additional-resource-tags`. A tag is removed only if this process
- * saw it leave the annotation: any other may be someone else's.
- */
+/** Makes existing resources follow `additional-resource-tags`. */
 export async function syncUserTags(
   sync: Sync,
   { userTags: wanted }: CommonModel,
@@ -48,18 +45,13 @@ export async function syncUserTags(
     }),
   );
   const journal = found.at(-1)?.tags.get(REMOVING_TAG);
-  const dropped = new Set([
-    ...[...(previous?.keys() ?? [])].map(keyHash),
-    ...(journal?.split(' ') ?? []),
-  ]);
   if (ownGroup) {
     const { id, name, tags } = ownGroup;
     found.push({ target: { resource: 'security group', id, name }, tags });
   }
   const diffs = found.map(({ target, tags }) => ({
     target,
-    add: new Map([...wanted].filter(([key, value]) => tags.get(key) !== value)),
-    remove: [...tags.keys()].filter((key) => !wanted.has(key) && dropped.has(keyHash(key))),
+    ...diffTags(tags, wanted, previous, journal),
     // Older releases of upstream leave listeners untagged, which alone is no reason to write.
     inherited: target.resource === 'listener' && tags.size === 0,
   }));
@@ -80,7 +72,7 @@ async function beginRemoval(sync: Sync, loadBalancer: Taggable, keys: string[]):
   if (sync.call.planning) return true;
   const isKnownToWork = await removeTags(sync, loadBalancer, [`${REMOVING_TAG}-check`]);
   if (isKnownToWork) {
-    const note = addStep(loadBalancer, new Map([[REMOVING_TAG, keys.map(keyHash).join(' ')]]));
+    const note = addStep(loadBalancer, new Map([[REMOVING_TAG, journalOf(keys)]]));
     await sync.apply({ ...note, doneIf: ['TooManyTags'] });
   }
   return isKnownToWork;
@@ -92,11 +84,6 @@ async function removeTags(sync: Sync, target: Taggable, keys: string[]): Promise
   const action = step.api === 'ec2' ? 'ec2:DeleteTags' : 'elasticloadbalancing:RemoveTags';
   const feature = 'the removal of tags that have left additional-resource-tags';
   return (await sync.cloud.optional.attempt(action, feature, () => sync.apply(step))) !== DENIED;
-}
-
-/** Short enough for the hashes of 50 keys to fit one tag's value. */
-function keyHash(key: string): string {
-  return createHash('sha256').update(key).digest('base64url').slice(0, 4);
 }
 
 function addStep({ resource, name, id }: Taggable, tags: Tags): Step {

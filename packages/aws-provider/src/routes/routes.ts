@@ -19,6 +19,7 @@ import { type InstanceStore, MAX_AGE_MS } from '../instances/instance-store.js';
 import type { Instance } from '../instances/instance.js';
 import type { Locator } from '../instances/locate.js';
 import { referenceOf } from '../instances/node-reference.js';
+import { isStillUnwanted, toMachineRoute } from './machine-routes.js';
 import { findPodRouteTable } from './route-table.js';
 
 export class AwsRoutes implements Routes {
@@ -85,16 +86,10 @@ export class AwsRoutes implements Routes {
     }
   }
 
-  /** Leaves the route alone if it has been given another target, or has recovered, since `list`. */
   async delete(route: Route, call: Call): Promise<void> {
     const table = await this.#readTable(call.signal);
     const existing = routeTo(table, route.destinationCidr);
-    const [current] = existing ? toMachineRoute(existing) : [];
-    if (!existing || !current) return;
-    const sameTarget = current.target === (route.target ?? current.target);
-    if (current.blackhole || (sameTarget && !route.blackhole)) {
-      await this.#remove(table, existing, call);
-    }
+    if (existing && isStillUnwanted(route, existing)) await this.#remove(table, existing, call);
   }
 
   async #remove({ RouteTableId }: RouteTable, route: Ec2Route, call: Call): Promise<void> {
@@ -121,14 +116,6 @@ export class AwsRoutes implements Routes {
 
 function routeTo(table: RouteTable, cidr: string): Ec2Route | undefined {
   return table.Routes?.find((route) => route.DestinationCidrBlock === cidr);
-}
-
-/** Of a terminated instance, a route keeps only the network interface. */
-function toMachineRoute(route: Ec2Route): (Route & { target: string })[] {
-  const blackhole = route.State === 'blackhole';
-  const target = route.InstanceId ?? (blackhole ? route.NetworkInterfaceId : undefined);
-  if (!target || !route.DestinationCidrBlock) return [];
-  return [{ destinationCidr: route.DestinationCidrBlock, target, blackhole }];
 }
 
 function conflict({ RouteTableId = '' }: RouteTable, cidr: string): CloudError {

@@ -1,9 +1,11 @@
 import type { Step, Sync } from '../sync.js';
+import { planHandover } from './handover.js';
 import { syncNodeRules } from './node-access.js';
 import type { NodeAccess } from './node-rules.js';
 import { findOtherUsers } from './other-users.js';
-import { deleteOwnGroup, isDeletable } from './own-group.js';
-import { allTrafficFrom, type Group, without } from './rules.js';
+import { deleteOwnGroup } from './own-group.js';
+import { isDeletable } from './ownership.js';
+import { allTrafficFrom, type Group } from './rules.js';
 
 interface Attachment {
   readonly access: Omit<NodeAccess, 'wanted' | 'sources'>;
@@ -14,35 +16,17 @@ interface Attachment {
   readonly setGroups: (ids: string[]) => Pick<Step, 'api' | 'command'>;
 }
 
-const MAX_GROUPS = 5;
-
-/**
- * Gives a load balancer its security groups, and admits one of them to the Nodes. A group that is
- * leaving stays attached until its node rule is gone, so that an interrupted change can find it.
- */
+/** Gives a load balancer its security groups, and admits one of them to the Nodes. */
 export async function syncAttachment(
   sync: Sync,
   { access, attached, wanted, own, setGroups }: Attachment,
 ): Promise<void> {
-  const groups = await sync.read(sync.account.groups);
   const ownIds = own.map(({ id }) => id);
-  const isAdmitted = (source: string): boolean =>
-    groups.some(
-      ({ id, rules }) =>
-        access.nodeGroupIds.has(id) && without([allTrafficFrom(source)], rules).length === 0,
-    );
-  const isTagged = (id: string): boolean =>
-    ownIds.includes(id) ||
-    groups.some((group) => group.id === id && sync.cloud.cluster.includes(group.tags));
-  // Releases of upstream differ in whether they prefer a tagged group to the first.
-  const options = [wanted.find(isTagged), wanted[0]].filter((id) => id !== undefined);
-  const source = options.find(isAdmitted) ?? options[0] ?? '';
-
-  // Beside a working group of our own, a leaving group was an extra, and its rules are not ours.
-  const isOwnSource = ownIds.includes(source);
-  const leaving =
-    isOwnSource && isAdmitted(source) ? [] : attached.filter((id) => !wanted.includes(id));
-  const both = [...wanted, ...leaving.filter(isAdmitted)];
+  const { source, leaving, meanwhile, revokeFirst } = planHandover(
+    { attached, wanted, own: ownIds, ofNodes: access.nodeGroupIds },
+    await sync.read(sync.account.groups),
+    sync.cloud.cluster,
+  );
 
   let current = attached;
   async function attach(ids: readonly string[]): Promise<void> {
@@ -58,12 +42,12 @@ export async function syncAttachment(
     current = ids;
   }
 
-  await attach(both.length <= MAX_GROUPS ? both : wanted);
+  await attach(meanwhile);
   await syncNodeRules(
     sync,
     { ...access, wanted: [allTrafficFrom(source)], sources: [source, ...leaving] },
     ownIds,
-    { revokeFirst: isOwnSource && leaving.length > 0 },
+    { revokeFirst },
   );
   await attach(wanted);
 }
@@ -75,7 +59,9 @@ export async function deleteUnusedGroups(
   own: readonly Group[],
   keep: readonly (string | undefined)[],
 ): Promise<string[]> {
-  const unused = own.filter((group) => !keep.includes(group.id) && isDeletable(sync, group));
+  const unused = own.filter(
+    (group) => !keep.includes(group.id) && isDeletable(group, sync.cloud.cluster),
+  );
   if (unused.length === 0) return [];
   sync.refresh();
   const [others] = await Promise.all([

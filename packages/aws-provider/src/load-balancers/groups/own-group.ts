@@ -3,41 +3,24 @@ import {
   CreateTagsCommand,
   DeleteSecurityGroupCommand,
 } from '@aws-sdk/client-ec2';
-import { clusterIdsIn, isAnotherControllers, toAwsTags } from '../../tags.js';
+import { toAwsTags } from '../../tags.js';
 import type { CommonModel } from '../model/common.js';
-import {
-  classicGroupName,
-  type GroupName,
-  namePrefix,
-  NETWORK_GROUP_DESCRIPTION,
-  networkGroupName,
-  type ServiceIdentity,
-} from '../model/names.js';
+import type { GroupName, ServiceIdentity } from '../model/names.js';
 import type { Step, Sync } from '../sync.js';
 import { applyRules } from './apply-rules.js';
-import { type Group, isAllTraffic, mtuRule, portRule, without } from './rules.js';
+import { citationsOf, diffOwnGroup, ownGroupsAmong } from './ownership.js';
+import type { Group } from './rules.js';
 
-/** The groups that were made for this Service, as a load balancer of either kind. */
 export async function findOwnGroups(
   sync: Sync,
   service: ServiceIdentity,
   attached: readonly string[] = [],
 ): Promise<Group[]> {
-  const { cluster, clusterName } = sync.cloud;
-  const names = [classicGroupName(service).name, networkGroupName(service, clusterName).name];
-  // The name of an NLB's group depends on --cluster-name, which may have been changed.
-  const isRenamed = ({ id, name, description, tags }: Group): boolean =>
-    attached.includes(id) &&
-    description === NETWORK_GROUP_DESCRIPTION &&
-    name.startsWith(namePrefix(service)) &&
-    cluster.owns(tags);
-  const groups = await sync.read(sync.account.groups);
-  const own = groups.filter((group) => names.includes(group.name) || isRenamed(group));
+  const own = ownGroupsAmong(await sync.read(sync.account.groups), service, attached, sync.cloud);
   sync.sawInList(...own.map(({ name }) => name));
   return own;
 }
 
-/** Gives the load balancer's own group exactly the rules for its ports and these source ranges. */
 export async function ensureOwnGroup(
   sync: Sync,
   model: CommonModel,
@@ -57,15 +40,7 @@ export async function ensureOwnGroup(
       command: new CreateTagsCommand({ Resources: [group.id], Tags: toAwsTags(cluster.owned) }),
     });
   }
-  const wanted = ranges.flatMap((range) => [
-    ...model.ports.map(({ protocol, port }) => portRule(protocol, port, range)),
-    mtuRule(range),
-  ]);
-  await applyRules(sync, {
-    group,
-    add: without(wanted, group.rules),
-    revoke: without(group.rules, wanted),
-  });
+  await applyRules(sync, diffOwnGroup(group, model.ports, ranges));
   return group;
 }
 
@@ -92,14 +67,6 @@ async function createGroup(
   return { id: reply?.GroupId ?? name, name, description, tags, rules: [] };
 }
 
-/** False for a group that someone has since marked as shared, or as not ours. */
-export function isDeletable({ cloud: { cluster } }: Sync, { tags }: Group): boolean {
-  return (
-    !isAnotherControllers(tags) &&
-    clusterIdsIn(tags).every((id) => id === cluster.id && cluster.owns(tags))
-  );
-}
-
 export function deleteGroupStep({ id, name }: Group): Step {
   return {
     action: 'delete',
@@ -116,16 +83,8 @@ export function deleteGroupStep({ id, name }: Group): Step {
  * if the group has to stay for now.
  */
 export async function deleteOwnGroup(sync: Sync, own: Group): Promise<string | undefined> {
-  const { cluster, config } = sync.cloud;
-  const holders: string[] = [];
-  for (const group of await sync.read(sync.account.groups)) {
-    const citing = group.id === own.id ? [] : group.rules.filter(({ source }) => source === own.id);
-    const revoke = citing.filter(
-      (rule) => config.manageNodeRules && (cluster.includes(group.tags) || isAllTraffic(rule)),
-    );
-    await applyRules(sync, { group, add: [], revoke });
-    if (revoke.length < citing.length) holders.push(group.id);
-  }
+  const { changes, holders } = citationsOf(own, await sync.read(sync.account.groups), sync.cloud);
+  for (const change of changes) await applyRules(sync, change);
   if (await sync.deleteOnceFree(deleteGroupStep(own), 'DependencyViolation')) return undefined;
   return holders.length > 0
     ? `security group ${own.id} cannot be deleted; remove the rules that cite it from ${holders.join(', ')}`
