@@ -5,6 +5,7 @@ import type { Backend } from '../src/load-balancers/backends.js';
 import type { Group, Rule } from '../src/load-balancers/groups/rules.js';
 import { PREFIX } from '../src/load-balancers/model/annotations.js';
 import type { ClassicModel } from '../src/load-balancers/model/classic.js';
+import type { ModelContext } from '../src/load-balancers/model/common.js';
 import { buildModel } from '../src/load-balancers/model/model.js';
 import type { NetworkModel } from '../src/load-balancers/model/network.js';
 import type { Subnet } from '../src/load-balancers/subnets.js';
@@ -32,14 +33,18 @@ export function service(suffixes: Suffixes = {}, spec: Spec = {}): CloudService 
   };
 }
 
-export function classic(suffixes?: Suffixes, spec?: Spec, cloudConfig = ''): ClassicModel {
-  const config = parseCloudConfig({ path: '', text: cloudConfig });
-  const context = { config, cluster, clusterName: 'kubernetes' };
-  return buildModel(service(suffixes, spec), context) as ClassicModel;
+/** With these lines in the cloud config's `[Global]` section. */
+export function context(...lines: string[]): ModelContext {
+  const config = parseCloudConfig({ path: '', text: ['[Global]', ...lines].join('\n') });
+  return { config, cluster, clusterName: 'kubernetes' };
 }
 
-export function network(suffixes?: Suffixes, spec?: Spec, cloudConfig = ''): NetworkModel {
-  return classic({ type: 'nlb', ...suffixes }, spec, cloudConfig) as unknown as NetworkModel;
+export function classic(suffixes?: Suffixes, spec?: Spec, setting = ''): ClassicModel {
+  return buildModel(service(suffixes, spec), context(setting)) as ClassicModel;
+}
+
+export function network(suffixes?: Suffixes, spec?: Spec, setting = ''): NetworkModel {
+  return buildModel(service({ type: 'nlb', ...suffixes }, spec), context(setting)) as NetworkModel;
 }
 
 /** Its zone is the first letter of its ID. */

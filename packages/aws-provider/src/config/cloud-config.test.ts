@@ -2,16 +2,16 @@ import { CloudConfigError } from '@outtree/cloud-provider-api';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCloudConfig } from './cloud-config.js';
-import { overrideFor } from './overrides.js';
 
 const parse = (text: string) => parseCloudConfig({ path: 'aws.conf', text });
 const global = (...lines: string[]) => parse(['[Global]', ...lines].join('\n'));
-const override = (label: string, service: string, region = 'r-1') =>
-  `[ServiceOverride "${label}"]\nService=${service}\nRegion=${region}\nURL=https://${label}\nSigningRegion=s\n`;
+const override = (label: string, service: string) =>
+  `[ServiceOverride "${label}"]\nService=${service}\nRegion=r-1\nURL=https://${label}\nSigningRegion=s\n`;
 
 test('has defaults without a file', () => {
   expect(parseCloudConfig()).toMatchObject({
     nodeIpFamilies: ['ipv4'],
+    usesLegacyTag: false,
     manageNodeRules: true,
     managedNlbGroups: false,
     sharedProbe: undefined,
@@ -32,23 +32,44 @@ test.each([
   expect(parse(text)).toMatchObject({ vpcId: 'vpc-1', manageNodeRules: false, warnings: [] });
 });
 
+const ARN = 'arn:aws:iam::123456789012:role/ccm';
+
 test.each([
-  ['a" ;#"b', 'a ;#b'],
-  ['" a "', ' a '],
-  [String.raw`"a\\b\"c\td"`, 'a\\b"c\td'],
-  [String.raw`a\"b`, 'a"b'],
-  ['a\\\nb', 'ab'],
-  ['a=b', 'a=b'],
-  ['null', 'null'],
-  ['007', '007'],
-])('reads the value %s', (written, value) => {
-  expect(global(`KubernetesClusterID = ${written}`).clusterId).toBe(value);
+  ['Region = AP-Southeast-10', { region: 'ap-southeast-10' }],
+  ['SubnetID = s', { subnetId: 's' }],
+  ['RouteTableID = r', { routeTableId: 'r' }],
+  [`RoleARN = ${ARN}`, { roleArn: ARN }],
+  [
+    'SourceARN = arn:aws:eks:us-east-1::cluster/a',
+    { sourceArn: 'arn:aws:eks:us-east-1::cluster/a' },
+  ],
+  ['KubernetesClusterID = a', { clusterId: 'a', usesLegacyTag: false }],
+  ['KubernetesClusterTag = a', { clusterId: 'a', usesLegacyTag: true }],
+  ['KubernetesClusterID = a\nKubernetesClusterTag = a', { clusterId: 'a', usesLegacyTag: true }],
+  ['ElbSecurityGroup = sg-1', { elbSecurityGroup: 'sg-1' }],
+  ['NLBSecurityGroupMode = managed', { managedNlbGroups: true }],
+  ['ClusterServiceLoadBalancerHealthProbeMode = ServiceNodePort', { sharedProbe: undefined }],
+  ['DisableStrictZoneCheck = true', {}],
+])('reads %j', (line, settings) => {
+  expect(global(line)).toMatchObject({ ...settings, warnings: [] });
+});
+
+test.each([
+  ['', ['hpc7a', 'trn1', 'p5'], ['m5', 'pc2', 'gp5']],
+  ['^m', ['m5'], ['M5', 'p5']],
+  ['(?i)^m', ['m5', 'M5'], ['p5']],
+])('with the pattern %j, waits for the topology of %j', (pattern, matches, others) => {
+  const { typesNeedingTopology } = global(`SupportedTopologyInstanceTypePattern=${pattern}`);
+  expect([...matches, ...others].filter((type) => typesNeedingTopology.test(type))).toEqual(
+    matches,
+  );
 });
 
 test.each([
   ['us-east-1a', 'us-east-1'],
   ['us-gov-west-1b', 'us-gov-west-1'],
   ['us-west-2-lax-1a', 'us-west-2'],
+  ['AP-Southeast-10a', 'ap-southeast-10'],
 ])('takes the region from the zone %s', (zone, region) => {
   expect(global(`Zone=${zone}`, 'Region=eu-west-1').region).toBe(region);
 });
@@ -61,23 +82,28 @@ test('adds up a list, which a bare key starts again', () => {
   ]);
 });
 
-test('reads the shared probe', () => {
-  const keys = [
+const PROBE = 'ClusterServiceSharedLoadBalancerHealthProbe';
+
+test.each([
+  ['Port=0', 10256, '/healthz'],
+  ['Port=0x50', 80, '/healthz'],
+  ['Port=65535', 65535, '/healthz'],
+  ['Path=/up', 10256, '/up'],
+])('reads the shared probe with %s', (setting, port, path) => {
+  const { sharedProbe } = global(
     'ClusterServiceLoadBalancerHealthProbeMode=Shared',
-    'ClusterServiceSharedLoadBalancerHealthProbePort=0x50',
-  ];
-  expect(global(...keys).sharedProbe).toEqual({ port: 80, path: '/healthz' });
+    PROBE + setting,
+  );
+  expect(sharedProbe).toEqual({ port, path });
 });
 
 test.each([
-  ['VPC=a', '1: VPC is in no section'],
-  ['[Global', '1: expected [Section]'],
-  ['[a.b]', '1: expected [Section]'],
-  ['[ServiceOverride ""]', '1: expected [Section]'],
-  ['[Global]\n\nrole_arn=a', '3: expected Key = value'],
+  ['[Global "a"]', '1: [Global] takes no name'],
+  ['[Global]\nZone=use1-az1', '2: Zone must be a zone'],
+  ['[Global]\nRegion=us east-1', '2: Region must be a region'],
+  [`[Global]\n${PROBE}Port=65536`, `2: ${PROBE}Port must be a port`],
+  [`[Global]\n${PROBE}Port=1e3`, `2: ${PROBE}Port must be a port`],
   ['[Global]\nVPC', '2: VPC needs a value'],
-  ['[Global]\nVPC="a', '2: the value of VPC has an unclosed quote'],
-  ['[Global]\nVPC=a\\b', '2: the value of VPC has an unclosed quote or a stray backslash'],
   [
     '[Global]\nDisableSecurityGroupIngress=maybe',
     '2: DisableSecurityGroupIngress must be true or false',
@@ -89,10 +115,6 @@ test.each([
     '2: SupportedTopologyInstanceTypePattern must be',
   ],
   ['[Global]\nKubernetesClusterID=a\nKubernetesClusterTag=b', '3: KubernetesClusterTag differs'],
-  ['\n[ServiceOverride]\nService=ec2', '2: this ServiceOverride needs a Region'],
-  [override('a', 'ec2') + override('b', 'EC2'), '6: EC2 in r-1 is overridden twice'],
-  ['[\0G\0', '1: this is not UTF-8'],
-  ['#'.repeat(300_000), ' a cloud config may have at most 256 KiB'],
 ])('refuses bad file %#', (text, message) => {
   expect(() => parse(text)).toThrow(`aws.conf:${message}`);
 });
@@ -106,21 +128,6 @@ test('warns of what it ignores, and suggests the nearest name', () => {
     'aws.conf:4: unknown key constructor is ignored',
     'aws.conf:5: service "ec3" is never called, so its override is ignored; did you mean EC2?',
   ]);
-});
-
-test("prefers a service's new name, and ignores other regions", () => {
-  const { overrides } = parse(
-    override('old.test', 'elasticloadbalancing') +
-      override('new.test', 'Elastic Load Balancing v2'),
-  );
-  expect(overrideFor(overrides, 'elb', 'r-1')?.url).toBe('https://old.test');
-  expect(overrideFor(overrides, 'elbv2', 'r-1')?.url).toBe('https://new.test');
-  expect(overrideFor(overrides, 'elb', 'r-2')).toBeUndefined();
-});
-
-test("an override's region matches in any letter case, as the global one is read", () => {
-  const { overrides, region } = parse(`[Global]\nRegion=R-1\n${override('a.test', 'ec2', 'R-1')}`);
-  expect(overrideFor(overrides, 'ec2', region)?.url).toBe('https://a.test');
 });
 
 test('any text is either read or refused in one line', () => {

@@ -40,3 +40,10 @@ test('lists every address in a stable order, with the primary first', () => {
     'Hostname private.test',
   ]);
 });
+
+test.each([
+  ['ipv4', [{ type: 'ExternalDNS', address: 'public.test' }]],
+  ['ipv6', []],
+] as const)('the names that an %s Node lists', (family, addresses) => {
+  expect(nodeAddresses(toInstance({ PublicDnsName: 'public.test' }), [family])).toEqual(addresses);
+});

@@ -4,6 +4,7 @@ import { diffSubnets } from './classic/diff.js';
 import {
   discoverSubnets,
   namedSubnets,
+  noSubnetRemedy,
   type Subnet,
   type SubnetRequest,
   toSubnet,
@@ -48,6 +49,13 @@ test.each<[string, Subnet[], Partial<SubnetRequest>, string[]]>([
     { internal: true },
     ['a1'],
   ],
+  [
+    'the internal role if internal',
+    [subnet('a1', [ROLE]), subnet('a2', ['kubernetes.io/role/internal-elb'])],
+    { internal: true },
+    ['a2'],
+  ],
+  ['none without IPv4', [subnet('a1', [], { cidr: undefined }), subnet('a2')], {}, ['a2']],
   ['none in a Local Zone', [subnet('a1'), subnet('z1')], { irregularZones: new Set('z') }, ['a1']],
   [
     'the fallback',
@@ -65,19 +73,58 @@ test.each<[string, Subnet[], Partial<SubnetRequest>, string[]]>([
   expect(discoverSubnets(all, { ...defaults, ...request }).map(({ id }) => id)).toEqual(ids);
 });
 
-test("a subnet is public by its own route table, or else by the VPC's main one", () => {
-  const tables = [
-    { Associations: [{ Main: true }], Routes: [{ GatewayId: 'igw-1' }] },
-    { Associations: [{ SubnetId: 'private' }], Routes: [{ GatewayId: 'local' }] },
-  ];
-  expect(
-    ['private', 'other'].map((SubnetId) => toSubnet({ SubnetId }, tables, undefined).isPublic),
-  ).toEqual([false, true]);
+test.each([
+  ['private', false],
+  ['public', true],
+  ['peered', false],
+  ['unassociated', true],
+])(
+  "a subnet is public by its own route table, or else by the VPC's main one: %s",
+  (id, isPublic) => {
+    const [local, internet] = [{ GatewayId: 'local' }, { GatewayId: 'igw-1' }];
+    const tables = [
+      {},
+      {
+        Associations: [{ SubnetId: 'other' }, { SubnetId: 'private' }],
+        Routes: [local, { NatGatewayId: 'nat-1' }],
+      },
+      { Associations: [{ SubnetId: 'peered' }] },
+      { Associations: [{ SubnetId: 'public' }, { Main: true }], Routes: [local, internet] },
+    ];
+    expect(toSubnet({ SubnetId: id }, tables, undefined).isPublic).toBe(isPublic);
+  },
+);
+
+const ipv6 = (...states: ('associated' | 'disassociated')[]) => ({
+  Ipv6CidrBlockAssociationSet: states.map((State) => ({ Ipv6CidrBlockState: { State } })),
+});
+
+test.each([
+  [{ SubnetId: 'a1' }, { id: 'a1', isFallback: false, isPublic: false, hasIpv6: false }],
+  [{ SubnetId: 'own' }, { isFallback: true }],
+  [
+    { AvailabilityZone: 'a', AvailableIpAddressCount: 0 },
+    { zone: 'a', freeAddresses: 0 },
+  ],
+  [{ AvailableIpAddressCount: 9 }, { freeAddresses: 9 }],
+  [ipv6('disassociated'), { hasIpv6: false }],
+  [ipv6('disassociated', 'associated'), { hasIpv6: true }],
+])('reads the subnet %j', (found, expected) => {
+  expect(toSubnet(found, [], 'own')).toMatchObject(expected);
+});
+
+test.each([
+  [false, `8 free addresses and a route to an internet gateway with ${ROLE},`],
+  [true, '8 free addresses with kubernetes.io/role/internal-elb,'],
+])('says what a subnet needs, if internal is %s', (internal, needs) => {
+  expect(noSubnetRemedy(internal)).toContain(needs);
 });
 
 test('named subnets keep their order, and each must be one subnet in a zone of its own', () => {
   const all = [subnet('a1', ['Name']), subnet('a2'), subnet('b1')];
   expect(namedSubnets(all, ['b1', 'Name-value']).map(({ id }) => id)).toEqual(['b1', 'a1']);
+  expect(namedSubnets(all, ['a1', 'Name-value'])).toHaveLength(1);
+  expect(() => namedSubnets(all, ['c1'])).toThrow('"c1", which matches no subnets');
   expect(() => namedSubnets(all, ['a1', 'a2'])).toThrow('has two in a');
   expect(() => namedSubnets([...all, subnet('c1', ['Name'])], ['Name-value'])).toThrow('several');
 });

@@ -167,7 +167,11 @@ const createPolicy = (PolicyName: string, PolicyTypeName: string, key: string, v
     'create',
     'load balancer policy',
     'CreateLoadBalancerPolicy',
-    { PolicyName, PolicyTypeName, PolicyAttributes: [{ AttributeName: key, AttributeValue: value }] },
+    {
+      PolicyName,
+      PolicyTypeName,
+      PolicyAttributes: [{ AttributeName: key, AttributeValue: value }],
+    },
     { name: `a1/${PolicyName}`, after: { [key]: value }, doneIf: ['DuplicatePolicyName'] },
   );
 

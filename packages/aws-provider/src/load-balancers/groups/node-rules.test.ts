@@ -1,7 +1,22 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { cluster, group, network, type Spec, type Suffixes, tagsOf } from '../../../test/samples.js';
-import { diffNodeRules, NOBODY, type NodeAccess, type OtherUsers, probedPort, purposeOf, rulesByAddress } from './node-rules.js';
+import {
+  cluster,
+  group,
+  network,
+  type Spec,
+  type Suffixes,
+  tagsOf,
+} from '../../../test/samples.js';
+import {
+  diffNodeRules,
+  NOBODY,
+  type NodeAccess,
+  type OtherUsers,
+  probedPort,
+  purposeOf,
+  rulesByAddress,
+} from './node-rules.js';
 import {
   allTrafficFrom,
   mtuRule,
@@ -153,7 +168,10 @@ describe("the Nodes' group", () => {
     expect(changes([rule], situation)).toEqual([]);
   });
 
-  const [open, office] = [ANY, OFFICE].map((range) => [client(range), mtu(range)]) as [Rule[], Rule[]];
+  const [open, office] = [ANY, OFFICE].map((range) => [client(range), mtu(range)]) as [
+    Rule[],
+    Rule[],
+  ];
   const neighbour = client(ANY, 'a2', 'tcp', 30081);
 
   test.each<[string, Rule[], Rule[], Rule[], Rule[]]>([
@@ -162,7 +180,13 @@ describe("the Nodes' group", () => {
     ['the last clients of a range', open, [], [], open],
     ['clients of a range that others keep', [neighbour, ...open], [], [], [client(ANY)]],
     ['a change of range', open, office, office, open],
-    ['two ranges that go', [...open, client(OFFICE)], [], [], [client(ANY), client(OFFICE), mtu(ANY)]],
+    [
+      'two ranges that go',
+      [...open, client(OFFICE)],
+      [],
+      [],
+      [client(ANY), client(OFFICE), mtu(ANY)],
+    ],
     ["clients beside another's leftover", [...open, mtu(OFFICE)], [], [], open],
   ])('gains and loses MTU rules with %s', (_, rules, wanted, add, revoke) => {
     expect(changes(rules, { ...USED, wanted })).toEqual([{ add, revoke }]);

@@ -90,7 +90,13 @@ describe('a target group', () => {
 describe('targets', () => {
   const target = (Id: string, Port = 30080) => ({ Id, Port });
   const change = (action: string, request: string, side: string, Targets: { Id: string }[]) =>
-    step(action, 'targets', request, { TargetGroupArn, Targets }, { [side]: Targets.map(({ Id }) => Id) });
+    step(
+      action,
+      'targets',
+      request,
+      { TargetGroupArn, Targets },
+      { [side]: Targets.map(({ Id }) => Id) },
+    );
   const register = (...Targets: { Id: string }[]) =>
     change('create', 'RegisterTargets', 'after', Targets);
   const deregister = (...Targets: { Id: string }[]) =>
@@ -147,7 +153,9 @@ describe('a listener', () => {
     ['with TLS', STRICT, secure, shownSecure],
   ])('is created %s', (_, suffixes, settings, after) => {
     const input = { ...settings, LoadBalancerArn: 'arn:lb', Tags: [{ Key: 'k', Value: 'v' }] };
-    expect(diff(suffixes)).toEqual([step('create', 'listener', 'CreateListener', input, { after })]);
+    expect(diff(suffixes)).toEqual([
+      step('create', 'listener', 'CreateListener', input, { after }),
+    ]);
   });
 
   it.each<[string, Suffixes, Listener, number]>([
@@ -155,7 +163,12 @@ describe('a listener', () => {
     ['has an empty list of certificates', {}, { ...plain, Certificates: [] }, 0],
     ['has its certificate and policy', STRICT, secure, 0],
     ['has a policy that is no longer named', CERT, secure, 0],
-    ['has the ARN in another case', CERT, { ...secure, Certificates: certified('ARN:aws:acm:X') }, 0],
+    [
+      'has the ARN in another case',
+      CERT,
+      { ...secure, Certificates: certified('ARN:aws:acm:X') },
+      0,
+    ],
     ['has another certificate', CERT, { ...secure, Certificates: certified('arn:y') }, 1],
     ['has another policy', STRICT, { ...secure, SslPolicy: 'lax' }, 1],
     ['has another protocol', {}, { ...plain, Protocol: 'UDP' }, 1],

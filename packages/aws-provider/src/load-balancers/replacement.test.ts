@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { classic, network } from '../../test/samples.js';
+import { PREFIX } from './model/annotations.js';
+import type { Model } from './model/model.js';
+import { type Existing, fixedMismatches } from './replacement.js';
+
+const INTERNAL = { internal: 'true' };
+const EIP = { 'eip-allocations': 'eipalloc-1' };
+const PRIVATE_IP = { 'private-ipv4-addresses': '10.0.1.5' };
+
+test.each<[string, Model, Existing]>([
+  ['is missing', network(EIP), {}],
+  ['is public', classic(), { classic: { Scheme: 'internet-facing' } }],
+  ['is internal', network(INTERNAL), { network: { Scheme: 'internal' } }],
+  ['is there as both kinds', classic(), { classic: {}, network: {} }],
+])('has no reason to replace a load balancer that %s', (_, model, existing) => {
+  expect(fixedMismatches(model, existing)).toEqual([]);
+});
+
+test.each<[string, string, string, Model, Existing]>([
+  ['TypeNotChanged', 'still a classic ELB', 'type', network(INTERNAL), { classic: {} }],
+  ['TypeNotChanged', 'still an NLB', 'type', classic(), { network: {} }],
+  ['SchemeNotChanged', 'still public', 'internal', classic(INTERNAL), { classic: {} }],
+  [
+    'SchemeNotChanged',
+    'still internal',
+    'internal',
+    network(),
+    { network: { Scheme: 'internal' } },
+  ],
+  ['AddressesNotChanged', 'addresses', 'eip-allocations', network(EIP), { network: {} }],
+  [
+    'AddressesNotChanged',
+    'addresses',
+    'private-ipv4-addresses',
+    network(PRIVATE_IP),
+    { network: {} },
+  ],
+])('reports %s (%s), and names the annotation %s', (reason, fact, suffix, model, existing) => {
+  const message = expect.stringMatching(`${fact}, .* restore ${PREFIX}${suffix}, `) as unknown;
+  expect(fixedMismatches(model, existing)).toEqual([{ reason, message }]);
+});
