@@ -60,7 +60,11 @@ it.each([
   ['spec:', 'other:', 'Service web needs a spec'],
   ['name: web', 'name: web\n  namespace: 1', 'metadata.namespace must be quoted'],
   ['type: LoadBalancer', 'loadBalancerSourceRanges: a', 'spec.loadBalancerSourceRanges must be'],
-  ['type: LoadBalancer', 'loadBalancerSourceRanges: [a, 1]', 'spec.loadBalancerSourceRanges must be'],
+  [
+    'type: LoadBalancer',
+    'loadBalancerSourceRanges: [a, 1]',
+    'spec.loadBalancerSourceRanges must be',
+  ],
 ])('refuses a second Service in which %j is %j', (right, wrong, message) => {
   expect(() => read(`${SERVICE}---\n${SERVICE.replace(right, wrong)}`)).toThrow(
     `in.yaml:13: document 2: ${message}`,

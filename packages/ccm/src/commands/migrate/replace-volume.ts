@@ -14,9 +14,10 @@ import {
   Pod,
   VolumeAttachment,
 } from '@outtree/controller-framework/kinds';
-import { handleOfUniqueName, isMigratableVolume } from '@outtree/csi-migration';
+import { isMigratableVolume } from '@outtree/csi-migration';
 import { handleOf } from './conversion-target.js';
 import type { VolumeManifest } from './native.js';
+import { holdsDisk, needsClaim } from './volume-users.js';
 
 const POLL_MS = 200;
 
@@ -35,25 +36,13 @@ export function claimNameOf({ spec }: VolumeManifest): { namespace: string; name
 /** Names something in the cluster that uses the volume, or is about to. */
 export async function userOf(client: Client, volume: VolumeManifest): Promise<string | undefined> {
   const { namespace, name } = claimNameOf(volume);
-  const pod = (await client.list(Pod, { namespace })).find(
-    ({ metadata, spec, status }) =>
-      !['Succeeded', 'Failed'].includes(status.phase ?? '') &&
-      spec.volumes?.some((each) =>
-        each.ephemeral
-          ? `${metadata.name}-${each.name}` === name
-          : each.persistentVolumeClaim?.claimName === name,
-      ),
-  );
+  const pod = (await client.list(Pod, { namespace })).find((each) => needsClaim(each, name));
   if (pod) return `pod ${keyOf(pod)}`;
   const attachment = (await client.list(VolumeAttachment)).find(
     ({ spec }) => spec.source.persistentVolumeName === volume.metadata.name,
   );
   if (attachment) return `Node ${attachment.spec.nodeName}`;
-  const node = (await client.list(Node)).find(({ status }) =>
-    [...(status.volumesInUse ?? []), ...(status.volumesAttached ?? []).map((each) => each.name)]
-      .map(handleOfUniqueName)
-      .includes(handleOf(volume)),
-  );
+  const node = (await client.list(Node)).find((each) => holdsDisk(each, handleOf(volume)));
   return node && `Node ${keyOf(node)}`;
 }
 

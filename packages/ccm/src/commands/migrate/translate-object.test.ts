@@ -33,7 +33,9 @@ it.each([
   ['a bound volume', volume({ ...ZONED, claimRef: { uid: 'u' } }), ['db is bound']],
   ['an eleventh volume', pod(...Array<object>(10).fill({}), ZONED), ['at spec.volumes[10]']],
 ])('the advice for %s', (_, object, phrases) => {
-  expect(translate(object).advice).toEqual(phrases.map((text): unknown => expect.stringContaining(text)));
+  expect(translate(object).advice).toEqual(
+    phrases.map((text): unknown => expect.stringContaining(text)),
+  );
 });
 
 it("takes the kind of a list's items from the list", () => {

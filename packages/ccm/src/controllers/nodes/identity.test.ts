@@ -57,7 +57,12 @@ describe('addresses', () => {
     ['stay if the cloud gives none', '10.0.0.1', [], current],
     ['keep the hostname if the cloud gives none', undefined, [first], [first, ownName]],
     ["are narrowed to the kubelet's IP", '10.0.0.2', all, [second, external, cloudName]],
-    ['follow a pair, however spelt', 'FD00:0::1, 10.0.0.2', all, [ipv6, second, external, cloudName]],
+    [
+      'follow a pair, however spelt',
+      'FD00:0::1, 10.0.0.2',
+      all,
+      [ipv6, second, external, cloudName],
+    ],
     ['are narrowed in each type', '192.0.2.1,10.0.0.2', all, [external, second, cloudName]],
   ])('%s', (_, nodeIp, fromCloud, addresses) => {
     expect(nodeAddresses(given(nodeIp), fromCloud)).toEqual(addresses);

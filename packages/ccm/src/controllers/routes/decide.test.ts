@@ -12,11 +12,23 @@ it.each([
   ['to another Node', { nodeName: 'b' }, 'True', true, [PODS]],
   ['to a Node that is gone', { nodeName: 'c' }, 'True', true, [PODS]],
   ['to no Node', {}, 'True', true, [PODS]],
-  ["for the Node's old range", { nodeName: 'a', destinationCidr: '10.1.2.0/24' }, 'True', true, [PODS]],
+  [
+    "for the Node's old range",
+    { nodeName: 'a', destinationCidr: '10.1.2.0/24' },
+    'True',
+    true,
+    [PODS],
+  ],
   ['to a stopped machine', { nodeName: 'a', blackhole: true }, 'False', false, []],
   ['into a blackhole of a ready Node', { nodeName: 'a', blackhole: true }, 'True', true, [PODS]],
   ['for more than the cluster', { destinationCidr: '10.0.0.0/15' }, 'True', false, [PODS]],
-  ['outside the cluster', { destinationCidr: '10.2.0.0/24', blackhole: true }, 'True', false, [PODS]],
+  [
+    'outside the cluster',
+    { destinationCidr: '10.2.0.0/24', blackhole: true },
+    'True',
+    false,
+    [PODS],
+  ],
 ])('decides on a route %s', (_, traits, status, isRemoved, missing) => {
   const route = { destinationCidr: PODS, blackhole: false, ...traits };
   const conditions = [{ type: 'Ready', status }];

@@ -1,6 +1,11 @@
 import { expect, it } from 'vitest';
 import { node, service } from '../../../test/samples.js';
-import { backendsAmong, exclusionOf, mayOwnLoadBalancer, wantsLoadBalancer } from './eligibility.js';
+import {
+  backendsAmong,
+  exclusionOf,
+  mayOwnLoadBalancer,
+  wantsLoadBalancer,
+} from './eligibility.js';
 
 const DELETING = { deletionTimestamp: '1970-01-01T00:00:00Z' };
 const FINALIZER = { finalizers: ['service.kubernetes.io/load-balancer-cleanup'] };
