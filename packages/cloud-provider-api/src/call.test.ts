@@ -26,3 +26,10 @@ test('performs nothing after an abort, or when the host objects', async () => {
   await expect(createCall({ signal, onChange }).change(change, perform)).rejects.toThrow('leader');
   expect(perform).not.toHaveBeenCalled();
 });
+
+test('passes on a warning, if anyone listens', () => {
+  const [warning, onWarning] = [{ reason: 'Reason', message: 'text' }, vi.fn()];
+  createCall({ signal, onWarning }).warn(warning);
+  expect(onWarning.mock.calls).toEqual([[warning]]);
+  expect(() => createCall({ signal }).warn(warning)).not.toThrow();
+});

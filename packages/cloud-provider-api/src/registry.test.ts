@@ -18,3 +18,7 @@ test('an unknown name lists the known ones', () => {
 test('refuses two providers of one name', () => {
   expect(() => new ProviderRegistry([named('a'), named('a')])).toThrow('registered twice');
 });
+
+test('starts empty', () => {
+  expect(new ProviderRegistry().names).toEqual([]);
+});

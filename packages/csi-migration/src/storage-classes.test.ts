@@ -12,7 +12,10 @@ test.each<[Record<string, string>, object]>([
     { type: 'gp2', 'csi.storage.k8s.io/fstype': 'xfs', kmsKeyId: 'k' },
   ],
   [{ fsType: 'xfs', 'csi.storage.k8s.io/fstype': 'xfs' }, { 'csi.storage.k8s.io/fstype': 'xfs' }],
-  [{ iopsPerGB: '10' }, { iopsPerGB: '10', allowautoiopspergbincrease: 'true' }],
+  [
+    { type: 'io1', iopsPerGB: '10' },
+    { type: 'io1', iopsPerGB: '10', allowautoiopspergbincrease: 'true' },
+  ],
   [
     { iopsPerGB: '10', allowAutoIOPSPerGBIncrease: 'false' },
     { iopsPerGB: '10', allowAutoIOPSPerGBIncrease: 'false' },
@@ -64,6 +67,7 @@ test.each<[object, string]>([
   ],
   [{ parameters: { zones: ' , ' } }, 'parameters[zones]: names no zone'],
   [{ parameters: { encrypted: true } }, 'parameters[encrypted]: must be a string'],
+  [{ allowedTopologies: [{ matchLabelExpressions: [{ key: 'k' }] }] }, 'values: is required'],
   [{ allowedTopologies: {} }, 'allowedTopologies: must be a list'],
 ])('refuses %j', (fields, message) => {
   expect(() => storageClassToCsi({ provisioner, ...fields })).toThrow(message);
