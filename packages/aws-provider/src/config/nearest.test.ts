@@ -20,6 +20,7 @@ test.each([
   ['kitten', 'sitting', 3],
   ['abc', 'xxabc', 2],
   ['xxabc', 'abc', 2],
+  ['ab', 'xxac', 3],
   ['abcd', 'bcde', 2],
   ['', 'ab', 2],
 ])('%j is as far from %j as %i edits', (typed, name, distance) => {

@@ -53,6 +53,7 @@ export function isUnusedTargetGroup(
 ): boolean {
   return (
     TargetGroupName?.startsWith('k8s-') === true &&
+    // Stryker disable next-line UnaryOperator: in loadbalancer/TYPE/NAME/ID, NAME is at 2 and at -2
     LoadBalancerArns.every((arn) => orphanedNames.includes(arn.split('/').at(-2)))
   );
 }

@@ -32,6 +32,7 @@ function subnet(id: string, keys: string[] = [], rest: Partial<Subnet> = {}): Su
 
 test.each<[string, Subnet[], Partial<SubnetRequest>, string[]]>([
   ['the lowest ID, by zone', [subnet('b1'), subnet('a2'), subnet('a1')], {}, ['a1', 'b1']],
+  ['the lowest ID, in any order', [subnet('a1'), subnet('a2'), subnet('b1')], {}, ['a1', 'b1']],
   ['a member', [subnet('a1'), subnet('a2', [MEMBER])], {}, ['a2']],
   ['the role over a member', [subnet('a1', [MEMBER]), subnet('a2', [ROLE])], {}, ['a2']],
   [

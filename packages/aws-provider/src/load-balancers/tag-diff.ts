@@ -22,7 +22,7 @@ export function diffTags(
   journal: string | undefined,
 ): TagDiff {
   const dropped = new Set(journal?.split(' '));
-  for (const key of previous?.keys() ?? []) dropped.add(keyHash(key));
+  if (previous) for (const key of previous.keys()) dropped.add(keyHash(key));
   return {
     add: new Map([...wanted].filter(([key, value]) => actual.get(key) !== value)),
     remove: [...actual.keys()].filter((key) => !wanted.has(key) && dropped.has(keyHash(key))),

@@ -172,6 +172,7 @@ describe("the Nodes' group", () => {
     Rule[],
     Rule[],
   ];
+  const overUdp = client(ANY, 'a1', 'udp');
   const neighbour = client(ANY, 'a2', 'tcp', 30081);
 
   test.each<[string, Rule[], Rule[], Rule[], Rule[]]>([
@@ -180,6 +181,7 @@ describe("the Nodes' group", () => {
     ['the last clients of a range', open, [], [], open],
     ['clients of a range that others keep', [neighbour, ...open], [], [], [client(ANY)]],
     ['a change of range', open, office, office, open],
+    ['a change of protocol', open, [overUdp, mtu(ANY)], [overUdp], [client(ANY)]],
     [
       'two ranges that go',
       [...open, client(OFFICE)],

@@ -44,6 +44,12 @@ test.each<[keyof typeof read, string[], string]>([
   }
 });
 
+test("reads the keys under upstream's prefix", () => {
+  const annotations = { 'service.beta.kubernetes.io/aws-load-balancer-type': 'nlb' };
+  const metadata = { ...service().metadata, annotations };
+  expect(new ServiceAnnotations({ metadata }).raw('type')).toBe('nlb');
+});
+
 test('quotes only the start of a long value', () => {
   expect(() => read.flag('x'.repeat(1000))).toThrow(/ is "x{200}";/);
 });
