@@ -66,6 +66,6 @@ export function described(steps: readonly Step[]): Record<string, unknown>[] {
   return steps.map(({ command, ...change }) => ({
     ...change,
     request: command.constructor.name.replace(/Command$/, ''),
-    input: command.input,
+    input: (command as { input?: unknown }).input,
   }));
 }

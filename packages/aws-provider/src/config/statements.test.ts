@@ -8,7 +8,7 @@ test.each([
   ['[  a  ]  # comment', 'a', undefined],
   ['[a];comment', 'a', undefined],
   ['[a  "B ;]"]', 'a', 'B ;]'],
-  [String.raw`[a "b\"c"]`, 'a', expect.stringMatching(/^b.+c$/)],
+  [String.raw`[a "b\"c"]`, 'a', expect.stringMatching(/^b.+c$/) as unknown],
 ])('reads the header %s', (text, name, subsection) => {
   expect(read(text)).toEqual([{ line: 1, name, subsection, assignments: [] }]);
 });
