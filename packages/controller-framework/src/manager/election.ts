@@ -16,6 +16,7 @@ import { Trouble } from '../support/trouble.js';
 import { keyOf, type ObjectName } from '../values/object.js';
 import { microTimestamp } from '../values/time.js';
 import { assertMayTake } from './lease-rights.js';
+import { claimedSpec, expiryOf, isFreeFor } from './lease-terms.js';
 
 const RELEASE_TIMEOUT_MS = 2000;
 
@@ -167,7 +168,7 @@ export class Election {
     try {
       do {
         announce();
-        const untilExpiry = this.#expiresAt() - this.#clock.monotonic();
+        const untilExpiry = expiryOf(this.#lease, this.#changeSeenAt) - this.#clock.monotonic();
         const waitMs = Math.min(jitter(retryMs, 0.2), untilExpiry > 0 ? untilExpiry : Infinity);
         await untilWoken(signal, (wake) =>
           this.#clock.after(freed ? 0 : waitMs, (wakeIfFree = wake)),
@@ -221,25 +222,13 @@ export class Election {
     const lease = await client.get(Lease, this.#settings.lease);
     if (lease) this.#observe(lease);
     // A deleted Lease says nothing of its holder, who goes on until its own deadline.
-    const holder = (lease ?? this.#lease)?.spec.holderIdentity;
-    if (holder && holder !== this.identity && this.#clock.monotonic() < this.#expiresAt())
+    if (!isFreeFor(this.identity, this.#lease, this.#changeSeenAt, this.#clock.monotonic()))
       return false;
     return Boolean(await this.#write(client, lease));
   }
 
   async #write(client: Client, current: Whole<Lease> | undefined): Promise<Lease> {
-    const now = microTimestamp(this.#clock.now());
-    const takesOver = current?.spec.holderIdentity !== this.identity;
-    const spec = {
-      ...current?.spec,
-      holderIdentity: this.identity,
-      leaseDurationSeconds: Math.ceil(this.#settings.leaseMs / 1000),
-      renewTime: now,
-      ...(takesOver && {
-        acquireTime: now,
-        leaseTransitions: current ? (current.spec.leaseTransitions ?? 0) + 1 : 0,
-      }),
-    };
+    const spec = claimedSpec(this.identity, current, this.#settings.leaseMs, this.#clock.now());
     return (this.#lease = current
       ? await client.update(Lease, { ...current, spec })
       : await client.create(Lease, { metadata: this.#settings.lease, spec }));
@@ -249,10 +238,6 @@ export class Election {
     if (lease.metadata.resourceVersion !== this.#lease?.metadata.resourceVersion)
       this.#changeSeenAt = this.#clock.monotonic();
     this.#lease = lease;
-  }
-
-  #expiresAt(): number {
-    return this.#changeSeenAt + (this.#lease?.spec.leaseDurationSeconds ?? 0) * 1000;
   }
 
   #lost(): Error {
