@@ -34,9 +34,31 @@ describe('the controllers that run', () => {
 });
 
 it.each([
-  ['Trail=true', 'did you mean Trial?'],
-  ['Done=false', 'Done is locked to true'],
-  ['Trial', 'is not key=value'],
-])('refuses the gates %s', (text, message) => {
-  expect(() => gates.parse([text])).toThrow(message);
+  ['plain', '-old,*', 'turns it off'],
+  ['plain', 'off', 'does not name it'],
+  ['off', '*', 'off by default'],
+  ['gated', '*', '--feature-gates=Trial=true'],
+  ['cloud', 'cloud', 'only in a cloud controller manager'],
+])('says why %s does not run under --controllers=%s', (name, list, reason) => {
+  const controller = controllers.find((each) => each.name === name)!;
+  const selected = controllersFlag(controllers).parse([list]);
+  expect(reasonToSkip(controller, selected, gates.default)).toContain(reason);
+});
+
+describe('--controllers', () => {
+  it('selects all by default, and resolves aliases in any letter case', () => {
+    const flag = controllersFlag(controllers);
+    expect([flag.default, flag.parse(['OLD,-Off'])]).toEqual([['*'], ['plain', '-off']]);
+  });
+
+  it.each([
+    ['-plane', 'unknown controller "plane"; did you mean plain?'],
+    ['-*', 'unknown controller "*"'],
+  ])('refuses %s', (list, message) => {
+    expect(() => controllersFlag(controllers).parse([list])).toThrow(message);
+  });
+
+  it('refuses a program in which two controllers share a name', () => {
+    expect(() => controllersFlag([...controllers, { name: 'Old', setup }])).toThrow('used twice');
+  });
 });

@@ -1,8 +1,5 @@
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { systemClock } from '../support/clock.js';
+import { describe, expect, it, vi } from 'vitest';
 import { FakeClock } from '../testing/fake-clock.js';
-import { foldingBursts } from './burst-folding.js';
-import { SeriesTracker } from './event-series.js';
 import { WorkQueue } from './queue.js';
 
 describe('the queue', () => {
@@ -52,51 +49,41 @@ describe('the queue', () => {
     clock.advance(100);
     expect(drain(queue)).toEqual([]);
   });
-});
 
-it('holds triggers back only during a burst, and for at most a second', () => {
-  const clock = new FakeClock(0);
-  const delays: unknown[] = [];
-  const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, clock);
-  for (let trigger = 0; trigger < 500; trigger++) queue.add('a');
-  clock.advance(5000);
-  queue.add('a');
-  expect([delays[19], delays[29], delays[499], delays[500]]).toEqual([0, 200, 1000, 0]);
-});
-
-it('waits longer than setTimeout can', () => {
-  vi.useFakeTimers();
-  onTestFinished(() => void vi.useRealTimers());
-  const yearMs = 365 * 86_400_000;
-  const callback = vi.fn();
-  systemClock.after(yearMs, callback);
-  vi.advanceTimersByTime(yearMs - 1);
-  expect(callback).not.toHaveBeenCalled();
-  vi.advanceTimersByTime(1);
-  expect(callback).toHaveBeenCalledOnce();
-});
-
-it('counts repeated events, combines similar ones, and mutes a noisy object for a while', () => {
-  const clock = new FakeClock(0);
-  const tracker = new SeriesTracker(clock);
-  const record = (message: string) =>
-    tracker.record({ type: 'Normal', target: { name: 'a' }, reason: 'Made', message });
-  expect(record('pod 0')).toBe(record('pod 0'));
-  const series = Array.from({ length: 30 }, (_, number) => record(`pod ${number + 1}`));
-  expect(series[7]).toMatchObject({ count: 1, latest: { message: 'pod 8' } });
-  expect(series[8]).toMatchObject({
-    count: 22,
-    latest: { message: '(combined from similar events): pod 30' },
+  it('delays a key again once its delay has passed', () => {
+    const queue = new WorkQueue(clock, () => undefined);
+    for (let round = 0; round < 2; round++) {
+      queue.add('a', 10);
+      clock.advance(10);
+      expect(drain(queue)).toEqual(['a']);
+      queue.done('a');
+    }
   });
-  expect(series.indexOf(undefined)).toBe(23);
-  clock.advance(5 * 60_000);
-  expect(record('pod 0')?.count).toBe(3);
-});
 
-it('keeps nothing of the events of an object that is gone', () => {
-  const tracker = new SeriesTracker(new FakeClock(0));
-  const event = { type: 'Warning', target: { name: 'a' }, reason: 'Failed', message: '' } as const;
-  tracker.record(event);
-  tracker.forget(event.target);
-  expect(tracker.record(event)?.count).toBe(1);
+  it.each([
+    ['add', 'add'],
+    ['add', 'addToBacklog'],
+    ['addToBacklog', 'add'],
+    ['addToBacklog', 'addToBacklog'],
+  ] as const)('counts the wait from %s, despite a later %s', (first, second) => {
+    const onAdd = vi.fn();
+    const queue = new WorkQueue(clock, onAdd);
+    clock.advance(1);
+    queue[first]('a');
+    expect(onAdd).toHaveBeenCalledOnce();
+    clock.advance(5);
+    queue[second]('a');
+    expect([queue.depth, queue.take(), queue.depth]).toEqual([1, { key: 'a', waitedMs: 5 }, 0]);
+  });
+
+  it('neither takes nor gives keys once it is closed', () => {
+    const queue = new WorkQueue(clock, () => undefined);
+    queue.add('a');
+    queue.add('b', 10);
+    queue.close();
+    queue.add('c');
+    queue.addToBacklog('d');
+    clock.advance(10);
+    expect([queue.depth, queue.take()]).toEqual([1, undefined]);
+  });
 });

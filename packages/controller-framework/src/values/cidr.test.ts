@@ -1,22 +1,48 @@
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { Cidr } from './cidr.js';
 
-describe('a CIDR', () => {
-  it.each([
-    ['10.1.2.3/16', '10.1.0.0/16'],
-    ['FD00:0:0:1::9/64', 'fd00:0:0:1::/64'],
-  ])('reads %s', (text, canonical) => {
-    expect(Cidr.parse(text).toString()).toBe(canonical);
-  });
+it.each([
+  ['10.1.2.3/16', '10.1.0.0/16', 'IPv4', 2n ** 16n],
+  ['1.2.3.4/32', '1.2.3.4/32', 'IPv4', 1n],
+  ['1.2.3.4/0', '0.0.0.0/0', 'IPv4', 2n ** 32n],
+  ['FD00:0:0:1::9/64', 'fd00:0:0:1::/64', 'IPv6', 2n ** 64n],
+  ['::1/128', '::1/128', 'IPv6', 1n],
+])('reads %s', (text, canonical, family, size) => {
+  const range = Cidr.parse(text);
+  expect([range.toString(), range.family]).toEqual([canonical, family]);
+  expect(range.last - range.first + 1n).toBe(size);
+});
 
-  it.each(['10.1/16', '010.0.0.0/8', '10.0.0.0/33', '10.0.0.0', 'fe80::%1/64'])(
-    'refuses %s',
-    (text) => {
-      expect(() => Cidr.parse(text)).toThrow('is not a CIDR');
-    },
-  );
+it.each([
+  '10.1/16',
+  '010.0.0.0/8',
+  '10.0.0.0/33',
+  '::/129',
+  '10.0.0.0',
+  'fe80::%1/64',
+  '10.0.0.0/8x',
+  'x/10.0.0.0/8',
+])('refuses %s', (text) => {
+  expect(() => Cidr.parse(text)).toThrow('is not a CIDR');
+});
 
-  it('never overlaps one of the other family', () => {
-    expect(Cidr.parse('::/0').overlaps(Cidr.parse('0.0.0.0/0'))).toBe(false);
-  });
+it.each([
+  ['10.0.0.1', '10.0.0.1/32'],
+  ['FD00::1', 'fd00::1/128'],
+  ['10.0.0.1/32', undefined],
+  ['localhost', undefined],
+])('reads the address %s as %s', (text, range) => {
+  expect(Cidr.ofAddress(text)?.toString()).toBe(range);
+});
+
+it.each([
+  ['10.0.0.0/24', '10.0.0.0/24', true, true],
+  ['10.0.0.0/24', '10.0.0.255/32', true, true],
+  ['10.0.0.0/24', '10.0.0.0/23', false, true],
+  ['10.0.1.0/24', '10.0.0.0/23', false, true],
+  ['10.0.0.0/24', '10.0.1.0/24', false, false],
+  ['::/0', '0.0.0.0/0', false, false],
+])('whether %s contains %s, and overlaps it', (one, other, contains, overlaps) => {
+  const [a, b] = [Cidr.parse(one), Cidr.parse(other)];
+  expect([a.contains(b), a.overlaps(b)]).toEqual([contains, overlaps]);
 });

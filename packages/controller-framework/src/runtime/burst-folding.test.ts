@@ -1,0 +1,23 @@
+import { expect, it } from 'vitest';
+import { FakeClock } from '../testing/fake-clock.js';
+import { foldingBursts } from './burst-folding.js';
+
+it.each([
+  [19, 0, undefined, 0],
+  [29, 0, undefined, 200],
+  [29, 0, 300, 300],
+  [499, 0, undefined, 1000],
+  [499, 1000, undefined, 1000],
+  [500, 5000, undefined, 0],
+])(
+  'after %i triggers and %i ms, holds one that asks for %s back by %i ms',
+  (earlier, pauseMs, askedMs, heldMs) => {
+    const clock = new FakeClock(0);
+    const delays: unknown[] = [];
+    const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, clock);
+    for (let trigger = 0; trigger < earlier; trigger++) queue.add('a');
+    clock.advance(pauseMs);
+    queue.add('a', askedMs);
+    expect(delays.at(-1)).toBe(heldMs);
+  },
+);
