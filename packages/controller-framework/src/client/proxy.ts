@@ -19,9 +19,12 @@ export function hostOf(url: URL): string {
 
 function covers(exception: string, url: URL): boolean {
   const host = hostOf(url);
-  if (exception === '*' || exception === host || exception === url.host) return true;
+  // A URL leaves out its scheme's default port, even where that was typed.
+  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
+  const name = exception.replace(new RegExp(`:${port}$`), '');
+  if (exception === '*' || exception === host || name === url.hostname) return true;
   const address = Cidr.ofAddress(host);
-  if (!address) return host.endsWith(exception.replace(/^(\*?\.)?/, '.'));
+  if (!address) return host.endsWith(name.replace(/^(\*?\.)?/, '.'));
   try {
     return Cidr.parse(exception).contains(address);
   } catch {
