@@ -29,7 +29,10 @@ export function site(sketch: Sketch, nodeName = 'a'): Site {
     unwantedMs,
     uses: wanted ? [{ pod, disk: { title: 'data', isMultiNode: sketch.isMultiNode } }] : [],
     attachment: attachment && {
-      metadata: { name: 'attachment', deletionTimestamp: attachment === 'leaving' ? 'now' : undefined },
+      metadata: {
+        name: 'attachment',
+        deletionTimestamp: attachment === 'leaving' ? 'now' : undefined,
+      },
       spec: { attacher: sketch.attacher ?? 'ebs.csi.aws.com' },
       status: { attached: attachment !== 'asked', ...sketch.errors },
     },

@@ -6,7 +6,9 @@ const OUT_OF_SERVICE = 'node.kubernetes.io/out-of-service';
 
 /** The finished pods beyond the threshold: evicted ones first, and then the oldest. */
 export function surplusPods(finished: readonly PodView[], threshold: number): PodView[] {
-  if (threshold <= 0 || finished.length <= threshold) return [];
+  if (threshold <= 0) return [];
+  // Stryker disable next-line EqualityOperator: at the threshold, the slice below is empty too
+  if (finished.length <= threshold) return [];
   const evicted = ({ status }: PodView): number =>
     Number(status.phase === 'Failed' && status.reason === 'Evicted');
   return finished
@@ -21,6 +23,6 @@ export function surplusPods(finished: readonly PodView[], threshold: number): Po
 
 /** An administrator has said that its machine is off, so no kubelet will end its pods. */
 export function isOutOfService(node: NodeView | undefined): boolean {
-  const retired = node?.spec.taints?.some(({ key }) => key === OUT_OF_SERVICE) ?? false;
-  return retired && !isConditionTrue(node?.status.conditions, 'Ready');
+  if (!node?.spec.taints?.some(({ key }) => key === OUT_OF_SERVICE)) return false;
+  return !isConditionTrue(node.status.conditions, 'Ready');
 }

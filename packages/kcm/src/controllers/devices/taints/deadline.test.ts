@@ -8,7 +8,8 @@ const gpu = (taints?: object[]) => ({ name: 'gpu', taints });
 const slice = (generation: number, devices?: object[]) => ({
   spec: { driver: 'd', pool: { name: 'p', generation }, devices },
 });
-const cel = (...expressions: string[]) => expressions.map((expression) => ({ cel: { expression } }));
+const cel = (...expressions: string[]) =>
+  expressions.map((expression) => ({ cel: { expression } }));
 const classes = [
   { metadata: { name: 'fitting' }, spec: { selectors: cel('true') } },
   { metadata: { name: 'unfitting' }, spec: { selectors: cel('false') } },
@@ -39,7 +40,11 @@ it.each([
 
 it.each([
   ['three taints', [slice(1, [gpu([at(5), at(2), at(7)])])], 2000],
-  ['a taint that only stops scheduling', [slice(1, [gpu([{ ...taint, effect: 'NoSchedule' }])])], undefined],
+  [
+    'a taint that only stops scheduling',
+    [slice(1, [gpu([{ ...taint, effect: 'NoSchedule' }])])],
+    undefined,
+  ],
   ['a taint with no date', [slice(1, [gpu([{ ...taint, timeAdded: undefined }])])], undefined],
   ['a tainted neighbour', [slice(1, [{ name: 'other', taints: [taint] }, gpu()])], undefined],
   ['a taint in a replaced slice', [slice(1, [gpu([taint])]), slice(2, [gpu()])], undefined],
@@ -65,6 +70,11 @@ it.each([
 ])('whether a rule with %s evicts from a device', (_, deviceSelector, evicts) => {
   const rules = [{ spec: { taint, deviceSelector } }];
   expect(deadline([slice(1, [gpu()])], [], rules)?.at).toBe(evicts ? 0 : undefined);
+});
+
+it("counts a rule's taint beside the device's own", () => {
+  const rules = [{ spec: { taint: at(2), deviceSelector: {} } }];
+  expect(deadline([slice(1, [gpu([at(5)])])], [], rules)?.at).toBe(2000);
 });
 
 it('names the device and the taint', () => {

@@ -49,6 +49,7 @@ export function deadlineOf(
   return devices
     .flatMap((allocated) =>
       taintsOn(allocated, sources).map((taint) => ({
+        // Stryker disable next-line StringLiteral: any text that is no date gives NaN
         at: Date.parse(taint.timeAdded ?? '') + toleratedMs(taint, allocated),
         message: `Device ${poolKeyOf(allocated)}/${allocated.device} has the taint ${taint.key}`,
       })),
@@ -70,14 +71,15 @@ function taintsOn(allocated: Allocated, sources: TaintSources): Taint[] {
   const newest = Math.max(...slices.map(({ spec }) => spec.pool.generation));
   const device = slices
     .filter(({ spec }) => spec.pool.generation === newest)
-    .flatMap(({ spec }) => spec.devices ?? [])
-    .find(({ name }) => name === allocated.device);
+    .flatMap(({ spec }) => spec.devices)
+    .find((each) => each?.name === allocated.device);
+  // Stryker disable next-line ArrayDeclaration: text has no date, so it gives no deadline
   if (!device) return [];
   const evicts = ({ effect }: Taint): boolean => effect === 'NoExecute';
   const ruled = sources.rules
     .filter((rule) => evicts(rule.spec.taint) && applies(rule, allocated, device, sources))
     .map(({ spec }) => spec.taint);
-  return [...(device.taints ?? []).filter(evicts), ...ruled];
+  return device.taints?.filter(evicts).concat(ruled) ?? ruled;
 }
 
 function applies(

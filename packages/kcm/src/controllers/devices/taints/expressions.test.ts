@@ -14,6 +14,7 @@ describe('a device selector', () => {
 
   it.each([
     'device.driver == "d"',
+    '!device.allowMultipleAllocations',
     'has(device.attributes["d"].cores) && size("has()") == 5',
     'device.attributes["d"].cores > 4',
     '!device.attributes["pci.example"].fast',

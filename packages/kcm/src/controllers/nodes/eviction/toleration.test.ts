@@ -49,7 +49,11 @@ const failure = {
   effect: 'NoExecute',
   timeAdded: '1970-01-01T00:00:10Z',
 };
-const later = { ...failure, key: 'node.kubernetes.io/not-ready', timeAdded: '1970-01-01T00:00:20Z' };
+const later = {
+  ...failure,
+  key: 'node.kubernetes.io/not-ready',
+  timeAdded: '1970-01-01T00:00:20Z',
+};
 const UNKNOWN = [{ type: 'Ready', status: 'Unknown' }];
 
 it.each([

@@ -9,8 +9,8 @@ import { isFailureTaint } from '../lifecycle/marks.js';
 const FOR_EVER_MS = 2 ** 63 / 1e6;
 
 export interface Countdown {
-  /** When the pod's time under each taint began to run. */
-  readonly since: ReadonlyMap<string, number>;
+  /** When the pod's time under each taint began to run, by key. Failure taints share `undefined`. */
+  readonly since: ReadonlyMap<string | undefined, number>;
   /** When its first toleration ends, which may be never. */
   readonly endsAt: number;
 }
@@ -35,14 +35,14 @@ export function countDown(
   earlier: Countdown | undefined,
   now: Now,
 ): Countdown {
-  const since = new Map<string, number>();
+  const since = new Map<string | undefined, number>();
   const ends = taints.map((taint) => {
     // A Node that goes from not ready to unreachable has been failing all along. The date of such a
     // taint is believed only after the Node's hearing.
-    const [clock, date] = isFailureTaint(taint) ? [''] : [taint.key, taint.timeAdded];
-    const ageMs = now.wall - Math.max(Date.parse(date ?? ''), boundAt(pod));
-    const start = earlier?.since.get(clock) ?? now.monotonic - (ageMs > 0 ? ageMs : 0);
-    since.set(clock, start);
+    const { key, timeAdded }: Partial<Taint> = isFailureTaint(taint) ? {} : taint;
+    const ageMs = now.wall - Math.max(timeOf(timeAdded), boundAt(pod));
+    const start = earlier?.since.get(key) ?? now.monotonic - Math.max(ageMs || 0, 0);
+    since.set(key, start);
     return start + toleratedMs(pod, taint);
   });
   return { since, endsAt: Math.min(...ends) };
@@ -58,24 +58,28 @@ export function datedEnd(pod: PodView, node: NodeView): number {
 
 /** NaN if the taint has no date that can be believed. */
 function failedAt({ status }: NodeView, taint: Taint): number {
-  const addedAt = Date.parse(taint.timeAdded ?? '');
+  const addedAt = timeOf(taint.timeAdded);
   const ready = findCondition(status.conditions, 'Ready');
   if (ready?.status === 'Unknown') return addedAt;
   // The kubelet speaks, so the Node may have been well for a time while no manager ran.
-  return ready?.status === 'False'
-    ? Math.max(addedAt, Date.parse(ready.lastTransitionTime ?? ''))
-    : NaN;
+  return ready?.status === 'False' ? Math.max(addedAt, timeOf(ready.lastTransitionTime)) : NaN;
 }
 
 /** A pod that was created with its Node's name may have no PodScheduled condition. */
 function boundAt({ metadata, status }: PodView): number {
   const scheduled = findCondition(status.conditions, 'PodScheduled')?.lastTransitionTime;
-  return Math.max(Date.parse(metadata.creationTimestamp), Date.parse(scheduled ?? '') || 0);
+  return Math.max(timeOf(metadata.creationTimestamp), timeOf(scheduled) || 0);
 }
 
 /** The first matching toleration counts. */
 function toleratedMs({ spec }: PodView, taint: Taint): number {
   const toleration = spec.tolerations?.find((each) => tolerates(each, taint));
   const ms = toleration ? Math.max(Number(toleration.tolerationSeconds ?? Infinity), 0) * 1000 : 0;
+  // Stryker disable next-line EqualityOperator: the limit is no whole number of seconds
   return ms < FOR_EVER_MS ? ms : Infinity;
+}
+
+/** NaN if there is no date. */
+function timeOf(date: string | undefined): number {
+  return Date.parse(String(date));
 }

@@ -22,7 +22,11 @@ function silence(node: NodeView, event: string, before?: object, after?: object)
     get: ({ namespace }: { namespace: string }) => event === 'lease' && namespace && after,
   });
   const clock = { monotonic: () => now, now: () => NOW };
-  const heartbeats = new Heartbeats(store('node') as never, store('lease') as never, clock as never);
+  const heartbeats = new Heartbeats(
+    store('node') as never,
+    store('lease') as never,
+    clock as never,
+  );
   listeners.get('node')?.(undefined, node);
   now = 3000;
   if (event === 'restart') heartbeats.restart();

@@ -29,7 +29,12 @@ it.each([
   ['has failed', 'False', {}, [taint('not-ready'), evicting('not-ready')]],
   ['is still failing', 'False', { taints: failed }, failed],
   ['may now evict', 'False', { taints: [failed[0]] }, [failed[0], evicting('not-ready')]],
-  ['fails in the other way', 'Unknown', { taints: failed }, [taint('unreachable'), evicting('unreachable', 9)]],
+  [
+    'fails in the other way',
+    'Unknown',
+    { taints: failed },
+    [taint('unreachable'), evicting('unreachable', 9)],
+  ],
   ['has recovered', 'True', { taints: [...failed, ...foreign] }, foreign],
 ])('the taints of a Node that %s', (_, Ready, spec, taints) => {
   expect(wantedTaints(nodeWith({ Ready }, spec), true, NOW)).toEqual(taints);
@@ -45,7 +50,10 @@ it.each([
 
 it.each([
   [{ 'kubernetes.io/os': 'a' }, { 'beta.kubernetes.io/os': 'a' }],
-  [{ 'kubernetes.io/arch': 'a', 'beta.kubernetes.io/arch': 'b' }, { 'beta.kubernetes.io/arch': 'a' }],
+  [
+    { 'kubernetes.io/arch': 'a', 'beta.kubernetes.io/arch': 'b' },
+    { 'beta.kubernetes.io/arch': 'a' },
+  ],
   [{ 'kubernetes.io/os': 'a', 'beta.kubernetes.io/os': 'a' }, {}],
   [{ 'beta.kubernetes.io/os': 'a' }, {}],
 ])('gives a Node labelled %j the old labels %j', (labels, missing) => {

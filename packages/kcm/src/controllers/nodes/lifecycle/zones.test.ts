@@ -31,7 +31,11 @@ const west = node('False', { [ZONE]: 'west' });
 it.each([
   ['no Nodes', [], false],
   ['a ready Node in another zone', [west, node('True')], false],
-  ['only an excluded one', [west, node('True', { 'node.kubernetes.io/exclude-disruption': '' })], true],
+  [
+    'only an excluded one',
+    [west, node('True', { 'node.kubernetes.io/exclude-disruption': '' })],
+    true,
+  ],
 ])('whether every zone is dark with %s', (_, nodes, allDark) => {
   expect(surveyZones(nodes, policy).allDark).toBe(allDark);
 });

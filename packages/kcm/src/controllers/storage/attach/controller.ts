@@ -13,7 +13,7 @@ import { carryOut } from './actions.js';
 import { decide, holds, type Site, UNMOUNT_TIMEOUT_MS } from './decision.js';
 import { explain } from './explanations.js';
 import { Survey } from './survey.js';
-import { unsupportedLoop } from './unsupported.js';
+import { unsupportedLoop } from './unsupported-loop.js';
 
 /** What the last reconcile of a disk found. */
 interface Sighting {

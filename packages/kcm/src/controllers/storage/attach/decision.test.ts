@@ -68,14 +68,26 @@ describe('two Nodes', () => {
   };
 
   it.each<[string, string, Sketch, Sketch, string[]]>([
-    ['the older pod wins', CSI, { ...wanted, since: '2' }, { ...wanted, since: '1' }, ['blocked', 'attach']],
+    [
+      'the older pod wins',
+      CSI,
+      { ...wanted, since: '2' },
+      { ...wanted, since: '1' },
+      ['blocked', 'attach'],
+    ],
     ['a tie goes by name', CSI, wanted, wanted, ['attach', 'blocked']],
     ['detach comes first', CSI, wanted, attached, ['blocked', 'detach']],
     ['an entry alone holds the disk', CSI, wanted, { listed: CSI }, ['blocked', 'detach']],
     ['a Node that has let go is no obstacle', CSI, {}, wanted, ['none', 'attach']],
     ['a multi-node disk goes to both', CSI, shared, shared, ['attach', 'attach']],
     ['one single-node use restricts it', CSI, shared, wanted, ['attach', 'blocked']],
-    ['what is attached is listed', CSI, { ...wanted, attachment: 'attached' }, attached, ['list', 'detach']],
+    [
+      'what is attached is listed',
+      CSI,
+      { ...wanted, attachment: 'attached' },
+      attached,
+      ['list', 'detach'],
+    ],
     ['a disk without a driver is listed once', ISCSI, wanted, wanted, ['list', 'blocked']],
     ['such a disk stays listed', ISCSI, wanted, { ...wanted, listed: ISCSI }, ['blocked', 'none']],
   ])('%s', (_, disk, a, b, steps) => {

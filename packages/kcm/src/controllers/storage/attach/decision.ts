@@ -63,12 +63,12 @@ export function isReady({ status }: NodeView): boolean {
 
 /** The names, in-tree or CSI, under which the Node lists the disk as attached. */
 function entriesOf(diskName: string, node: NodeView | undefined): string[] {
-  const names = node?.status.volumesAttached?.map(({ name }) => name) ?? [];
-  return names.filter((name) => canonicalUniqueName(name) === diskName);
+  const names = node?.status.volumesAttached?.map(({ name }) => name);
+  return names?.filter((name) => canonicalUniqueName(name) === diskName) ?? [];
 }
 
-function mountsOf(diskName: string, node: NodeView | undefined): string[] {
-  return node?.status.volumesInUse?.filter((name) => canonicalUniqueName(name) === diskName) ?? [];
+function mountsOf(diskName: string, node: NodeView): string[] {
+  return node.status.volumesInUse?.filter((name) => canonicalUniqueName(name) === diskName) ?? [];
 }
 
 /** An attachment that failed or is on its way out may still hold the disk. */

@@ -21,17 +21,33 @@ it.each<[string, Sketch, RegExp[]]>([
   ['was attached after an error', { wanted: true, attachment: 'attached', ...ATTACH_ERROR }, []],
   ['is being detached', { attachment: 'leaving' }, []],
   ['has an old error of detaching', { ...mounted, ...DETACH_ERROR }, []],
-  ['cannot be attached', { ...asked, ...ATTACH_ERROR }, [/^on-a FailedAttachVolume: .*no room; .*--fix/]],
-  ["is another driver's", { ...asked, ...ATTACH_ERROR, attacher: 'x' }, [/no room; see the log of x$/]],
-  ['cannot be detached', { attachment: 'leaving', ...DETACH_ERROR }, [/^attachment FailedDetachVolume: .*busy/]],
-  ['was attached in-tree', { listed: IN_TREE }, [/^a FailedDetachVolume: Volume vol-1 .*"ccm migrate check --fix"/]],
+  [
+    'cannot be attached',
+    { ...asked, ...ATTACH_ERROR },
+    [/^on-a FailedAttachVolume: .*no room; .*--fix/],
+  ],
+  [
+    "is another driver's",
+    { ...asked, ...ATTACH_ERROR, attacher: 'x' },
+    [/no room; see the log of x$/],
+  ],
+  [
+    'cannot be detached',
+    { attachment: 'leaving', ...DETACH_ERROR },
+    [/^attachment FailedDetachVolume: .*busy/],
+  ],
+  [
+    'was attached in-tree',
+    { listed: IN_TREE },
+    [/^a FailedDetachVolume: Volume vol-1 .*"ccm migrate check --fix"/],
+  ],
 ])('what is said of a disk that %s', (_, sketch, notices) => {
   expect(told(site(sketch))).toEqual(matching(notices));
 });
 
 it.each<[string, Sketch, RegExp]>([
   ['is about to take it', { wanted: true }, /a pod on a uses it/],
-  ['attached it in-tree', { listed: IN_TREE }, /only the cloud .*--fix"/],
+  ['attached it in-tree', { listed: IN_TREE }, /only the cloud .*"ccm migrate check --fix"/],
   ['has it mounted', mounted, /a has yet to release it/],
   ['has failed with it mounted', { ...mounted, node: 'not-ready' }, /out-of-service/],
   ['has failed, and is detaching', { listed: CSI, node: 'not-ready' }, /a has yet to release it/],
