@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
+import { IncomingMessage } from 'node:http';
+import { Socket } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { Settings } from '../src/flags/settings.js';
 import { servingFlags, type ServingValues } from '../src/manager/serving/flags.js';
@@ -23,7 +24,7 @@ export function requestWith(
     }),
     undefined,
   );
-  const socket: unknown = Object.create(TLSSocket.prototype, {
+  const socket = Object.create(TLSSocket.prototype, {
     authorized: { value: authorized },
     getPeerCertificate: {
       value: (detailed: boolean) => ({
@@ -31,7 +32,8 @@ export function requestWith(
         ...(!detailed && { issuerCertificate: undefined }),
       }),
     },
-  });
+  }) as TLSSocket;
   const headers = { authorization: headersDistinct.authorization?.[0] };
-  return { method: 'GET', socket, headers, headersDistinct } as IncomingMessage;
+  const request = new IncomingMessage(new Socket());
+  return Object.assign(request, { method: 'GET', socket, headers, headersDistinct });
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { UsageError } from '../support/errors.js';
 import { flag } from './flag.js';
 import { Settings } from './settings.js';
 
@@ -50,6 +51,7 @@ describe('the command line', () => {
     ['-vmodule=x', 'unknown flag "-vmodule"; did you mean --vmodule?'],
     ['--constructor', 'unknown flag "--constructor"'],
   ])('refuses %s', (arg, message) => {
+    expect(() => read(arg)).toThrow(UsageError);
     expect(() => read(arg)).toThrow(message);
   });
 

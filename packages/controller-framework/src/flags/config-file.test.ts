@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { scratchFile } from '../../test/scratch-file.js';
+import { UsageError } from '../support/errors.js';
 import { flag } from './flag.js';
 import { Settings } from './settings.js';
 
@@ -71,6 +72,7 @@ describe('--config', () => {
     ['- name\n', 'flags.yaml:1: expected "key: value" lines'],
     [`name: ${'x'.repeat(5_000_000)}`, 'larger than 4 MiB'],
   ])('refuses a bad file, naming the cause (%#)', (text, message) => {
+    expect(() => withFile(text)).toThrow(UsageError);
     expect(() => withFile(text)).toThrow(message);
   });
 });

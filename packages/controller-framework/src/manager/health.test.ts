@@ -64,12 +64,14 @@ it('logs once when readiness is lost and once when it is back, until it is stopp
   const pass = (problem?: string) => {
     for (const each of failing) each.problem = problem;
     clock.advance(5000);
+    return lines.splice(0).join();
   };
-  for (const problem of ['stuck', 'stuck', undefined, undefined]) pass(problem);
-  stop();
-  pass('stuck');
-  expect(lines).toEqual([
+  expect(['stuck', 'stuck', undefined, undefined].map(pass)).toEqual([
     '"Not ready" failing=6 parts=["a","b","c","d","e"] cause="stuck"',
+    '',
     '"Ready"',
+    '',
   ]);
+  stop();
+  expect(pass('stuck')).toBe('');
 });

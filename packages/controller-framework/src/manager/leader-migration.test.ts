@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { scratchFile } from '../../test/scratch-file.js';
 import { Settings } from '../flags/settings.js';
+import { UsageError } from '../support/errors.js';
 import { quietInstruments } from '../testing/connect.js';
 import { assignLeases, migrationFlags, readMigration } from './leader-migration.js';
 
@@ -78,6 +79,7 @@ it.each<[Record<string, string>, string]>([
     '3: controllerLeaders must be',
   ],
 ])('refuses a file with %j', (fields, message) => {
+  expect(() => assign(withFile(fields))).toThrow(UsageError);
   expect(() => assign(withFile(fields))).toThrow(`file:${message}`);
 });
 

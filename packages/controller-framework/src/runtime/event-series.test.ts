@@ -17,7 +17,7 @@ it('counts repeated events, combines similar ones, and mutes a noisy object for 
   });
   expect(series.indexOf(undefined)).toBe(23);
   clock.advance(5 * 60_000);
-  expect(record('pod 0')?.count).toBe(3);
+  expect([record('pod 0')?.count, record('pod 0')]).toEqual([3, undefined]);
 });
 
 const target = { kind: 'Pod', namespace: 'ns', name: 'a', uid: '1' };

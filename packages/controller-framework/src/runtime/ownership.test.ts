@@ -80,7 +80,7 @@ describe('claiming a child', () => {
   const leaving = { owner: objectOf(ReplicaSet, 'set', DELETING) };
   const gone = { refusal: new ApiError(404, { reason: 'NotFound', details: { name: 'pod' } }) };
 
-  it.each<[string, Partial<ObjectMeta>, Given, boolean, object?]>([
+  it.each<[string, Partial<ObjectMeta>, Given, boolean, ...patches: object[]]>([
     ['keeps its own, with no live read', owned, { live: undefined }, true],
     ['releases one whose labels changed', stray, {}, false, RELEASE],
     ['releases one that does not belong', owned, { belongs: no }, false, RELEASE],
@@ -125,10 +125,10 @@ describe('claiming a child', () => {
       false,
       { ownerReferences: [bystander], finalizers: ['other'] },
     ],
-  ])('%s', async (_, child, given, keeps, patch = undefined) => {
+  ])('%s', async (_, child, given, keeps, ...expected) => {
     const patches: unknown[] = [];
     expect(await claim(child, given, patches)).toEqual(keeps ? [ours] : []);
-    expect(patches).toEqual(patch ? [patch] : []);
+    expect(patches).toEqual(expected);
   });
 
   it.each([

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { objectOf, storeOf } from '../../test/sample-objects.js';
 import { Pod } from '../kinds/core.js';
+import type { Kind } from '../kinds/kind.js';
 import { Deployment, ReplicaSet } from '../kinds/workloads.js';
 import type { KubeObject } from '../values/object.js';
 import type { LoopSettings } from './loop.js';
@@ -14,33 +15,32 @@ function standBy(...names: string[]) {
   const primary = storeOf(ReplicaSet, ...names.map((name) => objectOf(ReplicaSet, name)));
   const pods = storeOf(Pod);
   const triggers = [{ store: primary }, { store: pods }];
+  const childOf = (kind: Kind) => (name: string) => {
+    const ownerReferences = [controlledBy(objectOf(kind, name))];
+    put(pods, 'ns/pod', objectOf(Pod, 'pod', { ownerReferences }));
+  };
   return {
     stop: noteRecentKeys({ primary, triggers } as unknown as LoopSettings),
     change: (name: string) =>
       put(primary, `ns/${name}`, objectOf(ReplicaSet, name, { resourceVersion: '2' })),
     remove: (name: string) => put(primary, `ns/${name}`),
-    addChild(name: string, kind: typeof ReplicaSet | typeof Deployment = ReplicaSet) {
-      const ownerReferences = [controlledBy(objectOf(kind, name))];
-      put(pods, 'ns/pod', objectOf(Pod, 'pod', { ownerReferences }));
-    },
+    addChild: childOf(ReplicaSet),
+    addOthersChild: childOf(Deployment),
     removeChild: () => put(pods, 'ns/pod'),
   };
 }
 
-it.each<[string, (loop: ReturnType<typeof standBy>) => unknown, string[]]>([
-  ['changes', (loop) => ['a', 'b', 'a', 'c'].map(loop.change), ['ns/c', 'ns/a', 'ns/b']],
-  ['a deletion', (loop) => loop.remove('a'), []],
-  ['a new child', (loop) => loop.addChild('b'), ['ns/b']],
-  ["another kind's child", (loop) => loop.addChild('b', Deployment), []],
-  [
-    'a deleted child',
-    (loop) => [loop.addChild('b'), loop.change('a'), loop.removeChild()],
-    ['ns/b', 'ns/a'],
-  ],
-  ['a change after the end', (loop) => [loop.stop(), loop.change('a')], []],
-])('the keys to begin with after %s', (_, act, keys) => {
+it.each([
+  ['change a, change b, change a, change c', ['ns/c', 'ns/a', 'ns/b']],
+  ['remove a', []],
+  ['addChild b', ['ns/b']],
+  ['addOthersChild b', []],
+  ['addChild b, change a, removeChild', ['ns/b', 'ns/a']],
+  ['stop, change a', []],
+])('after %s, begins with %j', (steps, keys) => {
   const loop = standBy('a', 'b', 'c');
-  act(loop);
+  for (const [action, name = ''] of steps.split(', ').map((step) => step.split(' ')))
+    loop[action as keyof typeof loop](name);
   expect(loop.stop()).toEqual(keys);
 });
 

@@ -18,6 +18,7 @@ it.each([
   ['app', true],
   ['!app', false],
   ['app=web', true],
+  ['app=db', false],
   ['app==db', false],
   ['app != web', false],
   ['app!=db', true],

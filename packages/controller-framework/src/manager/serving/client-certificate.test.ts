@@ -1,4 +1,5 @@
-import type { IncomingMessage } from 'node:http';
+import { IncomingMessage } from 'node:http';
+import { Socket } from 'node:net';
 import { expect, it } from 'vitest';
 import { issue, type Issued } from '../../../test/certificates.js';
 import { requestWith, servingValues } from '../../../test/sample-requests.js';
@@ -50,7 +51,7 @@ it.each<[string, Issued[], unknown]>([
 });
 
 it.each([
-  ['has no TLS', () => callerOf({ socket: {} } as IncomingMessage), undefined],
+  ['has no TLS', () => callerOf(new IncomingMessage(new Socket())), undefined],
   ['meets no authorities', () => callerOf(requestWith([ann]), {}), undefined],
   ["fails OpenSSL's check", () => callerOf(requestWith([ann], {}, false)), 'refused'],
   [
@@ -60,6 +61,23 @@ it.each([
   ],
 ])('the caller on a connection that %s', (_, find, caller) => {
   expect(find()).toBe(caller);
+});
+
+it.each([
+  ['none', PROXIES, 'refused'],
+  ['one of two', { 'client-ca-file': unrelated.cert + clients.cert }, user('ann')],
+])('the caller when its issuer is %s of the client authorities', (_, published, caller) => {
+  expect(callerOf(requestWith([ann]), published)).toEqual(caller);
+});
+
+it.each([
+  [10, user('link')],
+  [11, 'refused'],
+])('the caller with a chain of %i certificates', async (length, caller) => {
+  const chain: Issued[] = [];
+  while (chain.length < length)
+    chain.unshift(await issue('CN=link', chain[0] ?? clients, { isAuthority: true }));
+  expect(callerOf(requestWith(chain))).toEqual(caller);
 });
 
 const BOB = { 'x-user': ['bob'] };

@@ -203,9 +203,9 @@ it.each<[string, string, Named | undefined, Named, Cluster, boolean]>([
     watches(
       store: { kind: string },
       keysOf: (object: Named) => Keys,
-      when = (_a: Named, _b: Named) => true,
+      when?: (before: Named, after: Named) => boolean,
     ) {
-      if (store.kind !== kind || (before && !when(before, after))) return loop;
+      if (store.kind !== kind || (before && when?.(before, after) === false)) return loop;
       for (const key of [before ?? after, after].flatMap((each) => keysOf(each) ?? []))
         woken.add(key);
       return loop;
