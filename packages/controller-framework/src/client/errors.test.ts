@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import {
   ApiError,
+  ConnectionError,
   ignoring,
   isAlreadyExists,
   isConflict,
@@ -8,6 +9,7 @@ import {
   isInvalid,
   isNamespaceGone,
   isNotFound,
+  isOutage,
   isOutcomeUnknown,
   TransportError,
 } from './errors.js';
@@ -19,6 +21,7 @@ const TESTS = [
   isInvalid,
   isNamespaceGone,
   isNotFound,
+  isOutage,
   isOutcomeUnknown,
 ];
 const refusal = (code: number, reason: string, details?: object) =>
@@ -73,4 +76,19 @@ it('ignores only the errors that it is told to', async () => {
     'name',
     'TransportError',
   );
+});
+
+const failedFor = (cause: unknown) => new TransportError('cannot reach the API server', { cause });
+
+it.each([
+  ['no HTTP/2 connection', failedFor(new ConnectionError()), true],
+  ['no HTTP/1.1 connection', failedFor({ syscall: 'connect' }), true],
+  ['one broken stream', failedFor({ syscall: 'read' }), false],
+  ['a damaged reply', failedFor(undefined), false],
+  ["another client's failure", new Error('', { cause: new ConnectionError() }), false],
+  ["a proxy's 502", ApiError.fromResponse(502, 'Bad Gateway'), true],
+  ["a proxy's 403", ApiError.fromResponse(403, 'Forbidden'), false],
+  ["the API server's own 503", new ApiError(503, { code: 503 }), false],
+])('whether %s is an outage', (_, error, expected) => {
+  expect(isOutage(error)).toBe(expected);
 });

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { DELETING, sample } from '../../../../test/samples.js';
-import { afterRelease, isUnused, podKeysOf } from './reservations.js';
+import { DELETING, podWith, sample } from '../../../../test/samples.js';
+import { afterRelease, isOver, isUnused, lastUserOf, podKeysOf } from './reservations.js';
 
 const PROTECTED = { finalizers: ['resource.kubernetes.io/delete-protection'] };
 const OWNED = {
@@ -41,4 +41,23 @@ it.each([
   [{}, {}, false],
 ])('a claim with %j and %j has a finalizer to spare: %s', (metadata, status, unused) => {
   expect(isUnused(claim(metadata, status))).toBe(unused);
+});
+
+it.each([
+  ['runs', podWith({}, { phase: 'Running' }), false],
+  ['has ended', podWith({}, { phase: 'Failed' }), true],
+  ['has a namesake in its place', podWith({}, { phase: 'Running' }, { uid: 'later' }), true],
+  ['is gone', undefined, true],
+])('a consumer that %s', (_, pod, over) => {
+  expect(isOver('pod', pod)).toBe(over);
+});
+
+it.each([
+  ['its owner', OWNED, undefined, 'pod'],
+  ['its owner once no reservation is left', OWNED, [], 'pod'],
+  ['nobody while it is reserved', OWNED, [JOB], undefined],
+  ['nobody if it is being deleted', { ...OWNED, ...DELETING }, [], undefined],
+  ['nobody if it has no owner', {}, [], undefined],
+])('a claim ends with %s', (_, metadata, reservedFor, uid) => {
+  expect(lastUserOf(claim(metadata, { reservedFor }))?.uid).toBe(uid);
 });
