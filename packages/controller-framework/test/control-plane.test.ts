@@ -1,7 +1,14 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect as connectTcp, createServer, type Socket } from 'node:net';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
-import { defineController, reconcile, requeueAfter, type Store } from '../src/index.js';
+import {
+  defineController,
+  reconcile,
+  requeueAfter,
+  type Setup,
+  type SetupResult,
+  type Store,
+} from '../src/index.js';
 import { ConfigMap, Lease } from '../src/kinds/index.js';
 import { type OwnCluster, runControllers, startCluster } from '../src/testing/index.js';
 
@@ -12,17 +19,13 @@ beforeAll(async () => {
   return () => cluster.stop();
 });
 
-function run(
-  on: OwnCluster,
-  setup: Parameters<typeof defineController>[0]['setup'],
-  args: string[] = [],
-) {
-  const running = runControllers(on, [defineController({ name: 'subject', setup })], { args });
+function run(setup: (setup: Setup) => SetupResult, args: string[] = []) {
+  const running = runControllers(cluster, [defineController({ name: 'subject', setup })], { args });
   onTestFinished(async () => expect(await running.stop()).toBe(0));
   return running;
 }
 
-const idle: Parameters<typeof run>[1] = ({ cache }) =>
+const idle = ({ cache }: Setup) =>
   reconcile(cache.of(ConfigMap, { namespace: 'default' })).with(() => undefined);
 
 it('acts on nothing from the lost future after a restore of etcd, as leader or as standby', async () => {
@@ -44,17 +47,13 @@ it('acts on nothing from the lost future after a restore of etcd, as leader or a
   const replica = (...args: string[]) => {
     const sizes = new Set<number>();
     let store!: Store<ConfigMap>;
-    const running = run(
-      cluster,
-      ({ cache }) => {
-        store = cache.of(ConfigMap, { namespace });
-        return reconcile(store).with(({ metadata }) => {
-          if (isRestored) sizes.add(store.size);
-          return metadata.name === 'old-1' ? requeueAfter(20) : undefined;
-        });
-      },
-      args,
-    );
+    const running = run(({ cache }) => {
+      store = cache.of(ConfigMap, { namespace });
+      return reconcile(store).with(({ metadata }) => {
+        if (isRestored) sizes.add(store.size);
+        return metadata.name === 'old-1' ? requeueAfter(20) : undefined;
+      });
+    }, args);
     return { running, sizes, size: () => store.size };
   };
   const leader = replica();
@@ -92,7 +91,7 @@ it('keeps the Lease over a new connection when its own goes silent', async () =>
     for (const socket of sockets) socket.destroy();
   });
   const url = `https://127.0.0.1:${(relay.address() as AddressInfo).port}`;
-  const running = run(cluster, idle, [
+  const running = run(idle, [
     `--kubeconfig=${cluster.kubeconfigFor('admin', url)}`,
     '--leader-elect',
     '--leader-elect-resource-name=silent',
@@ -112,7 +111,7 @@ it('keeps the Lease over a new connection when its own goes silent', async () =>
 it("logs each of the API server's warnings once", async () => {
   let isDone = false;
   await cluster.client.create(ConfigMap, { metadata: { namespace: 'default', name: 'a' } });
-  const running = run(cluster, ({ cache }) =>
+  const running = run(({ cache }) =>
     reconcile(cache.of(ConfigMap, { namespace: 'default' })).with(async (map, { client }) => {
       for (const unknown of [{ x: 1, y: 1 }, { y: 1 }])
         await client.patch(ConfigMap, map, { data: {}, ...unknown });

@@ -102,7 +102,7 @@ async function startFront(identity: Issued) {
   });
   return {
     way: { server: `https://${await listen(front)}`, 'tls-server-name': 'front' },
-    rotate(next: Issued) {
+    rotate: (next: Issued) => {
       front.setSecureContext(next);
       for (const socket of sockets) socket.destroy();
     },

@@ -31,7 +31,9 @@ async function readFrames(text: string, size?: number) {
 }
 
 const tricky = fc
-  .array(fc.constantFrom(...'"\\[]{},é😀\n1', ',"managedFields":[', '"metadata":'))
+  .array(
+    fc.constantFrom(...'" \\ [ ] { } , é 😀 \n 1'.split(' '), ',"managedFields":[', '"metadata":'),
+  )
   .map((parts) => parts.join(''));
 const object = fc
   .tuple(tricky, fc.constantFrom<unknown>(1, 2n ** 53n + 1n, -(2n ** 63n), 0.1234567890123456))

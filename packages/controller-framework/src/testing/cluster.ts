@@ -143,7 +143,9 @@ export async function startCluster(options: ClusterOptions = {}): Promise<OwnClu
         ];
         launch(await findProgram('kube-scheduler'), 'kube-scheduler', args);
       },
-      restartApiServer: (whileDown) => withoutApiServer(async () => void (await whileDown?.())),
+      async restartApiServer(whileDown) {
+        await withoutApiServer(async () => whileDown?.());
+      },
       async backUp() {
         const restore = await withoutApiServer(() => store.backUp());
         return () => withoutApiServer(restore);

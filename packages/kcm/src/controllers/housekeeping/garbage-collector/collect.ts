@@ -53,7 +53,10 @@ export class Collector {
     const { key, kind, object } = item;
     const references = object.metadata.ownerReferences ?? [];
     const binding = references.filter(({ uid }) => !this.#orphaning.get(uid));
-    if (binding.length < references.length) return void (await relink(item, binding, context));
+    if (binding.length < references.length) {
+      await relink(item, binding, context);
+      return undefined;
+    }
 
     const states: OwnerState[] = [];
     for (const reference of references) {
