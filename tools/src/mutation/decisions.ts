@@ -146,7 +146,7 @@ export const DECISIONS: Modules = {
 
 /** Those that decide to delete, sign, approve or open a port. No mutant may survive in them. */
 export const CRITICAL: Modules = {
-  'aws-provider/src': ['tags', 'inspection/orphan-evidence', 'routes/machine-routes'],
+  'aws-provider/src': ['tags', 'inspection/orphan-*', 'routes/machine-routes', 'volumes/deletion'],
   'aws-provider/src/load-balancers': [
     'replacement',
     'tag-diff',

@@ -3,6 +3,7 @@ import { applyRules } from '../load-balancers/groups/apply-rules.js';
 import { type Resources, Sync } from '../load-balancers/sync.js';
 import { findOrphans, type Found } from './find-orphans.js';
 import { isOtherCluster } from './membership.js';
+import { keyOf, removals } from './orphan-choice.js';
 
 const IN_USE: Readonly<Record<string, string>> = {
   'security group': 'DependencyViolation',
@@ -23,15 +24,12 @@ export function createOrphans(resources: Resources): Orphans {
     list: async (listServices, call) => (await find(listServices, call)).map(toOrphan),
 
     async delete(orphans, listServices, call) {
-      const chosen = new Set(orphans.map(keyOf));
       const found = await find(listServices, call);
       const sync = new Sync(resources, call);
       const deleted: Orphan[] = [];
-      // While one load balancer stays, so must the rules and groups that it depends on.
-      const spared = found.filter((orphan) => isBalancer(orphan) && !chosen.has(keyOf(orphan)));
-      for (const orphan of found.filter((each) => chosen.has(keyOf(each)))) {
-        if (spared.length > 0 && !isBalancer(orphan)) {
-          const message = `${keyOf(orphan)} is kept while ${spared.map(keyOf).join(', ')} may need it`;
+      for (const { orphan, neededBy } of removals(found, orphans)) {
+        if (neededBy.length > 0) {
+          const message = `${keyOf(orphan)} is kept while ${neededBy.join(', ')} may need it`;
           call.warn({ reason: 'OrphanKept', message });
         } else if (await remove(sync, orphan)) {
           deleted.push(toOrphan(orphan));
@@ -49,14 +47,6 @@ async function remove(sync: Sync, orphan: Found): Promise<boolean> {
   if ('step' in orphan) return sync.deleteOnceFree(orphan.step, IN_USE[orphan.resource] ?? '');
   await applyRules(sync, { group: orphan.group, add: [], revoke: [orphan.rule] });
   return true;
-}
-
-function isBalancer({ resource }: Orphan): boolean {
-  return resource.endsWith('load balancer');
-}
-
-function keyOf({ resource, id }: Orphan): string {
-  return `${resource} ${id}`;
 }
 
 function toOrphan({ resource, id, service }: Found): Orphan {

@@ -5,6 +5,7 @@ import type { Cloud } from '../cloud.js';
 import type { Locator } from '../instances/locate.js';
 import { Attachments } from './attachments.js';
 import { createVolume } from './create.js';
+import { reasonToKeep } from './deletion.js';
 import { findDisk, requireDisk, toVolume, VOLUME_NOT_FOUND } from './disk.js';
 import { resizeVolume } from './resize.js';
 
@@ -28,13 +29,8 @@ export function createVolumes(cloud: Cloud, locator: Locator): Volumes {
 async function deleteVolume(cloud: Cloud, id: string, call: Call): Promise<void> {
   const disk = await findDisk(cloud, id, call);
   if (!disk) return;
-  if (!cloud.cluster.owns(disk.tags)) {
-    throw new CloudError(
-      `volume ${disk.id} lacks the tag ${cloud.cluster.key}=owned; add it, or delete the volume yourself`,
-    );
-  }
-  const [held] = disk.attachments;
-  if (held) throw new CloudError(`volume ${disk.id} is attached to ${held.instanceId}; detach it`);
+  const reason = reasonToKeep(disk, cloud.cluster);
+  if (reason) throw new CloudError(reason);
 
   const before = { sizeGiB: disk.sizeGiB, zone: disk.zone };
   await call.change({ action: 'delete', resource: 'volume', name: disk.id, before }, () =>
