@@ -11,7 +11,10 @@ class LongestFirst extends BaseSequencer {
 }
 
 const shared = { ssr: { resolve: { conditions: ['@outtree/source', 'node'] } } };
+// Loading the clients anew for each file would take much of the run.
+const isolate = false;
 const patient = {
+  isolate,
   testTimeout: 180_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 60_000, interval: 50 } },
@@ -19,16 +22,15 @@ const patient = {
 
 export default defineConfig({
   test: {
-    // Much of a server test is waiting, so one more worker than a small machine has cores.
-    maxWorkers: 3,
+    // Much of a server test is waiting, so twice as many workers as a small machine has cores.
+    maxWorkers: 4,
     projects: [
       {
         ...shared,
         test: {
           name: 'unit',
           include: ['{packages/*,tools}/src/**/*.test.ts'],
-          // Loading the clients anew for each file would take most of the run.
-          isolate: false,
+          isolate,
           testTimeout: 60_000,
         },
       },
@@ -44,10 +46,9 @@ export default defineConfig({
       {
         ...shared,
         test: {
+          // Its workers lend their API servers from file to file, and end them with the project.
           name: 'shared-servers',
           include: ['packages/*/test/**/*.test.ts'],
-          // Files that follow each other in a worker borrow the same etcd and API server.
-          isolate: false,
           ...patient,
         },
       },

@@ -7,7 +7,7 @@ import { type AwsCluster, startAws } from '../../src/aws/index.js';
 
 const aws = await startAws();
 for (const [name, value] of Object.entries(aws.env)) vi.stubEnv(name, value);
-afterAll(() => aws.stop());
+afterAll(() => aws.stop().finally(() => vi.unstubAllEnvs()));
 
 let cluster: AwsCluster;
 const idsOf = (node: CloudNode) => ({ InstanceIds: node.spec!.providerID!.split('/').slice(-1) });

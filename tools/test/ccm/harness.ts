@@ -22,6 +22,7 @@ export async function startHarness() {
   const cloud = await startCloud(cluster, kubelets);
   const { client } = cluster;
   for (const [name, value] of Object.entries(cloud.aws.env)) vi.stubEnv(name, value);
+  cluster.onStop(() => vi.unstubAllEnvs());
   cloud.aws.faults.allowOnlyDocumentedPolicy();
 
   /** Runs ccm in this process until the test ends. */
