@@ -1,4 +1,11 @@
-import { controllerKey, controllerOf, hasFinalizer, isDeleting, keyOf, type OwnerReference } from '@outtree/controller-framework';
+import {
+  controllerKey,
+  controllerOf,
+  hasFinalizer,
+  isDeleting,
+  keyOf,
+  type OwnerReference,
+} from '@outtree/controller-framework';
 import { Pod, type ResourceClaim } from '@outtree/controller-framework/kinds';
 import { isDone, isPod } from '../pod-claims.js';
 
