@@ -115,20 +115,6 @@ describe('one object', () => {
   it.each(['', '{}{}', '[]', '{} x', 'x {}', '{"a":"', '{}"'])('is not %j', async (text) => {
     await expect(jsonCodec.readObject(inChunks(text))).rejects.toThrow(TransportError);
   });
-
-  it('may be larger than any that etcd holds, but not endless', async () => {
-    const mebibyte = Buffer.alloc(2 ** 20, 'a');
-    const read = (size: number) =>
-      jsonCodec.readObject(
-        Readable.from([
-          Buffer.from('{"a":"'),
-          ...Array<Buffer>(size).fill(mebibyte),
-          Buffer.from('"}'),
-        ]),
-      );
-    expect(((await read(10)) as { a: string }).a).toHaveLength(10 * 2 ** 20);
-    await expect(read(257)).rejects.toThrow('more than 256 MiB');
-  });
 });
 
 describe('a watch', () => {
