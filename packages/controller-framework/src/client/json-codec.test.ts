@@ -6,7 +6,8 @@ import type { Frame, ListMetadata } from './codec.js';
 import { ApiError, TransportError } from './errors.js';
 import { jsonCodec } from './json-codec.js';
 
-const RUNS = { seed: 1, numRuns: 200 };
+// Shrinking a failure takes seconds, and a mutation run has hundreds.
+const RUNS = { seed: 1, numRuns: 200, endOnFailure: true };
 
 function inChunks(text: string, size = Infinity) {
   const bytes = Buffer.from(text);
