@@ -1,9 +1,14 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
-import { createSecureServer, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
+import {
+  createSecureServer,
+  type Http2ServerRequest,
+  type Http2ServerResponse,
+  type ServerHttp2Session,
+} from 'node:http2';
 import { Agent, request as requestHttps } from 'node:https';
-import type { AddressInfo, Socket } from 'node:net';
+import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Cancel } from '../support/clock.js';
@@ -15,10 +20,16 @@ const HOP_HEADERS = /^(:.*|host|connection|keep-alive|transfer-encoding)$/;
 
 /**
  * `lose-reply` lets the API server carry the request out, and `drop` does not: both then cut the
- * caller off. `hang` never answers. `{ status }` refuses, and `{ json }` answers in its place.
+ * caller off. `hang` never answers. `{ status }` refuses, and `{ json }` or `{ text }` answers
+ * in its place.
  */
 export type Fault =
-  'lose-reply' | 'drop' | 'hang' | { readonly status: number } | { readonly json: unknown };
+  | 'lose-reply'
+  | 'drop'
+  | 'hang'
+  | { readonly status: number }
+  | { readonly json: unknown }
+  | { readonly text: string };
 
 /** Decides a request's fault, or lets it pass. It may take its time, to delay the request. */
 export type Interceptor = (
@@ -32,10 +43,14 @@ export interface ApiProxy {
   /** A kubeconfig that leads through the proxy: the administrator's unless given. */
   kubeconfigFor(user?: string): string;
   intercept(interceptor: Interceptor): Cancel;
-  /** Holds back the events of a resource's watches, open and new, until cancelled. */
-  holdWatches(resource: string): Cancel;
+  /** Holds back the events of a resource's watches, or of all, open and new, until cancelled. */
+  holdWatches(resource?: string): Cancel;
   /** Breaks the open watches of one resource, or all. */
   cutWatches(resource?: string): void;
+  /** Sends GOAWAY on each HTTP/2 connection. */
+  retireConnections(): void;
+  /** The connections that are open stay so, and nothing more is read from them or written. */
+  silenceConnections(): void;
 }
 
 interface OpenWatch {
@@ -54,11 +69,11 @@ export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
   const agent = new Agent({ keepAlive: true, ca: cert });
   const requests: ProxiedRequest[] = [];
   const interceptors = new Set<Interceptor>();
-  const holds = new Set<{ readonly resource: string }>();
+  const holds = new Set<{ readonly resource?: string }>();
   const watches = new Set<OpenWatch>();
   const applyHolds = (): void => {
     for (const { resource, source } of watches) {
-      if ([...holds].some((hold) => hold.resource === resource)) source?.pause();
+      if ([...holds].some((hold) => (hold.resource ?? resource) === resource)) source?.pause();
       else source?.resume();
     }
   };
@@ -106,20 +121,33 @@ export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
   };
 
   const sockets = new Set<Socket>();
+  const sessions = new Set<ServerHttp2Session>();
   const server = createSecureServer({ cert, key, allowHTTP1: true }, (incoming, response) => {
     response.on('error', () => undefined);
     handle(incoming, response).catch((error: unknown) => response.destroy(error as Error));
-  }).on('connection', (socket: Socket) =>
-    sockets.add(socket.on('close', () => sockets.delete(socket))),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  }).on('session', (session) => sessions.add(session.on('close', () => sessions.delete(session))));
+  // TLS takes a socket over, so only a relay before it can go silent.
+  const relay = createServer({ noDelay: true }, (near) => {
+    const far = connect({ host: '127.0.0.1', port: portOf(server), noDelay: true });
+    for (const socket of [near, far])
+      sockets.add(
+        socket
+          .on('error', () => undefined)
+          .on('close', () => {
+            sockets.delete(socket);
+            (socket === near ? far : near).destroy();
+          }),
+      );
+    near.pipe(far).pipe(near);
+  });
+  for (const each of [server, relay]) await once(each.listen(0, '127.0.0.1'), 'listening');
   cluster.onStop(() => {
-    server.close();
+    for (const each of [server, relay]) each.close();
     for (const socket of sockets) socket.destroy();
     agent.destroy();
   });
 
-  const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = `https://127.0.0.1:${portOf(relay)}`;
   return {
     url,
     requests,
@@ -140,7 +168,17 @@ export async function startApiProxy(cluster: TestCluster): Promise<ApiProxy> {
     cutWatches(resource) {
       for (const watch of watches) if ((resource ?? watch.resource) === watch.resource) watch.cut();
     },
+    retireConnections() {
+      for (const session of sessions) session.close();
+    },
+    silenceConnections() {
+      for (const socket of sockets) socket.unpipe();
+    },
   };
+}
+
+function portOf(server: Server): number {
+  return (server.address() as AddressInfo).port;
 }
 
 function answer(response: Http2ServerResponse, fault: Exclude<Fault, string>): void {
@@ -162,7 +200,7 @@ function answer(response: Http2ServerResponse, fault: Exclude<Fault, string>): v
       'content-type': 'application/json',
       ...(code === 429 && { 'retry-after': '1' }),
     })
-    .end(`${stringifyJson(body)}\n`);
+    .end('text' in fault ? fault.text : `${stringifyJson(body)}\n`);
 }
 
 function endToEnd(headers: IncomingMessage['headers']): IncomingMessage['headers'] {

@@ -11,7 +11,7 @@ import { Namespace } from '../kinds/core.js';
 import { type AuditEntry, readAuditLog } from './audit.js';
 import { connect, type Connected } from './connect.js';
 import { ADMIN, ControlPlaneFiles, type Users } from './control-plane-files.js';
-import { startEtcd } from './etcd.js';
+import { type Restore, startEtcd } from './etcd.js';
 import { freePort } from './free-port.js';
 import { type RunningProcess, startProcess } from './process.js';
 import { findProgram } from './programs.js';
@@ -60,8 +60,15 @@ export interface TestCluster {
 
 /** A cluster whose servers no other test will use. */
 export interface OwnCluster extends TestCluster {
-  /** Backs etcd up, and gives a function that restores it, revision and all. Both restart the servers. */
-  backUp(): Promise<() => Promise<void>>;
+  /**
+   * Backs etcd up, and gives a function that restores it, revision and all. Both restart the servers,
+   * but `keepApiServer` leaves that one running through the restore, as an operator should not.
+   */
+  backUp(): Promise<
+    (options?: Parameters<Restore>[0] & { readonly keepApiServer?: boolean }) => Promise<void>
+  >;
+  /** Starts a second API server, which reaches etcd at `etcdUrl`. */
+  addApiServer(etcdUrl: string): Promise<Pick<TestCluster, 'url' | 'stop'>>;
 }
 
 /** Starts a cluster, after installing its programs if they are missing. */
@@ -148,7 +155,17 @@ export async function startCluster(options: ClusterOptions = {}): Promise<OwnClu
       },
       async backUp() {
         const restore = await withoutApiServer(() => store.backUp());
-        return () => withoutApiServer(restore);
+        return ({ keepApiServer, ...how } = {}) =>
+          keepApiServer ? restore(how) : withoutApiServer(() => restore(how));
+      },
+      async addApiServer(wayToEtcd) {
+        const second = `https://127.0.0.1:${await freePort()}`;
+        const flags = apiServerFlags(second, wayToEtcd, files, options);
+        const child = launch(apiServer, 'kube-apiserver-2', flags);
+        await child.waitFor('it is ready', () => isReady(second, files.caFile), {
+          timeoutMs: START_TIMEOUT_MS,
+        });
+        return { url: second, stop: () => child.stop().then(() => undefined) };
       },
       onStop: (cleanUp) => void cleanUps.push(cleanUp),
       stop,

@@ -10,8 +10,11 @@ type Launch = (args: readonly string[]) => RunningProcess;
 export interface Etcd {
   readonly url: string;
   /** Copies its data, and gives a function that puts the copy back. Both restart it. */
-  backUp(): Promise<() => Promise<void>>;
+  backUp(): Promise<Restore>;
 }
+
+/** `bumpBy` raises the revision and marks it compacted, as `etcdutl snapshot restore` can. */
+export type Restore = (options?: { readonly bumpBy?: number }) => Promise<void>;
 
 /** Resolves once it serves. Another process can take a port first, so it tries again. */
 export async function startEtcd(launch: Launch, folder: string): Promise<Etcd> {
@@ -40,7 +43,14 @@ async function startOnFreePorts(launch: Launch, data: string): Promise<Etcd> {
       '--quota-backend-bytes=8589934592',
       '--unsafe-no-fsync',
     ]);
-    await etcd.waitFor('it serves', () => etcd.output().includes('ready to serve client requests'));
+    try {
+      await etcd.waitFor('it serves', () =>
+        etcd.output().includes('ready to serve client requests'),
+      );
+    } catch (error) {
+      await etcd.stop();
+      throw error;
+    }
     return etcd;
   };
   let running = await start();
@@ -55,9 +65,28 @@ async function startOnFreePorts(launch: Launch, data: string): Promise<Etcd> {
     async backUp() {
       const backup = mkdtempSync(`${data}-backup-`);
       await copy(data, backup);
-      return () => copy(backup, data);
+      return async ({ bumpBy = 0 } = {}) => {
+        await copy(backup, data);
+        if (bumpBy > 0) await bump(url, bumpBy);
+      };
     },
   };
+}
+
+async function bump(url: string, revisions: number): Promise<void> {
+  let revision = '';
+  for (let count = 0; count < revisions; count++) {
+    const reply = await ask(url, 'put', { key: btoa('/bump') });
+    ({ revision } = (reply as { header: { revision: string } }).header);
+  }
+  await ask(url, 'compaction', { revision });
+}
+
+async function ask(url: string, method: string, request: object): Promise<unknown> {
+  const body = JSON.stringify(request);
+  const response = await fetch(`${url}/v3/kv/${method}`, { method: 'POST', body });
+  if (!response.ok) throw new Error(`etcd refused a ${method}: ${await response.text()}`);
+  return response.json();
 }
 
 interface Entry {
@@ -73,14 +102,8 @@ const CHANGES_AT_ONCE = 128;
 
 /** Gives a function that undoes all later changes, past finalizers and admission. */
 export async function rememberObjects(url: string): Promise<() => Promise<void>> {
-  const ask = async (method: string, request: object): Promise<unknown> => {
-    const body = JSON.stringify(request);
-    const response = await fetch(`${url}/v3/kv/${method}`, { method: 'POST', body });
-    if (!response.ok) throw new Error(`etcd refused a ${method}: ${await response.text()}`);
-    return response.json();
-  };
   const read = async (options: object): Promise<Map<string, Entry>> => {
-    const { kvs } = (await ask('range', { ...OBJECTS, ...options })) as { kvs: Entry[] };
+    const { kvs } = (await ask(url, 'range', { ...OBJECTS, ...options })) as { kvs: Entry[] };
     return new Map(kvs.map((entry) => [entry.key, entry]));
   };
   const then = await read({});
@@ -93,6 +116,7 @@ export async function rememberObjects(url: string): Promise<() => Promise<void>>
         ? { request_delete_range: { key } }
         : { request_put: { key, value } };
     });
-    while (changes.length > 0) await ask('txn', { success: changes.splice(0, CHANGES_AT_ONCE) });
+    while (changes.length > 0)
+      await ask(url, 'txn', { success: changes.splice(0, CHANGES_AT_ONCE) });
   };
 }
