@@ -1,21 +1,18 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect as connectTcp, createServer, type Socket } from 'node:net';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
-import {
-  defineController,
-  reconcile,
-  requeueAfter,
-  type Setup,
-  type SetupResult,
-  type Store,
-} from '../src/index.js';
+import { defineController, reconcile, type Setup, type SetupResult } from '../src/index.js';
 import { ConfigMap, Lease } from '../src/kinds/index.js';
-import { type OwnCluster, runControllers, startCluster } from '../src/testing/index.js';
+import {
+  borrowCluster,
+  runControllers,
+  startApiProxy,
+  startCluster,
+  type TestCluster,
+} from '../src/testing/index.js';
 
-let cluster: OwnCluster;
+let cluster: TestCluster;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await borrowCluster();
   return () => cluster.stop();
 });
 
@@ -28,46 +25,6 @@ function run(setup: (setup: Setup) => SetupResult, args: string[] = []) {
 const idle = ({ cache }: Setup) =>
   reconcile(cache.of(ConfigMap, { namespace: 'default' })).with(() => undefined);
 
-it('acts on nothing from the lost future after a restore of etcd, as leader or as standby', async () => {
-  const namespace = await cluster.createNamespace();
-  const add = (name: string) => cluster.client.create(ConfigMap, { metadata: { namespace, name } });
-  // A standby lists a few objects again in any case.
-  const [first] = await Promise.all(
-    Array.from({ length: 105 }, (_, number) => add(`old-${number}`)),
-  );
-  const lease = await cluster.client.create(Lease, {
-    metadata: { namespace: 'kube-system', name: 'restored' },
-    spec: { holderIdentity: 'another', leaseDurationSeconds: 3600 },
-  });
-  const restore = await cluster.backUp();
-  await cluster.client.delete(ConfigMap, first!);
-  for (let number = 0; number < 20; number++) await add(`future-${number}`);
-
-  let isRestored = false;
-  const replica = (...args: string[]) => {
-    const sizes = new Set<number>();
-    let store!: Store<ConfigMap>;
-    const running = run(({ cache }) => {
-      store = cache.of(ConfigMap, { namespace });
-      return reconcile(store).with(({ metadata }) => {
-        if (isRestored) sizes.add(store.size);
-        return metadata.name === 'old-1' ? requeueAfter(20) : undefined;
-      });
-    }, args);
-    return { running, sizes, size: () => store.size };
-  };
-  const leader = replica();
-  const standby = replica('--leader-elect', '--leader-elect-resource-name=restored');
-  await expect.poll(() => standby.running.output()).toContain('Standing by');
-  await expect.poll(leader.size).toBe(124);
-
-  await restore();
-  isRestored = true;
-  await cluster.client.patch(Lease, lease, { spec: { holderIdentity: '' } });
-  await expect.poll(() => [leader.sizes.size, standby.sizes.size]).not.toContain(0);
-  expect([...leader.sizes, ...standby.sizes]).toEqual([105, 105]);
-});
-
 it('sends again the requests that a GOAWAY refused', async () => {
   const fickle = await startCluster({ apiServerFlags: ['--goaway-chance=0.02'] });
   onTestFinished(() => fickle.stop());
@@ -79,26 +36,15 @@ it('sends again the requests that a GOAWAY refused', async () => {
 });
 
 it('keeps the Lease over a new connection when its own goes silent', async () => {
-  const sockets: Socket[] = [];
-  const relay = createServer((near) => {
-    const far = connectTcp(Number(new URL(cluster.url).port), '127.0.0.1');
-    for (const socket of [near, far]) sockets.push(socket.on('error', () => undefined));
-    near.pipe(far).pipe(near);
-  });
-  await once(relay.listen(0, '127.0.0.1'), 'listening');
-  cluster.onStop(() => {
-    relay.close();
-    for (const socket of sockets) socket.destroy();
-  });
-  const url = `https://127.0.0.1:${(relay.address() as AddressInfo).port}`;
+  const proxy = await startApiProxy(cluster);
   const running = run(idle, [
-    `--kubeconfig=${cluster.kubeconfigFor('admin', url)}`,
+    `--kubeconfig=${proxy.kubeconfigFor()}`,
     '--leader-elect',
     '--leader-elect-resource-name=silent',
   ]);
   await expect.poll(() => running.output()).toContain('Started controller');
 
-  for (const socket of sockets) socket.unpipe();
+  proxy.silenceConnections();
   await expect.poll(() => running.output()).toContain('Cannot reach the Lease');
   const renewedAt = async () =>
     (await cluster.client.get(Lease, { namespace: 'kube-system', name: 'silent' }))?.spec.renewTime;

@@ -93,7 +93,7 @@ describe('a watch', () => {
     return { store, changes, running };
   }
 
-  it.each<Fault>([{ status: 429 }, { status: 500 }, 'drop', { json: 'not a frame' }])(
+  it.each<Fault>([{ status: 429 }, { status: 500 }])(
     'goes on from where it was after %j',
     async (fault) => {
       const { store } = await mirror();
@@ -105,32 +105,35 @@ describe('a watch', () => {
       await addMap('later');
       await expect.poll(() => faults).toEqual([]);
       await expect.poll(() => store.keys()).toEqual([`${namespace}/later`]);
-      expect(sent('list', 'configmaps')).toHaveLength(1);
+      expect(sent('list', 'configmaps').map(({ url }) => url.search)).toEqual([
+        '?limit=500',
+        '?limit=1',
+      ]);
     },
   );
 
-  it.each<Fault>([{ status: 410 }, { json: { type: 'ERROR', object: { code: 410 } } }])(
-    'lists again after %j, and reports just what it missed',
-    async (fault) => {
-      const [, gone, replaced] = [
-        await addMap('kept'),
-        await addMap('gone'),
-        await addMap('replaced'),
-      ];
-      const { changes } = await mirror();
-      const release = proxy.holdWatches('configmaps');
-      for (const map of [gone, replaced]) await cluster.client.delete(ConfigMap, map);
-      await addMap('replaced');
-      changes.length = 0;
-      const faults = [fault];
-      onTestFinished(
-        proxy.intercept(({ verb }) => (verb === 'watch' ? faults.shift() : undefined)),
-      );
-      onTestFinished(release);
-      proxy.cutWatches();
-      await expect.poll(() => changes).toEqual(['gone>', 'replaced>', '>replaced']);
-    },
-  );
+  it.each<Fault>([
+    { status: 410 },
+    'drop',
+    { json: 'not a frame' },
+    { json: { type: 'ERROR', object: { code: 410 } } },
+  ])('lists again after %j, and reports just what it missed', async (fault) => {
+    const [, gone, replaced] = [
+      await addMap('kept'),
+      await addMap('gone'),
+      await addMap('replaced'),
+    ];
+    const { changes } = await mirror();
+    const release = proxy.holdWatches('configmaps');
+    for (const map of [gone, replaced]) await cluster.client.delete(ConfigMap, map);
+    await addMap('replaced');
+    changes.length = 0;
+    const faults = [fault];
+    onTestFinished(proxy.intercept(({ verb }) => (verb === 'watch' ? faults.shift() : undefined)));
+    onTestFinished(release);
+    proxy.cutWatches();
+    await expect.poll(() => changes).toEqual(['gone>', 'replaced>', '>replaced']);
+  });
 
   it('survives a restart of the API server, and says that it retries', async () => {
     const { store, running } = await mirror();

@@ -1,9 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import { IncomingMessage } from 'node:http';
-import { Socket } from 'node:net';
-import { TLSSocket } from 'node:tls';
 import { Settings } from '../src/flags/settings.js';
 import { servingFlags, type ServingValues } from '../src/manager/serving/flags.js';
+import type { Visit } from '../src/manager/serving/listener.js';
 import type { Issued } from './certificates.js';
 
 export function servingValues(...args: string[]): ServingValues {
@@ -14,9 +12,9 @@ export function servingValues(...args: string[]): ServingValues {
 /** A GET from a caller that showed this chain, leaf first. `authorized` is OpenSSL's verdict on it. */
 export function requestWith(
   chain: readonly Issued[],
-  headersDistinct: Record<string, string[]> = {},
+  headers: Record<string, string[]> = {},
   authorized = true,
-): IncomingMessage {
+): Visit {
   const peer = chain.reduceRight<object | undefined>(
     (issuerCertificate, { cert }) => ({
       ...new X509Certificate(cert).toLegacyObject(),
@@ -24,16 +22,5 @@ export function requestWith(
     }),
     undefined,
   );
-  const socket = Object.create(TLSSocket.prototype, {
-    authorized: { value: authorized },
-    getPeerCertificate: {
-      value: (detailed: boolean) => ({
-        ...peer,
-        ...(!detailed && { issuerCertificate: undefined }),
-      }),
-    },
-  }) as TLSSocket;
-  const headers = { authorization: headersDistinct.authorization?.[0] };
-  const request = new IncomingMessage(new Socket());
-  return Object.assign(request, { method: 'GET', socket, headers, headersDistinct });
+  return { method: 'GET', url: '/', headers, peer: peer ?? {}, authorized };
 }

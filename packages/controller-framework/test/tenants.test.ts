@@ -8,7 +8,12 @@ import {
   type Store,
 } from '../src/index.js';
 import { ConfigMap } from '../src/kinds/index.js';
-import { borrowCluster, runControllers, type TestCluster } from '../src/testing/index.js';
+import {
+  borrowCluster,
+  runControllers,
+  startApiProxy,
+  type TestCluster,
+} from '../src/testing/index.js';
 import { openRoutes } from './routes.js';
 import { installWidgets, Widget } from './widgets.js';
 
@@ -106,4 +111,29 @@ it.each(['project', 'index'])('sets aside what it cannot %s, and serves the rest
   await cluster.kubectl('delete', 'widget', 'a', `--namespace=${namespace}`);
   await expect.poll(sizes).toEqual([4, 3]);
   await expect.poll(() => routes.get('/metrics')).toContain(`${metric} 0`);
+});
+
+it('sets aside what it cannot parse, until a watch brings it whole', async () => {
+  const [broken] = [await addWidget('a', { size: 13 }), await addWidget('b', { size: 2 })];
+  const proxy = await startApiProxy(cluster);
+  proxy.intercept(async ({ verb, url }) => {
+    if (verb !== 'list') return undefined;
+    const list = JSON.stringify(await cluster.client.getPath(url.pathname));
+    return { text: list.replace('"size":13', '"size":NaN') };
+  });
+  let store!: Store<Widget>;
+  const running = await run(
+    ({ cache }) =>
+      reconcile((store = cache.of(Widget, { namespace }))).with(async (widget, { client }) => {
+        const status = { size: widget.spec.size };
+        await client.patch(Widget, widget, { status }, { subresource: 'status' });
+      }),
+    [`--kubeconfig=${proxy.kubeconfigFor()}`],
+  );
+  await expect.poll(sizes).toEqual([undefined, 2]);
+  expect(store.size).toBe(2);
+  expect(running.output()).toContain(`err="cannot parse it" object="${namespace}/a"`);
+
+  await cluster.client.patch(Widget, broken, { spec: { size: 1 } });
+  await expect.poll(sizes).toEqual([1, 2]);
 });

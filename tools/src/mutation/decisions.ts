@@ -28,7 +28,7 @@ export const DECISIONS: Modules = {
 
   'cloud-provider-api/src': ['call', 'errors', 'registry'],
 
-  'controller-framework/src/cache': ['indexed-store', 'indexes', 'sharing', 'versions'],
+  'controller-framework/src/cache': ['indexed-store', 'indexes', 'recovery', 'sharing', 'versions'],
   'controller-framework/src/client': [
     'credentials',
     'errors',

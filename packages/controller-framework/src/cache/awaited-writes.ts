@@ -10,6 +10,8 @@ import { isAtLeast } from './versions.js';
 export interface KnownWrite {
   readonly type: 'stored' | 'deleted';
   readonly object: KubeObject;
+  /** For a create, a time before it was sent. */
+  readonly createdAt?: number;
 }
 
 interface Waiter {

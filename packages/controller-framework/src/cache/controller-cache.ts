@@ -29,6 +29,10 @@ export class ControllerCache implements Cache {
     return [...new Set(this.#required.map(({ watch }) => watch))];
   }
 
+  get doubts(): number {
+    return this.#required.reduce((sum, { watch }) => sum + watch.doubts, 0);
+  }
+
   get watches(): Watch[] {
     return [
       ...new Set(

@@ -1,3 +1,4 @@
+import { whyUnreadable } from '../client/unreadable.js';
 import type { Kind } from '../kinds/kind.js';
 import type { Cancel } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
@@ -7,7 +8,6 @@ import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values
 import { type LabelSelector, matchesSelector } from '../values/selector.js';
 import { type Maintained, SelectorIndex, ValueIndex } from './indexes.js';
 import type { Index, Indexer, Labelled, Listener, Store } from './store.js';
-import { whyUnreadable } from './unreadable.js';
 
 type Transition<T> = readonly [before: T | undefined, after: T | undefined];
 

@@ -1,9 +1,11 @@
+import { unreadable, whyUnreadable } from '../client/unreadable.js';
 import type { Kind } from '../kinds/kind.js';
+import type { Clock } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
 import { type KubeObject, keyOf } from '../values/object.js';
 import { IndexedStore } from './indexed-store.js';
 import { shareParts } from './sharing.js';
-import { unreadable, whyUnreadable } from './unreadable.js';
 
 export type Project = (object: KubeObject) => object;
 
@@ -20,15 +22,42 @@ interface View {
 
 /** The stores that one watch feeds, one for each projection. They change together. */
 export class Mirror {
-  /** Everything up to this resource version is in the stores. */
-  version = '';
+  /** The key of the object that projections, indexers or triggers are being run on. */
+  receiving: string | undefined;
+  /** When the version last changed. */
+  movedAt = 0;
   readonly #kind: Kind;
   readonly #log: Logger;
+  readonly #clock: Clock;
   #views: readonly View[] = [];
+  #version = '';
+  #onMove: (() => void)[] = [];
 
-  constructor(kind: Kind, log: Logger) {
+  constructor(kind: Kind, log: Logger, clock: Clock) {
+    this.#clock = clock;
     this.#kind = kind;
     this.#log = log;
+  }
+
+  /** Everything up to this resource version is in the stores. */
+  get version(): string {
+    return this.#version;
+  }
+
+  set version(version: string) {
+    if (version === this.#version) return;
+    this.#version = version;
+    this.movedAt = this.#clock.monotonic();
+    if (this.#onMove.length > 0) this.wake();
+  }
+
+  /** Resolves once the version is another, or on `wake`. */
+  untilMoved(): Promise<void> {
+    return new Promise((resolve) => this.#onMove.push(resolve));
+  }
+
+  wake(): void {
+    for (const resolve of this.#onMove.splice(0)) resolve();
   }
 
   get unused(): boolean {
@@ -68,6 +97,7 @@ export class Mirror {
 
   /** Applies one watch event. `object` is absent for a deletion. */
   apply(key: string, object: KubeObject | undefined): void {
+    this.receiving = key;
     const changes = this.#views
       .filter(({ store }) => store.synced)
       .map((view) => ({
@@ -75,6 +105,7 @@ export class Mirror {
         transition: view.store.put(key, object && toKeep(view, object, view.store.get(key))),
       }));
     for (const { store, transition } of changes) store.announce(transition);
+    this.receiving = undefined;
   }
 
   /**
@@ -87,12 +118,13 @@ export class Mirror {
   ): Promise<void> {
     const staged = new Map(this.#views.map((view) => [view, new Map<string, KubeObject>()]));
     const version = await list((object) => {
-      const key = keyOf(object);
+      const key = (this.receiving = keyOf(object));
       for (const [view, objects] of staged) {
         const cached = view.store.get(key);
         const isKnown = cached && !mayBeRestored && isSameVersion(cached, object);
         objects.set(key, isKnown ? cached : toKeep(view, object, cached));
       }
+      this.receiving = undefined;
     });
     const changes = [...staged].map(([{ store }, objects]) => ({
       store,
@@ -100,23 +132,30 @@ export class Mirror {
     }));
     this.version = version;
     for (const { store, transitions } of changes) {
-      for (const transition of transitions) store.announce(transition);
+      for (const [before, after] of transitions) {
+        this.receiving = keyOf((after ?? before) as KubeObject);
+        store.announce([before, after]);
+      }
     }
+    this.receiving = undefined;
   }
 }
 
 function toKeep(view: View, object: KubeObject, previous: KubeObject | undefined): KubeObject {
+  if (whyUnreadable(object) !== undefined) return object;
   const { apiVersion, kind, metadata } = object;
   let fresh = object;
   try {
     if (view.project !== keepAll) fresh = { apiVersion, kind, metadata, ...view.project(object) };
   } catch (error) {
-    return unreadable(object, error);
+    return unreadable(object, `cannot project it: ${messageOf(error)}`);
   }
   const model = whyUnreadable(previous) === undefined ? previous : undefined;
   return (view.latest = shareParts(shareParts(fresh, model), view.latest));
 }
 
-function isSameVersion({ metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {
+function isSameVersion(cached: KubeObject, { metadata: b }: KubeObject): boolean {
+  if (whyUnreadable(cached) !== undefined) return false;
+  const a = cached.metadata;
   return a.uid === b.uid && a.resourceVersion === b.resourceVersion && Boolean(a.resourceVersion);
 }

@@ -8,7 +8,7 @@ import { keepMetadata, type Project } from './mirror.js';
 import type { Store } from './store.js';
 import { Watch } from './watch.js';
 
-const PROGRESS_CHECK_MS = 5000;
+const PROGRESS_CHECK_MS = 1000;
 
 /** One user's hold on a store. */
 export interface Subscription {
@@ -89,6 +89,11 @@ export class SharedCache {
     if (this.#cancelCheck) return;
     this.#checkProgress();
     for (const watch of this.#watches.values()) void watch.run();
+  }
+
+  /** Lists every kind again, and starts no reconcile on a store until then. */
+  distrust(): void {
+    for (const watch of this.#watches.values()) watch.distrust();
   }
 
   stop(): void {

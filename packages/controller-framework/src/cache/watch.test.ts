@@ -9,7 +9,7 @@ import { keepAll, keepMetadata } from './mirror.js';
 import { Watch } from './watch.js';
 
 /** A server that lists, and whose watches then never say anything. */
-async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0) {
+async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0, count = size) {
   const clock = new FakeClock(0);
   const requests: ApiRequest[] = [];
   const items = Array.from({ length: size }, (_, number) => ({ metadata: { name: `${number}` } }));
@@ -22,7 +22,8 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0) 
     },
     json(request: ApiRequest) {
       requests.push(request);
-      return Promise.resolve({ metadata: { resourceVersion: versions.shift() } });
+      const rest = { continue: 'more', remainingItemCount: count };
+      return Promise.resolve({ metadata: { resourceVersion: versions.shift(), ...rest } });
     },
     stream(request: ApiRequest) {
       requests.push(request);
@@ -57,7 +58,7 @@ it('reopens a watch that stays silent past its end, and reports it if that goes 
   await pass(120);
   expect([verbs(), watch.problem]).toEqual([['list', 'watch'], undefined]);
   await pass(140);
-  expect(verbs().slice(0, 4)).toEqual(['list', 'watch', 'watch', 'watch']);
+  expect(verbs().slice(0, 6)).toEqual(['list', 'watch', 'ask', 'watch', 'ask', 'watch']);
   expect(watch.problem).toContain('timed out');
 });
 
@@ -94,9 +95,9 @@ it('doubts a list that is older than the cache, until it keeps coming', async ()
 
 it.each([
   ['lists a few objects again', 10, '5', ['list', 'watch']],
-  ['only asks about more, if nothing is new', 200, '5', ['ask']],
-  ['lists them again if something is', 200, '9', ['ask', 'list', 'watch']],
-  ['waits for the watch of very many', 600, '9', ['ask', 'watch']],
+  ['only asks about more, if nothing is new', 200, '5', ['ask', 'ask']],
+  ['lists them again if something is', 200, '9', ['ask', 'ask', 'list', 'watch']],
+  ['waits for the watch of very many', 600, '9', ['ask', 'ask', 'watch']],
 ])('catches up: %s', async (_name, size, latest, expected) => {
   const { watch, pass, verbs } = await silentWatch(keepAll, ['5', latest, latest], size);
   let caughtUp = false;
@@ -106,11 +107,12 @@ it.each([
 });
 
 it.each([
-  ['keeps what it has if only the server’s cache is older', '7', ['ask', 'ask'], '5'],
-  ['lists again if etcd has gone back', '3', ['ask', 'ask', 'list'], '3'],
-])('catches up: %s', async (_name, etcd, expected, version) => {
-  const versions = ['5', '2', ...Array<string>(5).fill(etcd)];
-  const { watch, pass, verbs } = await silentWatch(keepAll, versions, 200);
+  ['keeps what it has if only the server’s cache is older', ['7', '2'], 200, ['ask', 'ask'], '5'],
+  ['lists again if etcd has gone back', ['3', '3'], 200, ['ask', 'list', 'list'], '3'],
+  ['lists again if the server’s cache lags', ['7', '5'], 201, ['ask', 'ask', 'list'], '7'],
+])('catches up: %s', async (_name, [etcd = '', cached = ''], count, expected, version) => {
+  const versions = ['5', etcd, cached, ...Array<string>(5).fill(etcd)];
+  const { watch, pass, verbs } = await silentWatch(keepAll, versions, 200, count);
   const reached = watch.catchUp().then(() => watch.mirror.version);
   await pass(10);
   expect([verbs().slice(2, 5), await reached]).toEqual([expected, version]);

@@ -1,8 +1,8 @@
 import type { Frame } from '../client/codec.js';
-import { ApiError, hasCause, isOutage } from '../client/errors.js';
+import { ignoring, TransportError } from '../client/errors.js';
 import { jsonCodec } from '../client/json-codec.js';
 import { listEach, PAGE_SIZE, received } from '../client/listing.js';
-import { collectionPath, type Query, type Selection, selectionQuery } from '../client/paths.js';
+import { collectionPath, type Selection, selectionQuery } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { backoffDelay, jitter } from '../support/backoff.js';
@@ -14,6 +14,8 @@ import { Trouble } from '../support/trouble.js';
 import { keyOf } from '../values/object.js';
 import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
 import { Mirror } from './mirror.js';
+import { EndedEarly, isOutdated, isRefusal, moreUrgent, type Need, needAfter } from './recovery.js';
+import { Survey } from './survey.js';
 import { isAtLeast } from './versions.js';
 
 const RETRY = { initialMs: 200, maxMs: 10_000 };
@@ -26,6 +28,10 @@ const SILENCE_AFTER_WRITE_MS = 30_000;
 const DOUBTED_LISTS = 3;
 /** Listing this many costs little more than asking whether there is anything new. */
 const FEW_OBJECTS = 100;
+/** After this many, the readers go on with what they have, as upstream's do from the start. */
+const REFUSED_LISTS = 4;
+/** No restore of etcd is over in less time. */
+const PAUSE_MS = 3000;
 
 /** Ends the current request so that the loop can take its next step. It is no failure. */
 class Interruption extends Error {}
@@ -34,6 +40,8 @@ interface CatchUp {
   readonly since: number;
   /** Reaching this version is enough. */
   version?: string;
+  /** It also ends if the server keeps refusing the list. */
+  readonly isHold?: boolean;
   readonly wake: () => void;
 }
 
@@ -41,19 +49,24 @@ interface CatchUp {
 export class Watch {
   readonly kind: Kind;
   readonly mirror: Mirror;
+  /** How often its stores have come into doubt. */
+  doubts = 0;
   readonly #selection: Selection;
   readonly #requester: Requester;
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #writes: AwaitedWrites;
+  readonly #survey: Survey;
   readonly #trouble: Trouble;
   readonly #stopped = sharedAbortController();
   #step: AbortController | undefined;
-  #needsList = true;
+  #need: Need = 'list';
   #heardAt = 0;
   #staleLists = 0;
-  /** Set from an outage until the next list. A watch would not say that etcd has gone back. */
-  #mayBeRestored = false;
+  #refusals = 0;
+  #ranAt: number;
+  #resumedAt = -Infinity;
+  #brokeLast = false;
   #catchUps: CatchUp[] = [];
 
   constructor(requester: Requester, kind: Kind, selection: Selection) {
@@ -61,11 +74,13 @@ export class Watch {
     this.kind = kind;
     this.#selection = selection;
     this.#requester = requester;
+    this.#ranAt = clock.monotonic();
     this.#clock = clock;
     this.#log = log.with({ resource: resourceName(kind) });
     this.#trouble = new Trouble(clock);
-    this.mirror = new Mirror(kind, this.#log);
+    this.mirror = new Mirror(kind, this.#log, clock);
     this.#writes = new AwaitedWrites(this.mirror, selection);
+    this.#survey = new Survey(requester, kind, selection);
   }
 
   /** Set from a failure until the server is next heard from. */
@@ -92,7 +107,7 @@ export class Watch {
     for (let failures = 0; !signal.aborted;) {
       const startedAt = this.#clock.monotonic();
       const failed = await this.#attempt((step) =>
-        this.#needsList ? this.#list(step) : this.#watch(step),
+        this.#mustList ? this.#list(step) : this.#watch(step),
       );
       // A list that works does not reset the count: the watch could fail again at once.
       if (this.#heardAt > startedAt) failures = 0;
@@ -105,11 +120,20 @@ export class Watch {
   stop(): void {
     this.#stopped.abort(new Interruption());
     this.#writes.onList(Infinity, true);
+    this.mirror.wake();
     this.#caughtUp(() => true);
   }
 
   untilShown(write: KnownWrite): Promise<void> | undefined {
-    return this.#writes.until(write, this.#clock.monotonic());
+    const { createdAt = -Infinity, object } = write;
+    // An object that was made after the stores last moved cannot be older than they are.
+    if (
+      createdAt <= this.mirror.movedAt ||
+      isAtLeast(object.metadata.resourceVersion, this.mirror.version)
+    )
+      return this.#writes.until(write, this.#clock.monotonic());
+    this.#fail(new Error("etcd is behind the API server's cache; restart the API server"));
+    return this.mirror.untilMoved();
   }
 
   /** Resolves once the list that is under way, or else the next, is in the stores. */
@@ -119,54 +143,70 @@ export class Watch {
 
   /** Resolves once the stores cannot be from before a restore, or is `undefined` if that is now. */
   untilTrusted(): Promise<void> | undefined {
-    return this.#mayBeRestored ? this.untilListed() : undefined;
+    if (this.#need !== 'distrust' || this.#refusals >= REFUSED_LISTS) return undefined;
+    return new Promise((wake) => this.#catchUps.push({ since: -Infinity, isHold: true, wake }));
+  }
+
+  distrust(): void {
+    this.#interrupt('distrust');
   }
 
   /** Resolves once a list that began after this call is in the stores. */
   relist(): Promise<void> {
     return new Promise((wake) => {
       this.#catchUps.push({ since: this.#clock.monotonic(), wake });
-      this.#interrupt(true);
+      this.#interrupt('list');
     });
   }
 
   /** Resolves once the stores show all that was stored before this call. */
   async catchUp(): Promise<void> {
-    const size = this.mirror.filled?.size ?? 0;
-    if (size <= FEW_OBJECTS || this.#needsList) return this.relist();
-    const version = await this.#versionToReach().catch(() => undefined);
-    if (version === undefined) return this.relist();
-    if (isAtLeast(this.mirror.version, version)) return;
-    if (size <= PAGE_SIZE) return this.relist();
-    // That version may belong to no event. A watch that the server ends has sent all it had.
-    await new Promise<void>((wake) => {
-      this.#catchUps.push({ since: this.#clock.monotonic(), version, wake });
-      this.#interrupt(false);
-    });
+    const isWorthAsking = (this.mirror.filled?.size ?? 0) > FEW_OBJECTS && !this.#mustList;
+    if (!(isWorthAsking && (await this.#catchUpByEvents().catch(() => false)))) await this.relist();
   }
 
-  /** Called now and then. Lists again if a write has been met with silence. */
+  /** Called each second. Lists again if a write has been met with silence. */
   checkProgress(): void {
-    const silentMs = Math.min(this.lagMs, this.#clock.monotonic() - this.#heardAt);
-    if (silentMs < SILENCE_AFTER_WRITE_MS || this.#needsList) return;
+    const now = this.#clock.monotonic();
+    if (this.#wasPausedSince(now)) this.#resumedAt = now;
+    this.#ranAt = now;
+    if (Math.min(this.lagMs, now - this.#heardAt) < SILENCE_AFTER_WRITE_MS || this.#mustList)
+      return;
     this.#fail(new Error('the watch does not show our own writes'));
-    this.#interrupt(true);
+    this.#interrupt('list');
   }
 
-  #interrupt(needsList: boolean): void {
-    this.#needsList ||= needsList;
+  get #mustList(): boolean {
+    return this.#need === 'list' || this.#need === 'distrust';
+  }
+
+  #wasPausedSince(time: number): boolean {
+    return this.#resumedAt >= time || this.#clock.monotonic() - this.#ranAt > PAUSE_MS;
+  }
+
+  #require(need: Need): void {
+    if (need === 'distrust' && this.#need !== need) this.doubts++;
+    this.#need = moreUrgent(this.#need, need);
+  }
+
+  #interrupt(need: Need): void {
+    this.#require(need);
     this.#step?.abort(new Interruption());
   }
 
   /** Resolves to whether the step failed. */
   async #attempt(step: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+    const startedAt = this.#clock.monotonic();
     try {
       await withChildAbort(this.#stopped.signal, (child) => step((this.#step = child).signal));
     } catch (error) {
       if (this.#stopped.signal.aborted || this.#step?.signal.aborted) return false;
       if (!isOutdated(error)) this.#fail(error);
-      this.#mayBeRestored ||= isOutage(error);
-      this.#needsList ||= isOutdated(error) || this.#mayBeRestored;
+      const wasPaused = this.#wasPausedSince(startedAt);
+      this.#require(needAfter(error, { brokeBefore: this.#brokeLast, wasPaused }));
+      this.#brokeLast = error instanceof TransportError;
+      this.#refusals = this.#mustList && isRefusal(error) ? this.#refusals + 1 : 0;
+      if (this.#refusals >= REFUSED_LISTS) this.#caughtUp(({ isHold = false }) => isHold);
       return true;
     }
     return false;
@@ -186,10 +226,10 @@ export class Watch {
     const request = { kind, selection: this.#selection, metadataOnly: mirror.metadataOnly, signal };
     await mirror.replace(
       async (onObject) => this.#unlessStale(await listEach(this.#requester, request, onObject)),
-      this.#mayBeRestored,
+      this.#need === 'distrust',
     );
-    this.#mayBeRestored = false;
-    this.#needsList = signal.aborted;
+    if (!signal.aborted) this.#need = 'nothing';
+    [this.#brokeLast, this.#refusals] = [false, 0];
     this.#log.verbose(4, 'Listed', { objects: mirror.filled?.size });
     this.#writes.onList(startedAt, !isAtLeast(mirror.version, previous));
     this.#caughtUp(({ since }) => since <= startedAt);
@@ -198,7 +238,7 @@ export class Watch {
   /** A list that would take the cache back in time is believed only if it keeps coming. */
   #unlessStale(version: string): string {
     if (!isAtLeast(version, this.mirror.version) && ++this.#staleLists <= DOUBTED_LISTS) {
-      this.#mayBeRestored = true;
+      this.#require('distrust');
       throw new Error('the list is older than the cache');
     }
     this.#staleLists = 0;
@@ -206,6 +246,13 @@ export class Watch {
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
+    if (this.#need === 'check') {
+      const stored = await this.#survey.stored(signal).catch(ignoring(isRefusal));
+      signal.throwIfAborted();
+      if (stored && !isAtLeast(stored.version, this.mirror.version))
+        return this.#require('distrust');
+      this.#need = 'nothing';
+    }
     const startedAt = this.#clock.monotonic();
     const brief = this.lastError !== undefined || this.#catchUps.length > 0;
     const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
@@ -236,7 +283,10 @@ export class Watch {
       },
     );
     if (this.#clock.monotonic() - startedAt < timeoutSeconds * 900) {
-      if (this.#heardAt < startedAt) throw new Error('the server ended the watch early');
+      // A server that shuts down ends its watches so.
+      if (this.#heardAt < startedAt || this.#wasPausedSince(startedAt))
+        throw new EndedEarly('the server ended the watch early');
+      this.#require('check');
     } else {
       this.#heard();
       this.#caughtUp(({ since, version }) => version !== undefined && since <= startedAt);
@@ -255,6 +305,7 @@ export class Watch {
 
   #heard(): void {
     this.#heardAt = this.#clock.monotonic();
+    this.#brokeLast = false;
     if (this.lastError !== undefined) this.#log.verbose(3, 'Watching again');
     this.#trouble.end();
   }
@@ -264,35 +315,23 @@ export class Watch {
     this.#catchUps = this.#catchUps.filter((catchUp) => !isOver(catchUp));
   }
 
-  /** Where the server's own cache of this kind stands, or `undefined` if etcd is behind ours. */
-  async #versionToReach(): Promise<string | undefined> {
-    const ours = this.mirror.version;
-    // No object can have this name.
-    const cached = await this.#versionOf({
-      resourceVersion: '0',
-      fieldSelector: 'metadata.name=..',
-    });
-    // The server's cache of a quiet kind can be older than a list, so only etcd can tell.
-    if (isAtLeast(cached, ours) || isAtLeast(await this.#versionOf({ limit: 1 }), ours))
-      return cached;
-    return undefined;
+  /** Resolves to whether that was enough, which it is not if etcd went back or the server lags. */
+  async #catchUpByEvents(): Promise<boolean> {
+    const [{ mirror }, { signal }] = [this, this.#stopped];
+    const ours = mirror.version;
+    const stored = await this.#survey.stored(signal);
+    if (!isAtLeast(stored.version, ours)) return false;
+    const version = await this.#survey.cached(signal);
+    if (!isAtLeast(mirror.version, version)) {
+      if ((mirror.filled?.size ?? 0) <= PAGE_SIZE) return false;
+      // That version may belong to no event. A watch that the server ends has sent all it had.
+      await new Promise<void>((wake) => {
+        this.#catchUps.push({ since: this.#clock.monotonic(), version, wake });
+        this.#interrupt('nothing');
+      });
+    }
+    // Before etcd 3.4.31, the server's cache of a quiet kind stays at the version of its last event.
+    const isProven = [version, mirror.version].some((each) => isAtLeast(each, stored.version));
+    return isProven || mirror.filled?.size === stored.count;
   }
-
-  async #versionOf(query: Query): Promise<string> {
-    const reply = await this.#requester.json({
-      method: 'GET',
-      path: collectionPath(this.kind, this.#selection.namespace),
-      query,
-      accept: jsonCodec.accept('PartialObjectMetadataList'),
-      signal: this.#stopped.signal,
-    });
-    return (reply as Frame['object']).metadata.resourceVersion;
-  }
-}
-
-/** The server no longer has the version to go on from, or has never reached it. */
-function isOutdated(error: unknown): boolean {
-  return (
-    (error instanceof ApiError && error.code === 410) || hasCause(error, 'ResourceVersionTooLarge')
-  );
 }

@@ -14,11 +14,16 @@ export interface Frame {
   readonly object: { readonly metadata: { readonly resourceVersion: string } };
 }
 
+/** What is left of an object in a list or a frame, if no more than its metadata can be parsed. */
+export class Unparsed {
+  constructor(readonly metadata: object) {}
+}
+
 export type Bytes = AsyncIterable<Buffer>;
 
 /**
  * Turns a reply's bytes into objects, one at a time, and may leave out their managed fields.
- * Bytes that are cut off or damaged give a `TransportError`, which never quotes them.
+ * Bytes that are cut off, or damaged beyond that, give a `TransportError`, which never quotes them.
  */
 export interface Codec {
   /** The `Accept` header for whole objects, or for this form of them. */

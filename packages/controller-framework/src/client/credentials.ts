@@ -11,6 +11,7 @@ export interface Channel {
   >;
   /** Set when a proxy lies between. */
   readonly proxyAgent?: Agent;
+  readonly proxyUrl?: string;
 }
 
 export type Headers = Readonly<Record<string, string | string[]>>;

@@ -133,5 +133,7 @@ function doubt(member: Member): void {
 }
 
 function giveUp(session: ClientHttp2Session): void {
-  session.destroy(new ConnectionError('the server stopped answering pings'));
+  // Node sends no ping after a GOAWAY, so that silence says nothing of the server.
+  if (session.closed) session.destroy(new Error('the server has retired the connection'));
+  else session.destroy(new ConnectionError('the server stopped answering pings'));
 }

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringifyJson } from '../values/stringify.js';
-import type { Frame, ListMetadata } from './codec.js';
+import { type Frame, type ListMetadata, Unparsed } from './codec.js';
 import { ApiError, TransportError } from './errors.js';
 import { jsonCodec } from './json-codec.js';
 
@@ -109,6 +109,32 @@ describe('managed fields', () => {
     const text = JSON.stringify(whole);
     for (let size = 1; size < text.length; size++)
       expect([whole, cut]).toContainEqual(await jsonCodec.readObject(inChunks(text, size)));
+  });
+});
+
+describe('an object that cannot be parsed', () => {
+  const broken = '{"data":{"a":NaN}, "metadata": {"name":"b"},"spec":{"metadata":{"name":"c"}}}';
+  const left = new Unparsed({ name: 'b' });
+
+  it('leaves its metadata, and the rest of a list', async () => {
+    const { seen } = await readList(`{"items":[{"a":1},${broken},{"a":2}],"metadata":{}}`);
+    expect(seen).toStrictEqual([{ a: 1 }, left, { a: 2 }]);
+  });
+
+  it('leaves its metadata and its type in a frame', async () => {
+    const frames = await readFrames(`{"type":"MODIFIED","object":${broken}}`);
+    expect(frames).toStrictEqual([{ type: 'MODIFIED', object: left }]);
+  });
+
+  it.each(['{"metadata":{"name":b}}', '{"spec":{"a":b}}', 'b'])(
+    'fails a watch if it is %s',
+    async (text) => {
+      await expect(readFrames(`{"type":"ADDED","object":${text}}`)).rejects.toThrow(TransportError);
+    },
+  );
+
+  it('fails a request for it alone', async () => {
+    await expect(jsonCodec.readObject(inChunks(broken))).rejects.toThrow(TransportError);
   });
 });
 

@@ -1,6 +1,6 @@
 import { isEqual } from '../values/compare.js';
 import { isRecord } from '../values/json.js';
-import type { Bytes, Codec, Frame, ListMetadata } from './codec.js';
+import { type Bytes, type Codec, type Frame, type ListMetadata, Unparsed } from './codec.js';
 import { ApiError, type Status, TransportError } from './errors.js';
 import { damaged, JsonScanner, parseReply } from './json-scanner.js';
 
@@ -21,7 +21,8 @@ export const jsonCodec: Codec = {
     // The list as it would be without its objects.
     let envelope = '';
     let inItems = false;
-    const scanner = new JsonScanner({ valueDepth: 2, objectDepth: 2 }, (value, before) => {
+    const scanner = new JsonScanner({ valueDepth: 2, objectDepth: 2 }, (text, before, parse) => {
+      const value = parseReply(text, parse, salvageObject);
       if (inItems && before.trim() === ',') return onObject(value);
       envelope += before;
       inItems = before.trimEnd().endsWith('[');
@@ -37,7 +38,8 @@ export const jsonCodec: Codec = {
     return metadata;
   },
 
-  readFrames: (bytes, onFrame) => readEach(bytes, 1, (value) => onFrame(asFrame(value))),
+  readFrames: (bytes, onFrame) =>
+    readEach(bytes, 1, (value) => onFrame(asFrame(value)), salvageFrame),
 };
 
 /** Reads maps that follow each other with only white space between. */
@@ -45,13 +47,35 @@ async function readEach(
   bytes: Bytes,
   objectDepth: number,
   onValue: (value: unknown) => void,
+  salvage?: (text: string) => unknown,
 ): Promise<void> {
-  const scanner = new JsonScanner({ valueDepth: 0, objectDepth }, (value, before) => {
+  const scanner = new JsonScanner({ valueDepth: 0, objectDepth }, (text, before, parse) => {
     if (before.trim()) throw damaged();
-    onValue(value);
+    onValue(parseReply(text, parse, salvage));
   });
   for await (const chunk of bytes) scanner.push(chunk);
   if (scanner.end().trim()) throw damaged();
+}
+
+function salvageObject(text: string): Unparsed | undefined {
+  const member = memberOf(text, 'metadata');
+  return member && new Unparsed(parseReply(member.text) as object);
+}
+
+/** The API server writes a frame's type before its object. */
+function salvageFrame(text: string): unknown {
+  const member = memberOf(text, 'object');
+  const head = member && (parseReply(`${member.before}0}`) as object);
+  return member && { ...head, object: salvageObject(member.text) };
+}
+
+/** Finds a map within a map that need not be valid. */
+function memberOf(outer: string, key: string): { text: string; before: string } | undefined {
+  let found: { text: string; before: string } | undefined;
+  new JsonScanner({ valueDepth: 1, objectDepth: 1 }, (text, before) => {
+    if (before.trimEnd().endsWith(`"${key}":`)) found = { text, before };
+  }).push(Buffer.from(outer));
+  return found;
 }
 
 function metadataIn(envelope: string): ListMetadata | undefined {

@@ -20,15 +20,15 @@ interface Layout {
 type Place = 'between' | 'value' | 'skipped';
 
 /** `before` is the text between this map and the one before, or the start. */
-type OnValue = (value: unknown, before: string) => void;
+type OnMap = (text: string, before: string, parse: (text: string) => unknown) => void;
 
 /**
- * Parses the maps at one depth of a stream of JSON, each as soon as its last byte is in. It skips
+ * Finds the maps at one depth of a stream of JSON, each as soon as its last byte is in. It skips
  * managed fields, which nobody reads and which take 40% of the time to parse a pod.
  */
 export class JsonScanner {
   readonly #layout: Layout;
-  readonly #onValue: OnValue;
+  readonly #onMap: OnMap;
   /** The bytes since the last map began or ended. */
   #pieces: Buffer[] = [];
   #length = 0;
@@ -42,9 +42,9 @@ export class JsonScanner {
   /** 1 if the last chunk ended with the backslash of an escape. */
   #overhang = 0;
 
-  constructor(layout: Layout, onValue: OnValue) {
+  constructor(layout: Layout, onMap: OnMap) {
     this.#layout = layout;
-    this.#onValue = onValue;
+    this.#onMap = onMap;
   }
 
   /** Gives the text after the last map, or all of it if there was none. */
@@ -100,9 +100,9 @@ export class JsonScanner {
   }
 
   #handOn(): void {
-    const value = parseReply(this.#take(), this.#hasLongNumber ? parseJson : JSON.parse);
+    const parse = this.#hasLongNumber ? parseJson : JSON.parse;
     this.#hasLongNumber = false;
-    this.#onValue(value, this.#before);
+    this.#onMap(this.#take(), this.#before, parse);
   }
 
   #keep(piece: Buffer): void {
@@ -126,11 +126,18 @@ function followsKey(chunk: Buffer, end: number, key: Buffer): boolean {
   return (before === COMMA || before === OPEN_MAP) && key.compare(chunk, start, end) === 0;
 }
 
-export function parseReply(text: string, parse: (text: string) => unknown = parseJson): unknown {
+/** `salvage` is given a text that cannot be parsed, and gives what is left of it, if anything is. */
+export function parseReply(
+  text: string,
+  parse: (text: string) => unknown = parseJson,
+  salvage?: (text: string) => unknown,
+): unknown {
   try {
     return parse(text);
   } catch {
-    throw damaged();
+    const left = salvage?.(text);
+    if (left === undefined) throw damaged();
+    return left;
   }
 }
 

@@ -111,8 +111,9 @@ function credentialsOf(current: () => KubeContext, { clock, log }: Instruments):
     };
     if (!channel || !isDeepStrictEqual(channel.tls, tls)) {
       assertUsable(tls);
-      const agent = context.cluster.proxyUrl ? (options.agent as Agent) : undefined;
-      channel = { tls, proxyAgent: agent && Object.assign(agent, { keepAlive: true }) };
+      const { proxyUrl } = context.cluster;
+      const agent = proxyUrl ? (options.agent as Agent) : undefined;
+      channel = { tls, proxyUrl, proxyAgent: agent && Object.assign(agent, { keepAlive: true }) };
     }
     const token = context.tokenFile ? readToken(context.tokenFile) : credential.token;
     const authorization = options.auth

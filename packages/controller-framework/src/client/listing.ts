@@ -1,11 +1,12 @@
 import type { Kind } from '../kinds/kind.js';
 import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
-import type { ListMetadata } from './codec.js';
+import { type ListMetadata, Unparsed } from './codec.js';
 import { TransportError } from './errors.js';
 import { jsonCodec } from './json-codec.js';
 import { collectionPath, type Selection, selectionQuery } from './paths.js';
 import type { Requester } from './requester.js';
+import { unreadable } from './unreadable.js';
 
 export const PAGE_SIZE = 500;
 const LARGEST_PAGE_SIZE = 2500;
@@ -84,5 +85,5 @@ export function received({ apiVersion, kind }: Kind, raw: unknown): KubeObject {
     const { managedFields, ...metadata } = object.metadata;
     object.metadata = metadata;
   }
-  return object;
+  return raw instanceof Unparsed ? unreadable(object, 'cannot parse it') : object;
 }

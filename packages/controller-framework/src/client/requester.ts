@@ -53,6 +53,10 @@ export class Requester {
     });
   }
 
+  get userAgent(): string {
+    return this.#identity.userAgent;
+  }
+
   async json(request: ApiRequest): Promise<unknown> {
     return parseReply(await this.read(request, readText));
   }

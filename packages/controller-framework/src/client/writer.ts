@@ -31,6 +31,7 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
     if (change) plan(change);
     return reply;
   }
+  const createdAt = creates ? clock.monotonic() : undefined;
   try {
     const request = {
       ...write,
@@ -46,7 +47,7 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
       return reply;
     }
     const object = received(kind, reply);
-    observe?.({ type: 'stored', kind, object });
+    observe?.({ type: 'stored', kind, object, createdAt });
     return object;
   } catch (error) {
     if (isOutcomeUnknown(error)) observe?.({ type: 'unknown', kind, name });

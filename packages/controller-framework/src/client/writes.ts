@@ -3,7 +3,13 @@ import type { KubeObject, ObjectName } from '../values/object.js';
 
 /** What a write did, so that the writer can wait for its caches to show it. */
 export type WriteOutcome =
-  | { readonly type: 'stored'; readonly kind: Kind; readonly object: KubeObject }
+  | {
+      readonly type: 'stored';
+      readonly kind: Kind;
+      readonly object: KubeObject;
+      /** For a create, a time before it was sent. */
+      readonly createdAt?: number;
+    }
   | { readonly type: 'deleted'; readonly kind: Kind; readonly object: KubeObject }
   /** The reply was lost, or did not hold the object. */
   | { readonly type: 'unknown'; readonly kind: Kind; readonly name: ObjectName };

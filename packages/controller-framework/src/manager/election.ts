@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { keepAll } from '../cache/mirror.js';
+import { isAtLeast } from '../cache/versions.js';
 import { Watch } from '../cache/watch.js';
 import { Client } from '../client/client.js';
 import { ignoring, isAlreadyExists, isConflict, isNotFound } from '../client/errors.js';
+import { objectPath } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
 import { Lease } from '../kinds/cluster.js';
 import type { Whole } from '../kinds/kind.js';
@@ -17,8 +19,11 @@ import { keyOf, type ObjectName } from '../values/object.js';
 import { microTimestamp } from '../values/time.js';
 import { assertMayTake } from './lease-rights.js';
 import { claimedSpec, expiryOf, isFreeFor } from './lease-terms.js';
+import { Tenure } from './watchdog/tenure.js';
+import type { Watchdog } from './watchdog/watchdog.js';
 
 const RELEASE_TIMEOUT_MS = 2000;
+const LAG_TIMEOUT_MS = 500;
 
 export interface ElectionSettings {
   readonly lease: Required<ObjectName>;
@@ -36,20 +41,27 @@ export class Election {
   readonly #log: Logger;
   readonly #status: { set(value: number): void };
   readonly #trouble: Trouble;
+  readonly #tenure: Tenure;
   /** Whether an attempt has shown that we could take the Lease. */
   #isEligible = false;
   #lease: Whole<Lease> | undefined;
   /** Expiry counts from here, on our own clock, because the holder's may differ. */
   #changeSeenAt = 0;
-  #leadsUntil = -Infinity;
 
-  constructor(requester: Requester, settings: ElectionSettings) {
+  constructor(
+    requester: Requester,
+    settings: ElectionSettings,
+    watchdog: Watchdog,
+    /** Called when the Lease shows that etcd has gone back in time. */
+    private readonly onRestore: () => void,
+  ) {
     const { clock, log, metrics } = requester.connection.instruments;
     this.#settings = settings;
     this.#requester = requester;
     this.#clock = clock;
     this.#log = log.with({ lease: keyOf(settings.lease) });
     this.#trouble = new Trouble(clock);
+    this.#tenure = new Tenure(requester, settings, this.identity, watchdog);
     const help = '1 while this process holds the Lease, and 0 while it stands by.';
     this.#status = metrics
       .gauge({ name: 'leader_election_master_status', help, labelNames: ['name'] })
@@ -66,7 +78,7 @@ export class Election {
   }
 
   get isLeading(): boolean {
-    return this.#clock.monotonic() < this.#leadsUntil;
+    return this.#tenure.remainingMs > 0;
   }
 
   /** Why this candidate could not take the Lease if it were free. */
@@ -93,10 +105,7 @@ export class Election {
   async hold(signal: AbortSignal): Promise<void> {
     try {
       for (;;) {
-        await this.#clock.sleep(
-          Math.min(this.#settings.retryMs, this.#leadsUntil - this.#clock.monotonic()),
-          signal,
-        );
+        await this.#clock.sleep(Math.min(this.#settings.retryMs, this.#tenure.remainingMs), signal);
         this.assertLeading();
         await this.#attempt(signal);
         this.assertLeading();
@@ -106,10 +115,21 @@ export class Election {
     }
   }
 
+  /** Whether the API server's cache shows our claim, as it does at once unless it lags behind etcd. */
+  async isCached(parent: AbortSignal): Promise<boolean> {
+    const claimed = this.#lease?.metadata.resourceVersion ?? '';
+    const path = objectPath(Lease, this.#settings.lease);
+    const cached = await withTimeout(this.#clock, LAG_TIMEOUT_MS, parent, (signal) =>
+      // With a version, the server waits until its cache has reached it.
+      this.#requester.json({ method: 'GET', path, query: { resourceVersion: claimed }, signal }),
+    ).catch(() => undefined);
+    return cached !== undefined;
+  }
+
   /** Stops leading, and tells the standbys that they need not wait. */
   async release(): Promise<void> {
     const wasLeading = this.isLeading;
-    this.#leadsUntil = -Infinity;
+    this.#tenure.end();
     this.#status.set(0);
     if (!wasLeading) return;
     await withTimeout(
@@ -185,11 +205,12 @@ export class Election {
   async #attempt(parent: AbortSignal): Promise<boolean> {
     const { renewDeadlineMs, retryMs } = this.#settings;
     const startedAt = this.#clock.monotonic();
-    const leading = startedAt < this.#leadsUntil;
+    const { remainingMs } = this.#tenure;
+    const leading = remainingMs > 0;
     // One request that hangs must leave time for another.
     const timeoutMs = Math.min(
       Math.max(renewDeadlineMs / 2, retryMs),
-      leading ? this.#leadsUntil - startedAt : Infinity,
+      leading ? remainingMs : Infinity,
     );
     try {
       const won = await withTimeout(this.#clock, timeoutMs, parent, async (signal) => {
@@ -201,7 +222,8 @@ export class Election {
         return claimed;
       });
       // A lost race leaves the deadline as it is, since the next attempt may find the Lease ours.
-      if (won !== undefined) this.#leadsUntil = won ? startedAt + renewDeadlineMs : -Infinity;
+      if (won) await this.#tenure.extendTo(startedAt + renewDeadlineMs);
+      else if (won === false) this.#tenure.end();
       this.#isEligible = true;
       this.#trouble.end();
       return won ?? false;
@@ -219,7 +241,12 @@ export class Election {
         ? await this.#write(client, this.#lease).catch(ignoring(isConflict, isNotFound))
         : undefined;
     if (renewed) return true;
+    const known = this.#lease?.metadata.resourceVersion ?? '';
     const lease = await client.get(Lease, this.#settings.lease);
+    if (lease && !isAtLeast(lease.metadata.resourceVersion, known)) {
+      this.#log.warn('The revision of etcd has gone back; listing everything again');
+      this.onRestore();
+    }
     if (lease) this.#observe(lease);
     // A deleted Lease says nothing of its holder, who goes on until its own deadline.
     if (!isFreeFor(this.identity, this.#lease, this.#changeSeenAt, this.#clock.monotonic()))

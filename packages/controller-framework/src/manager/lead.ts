@@ -56,6 +56,7 @@ export async function lead(
       if (election?.lease) {
         events.normal(election.lease, 'LeaderElection', `${election.identity} became leader`);
         holding.push(election.hold(aborted.signal).catch(fail));
+        if (cachesAreOlder && !(await election.isCached(stopping.signal))) manager.cache.distrust();
       }
       const term = {
         stopping: stopping.signal,

@@ -6,6 +6,7 @@ import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
 import { resourceName } from '../kinds/kind.js';
+import { frameName } from '../runtime/host.js';
 import { DefinedLoop } from '../runtime/loop.js';
 import type { Failure } from '../runtime/runner.js';
 import type { Clock } from '../support/clock.js';
@@ -14,6 +15,8 @@ import type { Controller } from './controller.js';
 import type { FeatureGates } from './gates.js';
 import { RunningController, type Term } from './running-controller.js';
 import { reasonToSkip } from './selection.js';
+
+const STACK_FRAMES = 100;
 
 export interface ManagerSettings {
   readonly connection: Connection;
@@ -107,13 +110,34 @@ export class Manager {
 
   logRunning(): void {
     const { log } = this.#settings.connection.instruments;
-    const reconciles = this.controllers.flatMap(({ name: controller, runners }) =>
+    const reconciles = this.#running;
+    log.info('Reconciles are running', { count: reconciles.length });
+    for (const reconcile of reconciles) log.info('Reconciling', reconcile);
+  }
+
+  /** Names the work that the caller has interrupted, or else all that it may be. */
+  logStall(): void {
+    const { log } = this.#settings.connection.instruments;
+    const stack = wholeStack();
+    const receiving = this.controllers.flatMap(({ name: controller, cache }) =>
+      cache.watches.flatMap(({ kind, mirror: { receiving: key } }) =>
+        key === undefined ? [] : { controller, queue: `watch-${resourceName(kind)}`, key },
+      ),
+    );
+    const onStack = this.#running.filter(({ controller, key }) =>
+      stack.includes(`${frameName(controller, key)} (`),
+    );
+    const suspects = [receiving, onStack, this.#running].find(({ length }) => length > 0) ?? [{}];
+    for (const suspect of suspects)
+      log.error('the event loop is stalled', 'Giving up', suspect, { stack });
+  }
+
+  get #running(): { controller: string; queue: string; key: string; seconds: number }[] {
+    return this.controllers.flatMap(({ name: controller, runners }) =>
       runners.flatMap(({ name: queue, running }) =>
         running.map((each) => ({ controller, queue, ...each })),
       ),
     );
-    log.info('Reconciles are running', { count: reconciles.length });
-    for (const reconcile of reconciles) log.info('Reconciling', reconcile);
   }
 
   get failures(): (Failure & { readonly controller: string; readonly queue: string })[] {
@@ -133,4 +157,13 @@ export class Manager {
       }),
     ]);
   }
+}
+
+/** With the asynchronous frames, which lead to the reconcile. */
+function wholeStack(): string {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = STACK_FRAMES;
+  const { stack = '' } = new Error();
+  Error.stackTraceLimit = limit;
+  return stack;
 }

@@ -15,11 +15,13 @@ import { Health } from './health.js';
 import { commandHelp, programHelp } from './help.js';
 import { assignLeases, migrationFlags, readMigration } from './leader-migration.js';
 import { lead } from './lead.js';
+import type { Manager } from './manager.js';
 import { makePlan } from './plan.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
 import type { Outline, Program } from './program.js';
 import { serve } from './serving/server.js';
 import { Session } from './session.js';
+import { Watchdog } from './watchdog/watchdog.js';
 
 export interface RunOptions {
   readonly args: readonly string[];
@@ -31,6 +33,8 @@ export interface RunOptions {
   readonly clock?: Clock;
   /** Is given a function that logs the reconciles which are running at that moment. */
   readonly onInquiry?: (answer: () => void) => void;
+  /** Called from within code that has stalled the event loop for good, once the Lease is given up. */
+  readonly onEndlessStall?: () => void;
 }
 
 /** Runs a program in this process, and resolves to its exit code. It never rejects. */
@@ -59,6 +63,7 @@ export async function main<Shared>(program: Program<Shared>): Promise<never> {
     stdout: (text) => process.stdout.write(text),
     stderr: (text) => process.stderr.write(text),
     onInquiry: (answer) => process.on('SIGQUIT', answer),
+    onEndlessStall: () => process.exit(1),
   });
   for (const stream of [process.stdout, process.stderr])
     await new Promise((flushed) => stream.write('', flushed));
@@ -166,7 +171,7 @@ function runCommand<Shared>(
 
 async function runControllers<Shared>(
   session: Session<Shared>,
-  { onInquiry }: RunOptions,
+  { onInquiry, onEndlessStall }: RunOptions,
 ): Promise<number> {
   const { program, settings, flags, instruments, signal } = session.parts;
   const electionSettings = readElectionSettings(settings, flags.election);
@@ -174,12 +179,21 @@ async function runControllers<Shared>(
   const migration = readMigration(settings.of(migrationFlags), session.component);
   if (migration && !electionSettings)
     instruments.log.warn('Leader migration has no effect without --leader-elect');
+  let stallable: Manager | undefined;
+  const watchdog = new Watchdog(instruments.log, () => {
+    stallable?.logStall();
+    onEndlessStall?.();
+  });
   try {
     signal.throwIfAborted();
-    const manager = await session.manager();
+    const manager = (stallable = await session.manager());
+    const onRestore = (): void => manager.cache.distrust();
     const seats = electionSettings
       ? assignLeases(manager.controllers, electionSettings, migration, instruments.log).map(
-          ({ lease, controllers }) => ({ election: new Election(requester, lease), controllers }),
+          ({ lease, controllers }) => ({
+            election: new Election(requester, lease, watchdog, onRestore),
+            controllers,
+          }),
         )
       : [{ election: undefined, controllers: manager.controllers }];
     const health = new Health(
@@ -188,11 +202,13 @@ async function runControllers<Shared>(
     );
     onInquiry?.(() => manager.logRunning());
     session.onExit(health.report(instruments));
-    await serve(session, { manager, health });
+    await serve(session, { manager, health }, watchdog);
     instruments.log.info('Starting', { version: program.version });
     await lead({ manager, seats, requester, source: session.component }, signal);
   } catch (error) {
     if (!signal.aborted) throw error;
+  } finally {
+    await watchdog.stop();
   }
   instruments.log.info('Stopped');
   return 0;

@@ -105,6 +105,7 @@ export class RunningController {
       events,
       untilShown: (outcome) => this.cache.untilShown(outcome, signal),
       untilTrusted: () => this.cache.untilTrusted(),
+      doubts: () => this.cache.doubts,
     };
   }
 

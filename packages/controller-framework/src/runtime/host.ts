@@ -17,6 +17,16 @@ export interface Host extends Instruments {
   readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
   /** No reconcile starts while this gives a promise. */
   readonly untilTrusted: () => Promise<void> | undefined;
+  /** Grows each time that one of its stores comes into doubt. */
+  readonly doubts: () => number;
+}
+
+/** A write was stopped because the stores that it was decided on may be from before a restore. */
+export class DoubtedSnapshot extends Error {}
+
+/** What a reconcile is called in a stack trace. */
+export function frameName(controller: string, key: string): string {
+  return `reconcile ${controller} ${key}`;
 }
 
 interface Attempt {
@@ -33,10 +43,16 @@ export function reconcileOnce(
 ): Promise<Outcome> {
   const { clock, events } = host;
   const { plan, assertAllowed } = host.client;
-  return withTimeout(clock, loop.timeoutMs, host.client.signal, async (signal) => {
+  const doubts = host.doubts();
+  // A change outside the cluster goes on, since a load balancer must not stay half replaced.
+  const assertWritable = (): void => {
+    assertAllowed?.();
+    if (host.doubts() !== doubts) throw new DoubtedSnapshot('the API server was away meanwhile');
+  };
+  const attempt = async (signal: AbortSignal): Promise<Outcome> => {
     const log = host.log.with({ key });
     const context: Context = {
-      client: new Client({ ...host.client, signal, observe }),
+      client: new Client({ ...host.client, signal, observe, assertAllowed: assertWritable }),
       events,
       log,
       clock,
@@ -65,5 +81,7 @@ export function reconcileOnce(
         events.warning(object, error.reason, error.message);
       throw error;
     }
-  });
+  };
+  Object.defineProperty(attempt, 'name', { value: frameName(host.controller, key) });
+  return withTimeout(clock, loop.timeoutMs, host.client.signal, attempt);
 }

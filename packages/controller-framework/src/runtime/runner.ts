@@ -4,7 +4,7 @@ import type { Cancel } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
 import { whenAborted } from '../support/signals.js';
 import { foldingBursts } from './burst-folding.js';
-import { type Host, reconcileOnce } from './host.js';
+import { DoubtedSnapshot, type Host, reconcileOnce } from './host.js';
 import { queueInitialKeys } from './initial-keys.js';
 import type { DefinedLoop, LoopSettings } from './loop.js';
 import { ReconcileError } from './outcome.js';
@@ -192,5 +192,6 @@ export class Runner {
 
 /** Someone else wrote first, which the stores will show in a moment. */
 function isRace(error: unknown): boolean {
+  if (error instanceof DoubtedSnapshot) return true;
   return isConflict(error) || isAlreadyExists(error) || isNamespaceGone(error);
 }

@@ -54,7 +54,7 @@ export class Logger {
     const identity = stringifyJson([message, err, this.#fields, fields]);
     const repeats = this.#repeats.admit(identity, this.#settings.clock.monotonic());
     const causes = causesOf(error).join(': ') || undefined;
-    const all = { err, causes, ...fields, ...details, stack: stackIfUnexpected(error) };
+    const all = { err, causes, ...fields, stack: stackIfUnexpected(error), ...details };
     if (repeats === undefined) this.verbose(4, message, all);
     else this.#write('E', 0, message, { ...all, repeats: repeats || undefined });
   }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
 import type { Client } from '../../client/client.js';
 import { SubjectAccessReview, TokenReview } from '../../kinds/cluster.js';
 import type { Clock } from '../../support/clock.js';
 import { RecentMap } from '../../support/recent-map.js';
 import { type Caller, callerByCertificate } from './client-certificate.js';
 import type { ServingValues } from './flags.js';
+import type { Visit } from './listener.js';
 import type { Trust } from './trust.js';
 
 const ANONYMOUS: Caller = { username: 'system:anonymous', groups: ['system:unauthenticated'] };
@@ -29,19 +29,15 @@ export class Gatekeeper {
     private readonly clock: Clock,
   ) {}
 
+  isOpenToAll(path: string): boolean {
+    return this.flags['authorization-always-allow-paths'].some((open) =>
+      open.endsWith('*') ? path.startsWith(open.slice(0, -1)) : path === open,
+    );
+  }
+
   /** The status with which to refuse the request, or `undefined` to serve it. */
-  async refusalFor(
-    request: IncomingMessage,
-    path: string,
-    trust: Trust,
-  ): Promise<401 | 403 | undefined> {
-    const openPaths = this.flags['authorization-always-allow-paths'];
-    if (
-      openPaths.some((open) =>
-        open.endsWith('*') ? path.startsWith(open.slice(0, -1)) : path === open,
-      )
-    )
-      return undefined;
+  async refusalFor(request: Visit, path: string, trust: Trust): Promise<401 | 403 | undefined> {
+    if (this.isOpenToAll(path)) return undefined;
     const byCertificate = callerByCertificate(request, trust, this.clock.now());
     const caller =
       typeof byCertificate === 'object'
@@ -49,14 +45,14 @@ export class Gatekeeper {
         : ((await this.#callerByToken(request)) ?? byCertificate ?? ANONYMOUS);
     if (caller === 'refused') return 401;
     return caller.groups?.includes(ADMINISTRATORS) ||
-      (await this.#allows(caller, path, request.method ?? ''))
+      (await this.#allows(caller, path, request.method))
       ? undefined
       : 403;
   }
 
-  #callerByToken({ headers }: IncomingMessage): Promise<Caller | 'refused'> | undefined {
+  #callerByToken({ headers }: Visit): Promise<Caller | 'refused'> | undefined {
     const { authenticator } = this.reviewers;
-    const token = /^bearer +(\S+)/i.exec(headers.authorization ?? '')?.[1];
+    const token = /^bearer +(\S+)/i.exec(headers.authorization?.[0] ?? '')?.[1];
     if (!token || !authenticator) return undefined;
     return this.#remembered(['token', token], async () => {
       const { status } = await authenticator.review(TokenReview, { spec: { token } });

@@ -1,9 +1,8 @@
-import { IncomingMessage } from 'node:http';
-import { Socket } from 'node:net';
 import { expect, it } from 'vitest';
 import { issue, type Issued } from '../../../test/certificates.js';
 import { requestWith, servingValues } from '../../../test/sample-requests.js';
 import { callerByCertificate } from './client-certificate.js';
+import type { Visit } from './listener.js';
 import { readTrust } from './trust.js';
 
 const [clients, proxies, unrelated] = await Promise.all([
@@ -24,7 +23,7 @@ const PROXIES = {
   'requestheader-extra-headers-prefix': '["x-extra-"]',
 };
 const callerOf = (
-  request: IncomingMessage,
+  request: Visit,
   published: Record<string, string> = { ...CLIENTS, ...PROXIES },
   now = Date.now(),
 ) => callerByCertificate(request, readTrust(servingValues(), published), now);
@@ -51,7 +50,7 @@ it.each<[string, Issued[], unknown]>([
 });
 
 it.each([
-  ['has no TLS', () => callerOf(new IncomingMessage(new Socket())), undefined],
+  ['has hung up', () => callerOf({ ...requestWith([]), peer: null }), undefined],
   ['meets no authorities', () => callerOf(requestWith([ann]), {}), undefined],
   ["fails OpenSSL's check", () => callerOf(requestWith([ann], {}, false)), 'refused'],
   [

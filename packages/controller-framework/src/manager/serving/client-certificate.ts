@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
 import { unescape } from 'node:querystring';
-import { type DetailedPeerCertificate, TLSSocket } from 'node:tls';
+import type { DetailedPeerCertificate } from 'node:tls';
+import type { Visit } from './listener.js';
 import type { FrontProxy, Trust } from './trust.js';
 
 const MAX_CHAIN_LENGTH = 10;
@@ -16,17 +16,14 @@ export interface Caller {
 
 /** Who the client certificate says the caller is, or `refused` if it is not one that counts. */
 export function callerByCertificate(
-  request: IncomingMessage,
+  { peer, authorized, headers }: Visit,
   { clientAuthorities, frontProxy }: Trust,
   now: number,
 ): Caller | 'refused' | undefined {
-  const { socket } = request;
-  if (!(socket instanceof TLSSocket)) return undefined;
-  const peer = socket.getPeerCertificate(true) as Partial<DetailedPeerCertificate> | null;
   if (!peer?.raw || clientAuthorities.length + frontProxy.authorities.length === 0)
     return undefined;
   // OpenSSL has checked the chain against both sets of authorities, when the connection was made.
-  if (!socket.authorized || Date.parse(peer.valid_to ?? '') < now) return 'refused';
+  if (!authorized || Date.parse(peer.valid_to ?? '') < now) return 'refused';
   const subject = peer.subject;
   const name = [subject?.CN].flat().at(-1);
 
@@ -34,7 +31,7 @@ export function callerByCertificate(
   const isProxy =
     descendsFrom(peer, authorities) &&
     (allowedNames.length === 0 || allowedNames.includes(name ?? ''));
-  const proxied = isProxy ? callerByHeaders(request, frontProxy) : undefined;
+  const proxied = isProxy ? callerByHeaders(headers, frontProxy) : undefined;
   if (proxied) return proxied;
   if (!descendsFrom(peer, clientAuthorities) || !name) return 'refused';
   return { username: name, groups: [...[subject?.O ?? []].flat(), AUTHENTICATED] };
@@ -62,10 +59,7 @@ function descendsFrom(
   return false;
 }
 
-function callerByHeaders(
-  { headersDistinct: headers }: IncomingMessage,
-  proxy: FrontProxy,
-): Caller | undefined {
+function callerByHeaders(headers: Visit['headers'], proxy: FrontProxy): Caller | undefined {
   const valuesOf = (names: readonly string[]): string[] =>
     names.flatMap((name) => headers[name] ?? []).filter(Boolean);
   const [username] = valuesOf(proxy.usernameHeaders);

@@ -1,17 +1,19 @@
 import { once } from 'node:events';
 import { existsSync, unwatchFile, watchFile } from 'node:fs';
-import { type IncomingMessage, STATUS_CODES } from 'node:http';
-import { createServer } from 'node:https';
+import { STATUS_CODES } from 'node:http';
+import type { MessagePort } from 'node:worker_threads';
 import { Client } from '../../client/client.js';
 import { Requester } from '../../client/requester.js';
-import { messageOf, UsageError } from '../../support/errors.js';
+import { UsageError } from '../../support/errors.js';
 import { sharedAbortController } from '../../support/signals.js';
 import { isEqual } from '../../values/compare.js';
 import type { StringMap } from '../../values/maps.js';
 import type { Session } from '../session.js';
+import type { Watchdog } from '../watchdog/watchdog.js';
 import { Gatekeeper, type Reviewers } from './access.js';
 import { defaultPair } from './certificates.js';
 import type { ServingValues } from './flags.js';
+import { type FromListener, listen, type ToListener, type Visit } from './listener.js';
 import { followPublishedTrust } from './published-trust.js';
 import { type Reply, route, type Sources } from './routes.js';
 import { readTlsState, tlsFiles } from './tls-state.js';
@@ -24,6 +26,7 @@ const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 export async function serve<Shared>(
   session: Session<Shared>,
   subjects: Pick<Sources, 'manager' | 'health'>,
+  watchdog: Watchdog,
 ): Promise<void> {
   const { settings, instruments } = session.parts;
   const { clock, log, metrics } = instruments;
@@ -39,8 +42,8 @@ export async function serve<Shared>(
   let published: StringMap = {};
   let tls = readTlsState(flags, pair, published);
 
-  const answer = async (request: IncomingMessage): Promise<Reply> => {
-    const url = new URL(`https://localhost${request.url?.startsWith('/') ? request.url : '/'}`);
+  const answer = async (request: Visit): Promise<Reply> => {
+    const url = new URL(`https://localhost${request.url.startsWith('/') ? request.url : '/'}`);
     const status = await gatekeeper.refusalFor(request, url.pathname, tls.trust);
     return status
       ? { status, body: STATUS_CODES[status] ?? '' }
@@ -52,25 +55,12 @@ export async function serve<Shared>(
           hiddenMetrics: flags['disabled-metrics'],
         });
   };
-  const options = { ...tls.options, requestCert: true, rejectUnauthorized: false };
-  const server = createServer(
-    { ...options, SNICallback: (host, use) => use(null, tls.contextFor(host)) },
-    (request, response) => {
-      void answer(request)
-        .catch((error: unknown): Reply => {
-          log.error(error, 'Cannot answer a request');
-          return { status: 500, body: 'Internal Server Error' };
-        })
-        .then(({ status, body, contentType = 'text/plain; charset=utf-8' }) =>
-          response.writeHead(status, { 'content-type': contentType }).end(body),
-        );
-    },
-  );
 
+  let listener: MessagePort | undefined = undefined;
   const reload = (): void => {
     try {
       tls = readTlsState(flags, pair, published);
-      server.setSecureContext(tls.options);
+      listener?.postMessage({ tls: tls.options } satisfies ToListener);
       log.verbose(2, 'Loaded the certificates');
     } catch (error) {
       log.error(error, 'Keeping the certificates that were loaded before');
@@ -96,10 +86,25 @@ export async function serve<Shared>(
     });
   }
 
-  await once(server.listen(port, address), 'listening').catch((error: unknown) => {
-    throw new UsageError(`--secure-port: ${messageOf(error)}`, { cause: error });
+  const channel = (listener = watchdog.run(listen, {
+    port,
+    address,
+    tls: tls.options,
+    hasNamedCertificates: flags['tls-sni-cert-key'].length > 0,
+    probes: ['/healthz', '/livez'].filter((path) => gatekeeper.isOpenToAll(path)),
+  }));
+  channel.on('message', (message: FromListener) => {
+    if ('listenError' in message) return;
+    const send = (reply: unknown): void =>
+      channel.postMessage({ id: message.id, answer: reply } satisfies ToListener);
+    if ('host' in message) return send(tls.optionsFor(message.host));
+    answer(message.visit).then(send, (error: unknown) => {
+      log.error(error, 'Cannot answer a request');
+      send({ status: 500, body: 'Internal Server Error' });
+    });
   });
-  session.onExit(() => server.close().closeAllConnections());
+  const [{ listenError }] = (await once(channel, 'message')) as [{ listenError?: string }];
+  if (listenError) throw new UsageError(`--secure-port: ${listenError}`);
   metrics.includeProcess();
   log.info('Serving HTTPS', { address, port });
 }

@@ -1,5 +1,5 @@
 import { constants } from 'node:crypto';
-import { createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
+import { createSecureContext, type SecureContextOptions } from 'node:tls';
 import type { StringMap } from '../../values/maps.js';
 import { pairFromFiles, type PairSource, suitability } from './certificates.js';
 import type { ServingValues } from './flags.js';
@@ -9,8 +9,8 @@ import { readTrust, type Trust } from './trust.js';
 interface TlsState {
   readonly trust: Trust;
   readonly options: SecureContextOptions;
-  /** The context for a caller that names a host, if it is not the default one. */
-  contextFor(host: string): SecureContext | undefined;
+  /** Those for a caller that names a host, if they are not the default ones. */
+  optionsFor(host: string): SecureContextOptions | undefined;
 }
 
 export function tlsFiles(flags: ServingValues, pair: PairSource): string[] {
@@ -42,18 +42,24 @@ export function readTlsState(
   } as const;
   const named = flags['tls-sni-cert-key'].map(({ certFile, keyFile, hosts }) => {
     const own = pairFromFiles('tls-sni-cert-key', certFile, keyFile).read();
-    return { hosts, own, context: createSecureContext({ ...common, ...own }) };
+    return { hosts, own, options: usable({ ...common, ...own }) };
   });
   return {
     trust,
-    options: { ...common, ...pair.read() },
-    contextFor: (host) =>
+    options: usable({ ...common, ...pair.read() }),
+    optionsFor: (host) =>
       named
-        .map(({ hosts, own, context }) => ({
-          context,
+        .map(({ hosts, own, options }) => ({
+          options,
           score: suitability(host.toLowerCase(), hosts, own),
         }))
         .filter(({ score }) => score > 0)
-        .sort((a, b) => b.score - a.score)[0]?.context,
+        .sort((a, b) => b.score - a.score)[0]?.options,
   };
+}
+
+/** The listener's thread would end on options that OpenSSL refuses. */
+function usable(options: SecureContextOptions): SecureContextOptions {
+  createSecureContext(options);
+  return options;
 }

@@ -1,14 +1,12 @@
-import { messageOf } from '../support/errors.js';
 import { type KubeObject, keyOf } from '../values/object.js';
 
 const causes = new WeakMap<object, string>();
 
 /**
- * Stands in a store for an object that could not be projected. It has the type and the metadata,
+ * Stands for an object that could not be parsed or projected. It has the type and the metadata,
  * so nobody takes it for absent, and reading anything else of it throws.
  */
-export function unreadable({ apiVersion, kind, metadata }: KubeObject, error: unknown): KubeObject {
-  const cause = `cannot project it: ${messageOf(error)}`;
+export function unreadable({ apiVersion, kind, metadata }: KubeObject, cause: string): KubeObject {
   const refuse = (): never => {
     throw new Error(`${kind} ${keyOf(metadata)} is set aside: ${cause}`);
   };
