@@ -9,6 +9,7 @@ import { Trial, type TrialOptions } from './trial.js';
 
 const SCENARIOS_AT_ONCE = 8;
 const totals = { passed: 0, failed: 0, faults: 0, violations: 0 };
+const strikes = new Map<string, number>();
 
 function report(title: string, lines: readonly string[]): void {
   console.log([title, ...lines.map((line) => line.replace(/^/gm, '    '))].join('\n'));
@@ -34,6 +35,8 @@ async function runRound(
       const { struck, problems } = await trial.run(scenario, scheduleFor(seed));
       totals[problems.length > 0 ? 'failed' : 'passed']++;
       totals.faults += struck.length;
+      for (const [fault = ''] of struck.map((line) => line.split(' at write ')))
+        strikes.set(fault, (strikes.get(fault) ?? 0) + 1);
       report(
         `${problems.length > 0 ? 'FAILED' : 'passed'} --suite=${name} ${seed}: ${scenario.name}`,
         problems.length > 0 ? [...struck, ...problems] : [],
@@ -76,6 +79,10 @@ try {
       await runRound(name, suite, round, { implementation: values.upstream ? 'upstream' : 'ours' });
     }
   }
+  report(
+    'Struck:',
+    [...strikes].map(([fault, count]) => `${count} × ${fault}`),
+  );
   console.log(
     `${totals.passed} schedules passed and ${totals.failed} failed, with ${totals.faults} faults and ${totals.violations} violations.`,
   );

@@ -2,11 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type ApiProxy,
   type Fault,
+  type Interceptor,
   isWrite,
   type ProxiedRequest,
 } from '@outtree/controller-framework/testing';
 import type { Side } from '../parity/side.js';
+import { loseTheFuture } from './lost-future.js';
 import type { PlannedFault } from './schedule.js';
+import type { SteadyCluster } from './steady-cluster.js';
+import { STEP_SIGNAL } from './wall-clock.js';
 
 const QUIET_MS = 2000;
 const QUIET_TIMEOUT_MS = 40_000;
@@ -20,14 +24,16 @@ export class Saboteur {
   readonly #remaining: PlannedFault[];
   readonly #underWay: Promise<unknown>[] = [];
   readonly #undo: (() => void)[] = [];
+  readonly #misled: (() => ProxiedRequest[])[] = [];
   #writes = 0;
   #wroteAt = 0;
 
   constructor(
     private readonly side: Side,
+    private readonly cluster: SteadyCluster,
     private readonly proxy: ApiProxy,
     schedule: readonly PlannedFault[],
-    concerns: (request: ProxiedRequest) => boolean,
+    private readonly concerns: (request: ProxiedRequest) => boolean,
   ) {
     this.#remaining = [...schedule];
     this.#undo.push(
@@ -44,15 +50,20 @@ export class Saboteur {
     if (afterMutation) this.#undo.push(afterMutation);
   }
 
-  /** Ends the faults, and resolves to whether the writes then cease. */
-  async finish(awaitsQuiet: boolean): Promise<boolean> {
+  /** Ends the faults, and resolves to what is wrong with the writes that follow them. */
+  async finish(awaitsQuiet: boolean): Promise<string[]> {
     this.#remaining.length = 0;
     await Promise.all(this.#underWay);
     const deadline = performance.now() + QUIET_TIMEOUT_MS;
     const isBusy = (): boolean => awaitsQuiet && performance.now() - this.#wroteAt < QUIET_MS;
     while (isBusy() && performance.now() < deadline) await sleep(250);
     for (const undo of this.#undo) undo();
-    return !isBusy();
+    return [
+      ...(isBusy() ? ['the writes do not cease'] : []),
+      ...this.#misled
+        .flatMap((writes) => writes())
+        .map(({ verb, url }) => `${verb} ${url.pathname} is about what a restore took away`),
+    ];
   }
 
   async #onWrite(request?: ProxiedRequest): Promise<Fault | undefined> {
@@ -70,11 +81,14 @@ export class Saboteur {
     { name, ms }: PlannedFault,
     request: ProxiedRequest | undefined,
   ): Promise<Fault | undefined> {
-    const { side, proxy } = this;
+    const { side, cluster, proxy } = this;
     const aws = side.stage.cloud?.aws.faults;
     const resource = request?.resource ?? 'services';
     const later = (work: () => unknown, afterMs = 20): void =>
       void this.#underWay.push(sleep(afterMs).then(work));
+    const meanwhile = (interceptor: Interceptor): void => later(proxy.intercept(interceptor), ms);
+    const isAdmitted = (each: ProxiedRequest): boolean =>
+      isWrite(each) && each.resource === resource && this.concerns(each);
     switch (name) {
       case 'hold a watch':
         later(proxy.holdWatches(resource), ms);
@@ -118,8 +132,49 @@ export class Saboteur {
         later(() => this.#pause(ms), 0);
         return undefined;
       case 'restart the API server':
-        later(() => side.stage.cluster.restartApiServer());
+        later(() => cluster.restartApiServer());
         return undefined;
+      case 'refuse in admission': {
+        // A webhook that names no code gives 400, and policy engines give 403.
+        const refusal = { status: ms % 2 ? 400 : 403 };
+        meanwhile((each) => (isAdmitted(each) ? refusal : undefined));
+        return refusal;
+      }
+      case 'hang in admission':
+        meanwhile((each) => (isAdmitted(each) ? sleep(ms, { status: 500 }) : undefined));
+        return sleep(ms, { status: 500 });
+      case 'lag behind etcd':
+        later(proxy.holdWatches(), ms);
+        return undefined;
+      case 'send GOAWAY':
+        proxy.retireConnections();
+        return undefined;
+      case 'silence the connections':
+        proxy.silenceConnections();
+        return undefined;
+      case 'fail discovery':
+        meanwhile((each) => (isDiscovery(each) ? { status: 503 } : undefined));
+        return undefined;
+      case 'serve plain discovery':
+        meanwhile(async (each) =>
+          isDiscovery(each) ? { json: await cluster.client.getPath(each.url.pathname) } : undefined,
+        );
+        return undefined;
+      case 'step the wall clock': {
+        const { manager } = side;
+        manager?.signal(STEP_SIGNAL);
+        later(() => manager?.signal(STEP_SIGNAL), ms);
+        return undefined;
+      }
+      case 'restore etcd': {
+        const how = { bumpBy: ms % 2 ? 300 : 0, sleeper: ms % 3 ? undefined : side.manager };
+        later(() =>
+          cluster.alone(
+            async (real) => void this.#misled.push(await loseTheFuture(real, proxy, how)),
+          ),
+        );
+        return undefined;
+      }
     }
   }
 
@@ -161,4 +216,8 @@ export class Saboteur {
     await sleep(ms);
     manager?.signal('SIGCONT');
   }
+}
+
+function isDiscovery({ resource, url }: ProxiedRequest): boolean {
+  return resource === '' && url.pathname.startsWith('/api');
 }

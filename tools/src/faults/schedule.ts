@@ -15,6 +15,15 @@ const WEIGHTS = {
   'kill the manager': 4,
   'pause the manager': 2,
   'restart the API server': 0.3,
+  'refuse in admission': 3,
+  'hang in admission': 2,
+  'lag behind etcd': 2,
+  'send GOAWAY': 2,
+  'silence the connections': 0.2,
+  'fail discovery': 1,
+  'serve plain discovery': 1,
+  'step the wall clock': 2,
+  'restore etcd': 0.25,
 };
 
 export type FaultName = keyof typeof WEIGHTS;
@@ -23,7 +32,7 @@ export interface PlannedFault {
   /** It strikes at the manager's write of this number, among those for the scenario. */
   readonly atWrite: number;
   readonly name: FaultName;
-  /** How long a hold or a pause lasts. */
+  /** How long a fault that lasts does. */
   readonly ms: number;
 }
 

@@ -1,12 +1,17 @@
 import type { Client } from '@outtree/controller-framework';
-import type { TestCluster } from '@outtree/controller-framework/testing';
+import type { OwnCluster, TestCluster } from '@outtree/controller-framework/testing';
 
-/** The cluster as a scenario sees it: its own requests wait out a restart of the API server. */
-export function steadyCluster(real: TestCluster): TestCluster {
+export interface SteadyCluster extends TestCluster {
+  /** Runs work on the real cluster while the scenarios' requests wait. */
+  alone(work: (real: OwnCluster) => Promise<void>): Promise<void>;
+}
+
+/** The cluster as a scenario sees it: its own requests wait out a restart or a restore. */
+export function steadyCluster(real: OwnCluster): SteadyCluster {
   const underWay = new Set<Promise<unknown>>();
-  let restarting: Promise<void> | undefined;
+  let busy: Promise<void> | undefined;
   const whenUp = async <T>(request: () => Promise<T>): Promise<T> => {
-    while (restarting) await restarting;
+    while (busy) await busy;
     const reply = request();
     underWay.add(reply);
     return reply.finally(() => underWay.delete(reply));
@@ -17,14 +22,17 @@ export function steadyCluster(real: TestCluster): TestCluster {
       (...args: never[]) =>
         whenUp(() => Reflect.apply(Reflect.get(target, name), target, args) as Promise<unknown>),
   });
-  const restart = async (): Promise<void> => {
-    await Promise.allSettled(underWay);
-    await real.restartApiServer();
+  const alone: SteadyCluster['alone'] = async (work) => {
+    while (busy) await busy;
+    await (busy = Promise.allSettled(underWay)
+      .then(() => work(real))
+      .finally(() => (busy = undefined)));
   };
   return {
     ...real,
     client,
     kubectl: (...args) => whenUp(() => real.kubectl(...args)),
-    restartApiServer: () => (restarting ??= restart().finally(() => (restarting = undefined))),
+    restartApiServer: () => alone(() => real.restartApiServer()),
+    alone,
   };
 }

@@ -1,6 +1,7 @@
-import { isRecord } from '@outtree/controller-framework';
+import { isRecord, parseJson, stringifyJson } from '@outtree/controller-framework';
 import {
   type ApiProxy,
+  type OwnCluster,
   type ProxiedRequest,
   startApiProxy,
 } from '@outtree/controller-framework/testing';
@@ -14,7 +15,12 @@ import { ourBinary } from '../programs.js';
 import { watchInvariants } from './invariants.js';
 import { Saboteur } from './saboteur.js';
 import type { PlannedFault } from './schedule.js';
-import { steadyCluster } from './steady-cluster.js';
+import { type SteadyCluster, steadyCluster } from './steady-cluster.js';
+import { steppingClock } from './wall-clock.js';
+
+/** Deadlines count from the times on objects, so a longer step would rightly change the outcome. */
+const CLOCK_STEP_MS = -2000;
+const OUT_OF_ORDER = /(?<=<time[^<>]*), before [^,>]+/g;
 
 export interface TrialOptions {
   readonly implementation?: Implementation;
@@ -29,9 +35,13 @@ interface Verdict {
 
 /** One suite's pair of clusters under the same manager. One of them suffers faults. */
 export class Trial {
+  /** Scenarios share the manager, and so its clock. */
+  #stepsTheClock = false;
+
   private constructor(
     private readonly suite: Suite,
     private readonly sides: readonly [Side, Side],
+    private readonly cluster: SteadyCluster,
     private readonly proxy: ApiProxy,
     /** What has broken an invariant so far, in any scenario. */
     readonly violations: () => string[],
@@ -41,22 +51,22 @@ export class Trial {
     suite: Suite,
     { implementation = 'ours', script }: TrialOptions = {},
   ): Promise<Trial> {
-    let made: [ApiProxy, () => string[]] | undefined;
-    const divert = async (real: Detour['cluster']): Promise<Detour> => {
+    let made: [SteadyCluster, ApiProxy, () => string[]] | undefined;
+    const divert = async (real: OwnCluster): Promise<Detour> => {
       const cluster = steadyCluster(real);
       const proxy = await startApiProxy(real);
-      made = [proxy, await watchInvariants(cluster, proxy)];
+      made = [cluster, proxy, await watchInvariants(cluster, proxy)];
       const user =
         suite.manager === 'kcm' ? KCM_USER : implementation === 'ours' ? CCM_USER : undefined;
       const flags = [
         `--kubeconfig=${proxy.kubeconfigFor(user)}`,
         '--kube-api-content-type=application/json',
       ];
-      const build = (arg: string): string =>
-        arg === ourBinary(suite.manager) ? (script ?? arg) : arg;
+      const build = (arg: string): string[] =>
+        arg === ourBinary(suite.manager) ? [steppingClock(CLOCK_STEP_MS), script ?? arg] : [arg];
       return {
         cluster,
-        reroute: (command) => ({ ...command, args: [...command.args.map(build), ...flags] }),
+        reroute: (command) => ({ ...command, args: [...command.args.flatMap(build), ...flags] }),
       };
     };
     const sides = await startBoth(
@@ -75,12 +85,14 @@ export class Trial {
     const faults = schedule.filter(
       ({ name }) => name !== 'kill the manager' || !scenario.needsMemory,
     );
-    const saboteur = new Saboteur(this.sides[1], this.proxy, faults, concerns);
-    const differences = await playScenario(this.suite, withoutReports(scenario), this.sides);
-    const ceased = await saboteur.finish(!scenario.unsettled);
+    const saboteur = new Saboteur(this.sides[1], this.cluster, this.proxy, faults, concerns);
+    this.#stepsTheClock ||= faults.some(({ name }) => name === 'step the wall clock');
+    const lenient = withoutReports(scenario, () => this.#stepsTheClock);
+    const differences = await playScenario(this.suite, lenient, this.sides);
+    const afterwards = await saboteur.finish(!scenario.unsettled);
     return {
       struck: saboteur.struck,
-      problems: ceased ? differences : [...differences, 'the writes do not cease'],
+      problems: [...differences, ...afterwards],
     };
   }
 
@@ -91,15 +103,18 @@ export class Trial {
 
 /**
  * A manager that is killed just after a change never reports it, in an event or as a scale's time.
- * One that is held up sees two changes as one, so that a transition time stays where it was.
+ * One that is held up sees two changes as one, so that a transition time stays where it was. One
+ * whose clock has stepped back writes times that are out of order.
  */
-function withoutReports(scenario: Scenario): Scenario {
+function withoutReports(scenario: Scenario, clockHasStepped: () => boolean): Scenario {
   return {
     ...scenario,
     ignoreEvents: 'all',
     ignoreMovedTimes: true,
     adjust(object) {
       if (isRecord(object.status)) Reflect.deleteProperty(object.status, 'lastScaleTime');
+      if (clockHasStepped())
+        Object.assign(object, parseJson(stringifyJson(object).replace(OUT_OF_ORDER, '')));
       return scenario.adjust?.(object);
     },
   };

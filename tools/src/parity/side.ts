@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Plan } from '@outtree/controller-framework';
 import {
   Kubelets,
+  type OwnCluster,
   type RunningProcess,
   startCluster,
   startProcess,
@@ -45,7 +46,7 @@ export class Side {
   static async start(
     implementation: Implementation,
     suite: Suite,
-    divert?: (cluster: TestCluster) => Promise<Detour>,
+    divert?: (cluster: OwnCluster) => Promise<Detour>,
   ): Promise<Side> {
     const real = await startCluster({
       serviceAccountAdmission: true,
