@@ -111,4 +111,4 @@ export { readCertificates, readPemFile } from './support/pem.js';
 export { RecentMap } from './support/recent-map.js';
 export { withTimeout } from './support/signals.js';
 export { readTextFile } from './support/text-file.js';
-export { readYamlMapping, yamlProblem } from './support/yaml-file.js';
+export { parseYaml, readYamlMapping, yamlProblem } from './support/yaml-file.js';

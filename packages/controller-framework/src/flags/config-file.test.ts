@@ -63,7 +63,7 @@ describe('--config', () => {
     ['name: a\nName: b\n', 'flags.yaml:2: name: it is given twice'],
     ['name: {a: b}\n', 'flags.yaml:1: name: expected one value'],
     ['controllers: [a, [b]]\n', 'flags.yaml:1: controllers: its values cannot be nested'],
-    ['tags: {[a]: b}\n', 'flags.yaml:1: tags: its values cannot be nested'],
+    ['tags: {[a]: b}\n', 'flags.yaml:1: not valid YAML (a key that is not text)'],
     ['config: other.yaml\n', 'flags.yaml:1: config: it belongs on the command line'],
     ['name: [a]\n', 'flags.yaml:1: name: expected one value'],
     ['tags: {a: {b: c}}\n', 'flags.yaml:1: tags: its values cannot be nested'],

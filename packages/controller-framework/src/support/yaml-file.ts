@@ -1,6 +1,9 @@
-import { type Document, isMap, isScalar, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
+import { type Document, isMap, isScalar, type YAMLMap } from 'yaml';
 import { UsageError } from './errors.js';
 import { readTextFile } from './text-file.js';
+import { parseYaml } from './yaml-file-parser.js';
+
+export { parseYaml, yamlProblem } from './yaml-file-parser.js';
 
 interface YamlFile {
   /** Absent when the file holds nothing but comments and empty documents. */
@@ -15,30 +18,28 @@ export function readYamlMapping(
   path: string,
   schema: 'core' | 'failsafe',
 ): YamlFile {
-  const lineCounter = new LineCounter();
-  const errorAt = (offset: number, problem: string): UsageError =>
-    new UsageError(`--${flagName}: ${path}:${lineCounter.linePos(offset).line}: ${problem}`);
+  const { second, ...file } = readFirstMapping(flagName, path, schema);
+  if (second) throw file.errorAt(second.range[0], 'a second document; merge it into the first');
+  return file;
+}
 
-  const text = readTextFile(flagName, path).replace(/\r\n?/g, '\n');
-  const documents = parseAllDocuments(text, { schema, lineCounter, prettyErrors: false });
-  const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) {
-    const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-    throw errorAt(error.pos[0], `not valid YAML (${yamlProblem(error.code, line)})`);
-  }
+/** The same for a file that may have more documents. */
+export function readFirstMapping(
+  flagName: string,
+  path: string,
+  schema: 'core' | 'failsafe',
+): YamlFile & { readonly second?: Document.Parsed } {
+  const text = readTextFile(flagName, path);
+  const { documents, problem, lineAt } = parseYaml(text, { schema, merge: schema === 'core' });
+  const errorAt = (offset: number, message: string): UsageError =>
+    new UsageError(`--${flagName}: ${path}:${lineAt(offset)}: ${message}`);
+  if (problem) throw errorAt(problem.offset, problem.message);
 
   const [document, second] = documents.filter(
     ({ contents }) => !(isScalar(contents) && !contents.source),
   );
-  if (second) throw errorAt(second.range[0], 'a second document; merge it into the first');
   if (document && !isMap(document.contents)) {
     throw errorAt(document.contents?.range[0] ?? 0, 'expected "key: value" lines');
   }
-  return { document: document as Document<YAMLMap> | undefined, errorAt };
-}
-
-/** Names a parser's error without quoting the line, or else what came along when it was pasted. */
-export function yamlProblem(code: string, line: string): string {
-  if (line.includes('\u00a0')) return 'a no-break space';
-  return line.startsWith('```') ? 'a Markdown fence' : code.toLowerCase().replaceAll('_', ' ');
+  return { document: document as Document<YAMLMap> | undefined, second, errorAt };
 }
