@@ -61,6 +61,21 @@ it.each<[binary: 'kcm' | 'ccm', args: string[], error: RegExp]>([
   expect(stderr).not.toContain('hunter2');
 });
 
+it.each([[[]], [['-']], [['/dev/stdin']]])('translates %j from a socket', (operands) => {
+  // Node gives a child a socket where a shell would give it a pipe.
+  const translate = (input: string) =>
+    spawnSync(process.execPath, [ourBinary('ccm'), 'migrate', 'translate', ...operands], {
+      encoding: 'utf8',
+      input,
+    });
+  const manifest = 'kind: StorageClass\nmetadata: {name: a}\nprovisioner: kubernetes.io/aws-ebs';
+  expect(translate(`\ufeff${manifest}`).stdout).toContain('provisioner: ebs.csi.aws.com');
+  expect(translate('#'.repeat(5_000_000))).toMatchObject({
+    status: 1,
+    stderr: 'ccm: cannot read stdin: it is larger than 4 MiB\n',
+  });
+});
+
 it('lists every controller in its help, with what keeps one from running', () => {
   expect(run('kcm', '--help').stdout).toMatch(/service-lb-controller \(service\) \[cloud only/);
   expect(run('kcm', '-h').stdout).toMatch(

@@ -1,5 +1,8 @@
-import { messageOf, readTextFile, UsageError, yamlProblem } from '@outtree/controller-framework';
-import { type Document, LineCounter, parseAllDocuments, type Tags } from 'yaml';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { messageOf, parseYaml, readTextFile, UsageError } from '@outtree/controller-framework';
+import type { Document, Tags } from 'yaml';
+
+const MAX_BYTES = 4 * 1024 * 1024;
 
 /** As kubectl reads YAML: version 1.1, but with dates and `12:30` as text. */
 export const DIALECT = {
@@ -25,15 +28,29 @@ interface Located {
   readonly source: string;
 }
 
-/** `-` is standard input. */
-export function readManifestFile(path: string): ManifestFile {
-  const [name, source] = path === '-' ? ['stdin', '/dev/stdin'] : [path, path];
+/** `-` is standard input, which is read as a stream because a socket cannot be opened by name. */
+export async function readManifestFile(path: string, signal: AbortSignal): Promise<ManifestFile> {
+  const isInput = path === '-' || path === '/dev/stdin';
+  const name = isInput ? 'stdin' : path;
   try {
-    return { name, text: readTextFile('', source) };
+    const text = isInput
+      ? await readStream(addAbortSignal(signal, process.stdin))
+      : readTextFile('', path);
+    return { name, text };
   } catch (error) {
-    const { cause } = error as Error;
+    const cause = error instanceof UsageError ? error.cause : error;
     throw new UsageError(`cannot read ${name}: ${messageOf(cause)}`, { cause: error });
   }
+}
+
+async function readStream(stream: Readable): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > MAX_BYTES) throw new Error('it is larger than 4 MiB');
+    chunks.push(chunk);
+  }
+  return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
 }
 
 /** Visits each document of a YAML or JSON file. Any error is thrown with the document's place. */
@@ -41,21 +58,17 @@ export function mapDocuments<T>(
   file: ManifestFile,
   visit: (located: Located, index: number, count: number) => T,
 ): { results: T[]; trailer: string } {
-  const text = file.text.replace(/\r\n?/g, '\n');
-  const lineCounter = new LineCounter();
-  const documents = parseAllDocuments(text, { ...DIALECT, lineCounter, prettyErrors: false });
+  const { text, documents, problem, lineAt } = parseYaml(file.text, DIALECT);
+  const placeAt = (offset: number, index: number): string =>
+    `${file.name}:${lineAt(offset)}: document ${index + 1}`;
+  if (problem) {
+    const message = problem.message.replace('valid YAML', 'valid YAML or JSON');
+    throw new UsageError(`${placeAt(problem.offset, documents.length)}: ${message}`);
+  }
   let position = 0;
   const results = documents.map((document, index) => {
     const source = text.slice(position, (position = document.range[2]));
-    const placeAt = (offset: number): string =>
-      `${file.name}:${lineCounter.linePos(offset).line}: document ${index + 1}`;
-    const [error] = document.errors;
-    if (error) {
-      const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-      const problem = yamlProblem(error.code, line);
-      throw new UsageError(`${placeAt(error.pos[0])}: not valid YAML or JSON (${problem})`);
-    }
-    const place = placeAt(document.contents?.range[0] ?? 0);
+    const place = placeAt(document.contents?.range[0] ?? 0, index);
     try {
       return visit({ document, place, source }, index, documents.length);
     } catch (cause) {

@@ -52,7 +52,7 @@ async function preview({
   prepare,
   signal,
 }: Invocation<typeof flags, Cloud>): Promise<Plan> {
-  const manifests = servicesIn(readManifestFile(filename));
+  const manifests = servicesIn(await readManifestFile(filename, signal));
   const client = await connect();
   const {
     name,

@@ -44,7 +44,7 @@ function edited(document: Document, before: unknown, after: unknown, follows: bo
   // An anchor ties values together, so an edit in place can change too much or too little.
   const isExact = (): boolean => {
     try {
-      return isEqual(document.toJS(), after);
+      return keepsAnchors(document) && isEqual(document.toJS(), after);
     } catch {
       return false;
     }
@@ -53,6 +53,21 @@ function edited(document: Document, before: unknown, after: unknown, follows: bo
   const fresh = new Document(after, { ...DIALECT, aliasDuplicateObjects: false });
   fresh.commentBefore = document.commentBefore;
   return fresh.toString(options);
+}
+
+/** An alias still stands for the node that it was read with, even if an edit has removed that. */
+function keepsAnchors(document: Document): boolean {
+  const anchors = new Map<string, unknown>();
+  let kept = true;
+  visit(document, {
+    Alias(_key, alias) {
+      kept &&= anchors.get(alias.source) === alias.resolve(document);
+    },
+    Value(_key, node) {
+      if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return kept;
 }
 
 function editNode(document: Document, node: unknown, before: unknown, after: unknown): unknown {

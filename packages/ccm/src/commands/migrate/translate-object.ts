@@ -72,12 +72,21 @@ function translateClass(object: Fields): unknown {
 }
 
 /** Wherever a pod template is, also in a custom resource. */
-function inlineVolumes(value: unknown, path: string): [string, Fields][] {
+function inlineVolumes(
+  value: unknown,
+  path: string,
+  key = '',
+  isVolume = false,
+): [string, Fields][] {
   if (Array.isArray(value))
-    return value.flatMap((item: unknown, index) => inlineVolumes(item, `${path}[${index}]`));
+    return value.flatMap((item: unknown, index) =>
+      inlineVolumes(item, `${path}[${index}]`, '', key === 'volumes'),
+    );
   if (!isRecord(value)) return [];
-  if (/\.volumes\[\d+\]$/.test(path) && value[SOURCE]) return [[path, value]];
-  return Object.entries(value).flatMap(([key, member]) => inlineVolumes(member, `${path}.${key}`));
+  if (isVolume && value[SOURCE]) return [[path, value]];
+  return Object.entries(value).flatMap(([name, member]) =>
+    inlineVolumes(member, `${path}.${name}`, name),
+  );
 }
 
 function requireName({ metadata }: Fields): string {

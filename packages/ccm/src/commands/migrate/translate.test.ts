@@ -92,6 +92,12 @@ it('changes only the object that it should when an anchor is shared', () => {
   ]);
 });
 
+it('keeps an alias that no edit touches, and writes out one whose anchor is removed', () => {
+  expect(text(`${CLASS}a: &x 1\nb: *x\n`)).toContain('a: &x 1\nb: *x\n');
+  const input = `a: &x 1\n${CLASS.replace('gp2', 'gp2, uid: &x u')}b: *x\n`;
+  expect(objects(input)).toMatchObject([{ a: 1, b: 'u', provisioner: 'ebs.csi.aws.com' }]);
+});
+
 it.each([
   [
     `${CLASS}---\n${VOLUME.replace('vol-1', 'disk')}`,
@@ -102,7 +108,8 @@ it.each([
   [VOLUME.replace('kind: Pers', 'kind: pers'), /must be written PersistentVolume/],
   ['a: [', /in.yaml:1: document 1: not valid YAML/],
   ['just text', /expected a Kubernetes object/],
-  ['['.repeat(20_000), /in.yaml:1: document 1/],
+  [`${CLASS}---\n${'['.repeat(20_000)}`, /in.yaml:6: document 2: nested more than 100 deep/],
+  [`${CLASS}---\n${CLASS}kind: x`, /in.yaml:10: document 2: .*duplicate key/],
 ])('refuses bad input %#', (input, message) => {
   expect(() => text(input)).toThrow(message);
 });

@@ -22,12 +22,13 @@ export const translate: Command = defineCommand({
   summary:
     'Print the in-tree EBS PersistentVolumes and StorageClasses of YAML or JSON files as native CSI ones. It needs no cluster.',
   operands: '[FILE...|-]',
-  run({ operands, print, log }) {
+  async run({ operands, print, log, signal }) {
     const paths = operands.length > 0 ? operands : ['-'];
-    const results = paths.map((path) => translateFile(readManifestFile(path)));
+    const results: Translation[] = [];
+    for (const path of paths) results.push(translateFile(await readManifestFile(path, signal)));
     for (const line of results.flatMap(({ advice }) => advice)) log.warn(line);
     // With a marker in front, kubectl reads JSON files among them as YAML too.
     print(results.map(({ text }) => (results.length > 1 ? `---\n${text}` : text)).join(''));
-    return Promise.resolve(0);
+    return 0;
   },
 });
