@@ -8,6 +8,14 @@ const global = (...lines: string[]) => parse(['[Global]', ...lines].join('\n'));
 const override = (label: string, service: string) =>
   `[ServiceOverride "${label}"]\nService=${service}\nRegion=r-1\nURL=https://${label}\nSigningRegion=s\n`;
 
+test.each([
+  [100, /^cloud.conf:101: unknown key/],
+  [101, /^cloud.conf: 1 more names/],
+])('ends the warnings for %i unknown keys with %s', (count, last) => {
+  const text = `[Global]\n${'a\n'.repeat(count)}`;
+  expect(parseCloudConfig({ path: 'cloud.conf', text }).warnings.at(-1)).toMatch(last);
+});
+
 test('has defaults without a file', () => {
   expect(parseCloudConfig()).toMatchObject({
     nodeIpFamilies: ['ipv4'],

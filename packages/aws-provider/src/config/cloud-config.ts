@@ -27,6 +27,7 @@ export interface CloudConfig {
 }
 
 const SECTIONS = ['Global', 'ServiceOverride'];
+const MAX_WARNINGS = 100;
 
 const regionOfZone: ValueType<string> = {
   expected: 'a zone such as us-east-1a',
@@ -80,11 +81,10 @@ export function parseCloudConfig(file: ConfigFile = { path: '', text: '' }): Clo
       ({ name, line }) =>
         `${file.path}:${line}: unknown section ${name} is ignored${suggestion(name, SECTIONS)}`,
     );
-  return {
-    ...settings,
-    overrides,
-    warnings: [...unknownSections, ...keys.unknownKeys(), ...warnings],
-  };
+  const ignored = [...unknownSections, ...keys.unknownKeys(), ...warnings];
+  const untold = ignored.splice(MAX_WARNINGS).length;
+  if (untold > 0) ignored.push(`${file.path}: ${untold} more names are ignored`);
+  return { ...settings, overrides, warnings: ignored };
 }
 
 function readGlobal(

@@ -82,7 +82,7 @@ export function readOverrides(
       warnings.push(`${file.path}:${line}: ${ignored}${suggestion(name, names)}`);
     }
     overrides.push(override);
-    warnings.push(...keys.unknownKeys());
+    for (const warning of keys.unknownKeys()) warnings.push(warning);
   }
   return { overrides, warnings };
 }

@@ -64,29 +64,28 @@ export function readSections(file: ConfigFile): Section[] {
       continue;
     }
 
-    let { pieces, rest } = splitValue(written);
+    let { value, rest } = splitValue(written);
     while (rest === '\\') {
       const continued = splitValue((lines[++index] ?? '').trimEnd());
-      [pieces, rest] = [pieces.concat(continued.pieces), continued.rest];
+      [value, rest] = [value + continued.value, continued.rest];
     }
     if (/^["\\]/.test(rest)) {
       throw errorAt(file, line, `the value of ${key} has an unclosed quote or a stray backslash`);
     }
-    section.assignments.push({ line, key, value: decode(pieces) });
+    section.assignments.push({ line, key, value: decode(value) });
   }
   return sections;
 }
 
-/** Cuts a value into quoted and plain pieces. The rest is a comment, a continuation or an error. */
-function splitValue(text: string): { pieces: string[]; rest: string } {
-  const pieces = text.match(PIECE) ?? [];
-  return { pieces, rest: text.slice(pieces.join('').length) };
+/** Takes a value's quoted and plain pieces. The rest is a comment, a continuation or an error. */
+function splitValue(text: string): { value: string; rest: string } {
+  const value = text.match(PIECE)?.join('') ?? '';
+  return { value, rest: text.slice(value.length) };
 }
 
 /** In gcfg quotes may cover part of a value. For `ini` they must cover all of it. */
-function decode(pieces: readonly string[]): string {
-  const unquoted = pieces
-    .join('')
+function decode(value: string): string {
+  const unquoted = value
     .trim()
     .replace(/\\.|"/g, (match) => (match === '"' ? '' : match))
     .replaceAll('\t', String.raw`\t`);
