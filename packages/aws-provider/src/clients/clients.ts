@@ -10,7 +10,8 @@ import { type AwsService, overrideFor } from '../config/overrides.js';
 import { Api, type SdkClient } from './api.js';
 import { assumedRole, type Credentials } from './assumed-role.js';
 import { type RecordRequest, requestMetrics } from './metrics.js';
-import { proxyAgent } from './proxy.js';
+import { agentFor } from './proxy.js';
+import { trustOf } from './trust.js';
 
 interface ClientSettings {
   readonly region: string;
@@ -21,7 +22,7 @@ interface ClientSettings {
   readonly requestHandler: {
     requestTimeout: number;
     throwOnRequestTimeout: boolean;
-    httpsAgent?: Agent;
+    httpsAgent: Agent;
   };
 }
 
@@ -35,6 +36,8 @@ export class Clients {
   readonly kms: Api;
   readonly #all: Api[] = [];
   readonly #closed = new AbortController();
+  /** The SDK also hands it to the clients that fetch credentials, so it must suit any host. */
+  readonly #agent = agentFor(process.env, trustOf(process.env));
   readonly #record: RecordRequest;
   readonly #credentials?: () => Promise<Credentials>;
 
@@ -63,7 +66,6 @@ export class Clients {
 
   connect(service: AwsService, Client: new (settings: ClientSettings) => SdkClient): Api {
     const override = overrideFor(this.config.overrides, service, this.region);
-    const host = override ? new URL(override.url).hostname : usualHost(service, this.region);
     const client = new Client({
       region: override?.signingRegion ?? this.region,
       endpoint: override?.url,
@@ -73,7 +75,7 @@ export class Clients {
       requestHandler: {
         requestTimeout: REQUEST_TIMEOUT_MS,
         throwOnRequestTimeout: true,
-        httpsAgent: proxyAgent(host, process.env),
+        httpsAgent: this.#agent,
       },
     });
     const api = new Api(client, this.environment.clock, this.#record);
@@ -85,9 +87,4 @@ export class Clients {
     this.#closed.abort();
     for (const api of this.#all) api.close();
   }
-}
-
-function usualHost(service: AwsService, region: string): string {
-  const prefix = service.startsWith('elb') ? 'elasticloadbalancing' : service;
-  return `${prefix}.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { proxyAgent } from './proxy.js';
+import { isExempt, proxyUrl } from './proxy.js';
 
 test.each([
   ['', true],
@@ -10,11 +10,7 @@ test.each([
   ['ec2.us-east-1.amazonaws.com', false],
   ['*', false],
 ])('with NO_PROXY=%s, the proxy is used: %s', (no_proxy, used) => {
-  const agent = proxyAgent('ec2.us-east-1.amazonaws.com', {
-    https_proxy: 'proxy.test:3128',
-    no_proxy,
-  });
-  expect(agent?.proxy.href).toBe(used ? 'http://proxy.test:3128/' : undefined);
+  expect(isExempt('ec2.us-east-1.amazonaws.com', { no_proxy })).toBe(!used);
 });
 
 test.each([
@@ -22,11 +18,11 @@ test.each([
   [{ HTTPS_PROXY: 'https://upper.test', https_proxy: 'lower.test' }, 'https://upper.test/'],
   [{ HTTPS_PROXY: '', https_proxy: 'lower.test' }, 'http://lower.test/'],
 ])('with %j, the proxy is %s', (env, href) => {
-  expect(proxyAgent('host', env)?.proxy.href).toBe(href);
+  expect(proxyUrl(env)?.href).toBe(href);
 });
 
 test('a bad proxy URL is refused without showing it', () => {
-  expect(() => proxyAgent('host', { HTTPS_PROXY: 'http://user:secret@[' })).toThrow(
+  expect(() => proxyUrl({ HTTPS_PROXY: 'http://user:secret@[' })).toThrow(
     /^HTTPS_PROXY is not a URL; [a-z ]+$/,
   );
 });
