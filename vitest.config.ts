@@ -1,3 +1,4 @@
+import { devNull } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
@@ -9,6 +10,11 @@ class LongestFirst extends BaseSequencer {
     return (await super.sort(files)).toSorted((a, b) => isParity(b) - isParity(a));
   }
 }
+
+// A command without --kubeconfig would find the developer's own cluster, or that of CI's pod.
+// Every worker and child process inherits this, and a set KUBECONFIG hides ~/.kube/config.
+process.env.KUBECONFIG = devNull;
+delete process.env.KUBERNETES_SERVICE_HOST;
 
 const shared = { ssr: { resolve: { conditions: ['@outtree/source', 'node'] } } };
 // Loading the clients anew for each file would take much of the run.
