@@ -125,6 +125,14 @@ describe("the server's certificate", () => {
     expect(await name()).toBe('admin');
   });
 
+  it('may rest on one that follows a damaged certificate', async () => {
+    const { way } = await startFront(chain.server);
+    const damaged = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
+    const bundle = { ...chain.intermediate, cert: damaged + chain.intermediate.cert };
+    const { name } = await open(admin(), { ...way, ...trusting(bundle) });
+    expect(await name()).toBe('admin');
+  });
+
   it('is refused under another authority', async () => {
     const { way } = await startFront(chain.server);
     const { name } = await open(admin(), { ...way, ...trusting(chain.stranger) });

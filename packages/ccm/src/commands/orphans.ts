@@ -21,6 +21,7 @@ export const orphans: Command<Cloud> = defineCommand<typeof flags, Cloud>({
   summary:
     "List this cluster's cloud resources whose Service is gone. Exits 0 if there are none or all were deleted, and 2 if some remain.",
   flags,
+  makesChanges: true,
   async run({ flags: { output, delete: deleting }, connect, prepare, print, signal, log }) {
     const client = await connect();
     const { name, provider } = await prepare();

@@ -2,26 +2,26 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { delimiter } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 // The package's index would also load its WebSocket and tar clients.
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { bufferFromFileOrString, KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import type { Instruments } from '../support/instruments.js';
+import { certificateBlocks } from '../support/pem.js';
 import { type Channel, type Credentials, type Proof, renewing } from './credentials.js';
 import { type ExecCredential, runPlugin } from './exec-plugin.js';
-import {
-  ANONYMOUS,
-  type KubeconfigSource,
-  type KubeContext,
-  readContext,
-} from './kubeconfig-file.js';
+import { ANONYMOUS, type KubeContext, readContext } from './kubeconfig-file.js';
+import { kubeconfigPaths, type KubeconfigSource } from './kubeconfig-search.js';
 import { systemRoots } from './system-roots.js';
 
 const REREAD_CREDENTIALS_MS = 10_000;
 
 export interface ApiServer {
   readonly url: URL;
+  /** The context that led to it. There is none for a pod's ServiceAccount. */
+  readonly context?: { readonly name: string; readonly file: string };
   /** The PEM certificates that the server's own must chain to. */
   readonly caBundle?: string;
   readonly credentials: Credentials;
@@ -34,36 +34,43 @@ export async function loadKubeconfig(
   source: KubeconfigSource,
   instruments: Instruments,
 ): Promise<ApiServer> {
+  let origin = kubeconfigPaths(source).join(delimiter);
   try {
     const first = readContext(source);
+    if (first.isPod) origin = "the pod's ServiceAccount";
     const current = rereading(source, first);
-    const credentials = credentialsOf(current, instruments);
+    const credentials = credentialsOf(current, instruments, source.byHand);
     const anonymous = credentialsOf(
       () => ({ cluster: current().cluster, user: ANONYMOUS }),
       instruments,
     );
-    const { ca } = (await credentials.current()).channel.tls;
-    const caBundle = Buffer.isBuffer(ca) ? ca.toString() : undefined;
-    return { url: new URL(first.cluster.server), caBundle, credentials, anonymous };
+    await credentials.current();
+    const { cluster, chosen: context } = first;
+    const caBundle =
+      bufferFromFileOrString(cluster.caFile, cluster.caData)?.toString() || undefined;
+    return { url: new URL(cluster.server), context, caBundle, credentials, anonymous };
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    const origin = source.path ?? "the pod's ServiceAccount";
     throw new UsageError(`--${source.flagName}: ${origin}: ${messageOf(error)}`, { cause: error });
   }
 }
 
 /** Follows the file, as kubeadm renews the certificate inside it. The server stays the first one. */
 function rereading(source: KubeconfigSource, first: KubeContext): () => KubeContext {
-  const stampOf = (): number | undefined =>
-    source.path ? statSync(source.path, { throwIfNoEntry: false })?.ctimeMs : undefined;
+  const paths = kubeconfigPaths(source);
+  const stampOf = (): string =>
+    paths.map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs).join();
+  // A person may switch to another context while a command runs.
+  const again = source.byHand ? { ...source, context: first.chosen?.name } : source;
   let [context, stamp] = [first, stampOf()];
   return () => {
     if (stamp === stampOf()) return context;
     try {
       stamp = stampOf();
-      const changed = readContext(source);
-      // Credentials for another server must not go to this one.
-      if (changed.cluster.server === first.cluster.server) context = changed;
+      const changed = readContext(again);
+      // Credentials for another server must not go to this one, and an emptied file is not a pod's.
+      if (changed.cluster.server === first.cluster.server && changed.isPod === first.isPod)
+        context = changed;
     } catch {
       // It is half written, and will change again.
     }
@@ -71,8 +78,13 @@ function rereading(source: KubeconfigSource, first: KubeContext): () => KubeCont
   };
 }
 
-function credentialsOf(current: () => KubeContext, { clock, log }: Instruments): Credentials {
+function credentialsOf(
+  current: () => KubeContext,
+  { clock, log }: Instruments,
+  byHand = false,
+): Credentials {
   let channel: Channel | undefined;
+  let hasReadToken = false;
   let issued: { readonly context: KubeContext; readonly credential: ExecCredential } | undefined;
 
   /** A plugin runs again only when its credential has expired or was refused. */
@@ -81,10 +93,12 @@ function credentialsOf(current: () => KubeContext, { clock, log }: Instruments):
     options: RequestOptions,
   ): Promise<ExecCredential> => {
     // As in client-go, any other credential comes first.
-    if (!context.exec || options.cert || context.user.token || context.tokenFile) return {};
+    if (!context.exec || options.cert || options.auth || context.user.token || context.tokenFile)
+      return {};
     const expiresAt = Date.parse(issued?.credential.expirationTimestamp ?? '');
     if (issued?.context !== context || expiresAt <= clock.now()) {
-      const credential = await runPlugin(context.exec, {
+      const credential = await runPlugin(context.exec, byHand, {
+        ...context.clusterForPlugin,
         server: context.cluster.server.replace(/\/$/, ''),
         'tls-server-name': options.servername,
         'insecure-skip-tls-verify': context.cluster.skipTLSVerify || undefined,
@@ -96,12 +110,25 @@ function credentialsOf(current: () => KubeContext, { clock, log }: Instruments):
     return issued.credential;
   };
 
+  /** As in client-go, a token beside the file serves until the file has been read once. */
+  const fromTokenFile = ({ tokenFile, user }: KubeContext): string | undefined => {
+    if (!tokenFile) return undefined;
+    try {
+      const token = readToken(tokenFile);
+      hasReadToken = true;
+      return token;
+    } catch (error) {
+      if (hasReadToken || !user.token) throw error;
+      return undefined;
+    }
+  };
+
   const load = async (): Promise<{ value: Proof; freshForMs: number }> => {
     const context = current();
     const options = await requestOptionsOf(context);
     const credential = await fromPlugin(context, options);
     const tls = {
-      ca: options.ca ?? systemRoots(process.env),
+      ca: anchorsIn(options.ca as Buffer | undefined),
       cert: credential.clientCertificateData ?? options.cert,
       key: credential.clientKeyData ?? options.key,
       servername: options.servername,
@@ -115,7 +142,7 @@ function credentialsOf(current: () => KubeContext, { clock, log }: Instruments):
       const agent = proxyUrl ? (options.agent as Agent) : undefined;
       channel = { tls, proxyUrl, proxyAgent: agent && Object.assign(agent, { keepAlive: true }) };
     }
-    const token = context.tokenFile ? readToken(context.tokenFile) : credential.token;
+    const token = credential.token ?? fromTokenFile(context);
     const authorization = options.auth
       ? `Basic ${Buffer.from(options.auth).toString('base64')}`
       : token
@@ -152,6 +179,14 @@ function assertUsable(tls: Channel['tls']): void {
   const { cert, key = '' } = tls as { cert?: string | Buffer; key?: string | Buffer };
   if (cert && !(key && new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))))
     throw new Error('the client certificate lacks its key');
+}
+
+/** As in client-go, an empty file is the same as none. */
+function anchorsIn(bundle: Buffer | undefined): string[] {
+  if (!bundle?.length) return systemRoots(process.env);
+  const anchors = certificateBlocks(bundle.toString());
+  if (anchors.length === 0) throw new Error('its certificate-authority holds no PEM certificate');
+  return anchors;
 }
 
 function readToken(path: string): string {

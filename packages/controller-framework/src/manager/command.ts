@@ -30,6 +30,8 @@ export interface CommandDefinition<F extends FlagSet, Shared> {
   readonly operands?: string;
   /** It takes all of the program's flags too, so that one command line serves both. */
   readonly flags?: F;
+  /** It can change something, so it names its cluster on standard error before any request. */
+  readonly makesChanges?: boolean;
   /** Resolves to the exit code. An error is printed on one line, and the code is 1. */
   run(invocation: Invocation<F, Shared>): Promise<number>;
 }

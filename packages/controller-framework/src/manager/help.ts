@@ -1,7 +1,7 @@
 import type { Flag } from '../flags/flag.js';
 import type { Command } from './command.js';
 import type { Controller } from './controller.js';
-import type { FlagSection, ProgramFlags } from './program-flags.js';
+import { type FlagSection, flagsOfCommand, type ProgramFlags } from './program-flags.js';
 import type { Outline } from './program.js';
 
 const WIDTH = 100;
@@ -26,7 +26,7 @@ export function commandHelp(program: Outline, command: Command<never>): string {
   return paragraphs([
     [`Usage: ${program.name} ${usageOf(command)} [FLAGS]`],
     wrap(command.summary, ''),
-    command.flags ? sectionLines({ title: 'Flags', flags: command.flags }) : [],
+    sectionLines({ title: 'Flags', flags: flagsOfCommand(program, command) }),
     [`It also takes every flag in ${program.name} --help.`],
   ]);
 }

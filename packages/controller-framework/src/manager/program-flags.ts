@@ -35,7 +35,10 @@ export const generalFlags = {
 };
 
 export const connectionFlags = {
-  kubeconfig: flag.string('', "The kubeconfig file. Without it, the pod's ServiceAccount is used."),
+  kubeconfig: flag.string(
+    '',
+    "The kubeconfig file. Without it, the pod's ServiceAccount is used. A command first tries KUBECONFIG, or else ~/.kube/config.",
+  ),
   master: flag.string('', "The API server's URL, in place of the kubeconfig's."),
   'kube-api-qps': flag.number(
     20,
@@ -52,9 +55,20 @@ export const connectionFlags = {
   ),
 };
 
+/** The manager itself has no such flag, as upstream's has none. */
+export const contextFlags = {
+  context: flag.string('', "The kubeconfig's context to use, in place of its current one."),
+};
+
 export interface FlagSection {
   readonly title: string;
   readonly flags: FlagSet;
+}
+
+/** Its own, and `--context` unless the program gives that name another meaning. */
+export function flagsOfCommand(program: Outline, command: Command<never>): FlagSet {
+  const isTaken = [program, command, ...program.controllers].some(({ flags }) => flags?.context);
+  return { ...command.flags, ...(!isTaken && contextFlags) };
 }
 
 /** Every flag of one program, in the sections of its help. */
@@ -67,8 +81,11 @@ export class ProgramFlags {
   readonly serving: ServingFlags;
   readonly sections: readonly FlagSection[];
   readonly all: FlagSet;
+  /** Absent for the manager itself. */
+  readonly command: Command<never> | undefined;
 
   constructor(program: Outline, command?: Command<never>) {
+    this.command = command;
     this.selection = {
       controllers: controllersFlag(program.controllers),
       'feature-gates': featureGatesFlag(program.gates ?? {}),
@@ -76,7 +93,10 @@ export class ProgramFlags {
     this.election = electionFlags(program.component ?? program.name);
     this.serving = servingFlags(program.securePort ?? 0);
     this.sections = [
-      { title: `Flags of ${command?.name ?? ''}`, flags: command?.flags ?? {} },
+      {
+        title: `Flags of ${command?.name ?? ''}`,
+        flags: command ? flagsOfCommand(program, command) : {},
+      },
       { title: 'General', flags: mergeFlags([generalFlags, this.selection, program.flags ?? {}]) },
       { title: 'API server', flags: connectionFlags },
       { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },

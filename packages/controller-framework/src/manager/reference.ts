@@ -2,7 +2,7 @@ import type { Flag, FlagSet } from '../flags/flag.js';
 import type { Command } from './command.js';
 import type { Controller } from './controller.js';
 import { marksOf } from './help.js';
-import { ProgramFlags } from './program-flags.js';
+import { flagsOfCommand, ProgramFlags } from './program-flags.js';
 import type { Outline } from './program.js';
 
 /** A Markdown page of a program's controllers, commands and flags. */
@@ -18,7 +18,9 @@ export function formatReference(program: Outline): string {
       `### ${title}`,
       flagTable(flags),
     ]),
-    ...(commands.length > 0 ? ['## Commands', ...commands.flatMap(commandBlocks)] : []),
+    ...(commands.length > 0
+      ? ['## Commands', ...commands.flatMap((command) => commandBlocks(program, command))]
+      : []),
   ];
   return `${blocks.join('\n\n')}\n`;
 }
@@ -32,11 +34,12 @@ function controllerRow(controller: Controller<never>): string[] {
   ];
 }
 
-function commandBlocks({ name, operands, summary, flags }: Command<never>): string[] {
+function commandBlocks(program: Outline, command: Command<never>): string[] {
+  const { name, operands, summary } = command;
   return [
     `### ${code(operands ? `${name} ${operands}` : name)}`,
     escape(summary),
-    ...(flags ? [flagTable(flags)] : []),
+    flagTable(flagsOfCommand(program, command)),
   ];
 }
 

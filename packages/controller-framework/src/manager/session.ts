@@ -7,7 +7,7 @@ import type { Clock } from '../support/clock.js';
 import type { Instruments } from '../support/instruments.js';
 import type { Controller } from './controller.js';
 import { Manager } from './manager.js';
-import { connectionFlags, type ProgramFlags } from './program-flags.js';
+import { connectionFlags, contextFlags, type ProgramFlags } from './program-flags.js';
 import type { Program } from './program.js';
 
 // client-go's own, which it takes when the flags are zero.
@@ -51,12 +51,29 @@ export class Session<Shared> {
 
   /** Reads the kubeconfig, and sends nothing yet. */
   connection(): Promise<Connection> {
-    const { kubeconfig: path, master } = this.parts.settings.of(connectionFlags);
-    return (this.#connection ??= this.connectWith({
+    return (this.#connection ??= this.#connect());
+  }
+
+  async #connect(): Promise<Connection> {
+    const { settings, flags, instruments } = this.parts;
+    const { kubeconfig: path, master } = settings.of(connectionFlags);
+    const takesContext = flags.all.context === contextFlags.context;
+    const connection = await this.connectWith({
       flagName: 'kubeconfig',
       path,
       server: master || undefined,
-    }));
+      context: takesContext ? settings.of(contextFlags).context : undefined,
+      byHand: flags.command !== undefined,
+    });
+    if (flags.command) {
+      const { url, context } = connection.server;
+      instruments.log[flags.command.makesChanges ? 'warn' : 'info']('Using cluster', {
+        server: url.origin + url.pathname.replace(/\/$/, ''),
+        context: context?.name,
+        kubeconfig: context?.file,
+      });
+    }
+    return connection;
   }
 
   async connectWith(source: Parameters<typeof loadKubeconfig>[0]): Promise<Connection> {

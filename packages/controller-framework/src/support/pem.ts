@@ -9,8 +9,13 @@ export function readPemFile(flagName: string, path: string): string {
   return readTextFile(flagName, path).replace(/^[ \t]+/gm, '');
 }
 
+/** Each certificate by itself: OpenSSL stops reading a bundle at a damaged one, where Go goes on. */
+export function certificateBlocks(pem: string): string[] {
+  return (pem.match(CERTIFICATE) ?? []).map((block) => block.replace(/^[ \t]+/gm, ''));
+}
+
 export function parseCertificates(pem: string): X509Certificate[] {
-  return (pem.match(CERTIFICATE) ?? []).map((block) => new X509Certificate(block));
+  return certificateBlocks(pem).map((block) => new X509Certificate(block));
 }
 
 /** Fails with a `UsageError` unless the file has certificates, and all of them parse. */

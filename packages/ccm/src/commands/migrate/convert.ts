@@ -34,6 +34,7 @@ export const convert: Command<Cloud> = defineCommand<typeof flags, Cloud>({
     'Replace a bound in-tree PersistentVolume with a native CSI one on the same EBS volume. Exits 0 when done, and 2 after only showing the plan.',
   operands: 'PERSISTENTVOLUME',
   flags,
+  makesChanges: true,
   async run(invocation) {
     const { operands, connect, prepare, print, clock, signal, log } = invocation;
     const [name, another] = operands.map((text) => text.replace(/^(pv|persistentvolumes?)\//, ''));
