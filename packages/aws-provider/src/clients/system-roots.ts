@@ -16,7 +16,7 @@ const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 
 /** Each certificate by itself: OpenSSL stops reading a bundle at a damaged one, where Go goes on. */
 export function certificateBlocks(pem: string): string[] {
-  return (pem.match(CERTIFICATE) ?? []).map((block) => block.replace(/^[ \t]+/gm, ''));
+  return (pem.match(CERTIFICATE) ?? []).map((block) => block.replace(/[\r\n]\s*/g, '\n'));
 }
 
 /**

@@ -105,3 +105,8 @@ it("passes over another API's Service, and refuses what is no object", () => {
 it('refuses a file without a Service', () => {
   expect(() => read('# nothing\n')).toThrow('in.yaml has no document');
 });
+
+it('refuses a kind that no object can have', () => {
+  const text = 'apiVersion: v1\nkind: Service.';
+  expect(() => servicesIn({ name: 'in.yaml', text })).toThrow('kind may hold only ASCII');
+});

@@ -1,7 +1,7 @@
 import { isRecord, type StringMap, UsageError } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { type ManifestFile, mapDocuments } from './documents.js';
-import { misspelling } from './spelling.js';
+import { isKindName, misspelling } from './spelling.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -45,6 +45,7 @@ function servicesAmong(object: unknown): ServiceManifest[] {
   const { apiVersion, kind, items } = object;
   if (typeof kind !== 'string' || typeof apiVersion !== 'string')
     throw new Error('an object needs apiVersion and kind');
+  if (!isKindName(kind)) throw new Error('kind may hold only ASCII letters, digits and -');
   requireSpelling([kind, apiVersion], ['Service', 'v1']);
   if (kind.endsWith('List') && Array.isArray(items)) {
     const implied = kind !== 'List' && { apiVersion, kind: kind.slice(0, -'List'.length) };

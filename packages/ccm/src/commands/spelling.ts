@@ -9,3 +9,8 @@ export function misspelling(
   }
   return undefined;
 }
+
+/** A stray mark or a look-alike letter would make an object pass for one of another kind. */
+export function isKindName(kind: string): boolean {
+  return /^[a-z][a-z\d-]*$/i.test(kind);
+}

@@ -28,3 +28,8 @@ it.each([
 it('finds no certificates in empty text', () => {
   expect(parseCertificates('')).toEqual([]);
 });
+
+it('reads lines that end in CR alone', async () => {
+  const { cert } = await issue('CN=old');
+  expect(parseCertificates(cert.replaceAll('\n', '\r'))).toMatchObject([{ subject: 'CN=old' }]);
+});

@@ -11,7 +11,7 @@ export function readPemFile(flagName: string, path: string): string {
 
 /** Each certificate by itself: OpenSSL stops reading a bundle at a damaged one, where Go goes on. */
 export function certificateBlocks(pem: string): string[] {
-  return (pem.match(CERTIFICATE) ?? []).map((block) => block.replace(/^[ \t]+/gm, ''));
+  return (pem.match(CERTIFICATE) ?? []).map((block) => block.replace(/[\r\n]\s*/g, '\n'));
 }
 
 export function parseCertificates(pem: string): X509Certificate[] {

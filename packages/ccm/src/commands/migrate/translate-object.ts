@@ -7,7 +7,7 @@ import {
   parseVolumeId,
   TranslationError,
 } from '@outtree/csi-migration';
-import { misspelling } from '../spelling.js';
+import { isKindName, misspelling } from '../spelling.js';
 import { nativeClass, nativeVolume, type VolumeManifest, without } from './native.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -22,6 +22,7 @@ export function translateObject(object: unknown, advise: Advise, impliedKind?: s
   requireSpelling(object, ['kind', 'items', 'metadata', 'spec', 'provisioner']);
   const kind = object.kind ?? impliedKind;
   if (typeof kind !== 'string' || !kind) throw invalid('kind', 'is missing');
+  if (!isKindName(kind)) throw invalid('kind', 'may hold only ASCII letters, digits and -');
   const misspelt = misspelling([kind], KINDS);
   if (misspelt) throw invalid('kind', `must be written ${misspelt.meant}`);
 

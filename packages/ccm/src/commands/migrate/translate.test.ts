@@ -106,6 +106,8 @@ it.each([
   ['kind: List\nitems: [{kind: PersistentVolume}]', /document 1: items\[0\].spec: is missing/],
   [VOLUME.replace('awsElastic', 'AWSElastic'), /must be written awsElasticBlockStore/],
   [VOLUME.replace('kind: Pers', 'kind: pers'), /must be written PersistentVolume/],
+  [CLASS.replace('StorageClass', 'StorageClass.'), /kind: may hold only ASCII/],
+  [CLASS.replace('StorageClass', '\uff33torageClass'), /kind: may hold only ASCII/],
   ['a: [', /in.yaml:1: document 1: not valid YAML/],
   ['just text', /expected a Kubernetes object/],
   [`${CLASS}---\n${'['.repeat(20_000)}`, /in.yaml:6: document 2: nested more than 100 deep/],
