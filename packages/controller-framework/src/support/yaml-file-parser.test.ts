@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { parseAllDocuments } from 'yaml';
+import { type Document, parseAllDocuments } from 'yaml';
 import { parseYaml } from './yaml-file-parser.js';
 
 const OPTIONS = { schema: 'core', merge: true } as const;
@@ -21,8 +21,8 @@ it.each([
   'a: {b: 1}\nb: {b: 1}\nc: [d: 1, d: 2]\n',
   'a: !local b\n',
 ])('reads %j as the library does', (text) => {
-  const expected = parseAllDocuments(text, OPTIONS);
-  expect(expected.flatMap(({ errors }): unknown => errors)).toEqual([]);
+  const expected: Document.Parsed[] = parseAllDocuments(text, OPTIONS);
+  expect(expected.flatMap(({ errors }) => errors)).toEqual([]);
   expect(read(text)).toEqual(expected.map((document): unknown => document.toJS()));
 });
 
