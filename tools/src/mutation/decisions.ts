@@ -72,6 +72,7 @@ export const DECISIONS: Modules = {
     'repeats',
     'suggest',
     'trouble',
+    'yaml-file-{nodes,parser}',
   ],
   'controller-framework/src/values': ['*'],
 

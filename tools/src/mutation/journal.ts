@@ -3,8 +3,8 @@ import { join } from 'node:path';
 
 export const JOURNAL_VARIABLE = 'OUTTREE_MUTATION_JOURNAL';
 
-/** The file of each mutant that is still to be tried, by its ID. */
-export type Assignment = Readonly<Record<string, string>>;
+/** Each mutant that is still to be tried, by its ID. */
+export type Assignment = Readonly<Record<string, { file: string; isCritical: boolean }>>;
 
 export type Entry =
   | { readonly event: 'started'; readonly pid: number }

@@ -12,7 +12,7 @@ try {
   const { coverage, testFiles } = await runBaseline(files);
   const planted = await plant(read(files));
   console.log(`Trying ${planted.mutants.length} mutants. Those that survive are listed.`);
-  const caught = await tryMutants(planted, testFiles);
+  const caught = await tryMutants(planted, testFiles, critical);
   const results = { files, critical, mutants: planted.mutants, caught, coverage };
   console.log(report(results));
   const reasons = failures(results);

@@ -3,6 +3,8 @@ import { Journal, JOURNAL_VARIABLE } from './journal.js';
 
 /** A test is in an endless loop once it has taken this many more steps than with no mutant. */
 const LOOP = { factor: 20, margin: 2_000_000 };
+/** A test of more steps than this, such as one of a size limit, would take most of a run. */
+const HEAVY_STEPS = 500_000;
 
 type Hits = Record<string, number>;
 
@@ -71,15 +73,17 @@ export default class MutantRunner implements VitestRunner {
     const journal = new Journal(process.env[JOURNAL_VARIABLE] ?? '');
     journal.add({ event: 'started', pid: process.pid });
     const { static: atLoad = {}, perTest = {} } = structuredClone(switchboard.mutantCoverage) ?? {};
-    for (const [id, file] of Object.entries(journal.assignment())) {
-      if (![atLoad, ...Object.values(perTest)].some((hits) => id in hits)) continue;
+    for (const [id, { file, isCritical }] of Object.entries(journal.assignment())) {
+      const reaching = [...this.#steps].filter(
+        ([test]) => id in atLoad || id in (perTest[test] ?? {}),
+      );
+      if (reaching.length === 0) continue;
+      const light = reaching.filter(([, steps]) => steps <= HEAVY_STEPS);
+      const chosen = new Map(isCritical || light.length === 0 ? reaching : light);
       journal.add({ event: 'trying', id });
       trial.mutant = id;
       this.#unload(file);
-      const passed = await this.#passes(
-        first.filepath,
-        (test) => id in atLoad || id in (perTest[test] ?? {}),
-      );
+      const passed = await this.#passes(first.filepath, (test) => chosen.has(test));
       trial.mutant = undefined;
       this.#unload(file);
       journal.add({ event: passed ? 'missed' : 'caught', id });

@@ -49,6 +49,7 @@ export function runBaseline(files: readonly string[]): Promise<Baseline> {
 export function tryMutants(
   { sources, mutants }: Planted,
   testFiles: readonly string[],
+  critical: ReadonlySet<string>,
 ): Promise<Set<string>> {
   return inScratchFolder(async (folder) => {
     const journal = new Journal(folder);
@@ -66,7 +67,11 @@ export function tryMutants(
           const open = mutants.filter(
             ({ id, exemption }) => !exemption && !caught.has(id) && !missed.has(id),
           );
-          journal.assign(Object.fromEntries(open.map(({ id, file }) => [id, file])));
+          journal.assign(
+            Object.fromEntries(
+              open.map(({ id, file }) => [id, { file, isCritical: critical.has(file) }]),
+            ),
+          );
           await endingHangs(
             journal,
             vitest.runTestSpecifications(vitest.getModuleSpecifications(testFile)),
