@@ -213,10 +213,11 @@ describe('what client-go forgives', () => {
     expect(await later()).toMatchObject(reaches('a', 'fresh'));
   });
 
-  it('sends no credential over plain HTTP', async () => {
+  it('sends no credential over plain HTTP, but on loopback', async () => {
     const plain = await open(config('a'), 'http://a.test');
     expect(plain).not.toHaveProperty('authorization');
     expect(plain.url).toBe('http://a.test');
+    expect(await open(config('a'), 'http://127.0.0.1:1')).toHaveProperty('authorization');
   });
 
   it("drops the file's tls-server-name under --master", async () => {

@@ -19,7 +19,7 @@ import {
   searchKubeconfigs,
   type UserEntry,
 } from './kubeconfig-search.js';
-import { proxyFor } from './proxy.js';
+import { isLoopback, proxyFor } from './proxy.js';
 
 const POD_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
@@ -49,9 +49,11 @@ export function readContext(source: KubeconfigSource): KubeContext {
     proxyUrl: context.cluster.proxyUrl || proxyFor(url, process.env),
   };
   if (url.protocol === 'https:') return { ...context, cluster: { ...context.cluster, ...way } };
-  // As in client-go, no credential goes over plain HTTP. client-node wants verification off there.
-  const { chosen, impersonation } = context;
+  // client-node refuses plain HTTP unless verification is off.
   const cluster = { name: 'current', ...way, skipTLSVerify: true };
+  if (isLoopback(url)) return { ...context, cluster };
+  // As in client-go, no credential crosses a network in the clear.
+  const { chosen, impersonation } = context;
   return { chosen, impersonation, cluster, user: ANONYMOUS };
 }
 

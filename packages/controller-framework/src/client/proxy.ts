@@ -7,9 +7,14 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | undefined {
   const read = (name: string): string | undefined =>
     [env[name], env[name.toLowerCase()]].find(Boolean);
   const proxy = read(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
-  const exceptions = [...LOOPBACK, ...(read('NO_PROXY')?.toLowerCase().split(',') ?? [])];
-  if (!proxy || exceptions.some((exception) => covers(exception.trim(), url))) return undefined;
+  const exceptions = read('NO_PROXY')?.toLowerCase().split(',') ?? [];
+  if (!proxy || isLoopback(url) || exceptions.some((exception) => covers(exception.trim(), url)))
+    return undefined;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+export function isLoopback(url: URL): boolean {
+  return LOOPBACK.some((range) => covers(range, url));
 }
 
 /** The URL's host name, without the brackets of an IPv6 address. */
