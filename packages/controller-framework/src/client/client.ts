@@ -7,7 +7,7 @@ import { ignoring, isConflict, isNotFound } from './errors.js';
 import { listAll, received } from './listing.js';
 import { collectionPath, objectPath, type Query, type Selection } from './paths.js';
 import type { Write } from './planned-write.js';
-import { type ClientSettings, readBack, sendWrite } from './writer.js';
+import { type ClientSettings, readBack, sendCollectionDelete, sendWrite } from './writer.js';
 
 export interface PatchOptions {
   readonly subresource?: string;
@@ -59,10 +59,17 @@ export class Client {
     return (await listAll(requester, { kind, selection, signal })) as Whole<T>[];
   }
 
-  /** Like `list`, but the server sends only each object's metadata. */
-  listMetadata(kind: Kind, selection: Selection = {}): Promise<KubeObject[]> {
-    const { requester, signal } = this.#settings;
-    return listAll(requester, { kind, selection, metadataOnly: true, signal });
+  /**
+   * Like `list`, but the server sends only each object's metadata. `asCache` lists as the caches
+   * do: with the program's own identity, and outside the controller's rate limit.
+   */
+  listMetadata(
+    kind: Kind,
+    selection: Selection = {},
+    { asCache }: { readonly asCache?: boolean } = {},
+  ): Promise<KubeObject[]> {
+    const { requester, reader = requester, signal } = this.#settings;
+    return listAll(asCache ? reader : requester, { kind, selection, metadataOnly: true, signal });
   }
 
   /** Reads what is not a stored object, such as discovery. The caller escapes the path. */
@@ -200,6 +207,11 @@ export class Client {
     return deleted ?? false;
   }
 
+  /** Deletes all of a kind in a namespace. It names no UID, and no key waits for it to show. */
+  deleteCollection(kind: Kind, namespace: string): Promise<void> {
+    return sendCollectionDelete(this.#settings, kind, namespace);
+  }
+
   /** Writes a subresource that has a type of its own: POST an `eviction`, or PUT a `scale`. */
   writeSubresource(
     method: 'POST' | 'PUT',
@@ -237,13 +249,15 @@ export class Client {
   }
 }
 
+/** An empty UID says that the object's API gives none, as an aggregated one may. */
 function preconditions(
   { kind, metadata }: KubeObject,
   ifUnchanged = false,
-): { uid: string; resourceVersion?: string } {
-  if (!metadata.uid)
+): { uid?: string; resourceVersion?: string } {
+  const { uid, resourceVersion } = metadata;
+  if (typeof uid !== 'string')
     throw new TypeError(`${kind} ${keyOf(metadata)} has no UID: read it before changing it`);
-  return { uid: metadata.uid, resourceVersion: ifUnchanged ? metadata.resourceVersion : undefined };
+  return { uid: uid || undefined, resourceVersion: (ifUnchanged && resourceVersion) || undefined };
 }
 
 function isNamesake(error: unknown): boolean {

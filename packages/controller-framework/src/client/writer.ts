@@ -1,3 +1,6 @@
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import type { Kind } from '../kinds/kind.js';
 import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
 import { isOutcomeUnknown } from './errors.js';
@@ -15,7 +18,7 @@ export interface ClientSettings extends WritePolicy {
   readonly signal: AbortSignal;
 }
 
-/** The one way out for writes: it plans or sends each, and reports what came of it. */
+/** The one way out for writes to an object: it plans or sends each, and reports what came of it. */
 export async function sendWrite(settings: ClientSettings, write: Write): Promise<unknown> {
   const { requester, signal, plan, observe, assertAllowed } = settings;
   const { kind, name, subresource, method } = write;
@@ -53,6 +56,23 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
     if (isOutcomeUnknown(error)) observe?.({ type: 'unknown', kind, name });
     throw error;
   }
+}
+
+export async function sendCollectionDelete(
+  { requester, signal, plan, assertAllowed }: ClientSettings,
+  kind: Kind,
+  namespace: string,
+): Promise<void> {
+  if (!kind.namespaced) throw new TypeError(`${kind.kind} is in no namespace`);
+  if (plan) return plan({ action: 'delete', resource: kind.kind, name: `${namespace}/*` });
+  const path = collectionPath(kind, namespace);
+  const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background' };
+  // The reply can hold every deleted object, so it is read and not kept.
+  await requester.read(
+    { method: 'DELETE', path, body, signal, beforeSend: assertAllowed },
+    (bytes) => finished(Readable.from(bytes).resume()),
+  );
+  requester.connection.instruments.log.verbose(5, 'Wrote', { verb: 'DELETE', path });
 }
 
 /** Reads one object by listing it, which a manager's own identity may do for every kind. */

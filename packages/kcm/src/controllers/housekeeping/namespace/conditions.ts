@@ -3,6 +3,9 @@ import type { Namespace } from '@outtree/controller-framework/kinds';
 
 type Conditions = NonNullable<Namespace['status']['conditions']>;
 
+/** A tenant's finalizers could otherwise make the status too large to store. */
+const MOST_CAUSES_NAMED = 100;
+
 /** What stands in the way of a namespace's removal. Each list is empty when nothing does. */
 export interface Obstacles {
   readonly unavailableApis: readonly string[];
@@ -62,7 +65,7 @@ export function deletionConditions(
     if (before?.reason === reason && !(blocked && before.message?.startsWith(heading)))
       return conditions;
     const message = blocked
-      ? `${heading}: ${causes.toSorted().join(', ')}`
+      ? `${heading}: ${summaryOf(causes)}`
       : 'Nothing of this sort is in the way';
     return withCondition(
       conditions,
@@ -70,4 +73,10 @@ export function deletionConditions(
       now,
     );
   }, current ?? []);
+}
+
+function summaryOf(causes: readonly string[]): string {
+  const named = causes.toSorted().slice(0, MOST_CAUSES_NAMED).join(', ');
+  const more = causes.length - MOST_CAUSES_NAMED;
+  return more > 0 ? `${named} and ${more} more` : named;
 }

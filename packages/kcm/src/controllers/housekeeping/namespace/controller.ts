@@ -47,7 +47,8 @@ export const namespaceDeletion: Controller = defineController({
       .resyncEvery(flags['namespace-sync-period'])
       .when(() => false)
       .watches(cache.metadataOf(APIService), () => leaving.get('yes').map(keyOf))
-      .with(async (cached, { client, clock, planning }) => {
+      .with(async (cached, context) => {
+        const { client, clock, planning } = context;
         if (!isDeleting(cached)) return undefined;
         const { name, uid } = cached.metadata;
         if (!firstSeen.has(uid)) firstSeen.set(uid, clock.monotonic());
@@ -57,7 +58,7 @@ export const namespaceDeletion: Controller = defineController({
 
         const namespace = await client.get(Namespace, { name });
         if (!mayEmpty(namespace, uid)) return undefined;
-        const obstacles = await emptyNamespace(client, name);
+        const obstacles = await emptyNamespace(context, name);
         const { reports, finalizers } = endingOf(namespace, obstacles);
         const conditions = deletionConditions(namespace.status.conditions, obstacles, clock.now());
         const reported = reports

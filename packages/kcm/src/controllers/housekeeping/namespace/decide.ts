@@ -1,4 +1,10 @@
-import { type Discovery, resourceName, type ServedKind } from '@outtree/controller-framework';
+import {
+  ApiError,
+  type Discovery,
+  type KubeObject,
+  resourceName,
+  type ServedKind,
+} from '@outtree/controller-framework';
 import type { Namespace } from '@outtree/controller-framework/kinds';
 import { kindsWith } from '../served-kinds.js';
 import { isClear, type Obstacles } from './conditions.js';
@@ -14,11 +20,29 @@ export function mayEmpty<N extends Namespace>(live: N | undefined, uid: string):
 /** Pods go first, so that none outlives a NetworkPolicy that confines it. */
 export function kindsToEmpty(discovery: Discovery): Record<'first' | 'rest', ServedKind[]> {
   // The events of that group are the core ones under another name.
-  const kinds = kindsWith(discovery, 'list', 'delete').filter(
+  const kinds = kindsWith(discovery, 'delete').filter(
     ({ namespaced, group }) => namespaced && group !== 'events.k8s.io',
   );
   const first = kinds.filter((kind) => resourceName(kind) === 'pods');
   return { first, rest: kinds.filter((kind) => !first.includes(kind)) };
+}
+
+/** Also one whose deletion was begun and waits for nothing, as when its server died half way. */
+export function needsDelete({ metadata }: KubeObject): boolean {
+  const { deletionTimestamp, deletionGracePeriodSeconds, finalizers } = metadata;
+  return !deletionTimestamp || !(Boolean(deletionGracePeriodSeconds) || finalizers?.length);
+}
+
+/** An aggregated API may give no UID, and leave out the namespace or list another's objects. */
+export function targetIn(namespace: string, object: KubeObject): KubeObject {
+  return { ...object, metadata: { ...object.metadata, namespace, uid: object.metadata.uid || '' } };
+}
+
+/** What an error says of a verb: a 405 that the API lacks it, and a 404 that it may. */
+export function lackOfVerb(error: unknown): 'certain' | 'possible' | undefined {
+  if (!(error instanceof ApiError)) return undefined;
+  if (error.code === 405) return 'certain';
+  return error.code === 404 ? 'possible' : undefined;
 }
 
 interface Ending {

@@ -1,7 +1,16 @@
+import { ApiError } from '@outtree/controller-framework';
 import { describe, expect, it } from 'vitest';
-import { ago, NOW, sample } from '../../../../test/samples.js';
+import { ago, DELETING, NOW, sample } from '../../../../test/samples.js';
 import { deletionConditions } from './conditions.js';
-import { endingOf, kindsToEmpty, mayEmpty, recheckDelayMs } from './decide.js';
+import {
+  endingOf,
+  kindsToEmpty,
+  lackOfVerb,
+  mayEmpty,
+  needsDelete,
+  recheckDelayMs,
+  targetIn,
+} from './decide.js';
 
 const CLEAR = { unavailableApis: [], errors: [], content: [], finalizers: [] };
 const namespace = (finalizers?: string[], metadata = {}) =>
@@ -26,7 +35,7 @@ it.each([
   ['a cluster-scoped kind', { namespaced: false }, 'never'],
   ['a second version', { preferred: false }, 'never'],
   ['a kind that cannot be deleted', { verbs: ['list'] }, 'never'],
-  ['a kind that cannot be listed', { verbs: ['delete'] }, 'never'],
+  ['a kind that cannot be listed', { verbs: ['delete'] }, 'rest'],
 ])('the turn of %s', (_, fields, turn) => {
   const usual = { group: '', namespaced: true, preferred: true, verbs: ['list', 'delete'] };
   const kind = { ...usual, plural: 'secrets', ...fields };
@@ -34,6 +43,37 @@ it.each([
     first: turn === 'first' ? [kind] : [],
     rest: turn === 'rest' ? [kind] : [],
   });
+});
+
+it.each([
+  ['stands', {}, true],
+  ['has a finalizer', { finalizers: ['x'] }, true],
+  ['has null for a deletion time', { deletionTimestamp: null, finalizers: ['x'] }, true],
+  ['waits for a finalizer', { ...DELETING, finalizers: ['x'] }, false],
+  ['waits out its grace period', { ...DELETING, deletionGracePeriodSeconds: 30 }, false],
+  ['is half deleted', { ...DELETING, deletionGracePeriodSeconds: 0 }, true],
+])('whether to delete an object that %s', (_, metadata, needed) => {
+  expect(needsDelete(sample('a', metadata))).toBe(needed);
+});
+
+it.each([
+  [{ name: 'a', namespace: 'shop', uid: '1' }, '1'],
+  [{ name: 'a', namespace: 'other', uid: '1' }, '1'],
+  [{ name: 'a' }, ''],
+])('%j is deleted in the namespace that is leaving', (metadata, uid) => {
+  expect(targetIn('shop', { metadata })).toEqual({
+    metadata: { name: 'a', namespace: 'shop', uid },
+  });
+});
+
+it.each([
+  [new ApiError(405, {}), 'certain'],
+  [new ApiError(404, {}), 'possible'],
+  [new ApiError(403, {}), undefined],
+  [new ApiError(503, {}), undefined],
+  [Object.assign(new Error('not from the server'), { code: 404 }), undefined],
+])('what "%s" says of a verb', (error, lack) => {
+  expect(lackOfVerb(error)).toBe(lack);
 });
 
 describe('the finalizer', () => {
@@ -92,6 +132,15 @@ describe('conditions', () => {
     const raised = after.filter(({ status }) => status === 'True');
     expect(raised).toMatchObject([{ type, reason }]);
     expect(raised[0]?.message).toMatch(/: a, b$/);
+  });
+
+  it.each([
+    [100, /x, x$/],
+    [101, /x, x and 1 more$/],
+  ])('name at most 100 of %i causes', (count, ending) => {
+    const message = deletionConditions(undefined, holding(Array(count).fill('x')), NOW)[3]?.message;
+    expect(message).toMatch(ending);
+    expect(message?.match(/x/g)).toHaveLength(100);
   });
 
   it('keep their own message current', () => {
