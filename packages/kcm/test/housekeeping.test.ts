@@ -14,7 +14,7 @@ import {
   Namespace,
   Secret,
 } from '@outtree/controller-framework/kinds';
-import { isWrite, waitFor } from '@outtree/controller-framework/testing';
+import { FakeClock, isWrite, waitFor } from '@outtree/controller-framework/testing';
 import { beforeEach, expect, it, onTestFinished } from 'vitest';
 import { APIService } from '../src/controllers/housekeeping/served-kinds.js';
 import { cluster, proxy, startKcm, useCluster } from './cluster.js';
@@ -29,7 +29,8 @@ beforeEach(async () => {
   proxy.requests.length = 0;
 });
 
-const run = (controllers = 'garbagecollector') => startKcm([`--controllers=${controllers}`]);
+const run = (controllers = 'garbagecollector', clock?: FakeClock) =>
+  startKcm([`--controllers=${controllers}`], clock);
 
 const addMap = (name: string, owner?: KubeObject, place = namespace) =>
   cluster.client.create(ConfigMap, {
@@ -161,6 +162,36 @@ it.each(['Orphan', 'Foreground'] as const)(
   },
 );
 
+it('waits no longer than 30 s from its start for a list that hangs', async () => {
+  onTestFinished(proxy.intercept(({ resource }) => (resource === 'leases' ? 'hang' : undefined)));
+  const [gone, owner] = [await addMap('gone'), await addMap('owner')];
+  await addMap('of-the-gone', gone);
+  await addMap('orphan', owner);
+  await cluster.client.delete(ConfigMap, owner, { propagationPolicy: 'Orphan' });
+  await cluster.client.delete(ConfigMap, gone);
+  const clock = new FakeClock();
+  await startKcm(['--controllers=garbagecollector', '--concurrent-gc-syncs=1'], clock);
+  await expect.poll(maps).toEqual(['orphan', 'owner']);
+  clock.advance(30_000);
+  await expect.poll(maps).toEqual(['orphan']);
+  expect(await ownersOf('orphan')).toEqual([]);
+});
+
+it("reads only one of an object's many living owners when another has gone", async () => {
+  const owners = await Promise.all(
+    Array.from({ length: 20 }, (_, number) => addMap(`owner-${number}`)),
+  );
+  const ownerReferences = owners.map((owner) => ({ ...controlledBy(owner), controller: false }));
+  await cluster.client.create(ConfigMap, { metadata: { namespace, name: 'a', ownerReferences } });
+  await cluster.client.delete(ConfigMap, owners[19]!);
+  await run();
+  await expect.poll(() => ownersOf('a')).toHaveLength(19);
+  const reads = proxy.requests.filter(
+    (each) => each.verb === 'get' && each.namespace === namespace,
+  );
+  expect(reads.map(({ name }) => name)).toEqual(['owner-0', 'owner-19']);
+});
+
 it('empties a namespace behind a proxy that gives only plain discovery', async () => {
   await cluster.client.create(Secret, { metadata: { namespace, name: 'stored' } });
   onTestFinished(
@@ -242,7 +273,10 @@ it('collects past a dead API and a dead conversion webhook, and spares what thei
   await client.delete(ConfigMap, gone);
   await client.delete(ConfigMap, foreground, { propagationPolicy: 'Foreground' });
 
-  const running = await run();
+  const clock = new FakeClock();
+  const running = await run('garbagecollector', clock);
   await expect.poll(() => running.output()).toMatch(/Cannot watch.*relics/);
+  await expect.poll(() => maps()).toEqual(['foreground', 'of-a-relic']);
+  clock.advance(30_000);
   await expect.poll(() => maps()).toEqual(['of-a-relic']);
 });

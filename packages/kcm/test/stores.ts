@@ -29,9 +29,11 @@ function storeOf(kind: Kind, initial: KubeObject[]) {
     kind,
     list,
     get: (key: string) => objects.get(key),
-    index: (indexer: (object: KubeObject) => string | string[] | undefined) => ({
-      get: (value: string) => list().filter((each) => [indexer(each)].flat().includes(value)),
-    }),
+    index(indexer: (object: KubeObject) => string | string[] | undefined) {
+      const get = (value: string) =>
+        list().filter((each) => [indexer(each)].flat().includes(value));
+      return { get, count: (value: string) => get(value).length };
+    },
     matching: (namespace: string, selector: LabelSelector) =>
       list().filter((each) => selects(namespace, selector, each)),
     selecting: (

@@ -1,26 +1,25 @@
 import {
   type Context,
-  ignoring,
-  isNotFound,
+  isDeleting,
   type KubeObject,
   mapConcurrently,
   type Outcome,
-  type OwnerReference,
   RecentMap,
-  removeFinalizer,
   requeueAfter,
 } from '@outtree/controller-framework';
 import {
-  blocksOwner,
   dutyOf,
   FOREGROUND,
+  idOf,
   judge,
   mayOwn,
   ORPHAN,
   type OwnerState,
+  waitForListsMs,
 } from './decide.js';
 import type { Item, OwnerGraph } from './graph.js';
 import type { OwnerVerifier } from './owners.js';
+import { asTarget, disown, mayBeCurrent, release, relink } from './writes.js';
 
 const DEPENDENTS_AT_ONCE = 16;
 /** For an owner that lives but is in no store, so that its deletion would go unseen. */
@@ -33,20 +32,37 @@ export class Collector {
   readonly unresolved = new Set<string>();
   /** The UIDs of owners that orphaned their dependents, of which the cache may yet show more. */
   readonly #orphaning = new RecentMap<string, true>(REMEMBERED_OWNERS);
+  #startedAt: number | undefined;
 
   constructor(
     private readonly graph: OwnerGraph,
     private readonly verifier: OwnerVerifier,
   ) {}
 
+  /** Called at each discovery. The kinds of the first are waited for from then. */
+  start(now: number): void {
+    this.#startedAt ??= now;
+  }
+
+  /** An owner that a restore of etcd brought back has orphaned nothing. */
+  noteRemoval(object: KubeObject): void {
+    if (!isDeleting(object)) this.#orphaning.delete(object.metadata.uid);
+  }
+
   async attend(key: string, context: Context): Promise<Outcome> {
     this.unresolved.delete(key);
     const item = this.graph.item(key);
     if (!item) return undefined;
     const duty = dutyOf(item.object, this.graph.hasLivingOwners(item.object));
-    if (duty === 'orphan-dependents') return this.#orphanDependents(item, context);
-    if (duty === 'await-dependents') return this.#releaseIfUnblocked(item, context);
-    return duty && this.#collect(item, context);
+    if (!duty) return undefined;
+    if (duty === 'verify-owners') return this.#collect(item, context);
+
+    const allListed = [...this.graph.stores.all.values()].every(({ store }) => store.synced);
+    const waitMs = waitForListsMs(context.clock.monotonic() - (this.#startedAt ?? 0));
+    if (!allListed && waitMs) return requeueAfter(waitMs);
+    if (duty === 'orphan-dependents') await this.#orphanDependents(item, context);
+    else if (!this.graph.isBlocked(item.object)) await release(item, FOREGROUND, context);
+    return undefined;
   }
 
   async #collect(item: Item, context: Context): Promise<Outcome> {
@@ -59,8 +75,13 @@ export class Collector {
     }
 
     const states: OwnerState[] = [];
+    let survives = false;
     for (const reference of references) {
-      const state = await this.verifier.verify(this.graph, object, reference, context);
+      // Once one owner is known to live, the cache may vouch for the others.
+      const state: OwnerState | undefined =
+        survives && this.graph.showsAlive(object, reference)
+          ? 'alive'
+          : await this.verifier.verify(this.graph, object, reference, context);
       if (!state) {
         context.log.verbose(2, 'Keeping an object whose owner cannot be looked up', {
           owner: `${reference.apiVersion} ${reference.kind}`,
@@ -69,60 +90,35 @@ export class Collector {
         return undefined;
       }
       states.push(state);
+      survives ||= state === 'alive';
     }
     const { ownerReferences, deletion } = judge(
       object,
       states,
       states.includes('waiting') ? this.#ownDependents(object).map((each) => each.object) : [],
     );
+    if (!ownerReferences && !deletion) return requeueAfter(RECHECK_MS);
+    if (!(await mayBeCurrent(item, context))) return requeueAfter(RECHECK_MS);
     const current = ownerReferences ? await relink(item, ownerReferences, context) : object;
     // The version in the request stands for a live read: an object adopted meanwhile is spared.
     if (current && deletion)
-      await context.client.delete(kind, current, {
+      await context.client.delete(kind, asTarget(current), {
         propagationPolicy: deletion,
         ifUnchanged: true,
       });
     return deletion ? undefined : requeueAfter(RECHECK_MS);
   }
 
-  async #orphanDependents({ kind, object }: Item, context: Context): Promise<void> {
-    await this.#untilAllKindsSettled(context);
+  async #orphanDependents(item: Item, context: Context): Promise<void> {
+    const { object } = item;
     await mapConcurrently(this.#ownDependents(object), DEPENDENTS_AT_ONCE, (dependent) =>
-      relink(
-        dependent,
-        dependent.object.metadata.ownerReferences?.filter(
-          ({ uid }) => uid !== object.metadata.uid,
-        ) ?? [],
-        context,
-      ),
+      disown(dependent, idOf(object), context),
     );
-    this.#orphaning.set(object.metadata.uid, true);
-    await removeFinalizer(context.client, kind, object, ORPHAN);
-  }
-
-  async #releaseIfUnblocked({ kind, object }: Item, context: Context): Promise<void> {
-    await this.#untilAllKindsSettled(context);
-    const blocked = this.#ownDependents(object).some((dependent) =>
-      blocksOwner(dependent.object, object.metadata.uid),
-    );
-    if (!blocked) await removeFinalizer(context.client, kind, object, FOREGROUND);
-  }
-
-  async #untilAllKindsSettled({ signal }: Context): Promise<void> {
-    await Promise.all([...this.graph.stores.all.values()].map((place) => place.settled(signal)));
+    if (object.metadata.uid) this.#orphaning.set(object.metadata.uid, true);
+    await release(item, ORPHAN, context);
   }
 
   #ownDependents(owner: KubeObject): Item[] {
     return this.graph.dependentsOf(owner).filter(({ object }) => mayOwn(owner, object));
   }
-}
-
-function relink(
-  { kind, object }: Item,
-  ownerReferences: readonly OwnerReference[],
-  { client }: Context,
-): Promise<KubeObject | undefined> {
-  return client
-    .patch(kind, object, { metadata: { ownerReferences } }, { ifUnchanged: true })
-    .catch(ignoring(isNotFound));
 }

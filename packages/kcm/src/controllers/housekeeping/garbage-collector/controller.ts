@@ -29,8 +29,11 @@ export const garbageCollector: Controller = defineController({
   setup({ cache, flags }) {
     if (!flags['enable-garbage-collector']) return skip('--enable-garbage-collector is false');
     const verifier = new OwnerVerifier();
-    const graph = new OwnerGraph(cache, verifier.noteRemoval);
-    const collector = new Collector(graph, verifier);
+    const graph = new OwnerGraph(cache, (object) => {
+      verifier.noteRemoval(object);
+      collector.noteRemoval(object);
+    });
+    const collector: Collector = new Collector(graph, verifier);
 
     const collect = reconcileKeys()
       .named('garbage_collector_attempt_to_delete')
@@ -38,12 +41,12 @@ export const garbageCollector: Controller = defineController({
       .onStart((queue) => graph.feed(queue))
       .withKey((key, context) => collector.attend(key, context));
 
-    // Nothing waits for all kinds to be listed, so one that is broken holds up no other.
     const rediscover = onApiChanges(cache)
       .named('garbage_collector_graph_changes')
-      .withKey(async (_key, { client, planning, signal }) => {
+      .withKey(async (_key, { client, clock, planning, signal }) => {
         if (graph.learn(await discover(client)))
           for (const key of collector.unresolved) collect.add(key);
+        collector.start(clock.monotonic());
         if (planning)
           await Promise.all([...graph.stores.all.values()].map((open) => open.settled(signal)));
         return requeueAfter(REDISCOVERY_MS);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DELETING, sample } from '../../../../test/samples.js';
-import { blocksOwner, dutyOf, judge, mayOwn, ownerName, stateOf } from './decide.js';
+import { dutyOf, judge, mayOwn, ownerName, stateOf, waitForListsMs } from './decide.js';
 
 const FOREGROUND = { finalizers: ['foregroundDeletion'] };
 const ORPHAN = { finalizers: ['orphan'] };
@@ -33,12 +33,30 @@ it.each([
 });
 
 it.each([
-  ['a blocking reference', [{ uid: 'other' }, blocking('owner')], true],
-  ['a plain reference', [{ uid: 'owner' }], false],
-  ['a reference that blocks another', [blocking('other'), blocking('owner', false)], false],
-  ['no references', undefined, false],
-])('whether a dependent with %s holds its owner back', (_, ownerReferences, blocks) => {
-  expect(blocksOwner(sample('a', { ownerReferences }), 'owner')).toBe(blocks);
+  ['neither has one', '', undefined, 'owner', 'alive'],
+  ['neither has one, and the name differs', '', undefined, 'other', 'absent'],
+  ['only the reference has one', '1', undefined, 'owner', 'absent'],
+  ['only the owner has one', '', '1', 'owner', 'absent'],
+])('the state of an owner by its UID, if %s', (_, named, uid, name, state) => {
+  const owner = sample(name, { uid }, { kind: 'Widget' });
+  expect(stateOf({ uid: named, kind: 'Widget', name: 'owner' }, owner)).toBe(state);
+});
+
+it("an owner's finalizers are read once, however many references name it", () => {
+  let reads = 0;
+  const owner = sample('owner', DELETING);
+  Object.defineProperty(owner.metadata, 'finalizers', { get: () => void reads++ });
+  expect([1, 2].map(() => stateOf({ uid: 'owner' }, owner))).toEqual(['alive', 'alive']);
+  expect(reads).toBe(1);
+});
+
+it.each([
+  [0, 100],
+  [8000, 2000],
+  [29_000, 1000],
+  [30_000, undefined],
+])('%i ms after the start, an owner waits %s ms for an unlisted kind', (sinceMs, waitMs) => {
+  expect(waitForListsMs(sinceMs)).toBe(waitMs);
 });
 
 describe('namespaces', () => {

@@ -13,8 +13,18 @@ export const FOREGROUND = 'foregroundDeletion';
 /** `waiting` is being deleted in the foreground, and so waits for its dependents to go. */
 export type OwnerState = 'alive' | 'waiting' | 'absent';
 
+/** How long after the start an owner waits for the kinds to be listed, as upstream's does. */
+const FIRST_LISTS_MS = 30_000;
+const SOONEST_RECHECK_MS = 100;
+
+/** Thousands of references can name one owner with thousands of finalizers. */
+const waiting = new WeakMap<KubeObject, boolean>();
+
 export function awaitsDependents(object: KubeObject): boolean {
-  return isDeleting(object) && hasFinalizer(object, FOREGROUND);
+  if (!isDeleting(object)) return false;
+  const waits = waiting.get(object) ?? hasFinalizer(object, FOREGROUND);
+  waiting.set(object, waits);
+  return waits;
 }
 
 export function orphansDependents(object: KubeObject): boolean {
@@ -46,17 +56,31 @@ export function ownerName(
   return namespace ? { namespace, name } : undefined;
 }
 
-export function blocksOwner({ metadata }: KubeObject, ownerUid: string): boolean {
-  return (
-    metadata.ownerReferences?.some(
-      ({ uid, blockOwnerDeletion }) => uid === ownerUid && blockOwnerDeletion,
-    ) ?? false
-  );
+/** An owner's UID. An aggregated API may give none, and then only the name is left. */
+export function ownerId({
+  uid,
+  kind,
+  name,
+}: Pick<OwnerReference, 'uid' | 'kind' | 'name'>): string {
+  return uid || `${kind} ${name}`;
+}
+
+export function idOf({ kind, metadata: { uid, name } }: KubeObject): string {
+  return ownerId({ uid, kind, name });
 }
 
 export function stateOf(reference: OwnerReference, owner: KubeObject | undefined): OwnerState {
-  if (owner?.metadata.uid !== reference.uid) return 'absent';
+  if (!owner || idOf(owner) !== ownerId(reference)) return 'absent';
   return awaitsDependents(owner) ? 'waiting' : 'alive';
+}
+
+/**
+ * How long an owner waits before it looks again, while a kind is unlisted and so may hold its
+ * dependents. Past the limit it goes on, since one broken kind must not hold every owner for good.
+ */
+export function waitForListsMs(sinceStartMs: number): number | undefined {
+  const leftMs = FIRST_LISTS_MS - sinceStartMs;
+  return leftMs > 0 ? Math.min(Math.max(sinceStartMs / 4, SOONEST_RECHECK_MS), leftMs) : undefined;
 }
 
 interface Verdict {

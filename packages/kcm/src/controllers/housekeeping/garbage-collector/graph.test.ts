@@ -37,6 +37,25 @@ it('finds dependents of every kind and namespace by the UID alone', () => {
   ]);
 });
 
+const blocking = (reference: object) => ({ ...reference, blockOwnerDeletion: true });
+
+it.each([
+  ['a blocking reference', job(), pod([TO_NODE, blocking(TO_JOB)]), true],
+  ['a plain reference', job(), pod([TO_JOB]), false],
+  ['a reference that blocks another', job(), pod([blocking(TO_NODE), TO_JOB]), false],
+  ['no references', job(), pod(), false],
+  ['another namespace', job(), pod([blocking(TO_JOB)], { namespace: 'b' }), false],
+  ['a cluster-scoped owner', node(), pod([blocking(TO_NODE)]), true],
+  [
+    'an owner that has no UID',
+    job({ uid: undefined }),
+    pod([blocking({ ...TO_JOB, uid: '' })]),
+    true,
+  ],
+])('whether a dependent with %s holds its owner back', (_, owner, dependent, blocks) => {
+  expect(graphOf([dependent]).graph.isBlocked(owner)).toBe(blocks);
+});
+
 it.each([
   [POD, { key: POD, kind: KINDS[0], object: child }],
   ['pods default/other', undefined],

@@ -10,7 +10,7 @@ import {
   type Queue,
 } from '@outtree/controller-framework';
 import { isEvents, kindsWith, MetadataStores } from '../served-kinds.js';
-import { awaitsDependents, orphansDependents, stateOf } from './decide.js';
+import { awaitsDependents, idOf, orphansDependents, ownerId, stateOf } from './decide.js';
 
 /** A new object is often seen just before its owner. */
 const OWNER_LAG_MS = 500;
@@ -23,7 +23,15 @@ export interface Item {
 }
 
 function byOwner({ metadata }: KubeObject): string[] | undefined {
-  return metadata.ownerReferences?.map(({ uid }) => uid);
+  return metadata.ownerReferences?.map(ownerId);
+}
+
+/** Each is filed for an owner in its own namespace, and for one in none. */
+function byBlockedOwner({ metadata }: KubeObject): string[] | undefined {
+  return metadata.ownerReferences
+    ?.filter(({ blockOwnerDeletion }) => blockOwnerDeletion)
+    .map(ownerId)
+    .flatMap((name) => [name, keyOf({ namespace: metadata.namespace, name })]);
 }
 
 /** Who owns whom, across every kind. It only finds candidates: a live read decides. */
@@ -88,17 +96,27 @@ export class OwnerGraph {
     return this.item(`${resource} ${keyOf({ namespace, name })}`);
   }
 
+  showsAlive(dependent: KubeObject, reference: OwnerReference): boolean {
+    return stateOf(reference, this.ownerOf(dependent, reference)?.object) === 'alive';
+  }
+
   hasLivingOwners(object: KubeObject): boolean {
-    return (object.metadata.ownerReferences ?? []).every(
-      (reference) => stateOf(reference, this.ownerOf(object, reference)?.object) === 'alive',
+    return (object.metadata.ownerReferences ?? []).every((each) => this.showsAlive(object, each));
+  }
+
+  /** Whether a dependent holds back its deletion. This is asked each time that one goes. */
+  isBlocked(owner: KubeObject): boolean {
+    const entry = keyOf({ namespace: owner.metadata.namespace, name: idOf(owner) });
+    return [...this.stores.all.values()].some(
+      ({ store }) => store.index(byBlockedOwner).count(entry) > 0,
     );
   }
 
   /** Those that name its UID, also from a namespace where they cannot be its own. */
-  dependentsOf({ metadata }: KubeObject): Item[] {
+  dependentsOf(owner: KubeObject): Item[] {
     const found: Item[] = [];
     for (const [resource, { store }] of this.stores.all) {
-      for (const object of store.index(byOwner).get(metadata.uid))
+      for (const object of store.index(byOwner).get(idOf(owner)))
         found.push({ key: `${resource} ${keyOf(object)}`, kind: store.kind, object });
     }
     return found;

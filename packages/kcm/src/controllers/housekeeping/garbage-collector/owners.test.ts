@@ -84,3 +84,9 @@ it.each([
   await verify(TO_JOB);
   expect(await verify(reference, dependent)).toEqual(result);
 });
+
+it('an owner without a UID is read each time', async () => {
+  const [verify, reference] = [verifierOf(), { ...TO_JOB, uid: '' }];
+  await verify(reference);
+  expect(await verify(reference)).toEqual(['absent', AT_JOB]);
+});

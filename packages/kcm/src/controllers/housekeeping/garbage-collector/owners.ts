@@ -55,19 +55,25 @@ export class OwnerVerifier {
     });
     const state = stateOf(reference, owner);
     if (state !== 'absent') return state;
-    const sameKind = removed ? [] : (graph.stores.all.get(resourceName(kind))?.store.list() ?? []);
-    const elsewhere = sameKind.find(
-      ({ metadata }) => metadata.uid === reference.uid && metadata.namespace !== name.namespace,
-    );
+    const sameKind = removed ? undefined : graph.stores.all.get(resourceName(kind))?.store;
+    const elsewhere = sameKind
+      ?.index(byUid)
+      .get(reference.uid)
+      .find(({ metadata }) => metadata.namespace !== name.namespace);
     if (elsewhere)
       events.warning(
         dependent,
         INVALID_NAMESPACE,
         `Its owner, ${reference.kind} ${keyOf(elsewhere)}, is in another namespace, and so counts as absent`,
       );
-    else this.#absent.set(coordinates(reference, name.namespace), true);
+    // Without a UID, the same reference may yet come to name an owner.
+    else if (reference.uid) this.#absent.set(coordinates(reference, name.namespace), true);
     return state;
   }
+}
+
+function byUid({ metadata }: KubeObject): string {
+  return metadata.uid;
 }
 
 function coordinates({ apiVersion, kind, name, uid }: OwnerReference, namespace?: string): string {
