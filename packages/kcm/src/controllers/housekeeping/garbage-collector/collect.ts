@@ -19,7 +19,7 @@ import {
 } from './decide.js';
 import type { Item, OwnerGraph } from './graph.js';
 import type { OwnerVerifier } from './owners.js';
-import { asTarget, disown, mayBeCurrent, release, relink } from './writes.js';
+import { asTarget, disown, onLatest, release, relink } from './writes.js';
 
 const DEPENDENTS_AT_ONCE = 16;
 /** For an owner that lives but is in no store, so that its deletion would go unseen. */
@@ -55,7 +55,8 @@ export class Collector {
     if (!item) return undefined;
     const duty = dutyOf(item.object, this.graph.hasLivingOwners(item.object));
     if (!duty) return undefined;
-    if (duty === 'verify-owners') return this.#collect(item, context);
+    if (duty === 'verify-owners')
+      return onLatest(item, context, (object) => this.#collect({ ...item, object }, context));
 
     const allListed = [...this.graph.stores.all.values()].every(({ store }) => store.synced);
     const waitMs = waitForListsMs(context.clock.monotonic() - (this.#startedAt ?? 0));
@@ -67,6 +68,7 @@ export class Collector {
 
   async #collect(item: Item, context: Context): Promise<Outcome> {
     const { key, kind, object } = item;
+    if (isDeleting(object)) return undefined;
     const references = object.metadata.ownerReferences ?? [];
     const binding = references.filter(({ uid }) => !this.#orphaning.get(uid));
     if (binding.length < references.length) {
@@ -97,8 +99,6 @@ export class Collector {
       states,
       states.includes('waiting') ? this.#ownDependents(object).map((each) => each.object) : [],
     );
-    if (!ownerReferences && !deletion) return requeueAfter(RECHECK_MS);
-    if (!(await mayBeCurrent(item, context))) return requeueAfter(RECHECK_MS);
     const current = ownerReferences ? await relink(item, ownerReferences, context) : object;
     // The version in the request stands for a live read: an object adopted meanwhile is spared.
     if (current && deletion)

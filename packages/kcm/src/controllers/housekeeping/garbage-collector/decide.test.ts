@@ -1,6 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { DELETING, sample } from '../../../../test/samples.js';
-import { dutyOf, judge, mayOwn, ownerName, stateOf, waitForListsMs } from './decide.js';
+import {
+  dutyOf,
+  isGuardedByVersion,
+  judge,
+  mayOwn,
+  ownerName,
+  stateOf,
+  waitForListsMs,
+} from './decide.js';
 
 const FOREGROUND = { finalizers: ['foregroundDeletion'] };
 const ORPHAN = { finalizers: ['orphan'] };
@@ -57,6 +65,16 @@ it.each([
   [30_000, undefined],
 ])('%i ms after the start, an owner waits %s ms for an unlisted kind', (sinceMs, waitMs) => {
   expect(waitForListsMs(sinceMs)).toBe(waitMs);
+});
+
+it.each([
+  ['v1', '7', true],
+  ['apps/v1', '7', true],
+  ['discovery.k8s.io/v1', '7', true],
+  ['example.com/v1', '7', false],
+  ['metrics.k8s.io/v1', undefined, false],
+])('in %s, the version %s stands for a live read: %s', (apiVersion, resourceVersion, guards) => {
+  expect(isGuardedByVersion(sample('a', { resourceVersion }, { apiVersion }))).toBe(guards);
 });
 
 describe('namespaces', () => {

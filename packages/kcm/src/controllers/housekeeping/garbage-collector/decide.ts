@@ -1,5 +1,6 @@
 import {
   type DeleteOptions,
+  groupOf,
   hasFinalizer,
   isDeleting,
   type KubeObject,
@@ -67,6 +68,15 @@ export function ownerId({
 
 export function idOf({ kind, metadata: { uid, name } }: KubeObject): string {
   return ownerId({ uid, kind, name });
+}
+
+/**
+ * Whether a write is sure to fail if the object has changed since it was cached. Outside
+ * Kubernetes' own groups it may be of an aggregated API, which need not check or give versions.
+ */
+export function isGuardedByVersion({ apiVersion, metadata }: KubeObject): boolean {
+  const group = groupOf(apiVersion);
+  return Boolean(metadata.resourceVersion) && (!group.includes('.') || group.endsWith('.k8s.io'));
 }
 
 export function stateOf(reference: OwnerReference, owner: KubeObject | undefined): OwnerState {

@@ -2,26 +2,17 @@ import {
   type Context,
   ignoring,
   isConflict,
-  isEqual,
   isNotFound,
   type KubeObject,
   type OwnerReference,
   removeFinalizer,
 } from '@outtree/controller-framework';
-import { idOf, ownerId } from './decide.js';
+import { idOf, isGuardedByVersion, ownerId } from './decide.js';
 import type { Item } from './graph.js';
 
 /** An aggregated API may give no UID. */
 export function asTarget(object: KubeObject): KubeObject {
   return { ...object, metadata: { ...object.metadata, uid: object.metadata.uid || '' } };
-}
-
-/** Without a version, no write could fail for an object that was adopted since it was cached. */
-export async function mayBeCurrent({ kind, object }: Item, { client }: Context): Promise<boolean> {
-  const { resourceVersion, ownerReferences } = object.metadata;
-  if (resourceVersion) return true;
-  const live = await client.get(kind, object.metadata);
-  return isEqual(live?.metadata.ownerReferences, ownerReferences);
 }
 
 export function relink(
@@ -48,17 +39,17 @@ export function release(owner: Item, finalizer: string, context: Context): Promi
   );
 }
 
-/** Writes to the cached object or, if that is out of date, the live one: its watch may be stalled. */
-async function onLatest(
+/** Acts on the cached object or, if that may be out of date, the live one: a watch can stall. */
+export async function onLatest<T>(
   { kind, object }: Item,
   { client }: Context,
-  write: (object: KubeObject) => Promise<void>,
-): Promise<void> {
+  act: (object: KubeObject) => Promise<T>,
+): Promise<T | undefined> {
   try {
-    if (object.metadata.resourceVersion) return await write(object);
+    if (isGuardedByVersion(object)) return await act(object);
   } catch (error) {
     if (!isConflict(error)) throw error;
   }
   const live = await client.get(kind, object.metadata);
-  if (live && idOf(live) === idOf(object)) await write(live);
+  return live && idOf(live) === idOf(object) ? act(live) : undefined;
 }

@@ -38,11 +38,9 @@ export function targetIn(namespace: string, object: KubeObject): KubeObject {
   return { ...object, metadata: { ...object.metadata, namespace, uid: object.metadata.uid || '' } };
 }
 
-/** What an error says of a verb: a 405 that the API lacks it, and a 404 that it may. */
-export function lackOfVerb(error: unknown): 'certain' | 'possible' | undefined {
-  if (!(error instanceof ApiError)) return undefined;
-  if (error.code === 405) return 'certain';
-  return error.code === 404 ? 'possible' : undefined;
+/** How an API answers a verb that its discovery names and it does not have. */
+export function isUnsupported(error: unknown): boolean {
+  return error instanceof ApiError && [404, 405].includes(error.code);
 }
 
 interface Ending {

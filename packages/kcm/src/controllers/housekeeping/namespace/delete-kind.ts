@@ -5,7 +5,7 @@ import {
   mapConcurrently,
   type ServedKind,
 } from '@outtree/controller-framework';
-import { lackOfVerb, needsDelete, targetIn } from './decide.js';
+import { isUnsupported, needsDelete, targetIn } from './decide.js';
 
 const OBJECTS_AT_ONCE = 16;
 /** A server that is starting, or has yet to learn of a kind, answers 404 too. */
@@ -48,14 +48,9 @@ async function listIfPossible(
   namespace: string,
 ): Promise<KubeObject[] | undefined> {
   if (!kind.verbs.includes('list')) return undefined;
-  return client
-    .listMetadata(kind, { namespace })
-    .catch(async (error: unknown) => {
-      if (lackOfVerb(error) !== 'possible') throw error;
-      await clock.sleep(SECOND_LOOK_MS, signal);
-      return client.listMetadata(kind, { namespace });
-    })
-    .catch(ignoring(isUnsupported));
+  const list = (): Promise<KubeObject[] | undefined> =>
+    client.listMetadata(kind, { namespace }).catch(ignoring(isUnsupported));
+  return (await list()) ?? clock.sleep(SECOND_LOOK_MS, signal).then(list);
 }
 
 /** Resolves to whether the API can. */
@@ -68,8 +63,4 @@ async function deleteTogether(
     kind.verbs.includes('deletecollection') &&
     client.deleteCollection(kind, namespace).then(() => true, ignoring(isUnsupported))
   );
-}
-
-function isUnsupported(error: unknown): boolean {
-  return lackOfVerb(error) !== undefined;
 }

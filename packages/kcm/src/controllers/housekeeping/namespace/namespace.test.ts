@@ -4,8 +4,8 @@ import { ago, DELETING, NOW, sample } from '../../../../test/samples.js';
 import { deletionConditions } from './conditions.js';
 import {
   endingOf,
+  isUnsupported,
   kindsToEmpty,
-  lackOfVerb,
   mayEmpty,
   needsDelete,
   recheckDelayMs,
@@ -67,13 +67,13 @@ it.each([
 });
 
 it.each([
-  [new ApiError(405, {}), 'certain'],
-  [new ApiError(404, {}), 'possible'],
-  [new ApiError(403, {}), undefined],
-  [new ApiError(503, {}), undefined],
-  [Object.assign(new Error('not from the server'), { code: 404 }), undefined],
-])('what "%s" says of a verb', (error, lack) => {
-  expect(lackOfVerb(error)).toBe(lack);
+  [new ApiError(405, {}), true],
+  [new ApiError(404, {}), true],
+  [new ApiError(403, {}), false],
+  [new ApiError(503, {}), false],
+  [Object.assign(new Error('not from the server'), { code: 404 }), false],
+])('whether "%s" says that an API lacks a verb', (error, lacks) => {
+  expect(isUnsupported(error)).toBe(lacks);
 });
 
 describe('the finalizer', () => {
