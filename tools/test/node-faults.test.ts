@@ -5,12 +5,13 @@ import { findCondition, isDeleting, timestamp } from '@outtree/controller-framew
 import { Node, Pod, type Taint } from '@outtree/controller-framework/kinds';
 import {
   Kubelets,
+  startApiProxy,
   startCluster,
   startProcess,
   type TestCluster,
 } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { kcmCommand } from '../src/managers.js';
+import { KCM_USER, kcmCommand } from '../src/managers.js';
 
 const GRACE_MS = 8000;
 const HOUR_MS = 3_600_000;
@@ -92,7 +93,7 @@ async function addOldNode(name: string, taint: Taint, state: 'ready' | 'silent')
 
 describe.each(['upstream', 'ours'] as const)('%s', (implementation) => {
   /** Resolves once the manager has lifted the taint that every new Node gets. */
-  async function start(probeState: 'ready' | 'not-ready' = 'ready') {
+  async function start(probeState: 'ready' | 'not-ready' = 'ready', ...flags: string[]) {
     const probe = await kubelets.addNode(`probe-${Date.now()}`, {
       taints: [{ key: 'node.kubernetes.io/disk-pressure', effect: 'NoSchedule' }],
     });
@@ -103,6 +104,7 @@ describe.each(['upstream', 'ours'] as const)('%s', (implementation) => {
       '--controllers=node-lifecycle-controller,taint-eviction-controller',
       '--node-monitor-period=200ms',
       `--node-monitor-grace-period=${GRACE_MS}ms`,
+      ...flags,
     ]);
     const manager = startProcess(program, args);
     onTestFinished(() => manager.stop().then(() => undefined));
@@ -159,6 +161,43 @@ describe.each(['upstream', 'ours'] as const)('%s', (implementation) => {
     await manager.stop();
     await start();
     await expectMarks('a', 'a', 'b', 'b');
+  });
+
+  async function startBehindProxy() {
+    const proxy = await startApiProxy(cluster);
+    const [, dead] = [await kubelets.addNode('alive'), await kubelets.addNode('dead')];
+    await start('ready', `--kubeconfig=${proxy.kubeconfigFor(KCM_USER)}`);
+    return { proxy, dead };
+  }
+
+  it('marks a dead Node while the watch of Leases is stalled', async () => {
+    const { proxy } = await startBehindProxy();
+    proxy.holdWatches('leases');
+    kubelets.setNodeState('dead', 'silent');
+    // Its kubelet would otherwise take a wrong mark back.
+    const refused: string[] = [];
+    proxy.intercept(({ subresource, name = '' }) => {
+      if (subresource !== 'status' || name === 'dead') return undefined;
+      refused.push(name);
+      return { status: 403 };
+    });
+    await untilNode('dead', 'Unknown');
+    await sleep(3000);
+    expect(refused.includes('alive')).toBe(implementation === 'upstream');
+  });
+
+  it('marks a dead Node and its pod while the watch of Nodes is stalled', async () => {
+    const { proxy, dead } = await startBehindProxy();
+    await cluster.client.create(Pod, podOn('dead'));
+    const conditions = async () => (await pods()).map(readyOf);
+    await expect.poll(conditions).toMatchObject([{ status: 'True' }]);
+    proxy.holdWatches('nodes');
+    kubelets.setNodeState('dead', 'silent');
+    await cluster.client.patch(Node, dead, { metadata: { labels: { unseen: 'yes' } } });
+    await untilNode('dead', 'Unknown');
+    // Ours would list again after 30 s without a sign of its own write.
+    await expect.poll(conditions, { timeout: 20_000 }).toMatchObject([{ status: 'False' }]);
+    expect(readyOf(await getNode('alive'))?.status).toBe('True');
   });
 
   it('evicts from no Node that has recovered during an outage', async () => {

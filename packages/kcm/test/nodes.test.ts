@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isConditionTrue, isDeleting } from '@outtree/controller-framework';
+import { findCondition, isConditionTrue, isDeleting } from '@outtree/controller-framework';
 import { Node, Pod, type PodSpec } from '@outtree/controller-framework/kinds';
 import { FakeClock, Kubelets } from '@outtree/controller-framework/testing';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
@@ -72,6 +72,36 @@ it('marks every pod of a Node that was not ready and then fell silent, also afte
   await run('nodelifecycle');
   await expect.poll(readyCount).toBe(0);
 });
+
+it.each([
+  ['works', undefined],
+  ['is refused', { status: 403 }],
+  ['hangs', 'hang'],
+] as const)(
+  'marks a silent zone without a read for each Node, if the read %s',
+  async (_, fault) => {
+    for (let number = 0; number < 20; number++) {
+      await kubelets.addNode(`node-${number}`);
+      kubelets.setNodeState(`node-${number}`, 'silent');
+    }
+    const { clock } = await run('nodelifecycle');
+    const reads: unknown[] = [];
+    onTestFinished(
+      proxy.intercept(({ verb, resource, url }) => {
+        if (resource !== 'leases' || verb === 'watch') return undefined;
+        reads.push(url.searchParams.get('fieldSelector'));
+        return fault;
+      }),
+    );
+    clock.advance(51_000);
+    const unknown = async () =>
+      (await cluster.client.list(Node)).filter(
+        ({ status }) => findCondition(status.conditions, 'Ready')?.status === 'Unknown',
+      );
+    await expect.poll(unknown).toHaveLength(20);
+    expect(new Set(reads)).toEqual(new Set([null]));
+  },
+);
 
 it('evicts at the rate of the zone, and not at all while every zone is dark', async () => {
   const names = ['a', 'b', 'c', 'd', 'e'];

@@ -14,6 +14,7 @@ import { lifecycleFlags } from './flags.js';
 import { Heartbeats } from './heartbeats.js';
 import { isEvicting, missingLabels, wantedTaints } from './marks.js';
 import { Monitor } from './monitor.js';
+import { Silence } from './silence.js';
 import { unreadyPodsLoop } from './unready-pods.js';
 
 export const nodeLifecycle: Controller = defineController({
@@ -29,6 +30,7 @@ export const nodeLifecycle: Controller = defineController({
     // All of them, so that the garbage collector's watch is the same one.
     const heartbeats = new Heartbeats(nodes, cache.metadataOf(Lease), clock);
     const monitor = new Monitor({ nodes, heartbeats, flags, metrics });
+    const silence = new Silence({ nodes, nodeWatch: cache.openMetadata(Node), heartbeats, flags });
     const known = new Map<string, NodeView>();
 
     const taints = reconcile(nodes)
@@ -58,8 +60,13 @@ export const nodeLifecycle: Controller = defineController({
     return [
       taints,
       unreadyPodsLoop(nodes, podsIn(cache)),
-      every('node_monitor', flags['node-monitor-period'], (context) =>
-        monitor.pass(taints, context),
+      every('node_monitor', flags['node-monitor-period'], (context) => {
+        // Eviction is judged before silence is written, so a zone's rate counts that pass's failures.
+        monitor.judgeEvictions(taints, context);
+        return silence.markSilentNodes(context);
+      }),
+      every('node_live_reads', flags['node-monitor-period'], (context) =>
+        silence.lookPastWatches(context),
       ),
     ];
   },

@@ -47,3 +47,44 @@ it.each([
 ])('the silence of a Node that %s', (_, node, event, before, after, seconds) => {
   expect(silence(node, event, before, after)).toBe(seconds);
 });
+
+/** Each read is one second after the last, and so is the end. The cache shows version 1 of both. */
+function silenceAfterReads(node: NodeView, ...reads: string[]): number {
+  let now = 0;
+  let onNode: Listener = () => undefined;
+  const versioned = (resourceVersion: string) => sample('node', { resourceVersion }) as never;
+  const heartbeats = new Heartbeats(
+    { subscribe: (listener: Listener) => (onNode = listener) } as never,
+    {
+      subscribe: () => undefined,
+      get: () => (node === first ? versioned('1') : undefined),
+    } as never,
+    { monotonic: () => now, now: () => NOW } as never,
+  );
+  onNode(undefined, node);
+  for (const [what, version = ''] of reads.map((read) => read.split(' '))) {
+    now += 1000;
+    if (what === 'lease') heartbeats.noteLease(versioned(version));
+    else if (what === 'node') heartbeats.noteNode(node, posted(version));
+    else if (what === 'gone') onNode(node, undefined);
+    else onNode(undefined, node);
+  }
+  now += 1000;
+  return heartbeats.silentMs(node) / 1000;
+}
+
+it.each([
+  [['lease 1'], 2, first],
+  [['lease 2'], 1, first],
+  [['lease 2', 'lease 2'], 2, first],
+  [['lease 2', 'lease 3'], 1, first],
+  [['node 1'], 2, first],
+  [['node 2'], 1, first],
+  [['node 2', 'node 2'], 2, first],
+  [['lease 1'], 1, nodeWith()],
+  [['node 1'], 1, nodeWith()],
+  [['lease 1', 'node 1', 'gone', 'back'], 100, nodeWith()],
+  [['gone', 'lease 1', 'back'], 100, nodeWith()],
+])('after the live reads %j, a Node has been silent for %i s', (reads, seconds, node) => {
+  expect(silenceAfterReads(node, ...reads)).toBe(seconds);
+});

@@ -1,17 +1,15 @@
 import {
   type Context,
   keyOf,
-  mapConcurrently,
   type Metrics,
   type Queue,
   type Store,
   type ValuesOf,
 } from '@outtree/controller-framework';
-import { Node } from '@outtree/controller-framework/kinds';
 import type { NodeView } from '../../../views/nodes.js';
 import type { lifecycleFlags } from './flags.js';
 import type { Heartbeats } from './heartbeats.js';
-import { isEvicting, readiness, silenceConditions } from './marks.js';
+import { isEvicting, readiness } from './marks.js';
 import {
   EvictionPace,
   evictionPolicy,
@@ -21,8 +19,6 @@ import {
   zoneOf,
 } from './zones.js';
 
-const NODES_AT_ONCE = 8;
-
 interface Parts {
   readonly nodes: Store<NodeView>;
   readonly heartbeats: Heartbeats;
@@ -30,7 +26,7 @@ interface Parts {
   readonly metrics: Metrics;
 }
 
-/** The periodic look at all Nodes: which have fallen silent, and which may now evict. */
+/** The periodic look at all Nodes: how each zone is, and which Nodes may now evict. */
 export class Monitor {
   readonly #parts: Parts;
   readonly #pace: EvictionPace;
@@ -73,25 +69,9 @@ export class Monitor {
     return !this.#survey?.allDark && (isEvicting(node) || this.#admitted.has(node.metadata.uid));
   }
 
-  /** Eviction is judged before silence is written, so a zone's rate counts that pass's failures. */
-  async pass(taints: Queue, context: Context): Promise<void> {
-    const { nodes, heartbeats, flags } = this.#parts;
+  judgeEvictions(taints: Queue, { clock, log }: Context): void {
+    const { nodes, flags, heartbeats } = this.#parts;
     const all = nodes.list();
-    this.#judgeEvictions(all, taints, context);
-    const graceOf = (node: NodeView): number =>
-      flags[readiness(node) ? 'node-monitor-grace-period' : 'node-startup-grace-period'];
-    const isSilent = (node: NodeView): boolean => heartbeats.silentMs(node) > graceOf(node);
-    await mapConcurrently(all.filter(isSilent), NODES_AT_ONCE, async (node) => {
-      // Its turn may come long after the pass began.
-      if (!isSilent(node)) return;
-      await markUnknown(node, context).catch((error: unknown) =>
-        context.log.error(error, 'Cannot mark a silent Node', { node: keyOf(node) }),
-      );
-    });
-  }
-
-  #judgeEvictions(all: readonly NodeView[], taints: Queue, { clock, log }: Context): void {
-    const { flags, heartbeats } = this.#parts;
     const policy = evictionPolicy(flags);
     const survey = surveyZones(all, policy);
     const rateIn = (zone: string): number => survey.zones.get(zone)?.rate ?? policy.rate;
@@ -123,17 +103,4 @@ export class Monitor {
     }
     this.#admitted = admitted;
   }
-}
-
-async function markUnknown(node: NodeView, { client, clock, events }: Context): Promise<void> {
-  const conditions = silenceConditions(node, clock.now());
-  if (conditions.length === 0) return;
-  await client.strategicPatch(
-    Node,
-    node,
-    { status: { conditions } },
-    { subresource: 'status', ifUnchanged: true },
-  );
-  if (readiness(node) === 'True')
-    events.normal(node, 'NodeNotReady', 'The kubelet has stopped reporting');
 }
