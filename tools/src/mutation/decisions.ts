@@ -151,6 +151,7 @@ export const CRITICAL: Modules = {
   'aws-provider/src/load-balancers': [
     'replacement',
     'tag-diff',
+    'teardown-rules',
     'model/source-ranges',
     'classic/diff',
   ],
@@ -161,6 +162,7 @@ export const CRITICAL: Modules = {
     'node-rules',
     'ownership',
     'rules',
+    'sharing',
   ],
   'aws-provider/src/load-balancers/network': ['diff', 'exposure', 'owner-evidence'],
 

@@ -1,21 +1,15 @@
 import type { CloudService, ListServices, Orphan } from '@outtree/cloud-provider-api';
 import { DENIED } from '../clients/optional-actions.js';
-import { deleteClassicStep, deleteNetworkStep } from '../load-balancers/existing.js';
 import { purposeOf } from '../load-balancers/groups/node-rules.js';
 import { findOtherUsers } from '../load-balancers/groups/other-users.js';
 import { deleteGroupStep } from '../load-balancers/groups/own-group.js';
 import { type Group, type Rule, ruleText } from '../load-balancers/groups/rules.js';
-import {
-  CLASSIC_GROUP_PREFIX,
-  loadBalancerName,
-  qualifiedName,
-} from '../load-balancers/model/names.js';
+import { loadBalancerName } from '../load-balancers/model/names.js';
 import { deleteTargetGroupStep } from '../load-balancers/network/diff.js';
 import type { Step, Sync } from '../load-balancers/sync.js';
+import { candidateBalancers, candidateTargetGroups, goneAmong } from './orphan-candidates.js';
 import {
   isOrphanedGroup,
-  isUnusedTargetGroup,
-  lacksService,
   orphanedRules,
   serviceByGroup,
   serviceByTags,
@@ -94,17 +88,9 @@ async function orphanedBalancers(
   liveNames: ReadonlySet<string>,
 ): Promise<Found[]> {
   const { account, cloud } = sync;
-  const candidates = [
-    ...(await sync.read(account.classic))
-      .filter(({ VPCId }) => VPCId === cloud.vpcId)
-      .map((found) => ({ key: found.LoadBalancerName, step: deleteClassicStep(found) })),
-    ...(await sync.read(account.network))
-      .filter(({ VpcId, Type }) => VpcId === cloud.vpcId && Type === 'network')
-      .map((found) => ({ key: found.LoadBalancerArn, step: deleteNetworkStep(found) })),
-  ].filter(({ step }) => lacksService(step.name, liveNames));
-
-  const verdicts = candidates.map(async ({ key = '', step }): Promise<Found[]> => {
-    const witness = groups.find(({ name }) => name === CLASSIC_GROUP_PREFIX + step.name);
+  const [classic, network] = [await sync.read(account.classic), await sync.read(account.network)];
+  const candidates = candidateBalancers({ classic, network, groups }, cloud.vpcId, liveNames);
+  const verdicts = candidates.map(async ({ key = '', step, witness }): Promise<Found[]> => {
     const service = await (witness ? readWitnessed(sync, key, witness) : readService(sync, key));
     return service ? [{ resource: step.resource, id: step.name, service, step }] : [];
   });
@@ -116,14 +102,12 @@ async function orphanedTargetGroups(
   goneBalancers: readonly string[],
   services: readonly CloudService[],
 ): Promise<Found[]> {
-  const live = new Set(services.map(({ metadata }) => qualifiedName(metadata)));
-  const candidates = (await sync.read(sync.account.targetGroups)).filter(
-    (group) => group.VpcId === sync.cloud.vpcId && isUnusedTargetGroup(group, goneBalancers),
-  );
+  const isGone = goneAmong(services);
+  const all = await sync.read(sync.account.targetGroups);
+  const candidates = candidateTargetGroups(all, sync.cloud.vpcId, goneBalancers);
   const verdicts = candidates.map(async (group): Promise<Found[]> => {
     const service = await readService(sync, group.TargetGroupArn ?? '');
-    // A Service that was recreated under its old name takes over its old target groups.
-    if (!service || live.has(service)) return [];
+    if (!isGone(service)) return [];
     const step = deleteTargetGroupStep(group);
     return [{ resource: step.resource, id: step.name, service, step }];
   });

@@ -10,36 +10,26 @@ import { type NodeAccess, probedPort } from './groups/node-rules.js';
 import { findOwnGroups } from './groups/own-group.js';
 import { borrowedSources, formerSources } from './groups/ownership.js';
 import type { Group } from './groups/rules.js';
-import { ServiceAnnotations } from './model/annotations.js';
 import { loadBalancerName } from './model/names.js';
 import { readAttributes } from './network/balancer.js';
 import { deleteTargetGroupStep } from './network/diff.js';
 import { attachedTo, ownTargetGroups } from './network/ownership.js';
 import { readTargets } from './network/target-groups.js';
 import type { Sync } from './sync.js';
+import { hasDeletionProtection, namedGroups, soleGroups, yetToAppear } from './teardown-rules.js';
 
 const RETRY_MS = 5000;
-
-/** How long a resource that was created may take to show in lists. */
-const VISIBLE_WITHIN_MS = 30_000;
 
 /** Removes all that was made for the Service. Each part is found by its own name, not through another. */
 export async function teardown(sync: Sync, service: CloudService): Promise<void> {
   const { own, obstacles } = await removeLoadBalancer(sync, service);
-  const annotations = new ServiceAnnotations(service);
-  const named = [
-    ...annotations.list('security-groups'),
-    ...annotations.list('extra-security-groups'),
-    sync.cloud.config.elbSecurityGroup,
-  ];
+  const named = namedGroups(service, sync.cloud);
   obstacles.push(
     ...(await deleteUnusedGroups(sync, loadBalancerName(service.metadata), own, named)),
   );
 
-  for (const [name, createdAt] of sync.history.unseen) {
-    if (sync.cloud.clock.now() - createdAt >= VISIBLE_WITHIN_MS) continue;
+  for (const name of yetToAppear(sync.history.unseen, sync.cloud.clock.now()))
     obstacles.push(`${name} was just created, and AWS does not list it yet`);
-  }
   if (obstacles.length > 0) throw new RetryLaterError(obstacles.join('; '), RETRY_MS);
 }
 
@@ -56,10 +46,7 @@ export async function removeLoadBalancer(
     sync.read(sync.account.groups),
   ]);
   sync.sawInList(...allTargetGroups.map((group) => group.TargetGroupName));
-  if (
-    network &&
-    (await readAttributes(sync, network)).get('deletion_protection.enabled') === 'true'
-  ) {
+  if (network && hasDeletionProtection(await readAttributes(sync, network))) {
     throw new CloudError(`load balancer ${name} has deletion protection; turn it off in AWS`);
   }
   const arn = network?.LoadBalancerArn;
@@ -99,7 +86,7 @@ export async function removeLoadBalancer(
   return { own, obstacles };
 }
 
-/** Finds the node groups that lack the cluster tag. Only an instance's sole group can be one. */
+/** Finds the node groups that lack the cluster tag. */
 async function groupsOfBackends(
   sync: Sync,
   classic: LoadBalancerDescription | undefined,
@@ -113,7 +100,5 @@ async function groupsOfBackends(
   const instances = await Promise.all(
     ids.map((id) => sync.store.byId(id, MAX_AGE_MS, sync.signal)),
   );
-  return new Set(
-    instances.flatMap((found) => (found?.groupIds.length === 1 ? found.groupIds : [])),
-  );
+  return soleGroups(instances);
 }

@@ -4,8 +4,8 @@ import { syncNodeRules } from './node-access.js';
 import type { NodeAccess } from './node-rules.js';
 import { findOtherUsers } from './other-users.js';
 import { deleteOwnGroup } from './own-group.js';
-import { isDeletable } from './ownership.js';
 import { allTrafficFrom, type Group } from './rules.js';
+import { isSameGroups, unusedGroups } from './sharing.js';
 
 interface Attachment {
   readonly access: Omit<NodeAccess, 'wanted' | 'sources'>;
@@ -30,7 +30,7 @@ export async function syncAttachment(
 
   let current = attached;
   async function attach(ids: readonly string[]): Promise<void> {
-    if (ids.length === current.length && ids.every((id) => current.includes(id))) return;
+    if (isSameGroups(ids, current)) return;
     await sync.apply({
       action: 'update',
       resource: 'load balancer security groups',
@@ -59,9 +59,7 @@ export async function deleteUnusedGroups(
   own: readonly Group[],
   keep: readonly (string | undefined)[],
 ): Promise<string[]> {
-  const unused = own.filter(
-    (group) => !keep.includes(group.id) && isDeletable(group, sync.cloud.cluster),
-  );
+  const unused = unusedGroups(own, keep, sync.cloud.cluster);
   if (unused.length === 0) return [];
   sync.refresh();
   const [others] = await Promise.all([

@@ -3,9 +3,10 @@ import type { Backends } from '../backends.js';
 import type { Sync } from '../sync.js';
 import { applyRules } from './apply-rules.js';
 import { chooseNodeGroups } from './node-groups.js';
-import { diffNodeRules, NOBODY, type NodeAccess, purposeOf } from './node-rules.js';
+import { diffNodeRules, NOBODY, type NodeAccess } from './node-rules.js';
 import { findOtherUsers } from './other-users.js';
-import { isAllTraffic, type RuleChange } from './rules.js';
+import type { RuleChange } from './rules.js';
+import { doubtsAbout, isPrivateAddition } from './sharing.js';
 
 export async function findNodeGroups(
   sync: Sync,
@@ -26,15 +27,11 @@ export async function planNodeRules(
   ownGroupIds: readonly string[],
 ): Promise<RuleChange[]> {
   const changes = await diffAlone(sync, access);
-  const revoked = changes.flatMap(({ revoke }) => revoke);
-  if (revoked.length === 0) return changes;
+  const doubts = doubtsAbout(changes, access, ownGroupIds);
+  if (!doubts) return changes;
 
-  const withProbes = revoked.some((rule) => purposeOf(rule).purpose === 'health');
-  const borrowed = revoked
-    .filter((rule) => isAllTraffic(rule) && access.sources.includes(rule.source))
-    .map(({ source }) => source)
-    .filter((id) => !ownGroupIds.includes(id));
-  const where = { 'instance.group-id': [...new Set(borrowed)] };
+  const { withProbes, borrowed } = doubts;
+  const where = { 'instance.group-id': [...borrowed] };
   const [others, instances, groups] = await Promise.all([
     findOtherUsers(sync, [access.loadBalancer], { withProbes }),
     borrowed.length > 0 ? describeInstances(sync.cloud.clients.ec2, where, sync.signal) : [],
@@ -77,8 +74,7 @@ export async function syncNodeRules(
       await applyRules(sync, revokeFirst ? { ...change, revoke: [] } : change);
     }
   };
-  const isPrivate = access.wanted.every(({ source }) => ownGroupIds.includes(source));
-  if (isPrivate && changes.every(({ revoke }) => revoke.length === 0)) {
+  if (isPrivateAddition(changes, access, ownGroupIds)) {
     for (const change of changes) await applyRules(sync, change);
   } else if (changes.length > 0 || sync.changed) {
     await withSharedRules(sync, work);

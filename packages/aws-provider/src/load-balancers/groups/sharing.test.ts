@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { cluster, group, tagsOf } from '../../../test/samples.js';
+import { allTrafficFrom, portRule, type Rule } from './rules.js';
+import { doubtsAbout, isPrivateAddition, isSameGroups, unusedGroups } from './sharing.js';
+
+const [own, borrowed] = [allTrafficFrom('sg-own'), allTrafficFrom('sg-lent')];
+const health = portRule('TCP', 80, '10.0.0.0/8', 'kubernetes.io/rule/nlb/health=a1');
+const revoking = (...revoke: Rule[]) => ({ group: group('sg-node'), add: [own], revoke });
+const access = (...wanted: Rule[]) => ({
+  loadBalancer: 'a1',
+  nodeGroupIds: new Set<string>(),
+  wanted,
+  sources: ['sg-own', 'sg-lent'],
+});
+const NONE = { withProbes: false, borrowed: [] };
+
+test.each([
+  ['nothing', [], undefined],
+  ["its own group's rule", [own], NONE],
+  ["a borrowed group's rule, twice", [borrowed, borrowed], { ...NONE, borrowed: ['sg-lent'] }],
+  ['one port of a borrowed group', [portRule('TCP', 80, 'sg-lent')], NONE],
+  ["a stranger's rule", [allTrafficFrom('sg-other')], NONE],
+  ["a health check's rule", [own, health], { ...NONE, withProbes: true }],
+])('what to look up before revoking %s', (_, rules, doubts) => {
+  expect(doubtsAbout([revoking(...rules)], access(), ['sg-own'])).toEqual(doubts);
+});
+
+test.each([
+  ['admits its own group', [revoking()], [own], true],
+  ['admits a borrowed group too', [revoking()], [own, borrowed], false],
+  ['revokes a rule', [revoking(), revoking(own)], [own], false],
+])('whether a change that %s is private', (_, changes, wanted, isPrivate) => {
+  expect(isPrivateAddition(changes, access(...wanted), ['sg-own'])).toBe(isPrivate);
+});
+
+test.each([
+  ['is not needed', group('sg-1'), 1],
+  ['is to be kept', group('sg-kept'), 0],
+  ['has been marked as shared', group('sg-1', [], tagsOf({ [cluster.key]: 'shared' })), 0],
+])('whether an own group that %s may go', (_, found, count) => {
+  expect(unusedGroups([found], ['sg-kept', undefined], cluster)).toHaveLength(count);
+});
+
+test.each([
+  [['a', 'b'], ['b', 'a'], true],
+  [['a'], ['a', 'b'], false],
+  [['a', 'c'], ['a', 'b'], false],
+])('the groups %j are the same as %j: %s', (a, b, same) => {
+  expect(isSameGroups(a, b)).toBe(same);
+});
