@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { DELETING, podWith } from '../../../test/samples.js';
-import { ephemeralClaimsOf, keyIfEphemeral } from './ephemeral-claims.js';
+import { ephemeralClaimsOf, keyIfEphemeral, stepForClaim } from './ephemeral-claims.js';
 
 const spec = { storageClassName: 'fast' };
 const marks = { labels: { a: 'b' }, annotations: { c: 'd' } };
@@ -30,4 +30,20 @@ it.each([
 
 it('a pod that is being deleted gets no claim', () => {
   expect(ephemeralClaimsOf(podWith({ volumes: [ephemeral('a')] }, {}, DELETING))).toEqual([]);
+});
+
+const ownedBy = (...ownerReferences: object[]) => claim('pod-a', { ownerReferences });
+
+it.each([
+  ['is missing', undefined, 'create'],
+  ['the pod controls', claim('pod-a'), 'keep'],
+  ['has no owner', ownedBy(), 'refuse'],
+  [
+    "is an earlier pod's of that name",
+    ownedBy({ name: 'pod', uid: 'old', controller: true }),
+    'refuse',
+  ],
+  ['the pod owns and does not control', ownedBy({ name: 'pod', uid: 'pod' }), 'refuse'],
+])('the step for a claim that %s', (_, existing, step) => {
+  expect(stepForClaim(podWith(), existing)).toBe(step);
 });

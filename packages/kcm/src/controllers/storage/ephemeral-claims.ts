@@ -1,4 +1,11 @@
-import { controlledBy, type Draft, isDeleting, keyOf } from '@outtree/controller-framework';
+import {
+  controlledBy,
+  controllerOf,
+  type Draft,
+  isDeleting,
+  keyOf,
+  type KubeObject,
+} from '@outtree/controller-framework';
 import type { PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { claimNameOf, type PodWithVolumes } from './claims.js';
 
@@ -19,6 +26,15 @@ export function ephemeralClaimsOf(pod: PodWithVolumes): NewClaim[] {
     };
     return { metadata, spec: template.spec };
   });
+}
+
+/** What to do about the claim of that name. Another's holds data that the pod must not get. */
+export function stepForClaim(
+  pod: KubeObject,
+  existing: KubeObject | undefined,
+): 'create' | 'keep' | 'refuse' {
+  if (!existing) return 'create';
+  return controllerOf(existing)?.uid === pod.metadata.uid ? 'keep' : 'refuse';
 }
 
 export function keyIfEphemeral(pod: PodWithVolumes): string[] {

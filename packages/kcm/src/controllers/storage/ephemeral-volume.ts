@@ -12,7 +12,7 @@ import {
 import { PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { podsIn } from '../../views/pods.js';
 import { claimKeysOf } from './claims.js';
-import { ephemeralClaimsOf, keyIfEphemeral } from './ephemeral-claims.js';
+import { ephemeralClaimsOf, keyIfEphemeral, stepForClaim } from './ephemeral-claims.js';
 
 export const ephemeralVolume: Controller = defineController({
   name: 'ephemeral-volume-controller',
@@ -46,13 +46,12 @@ export const ephemeralVolume: Controller = defineController({
         if (!pod) return;
         for (const wanted of ephemeralClaimsOf(pod)) {
           const { name } = wanted.metadata;
-          const existing = claims.get(wanted.metadata);
-          if (existing) {
-            if (controllerOf(existing)?.uid === pod.metadata.uid) continue;
+          const step = stepForClaim(pod, claims.get(wanted.metadata));
+          if (step === 'refuse') {
             const message = `Claim ${name} was not made for this pod; delete it, or rename the volume`;
             events.warning(pod, 'FailedBinding', message);
-            continue;
           }
+          if (step !== 'create') continue;
           attempts.inc();
           await client.create(PersistentVolumeClaim, wanted).catch((error: unknown) => {
             failures.inc();

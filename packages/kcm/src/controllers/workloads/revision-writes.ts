@@ -9,14 +9,7 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { ControllerRevision } from '@outtree/controller-framework/kinds';
-import {
-  dataOf,
-  draftRevision,
-  lowestFirst,
-  type Recording,
-  type Revised,
-  wantedDataOf,
-} from './revisions.js';
+import { lowestFirst, placeFor, type Recording, type Revised } from './revisions.js';
 
 /** The owner's revisions, lowest number first. */
 export async function claimRevisions(
@@ -42,28 +35,31 @@ export async function recordRevision(
   recording: Recording,
 ): Promise<Recorded> {
   const { owner, match, number } = recording;
-  let { collisionCount } = owner.status;
-  if (match && match.revision >= number) return { revision: match, collisionCount };
   if (match) {
     // An update would send `data` in other bytes, and it is immutable.
-    const revision = await client.patch(ControllerRevision, match, { revision: number });
-    return { revision, collisionCount };
+    const revision =
+      match.revision >= number
+        ? match
+        : await client.patch(ControllerRevision, match, { revision: number });
+    return { revision, collisionCount: owner.status.collisionCount };
   }
-  for (; ; collisionCount = (collisionCount ?? 0) + 1) {
-    const draft = draftRevision(recording, collisionCount);
-    const { namespace, name } = draft.metadata;
-    let namesake = revisions.get({ namespace, name });
-    if (!namesake) {
-      const created = await client.create(ControllerRevision, draft).catch((cause: unknown) => {
-        if (isAlreadyExists(cause)) return undefined;
-        if (isNamespaceGone(cause)) throw cause;
-        const message = `Cannot create ControllerRevision ${name}: ${messageOf(cause)}`;
-        throw new ReconcileError('FailedCreate', message, { cause });
-      });
-      if (created) return { revision: created, collisionCount };
-      namesake = await client.get(ControllerRevision, { namespace, name });
-    }
+  const uncached = new Map<string, ControllerRevision>();
+  for (;;) {
+    const { draft, twin, collisionCount } = placeFor(
+      recording,
+      (name) => uncached.get(name.name) ?? revisions.get(name),
+    );
+    if (twin) return { revision: twin, collisionCount };
+    const { name } = draft.metadata;
+    const created = await client.create(ControllerRevision, draft).catch((cause: unknown) => {
+      if (isAlreadyExists(cause)) return undefined;
+      if (isNamespaceGone(cause)) throw cause;
+      const message = `Cannot create ControllerRevision ${name}: ${messageOf(cause)}`;
+      throw new ReconcileError('FailedCreate', message, { cause });
+    });
+    if (created) return { revision: created, collisionCount };
+    const namesake = await client.get(ControllerRevision, draft.metadata);
     if (!namesake) throw new Error(`ControllerRevision ${name} was deleted just now`);
-    if (dataOf(namesake) === wantedDataOf(owner)) return { revision: namesake, collisionCount };
+    uncached.set(name, namesake);
   }
 }

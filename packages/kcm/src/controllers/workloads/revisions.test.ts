@@ -2,7 +2,14 @@ import { stringifyJson } from '@outtree/controller-framework';
 import { describe, expect, it } from 'vitest';
 import { ago, namesOf, sample } from '../../../test/samples.js';
 import { revisionHash } from './hash.js';
-import { dataOf, draftRevision, lowestFirst, revisionData, templateIn } from './revisions.js';
+import {
+  dataOf,
+  draftRevision,
+  lowestFirst,
+  placeFor,
+  revisionData,
+  templateIn,
+} from './revisions.js';
 
 const holding = (template: object) => ({ data: { spec: { template } } });
 const bytesOf = (fields: string) => `{"spec":{"template":{"$patch":"replace",${fields}}}}`;
@@ -67,4 +74,26 @@ describe('a new revision', () => {
   it("takes 223 characters of its owner's name", () => {
     expect(draft('a'.repeat(253), {}).metadata.name).toMatch(/^a{223}-[4-9bcdf]+$/);
   });
+});
+
+it.each([
+  // The owner's count, what the names hold by their count, the count taken, and whether it is stored.
+  [undefined, {}, undefined, false],
+  [undefined, { undefined: 'same' }, undefined, true],
+  [undefined, { undefined: 'other' }, 1, false],
+  [0, { 0: 'other', 1: 'other', 2: 'same' }, 2, true],
+  [2, { undefined: 'same', 1: 'same' }, 2, false],
+])('from the count %s, with %j stored, a revision takes %s', (from, held, count, exists) => {
+  const template = { spec: { image: 'same' } };
+  const owner = sample('web', {}, { spec: { template }, status: { collisionCount: from } });
+  const nameAt = (at?: number) => `web-${revisionHash(revisionData(template), at)}`;
+  const stored = new Map(
+    Object.entries(held).map(([at, image]) => [
+      nameAt(at === 'undefined' ? undefined : Number(at)),
+      holding({ spec: { image }, $patch: 'replace' }),
+    ]),
+  );
+  const place = placeFor({ owner, number: 1, hashLabel: 'hash' }, ({ name }) => stored.get(name));
+  expect([place.draft.metadata.name, place.collisionCount]).toEqual([nameAt(count), count]);
+  expect(place.twin !== undefined).toBe(exists);
 });

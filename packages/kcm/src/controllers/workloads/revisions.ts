@@ -95,3 +95,23 @@ export function draftRevision(
   };
   return { metadata, revision: number, data: new RawJson(data) };
 }
+
+interface Place {
+  readonly draft: ReturnType<typeof draftRevision>;
+  /** The revision of that name, which holds the owner's template. Without one the name is free. */
+  readonly twin: ControllerRevision | undefined;
+  readonly collisionCount: number | undefined;
+}
+
+/** The first name, from the owner's count of collisions on, that no other template has taken. */
+export function placeFor(
+  recording: Recording,
+  stored: (name: ObjectName) => ControllerRevision | undefined,
+): Place {
+  const { owner } = recording;
+  for (let { collisionCount } = owner.status; ; collisionCount = (collisionCount ?? 0) + 1) {
+    const draft = draftRevision(recording, collisionCount);
+    const twin = stored(draft.metadata);
+    if (!twin || dataOf(twin) === wantedDataOf(owner)) return { draft, twin, collisionCount };
+  }
+}

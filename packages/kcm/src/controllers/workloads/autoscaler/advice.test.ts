@@ -1,8 +1,8 @@
 import { ApiError } from '@outtree/controller-framework';
 import { FakeClock } from '@outtree/controller-framework/testing';
-import { Pod } from '@outtree/controller-framework/kinds';
+import { Pod, Service } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
-import { NOW, sample } from '../../../../test/samples.js';
+import { ago, NOW, sample } from '../../../../test/samples.js';
 import { cacheOf } from '../../../../test/stores.js';
 import { reportOn, worker } from '../../../../test/workloads/autoscalers.js';
 import { advise } from './advice.js';
@@ -20,12 +20,13 @@ const at = (name: number | string) => ({
 });
 
 /** One pass over a target with four replicas. Reading a metric takes two seconds. */
-async function pass(spec: object, { scale = {}, planning = false, ...more } = {}) {
+async function pass(spec: object, { scale = {}, planning = false, replies = {}, ...more } = {}) {
   const autoscaler = sample('web', {}, { spec, status: { currentMetrics: ['stale'] } });
   const { report, said } = reportOn(autoscaler);
   const [clock, measurements] = [new FakeClock(NOW), []];
   clock.advance(1000);
   const getPath = (path: string) => {
+    if (path in replies) return Promise.resolve(replies[path as never]);
     const value = path.split('/').at(-1);
     if (value === 'forbidden') return Promise.reject(new ApiError(403, { reason: 'Forbidden' }));
     clock.advance(2000);
@@ -102,4 +103,46 @@ it.each([
 
 it('a plan fails if its caller may not read a metric', async () => {
   await expect(pass({ metrics: [at('forbidden')] }, { planning: true })).rejects.toThrow('403');
+});
+
+it.each([
+  [2_000_000, 4],
+  [1_000_000, 8],
+])(
+  'with a warm-up of %i ms, CPU from before pods were ready advises %i',
+  async (periodMs, replicas) => {
+    // The pods started 1000 s ago, and use twice their target.
+    const items = pods.map(({ metadata }) => ({
+      metadata,
+      timestamp: ago(0),
+      window: '1h',
+      containers: [{ name: 'app', usage: { cpu: '200m' } }],
+    }));
+    const resource = { name: 'cpu', target: { averageValue: '100m' } };
+    const result = await pass(
+      { metrics: [{ type: 'Resource', resource }, at(100)] },
+      {
+        replies: { '/apis/metrics.k8s.io/v1beta1/namespaces/default/pods': { items } },
+        warmUp: { periodMs, readinessDelayMs: 0 },
+      },
+    );
+    expect(result.replicas).toBe(replicas);
+  },
+);
+
+it("an object's metric is read under the kind that discovery gives for its reference", async () => {
+  const describedObject = { apiVersion: 'v1', kind: 'Service', name: 'front' };
+  const object = { describedObject, metric: { name: 'hits' }, target: { value: '100' } };
+  const find = (_context: unknown, reference: unknown) =>
+    reference === describedObject ? Promise.resolve(Service) : Promise.reject(new Error('unknown'));
+  const custom = '/apis/custom.metrics.k8s.io';
+  const replies = {
+    [custom]: { preferredVersion: { version: 'v1' } },
+    [`${custom}/v1/namespaces/default/services/front/hits`]: { items: [{ value: '300' }] },
+  };
+  const result = await pass(
+    { metrics: [{ type: 'Object', object }] },
+    { kinds: { find }, replies },
+  );
+  expect(result).toMatchObject({ replicas: 12, said: [VALID] });
 });
