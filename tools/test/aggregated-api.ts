@@ -62,7 +62,7 @@ export async function startAggregatedApi(
     const body = await text(request);
     const url = new URL(request.url ?? '', 'https://localhost');
     const open = (code: number) => response.writeHead(code, { 'content-type': 'application/json' });
-    const reply = (json: object) => void open(200).end(JSON.stringify(json));
+    const reply = (json: object) => open(200).end(JSON.stringify(json));
     const status = (code: number) => {
       const outcome = code === 200 ? 'Success' : 'Failure';
       const json = {
@@ -72,7 +72,7 @@ export async function startAggregatedApi(
         code,
         reason: REASONS[code],
       };
-      open(code).end(JSON.stringify(json));
+      return open(code).end(JSON.stringify(json));
     };
     if (!url.pathname.startsWith(`/apis/${API_VERSION}`)) return status(404);
     const path = url.pathname.split('/').slice(4);
@@ -92,9 +92,10 @@ export async function startAggregatedApi(
       // Upstream then lists instead.
       if (url.searchParams.has('sendInitialEvents')) return status(400);
       watches.set(response, kind);
-      return open(200)
+      open(200)
         .on('close', () => watches.delete(response))
         .flushHeaders();
+      return response;
     }
 
     const found = api.objects.filter(
@@ -117,7 +118,7 @@ export async function startAggregatedApi(
     if (!verb.startsWith('delete')) return reply(shown(first));
     api.objects = api.objects.filter((each) => !found.includes(each));
     for (const each of found) announce('DELETED', each);
-    status(200);
+    return status(200);
   }
 
   const tls = {

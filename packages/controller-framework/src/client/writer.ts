@@ -64,7 +64,10 @@ export async function sendCollectionDelete(
   namespace: string,
 ): Promise<void> {
   if (!kind.namespaced) throw new TypeError(`${kind.kind} is in no namespace`);
-  if (plan) return plan({ action: 'delete', resource: kind.kind, name: `${namespace}/*` });
+  if (plan) {
+    plan({ action: 'delete', resource: kind.kind, name: `${namespace}/*` });
+    return;
+  }
   const path = collectionPath(kind, namespace);
   const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background' };
   // The reply can hold every deleted object, so it is read and not kept.

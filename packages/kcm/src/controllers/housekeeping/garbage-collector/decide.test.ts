@@ -53,7 +53,7 @@ it.each([
 it("an owner's finalizers are read once, however many references name it", () => {
   let reads = 0;
   const owner = sample('owner', DELETING);
-  Object.defineProperty(owner.metadata, 'finalizers', { get: () => void reads++ });
+  Object.defineProperty(owner.metadata, 'finalizers', { get: () => [`read-${++reads}`] });
   expect([1, 2].map(() => stateOf({ uid: 'owner' }, owner))).toEqual(['alive', 'alive']);
   expect(reads).toBe(1);
 });

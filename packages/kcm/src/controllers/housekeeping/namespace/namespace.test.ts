@@ -138,7 +138,8 @@ describe('conditions', () => {
     [100, /x, x$/],
     [101, /x, x and 1 more$/],
   ])('name at most 100 of %i causes', (count, ending) => {
-    const message = deletionConditions(undefined, holding(Array(count).fill('x')), NOW)[3]?.message;
+    const message = deletionConditions(undefined, holding(Array<string>(count).fill('x')), NOW)[3]
+      ?.message;
     expect(message).toMatch(ending);
     expect(message?.match(/x/g)).toHaveLength(100);
   });
