@@ -114,6 +114,7 @@ describe('a watch', () => {
 
   it.each<Fault>([
     { status: 410 },
+    { status: 405 },
     'drop',
     { json: 'not a frame' },
     { json: { type: 'ERROR', object: { code: 410 } } },

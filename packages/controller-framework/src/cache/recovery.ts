@@ -24,19 +24,26 @@ interface Circumstances {
   readonly brokeBefore: boolean;
   /** This process did not run for a while, and would have missed an outage. */
   readonly wasPaused: boolean;
+  /** No watch has worked for a good while. */
+  readonly isLasting: boolean;
 }
 
-export function needAfter(error: unknown, { brokeBefore, wasPaused }: Circumstances): Need {
+export function needAfter(
+  error: unknown,
+  { brokeBefore, wasPaused, isLasting }: Circumstances,
+): Need {
   const isBroken = error instanceof TransportError;
   if (isOutage(error) || (isBroken && brokeBefore)) return 'distrust';
   if (wasPaused && (isBroken || error instanceof EndedEarly)) return 'distrust';
   // A restore with a bumped revision, which the server may have had time for.
   if (isOutdated(error)) return wasPaused || brokeBefore ? 'distrust' : 'list';
-  return isRefusal(error) ? 'nothing' : 'check';
+  if (!isRefusal(error)) return isLasting ? 'list' : 'check';
+  // Lists alone keep up with an API that has no watch, but they would add to an overload.
+  return error.code !== 429 && (error.code < 500 || isLasting) ? 'list' : 'nothing';
 }
 
 /** The API server itself said no, so it is there. */
-export function isRefusal(error: unknown): boolean {
+export function isRefusal(error: unknown): error is ApiError {
   return error instanceof ApiError && !isOutage(error);
 }
 

@@ -58,7 +58,7 @@ it('reopens a watch that stays silent past its end, and reports it if that goes 
   await pass(120);
   expect([verbs(), watch.problem]).toEqual([['list', 'watch'], undefined]);
   await pass(140);
-  expect(verbs().slice(0, 6)).toEqual(['list', 'watch', 'ask', 'watch', 'ask', 'watch']);
+  expect(verbs().slice(0, 4)).toEqual(['list', 'watch', 'ask', 'watch']);
   expect(watch.problem).toContain('timed out');
 });
 

@@ -203,7 +203,8 @@ export class Watch {
       if (this.#stopped.signal.aborted || this.#step?.signal.aborted) return false;
       if (!isOutdated(error)) this.#fail(error);
       const wasPaused = this.#wasPausedSince(startedAt);
-      this.#require(needAfter(error, { brokeBefore: this.#brokeLast, wasPaused }));
+      const isLasting = this.#trouble.lasting !== undefined;
+      this.#require(needAfter(error, { brokeBefore: this.#brokeLast, wasPaused, isLasting }));
       this.#brokeLast = error instanceof TransportError;
       this.#refusals = this.#mustList && isRefusal(error) ? this.#refusals + 1 : 0;
       if (this.#refusals >= REFUSED_LISTS) this.#caughtUp(({ isHold = false }) => isHold);

@@ -67,10 +67,12 @@ describe('a list', () => {
     expect(await readList(JSON.stringify(list))).toMatchObject({ seen, metadata });
   });
 
-  it('may lack a version, as those of aggregated APIs do', async () => {
-    const { metadata: read } = await readList('{"metadata":{},"items":[]}');
-    expect(read).toEqual({ resourceVersion: '' });
-  });
+  it.each(['{"metadata":{},"items":[]}', '{"kind":"ThingList"}'])(
+    'may be as bare as %s, from an aggregated API',
+    async (text) => {
+      expect(await readList(text)).toEqual({ seen: [], metadata: { resourceVersion: '' } });
+    },
+  );
 
   it.each([
     '',

@@ -81,9 +81,11 @@ function memberOf(outer: string, key: string): { text: string; before: string } 
 function metadataIn(envelope: string): ListMetadata | undefined {
   const list = parseReply(envelope);
   // A reply that merely lacks objects, such as a Status, must not pass for an empty list.
-  if (!isRecord(list) || !isRecord(list.metadata)) return undefined;
-  if (list.items !== null && !isEqual(list.items, [])) return undefined;
-  return { resourceVersion: '', ...list.metadata };
+  if (!isRecord(list)) return undefined;
+  const defaults = String(list.kind).endsWith('List') ? { metadata: {}, items: null } : {};
+  const { metadata, items } = { ...defaults, ...list };
+  if (!isRecord(metadata) || (items !== null && !isEqual(items, []))) return undefined;
+  return { resourceVersion: '', ...metadata };
 }
 
 function asFrame(frame: unknown): Frame {

@@ -68,7 +68,7 @@ export function annotationOf(
 }
 
 export function isDeleting({ metadata }: KubeObject): boolean {
-  return metadata.deletionTimestamp !== undefined;
+  return Boolean(metadata.deletionTimestamp);
 }
 
 export function hasFinalizer({ metadata }: KubeObject, finalizer: string): boolean {
