@@ -7,10 +7,11 @@ import {
 } from '@outtree/controller-framework/testing';
 import { CCM_USER } from '../cloud.js';
 import { type Implementation, KCM_USER } from '../managers.js';
+import { sorted } from '../parity/normalise.js';
 import { playScenario } from '../parity/play.js';
 import { namespaceOf } from '../parity/run.js';
 import { type Detour, Side, startBoth } from '../parity/side.js';
-import type { Scenario, Suite } from '../parity/suite.js';
+import type { Json, Scenario, Suite } from '../parity/suite.js';
 import { ourBinary } from '../programs.js';
 import { watchInvariants } from './invariants.js';
 import { Saboteur } from './saboteur.js';
@@ -113,9 +114,16 @@ function withoutReports(scenario: Scenario, clockHasStepped: () => boolean): Sce
     ignoreMovedTimes: true,
     adjust(object) {
       if (isRecord(object.status)) Reflect.deleteProperty(object.status, 'lastScaleTime');
-      if (clockHasStepped())
-        Object.assign(object, parseJson(stringifyJson(object).replace(OUT_OF_ORDER, '')));
+      if (clockHasStepped()) forgetOrderOfTimes(object);
       return scenario.adjust?.(object);
     },
   };
+}
+
+function forgetOrderOfTimes(object: Json): void {
+  Object.assign(object, parseJson(stringifyJson(object).replace(OUT_OF_ORDER, '')));
+  const { kind, status } = object;
+  // They were sorted by their text, with what it said of the times.
+  if (kind !== 'Job' && isRecord(status) && Array.isArray(status.conditions))
+    Object.assign(status, { conditions: sorted(status.conditions) });
 }
