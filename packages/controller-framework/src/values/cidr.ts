@@ -22,9 +22,11 @@ export class Cidr {
     this.last = address | hostMask;
   }
 
-  /** Reads `10.0.0.0/16` or `fd00::/64`, dropping any host bits. */
+  /** Reads `10.0.0.0/16` or `fd00::/64`, dropping any host bits and leading zeros. */
   static parse(text: string): Cidr {
-    const [, address = '', prefix] = /^([^/]+)\/(\d{1,3})$/.exec(text) ?? [];
+    // The API server stores `010.0.0.0/024`, and reads its numbers as decimal.
+    const plain = text.replace(/(?<=^|[./:])0+(?=[\da-f])/gi, '');
+    const [, address = '', prefix] = /^([^/]+)\/(\d{1,3})$/.exec(plain) ?? [];
     const host = Cidr.ofAddress(address);
     if (host && Number(prefix) <= host.bits)
       return new Cidr(host.family, host.first, Number(prefix));

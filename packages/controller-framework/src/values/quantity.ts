@@ -3,9 +3,12 @@ type QuantityFormat = 'DecimalSI' | 'BinarySI' | 'DecimalExponent';
 
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
-const SYNTAX = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([+-]?\d{1,3})|([numkMGTPE]?))$/;
-const MAX_LENGTH = 200;
+const SYNTAX = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([+-]?\d+)|([numkMGTPE]?))$/;
+const QUOTED_LENGTH = 200;
+/** The API server stores `1e999999999`, whose digits would fill the memory. */
+const MAX_DIGITS = 1000;
 const NANOS = 1_000_000_000n;
+const LARGEST = 10n ** BigInt(MAX_DIGITS) * NANOS;
 const LARGEST_BINARY = (2n ** 63n - 1n) * NANOS;
 
 /** An exact resource amount. As in Kubernetes, what is finer than 10^-9 rounds up. */
@@ -27,21 +30,17 @@ export class Quantity {
 
   static parse(input: string | number): Quantity {
     const text = String(input);
-    const match = text.length <= MAX_LENGTH ? SYNTAX.exec(text) : null;
+    const match = SYNTAX.exec(text);
     const [, sign, whole = '', fraction = '', binary, exponent, decimal = ''] = match ?? [];
     if (whole + fraction === '') {
       throw new SyntaxError(
-        `${JSON.stringify(text.slice(0, MAX_LENGTH))} is not a quantity such as 500m, 2 or 1.5Gi`,
+        `${JSON.stringify(text.slice(0, QUOTED_LENGTH))} is not a quantity such as 500m, 2 or 1.5Gi`,
       );
     }
-    const digits =
-      BigInt(whole + fraction) * 1024n ** BigInt(BINARY_SUFFIXES.indexOf(binary ?? ''));
     const power =
       (exponent ? Number(exponent) + 9 : DECIMAL_SUFFIXES.indexOf(decimal) * 3) - fraction.length;
-    let nanos =
-      power >= 0
-        ? digits * 10n ** BigInt(power)
-        : divideAwayFromZero(digits, 10n ** BigInt(-power));
+    const multiplier = 1024n ** BigInt(BINARY_SUFFIXES.indexOf(binary ?? ''));
+    let nanos = scaled((whole + fraction).replace(/^0+/, ''), multiplier, power);
     if (binary && nanos > LARGEST_BINARY) nanos = LARGEST_BINARY;
     const format = binary ? 'BinarySI' : exponent ? 'DecimalExponent' : 'DecimalSI';
     return new Quantity(sign === '-' ? -nanos : nanos, format);
@@ -90,6 +89,16 @@ export class Quantity {
   toJSON(): string {
     return this.toString();
   }
+}
+
+/** The digits times the multiplier times 10^power, rounded up, and at most `LARGEST`. */
+function scaled(digits: string, multiplier: bigint, power: number): bigint {
+  if (digits === '') return 0n;
+  if (digits.length + power > MAX_DIGITS + 9) return LARGEST;
+  if (digits.length + power < -MAX_DIGITS) return 1n;
+  const amount = BigInt(digits) * multiplier;
+  const scale = 10n ** BigInt(Math.abs(power));
+  return power >= 0 ? amount * scale : divideAwayFromZero(amount, scale);
 }
 
 function divideAwayFromZero(value: bigint, divisor: bigint): bigint {

@@ -85,3 +85,13 @@ it("escapes a field's value, so that it cannot add a term", () => {
     String.raw`metadata.name=a\,b\=c\\,type=`,
   );
 });
+
+it('matches against a long list of values', () => {
+  const values = Array.from({ length: 100 }, (_, at) => `v${at}`);
+  const verdicts = ['In', 'NotIn'].flatMap((operator) =>
+    ['v99', 'v100'].map((a) =>
+      matchesSelector({ matchExpressions: [{ key: 'a', operator, values }] }, { a }),
+    ),
+  );
+  expect(verdicts).toEqual([true, false, false, true]);
+});

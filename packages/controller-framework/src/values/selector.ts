@@ -28,9 +28,9 @@ export function matchesSelector(selector: LabelSelector, labels: StringMap | und
 function meets({ operator, values = [] }: Requirement, value: string | undefined): boolean {
   switch (operator) {
     case 'In':
-      return value !== undefined && values.includes(value);
+      return value !== undefined && isAmong(value, values);
     case 'NotIn':
-      return value === undefined || !values.includes(value);
+      return value === undefined || !isAmong(value, values);
     case 'Exists':
       return value !== undefined;
     case 'DoesNotExist':
@@ -42,6 +42,17 @@ function meets({ operator, values = [] }: Requirement, value: string | undefined
     default:
       return false;
   }
+}
+
+const SHORT_LIST = 16;
+/** One selector is tried on every pod of a namespace, and may list 100,000 values. */
+const longLists = new WeakMap<readonly string[], ReadonlySet<string>>();
+
+function isAmong(value: string, values: readonly string[]): boolean {
+  if (values.length <= SHORT_LIST) return values.includes(value);
+  const set = longLists.get(values) ?? new Set(values);
+  longLists.set(values, set);
+  return set.has(value);
 }
 
 function integer(text = ''): bigint | number {

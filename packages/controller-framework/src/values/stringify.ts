@@ -29,7 +29,10 @@ export function stringifyJson(value: unknown, indent?: number): string {
 export function stringifyLikeGo(value: unknown): string {
   return write(value, {
     keysOf: (members) =>
-      Object.keys(members).sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b))),
+      Object.keys(members)
+        .map((key) => ({ key, bytes: Buffer.from(key) }))
+        .sort((a, b) => Buffer.compare(a.bytes, b.bytes))
+        .map(({ key }) => key),
     quote: (text) =>
       JSON.stringify(text).replace(
         /[<>&\u2028\u2029]/g,
