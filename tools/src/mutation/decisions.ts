@@ -80,6 +80,7 @@ export const DECISIONS: Modules = {
 
   'kcm/src': ['cel/**/*', 'views/*'],
   'kcm/src/common': [
+    'bounds',
     'family',
     'int-or-percent',
     'requeue-at',
@@ -111,7 +112,7 @@ export const DECISIONS: Modules = {
     'membership',
     'ports',
     'service-cidr-coverage',
-    'endpoints/subsets',
+    'endpoints/{repack,subsets}',
   ],
   'kcm/src/controllers/network/slices': [
     'groups',
@@ -135,7 +136,13 @@ export const DECISIONS: Modules = {
     'migrated-plugins',
     'selinux/conflicts',
   ],
-  'kcm/src/controllers/storage/attach': ['decision', 'explanations', 'survey', 'unsupported'],
+  'kcm/src/controllers/storage/attach': [
+    'decision',
+    'explanations',
+    'node-lists',
+    'survey',
+    'unsupported',
+  ],
   'kcm/src/controllers/storage/binder': ['*-decision', 'edits', 'matching', 'recycler-pod'],
   'kcm/src/controllers/workloads': ['availability', 'failure-backoff', 'hash', 'revisions'],
   'kcm/src/controllers/workloads/autoscaler': ['!(controller|metrics)', 'metrics-api'],

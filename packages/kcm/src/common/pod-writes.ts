@@ -42,7 +42,7 @@ export async function createPod(
   owner: KubeObject,
   draft: Draft<Pod>,
 ): Promise<void> {
-  const { error } = await createAndReport(context, owner, [draft]);
+  const { error } = await createAndReport(context, owner, [() => draft]);
   if (error) throw error;
 }
 
@@ -56,11 +56,14 @@ export async function deletePod(
   if (error) throw error;
 }
 
+/** Hundreds of copies of a large template would fill the memory, so each is made as it is sent. */
+export type LazyPod = () => Draft<Pod>;
+
 /** Creates pods in growing batches. A namespace that is being deleted stops it without an error. */
 export async function createPods(
   context: Writing,
   owner: KubeObject,
-  drafts: readonly Draft<Pod>[],
+  drafts: readonly LazyPod[],
 ): Promise<Written<KubeObject>> {
   const { done, error } = await createAndReport(context, owner, drafts);
   return isNamespaceGone(error) ? { done } : { done, error };
@@ -88,11 +91,11 @@ export async function deletePods<P extends KubeObject>(
 async function createAndReport(
   { client, events }: Writing,
   owner: KubeObject,
-  drafts: readonly Draft<Pod>[],
+  drafts: readonly LazyPod[],
 ): Promise<Written<KubeObject>> {
   const done: KubeObject[] = [];
   const error = await failureOf(
-    inGrowingBatches(drafts, async (draft) => done.push(await client.create(Pod, draft))),
+    inGrowingBatches(drafts, async (draft) => done.push(await client.create(Pod, draft()))),
   );
   if (done.length > 0) events.normal(owner, 'SuccessfulCreate', `Created ${named(done)}`);
   if (error && !isNamespaceGone(error))

@@ -1,5 +1,6 @@
 import { annotationOf, compareText, findCondition } from '@outtree/controller-framework';
 import { type ContainerStatusView, isPodReady, type PodView } from '../views/pods.js';
+import { greatest } from './bounds.js';
 
 const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 const PHASES = ['Pending', 'Unknown', 'Running'];
@@ -70,11 +71,14 @@ function deletionCost(pod: PodView): number {
 }
 
 function mostRestarts(statuses: readonly ContainerStatusView[] = []): number {
-  return Math.max(0, ...statuses.map(({ restartCount }) => restartCount));
+  return Math.max(0, greatest(statuses.map(({ restartCount }) => restartCount)));
 }
 
 function sidecarStatuses({ spec, status }: PodView): ContainerStatusView[] | undefined {
-  return status.initContainerStatuses?.filter(({ name }) =>
-    spec.initContainers?.some((each) => each.name === name && each.restartPolicy === 'Always'),
+  const sidecars = new Set(
+    spec.initContainers
+      ?.filter(({ restartPolicy }) => restartPolicy === 'Always')
+      .map(({ name }) => name),
   );
+  return status.initContainerStatuses?.filter(({ name }) => sidecars.has(name));
 }

@@ -14,6 +14,13 @@ it.each([
   ['is about to fail', 0, ended('FailureTarget'), {}, Infinity],
   ['is not complete', 0, ended('Complete', 'False'), {}, Infinity],
   ['ended at an unknown time', 0, holding('Complete'), {}, Infinity],
+  [
+    'ended past the year 9999',
+    0,
+    holding('Complete', { lastTransitionTime: '10000-01-01T00:00:00Z' }),
+    {},
+    Infinity,
+  ],
   ['is being deleted', 0, ended('Complete'), DELETING, Infinity],
 ])('the expiry of a Job that %s', (_, ttlSecondsAfterFinished, status, metadata, time) => {
   expect(expiryOf(job({ ttlSecondsAfterFinished }, status, metadata))).toBe(time);

@@ -19,7 +19,7 @@ export function endOf(job: Pick<Job, 'status'>): JobCondition | undefined {
 export function expiryOf(job: Job): number {
   const ttl = job.spec.ttlSecondsAfterFinished;
   const endedAt = endOf(job)?.lastTransitionTime;
-  return ttl === undefined || !endedAt || isDeleting(job)
-    ? Infinity
-    : Date.parse(endedAt) + ttl * 1000;
+  // A date past the year 9999 is NaN, like a missing date or time to live.
+  const expiry = Date.parse(String(endedAt)) + Number(ttl) * 1000;
+  return isDeleting(job) || Number.isNaN(expiry) ? Infinity : expiry;
 }

@@ -1,5 +1,6 @@
 import { controllerOf, isDeleting, keyOf } from '@outtree/controller-framework';
 import type { PodSpec, ResourceClaim } from '@outtree/controller-framework/kinds';
+import { remembering } from '../../common/remembering.js';
 import { isPodFinished, type PodView } from '../../views/pods.js';
 
 export type PodClaim = NonNullable<PodSpec['resourceClaims']>[number];
@@ -9,8 +10,13 @@ export function recordOf(
   { status }: PodView,
   { name }: PodClaim,
 ): { readonly resourceClaimName?: string } | undefined {
-  return status.resourceClaimStatuses?.find((record) => record.name === name);
+  return recordsIn(status).get(name);
 }
+
+const recordsIn = remembering(
+  ({ resourceClaimStatuses: records }: PodView['status']) =>
+    new Map(records?.map((record) => [record.name, record])),
+);
 
 /** The key of the claim behind one entry of a pod, unless that is yet to be made. */
 export function claimKeyOf(pod: PodView, entry: PodClaim): string | undefined {

@@ -11,8 +11,9 @@ export function serversOf({ status }: StorageVersion): string[] {
 
 /** The status without these servers' entries, and with what the remaining ones agree on. */
 export function withoutServers(status: Status, gone: readonly string[], now: number): Status {
+  const leaving = new Set(gone);
   const storageVersions = status.storageVersions?.filter(
-    ({ apiServerID = '' }) => !gone.includes(apiServerID),
+    ({ apiServerID = '' }) => !leaving.has(apiServerID),
   );
   const encodings = [...new Set(storageVersions?.map(({ encodingVersion }) => encodingVersion))];
   const commonEncodingVersion = encodings.length === 1 ? encodings[0] : undefined;

@@ -1,5 +1,9 @@
+import { RecentMap } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
+import { remembering } from '../../common/remembering.js';
 import type { PodView } from '../../views/pods.js';
+
+const REMEMBERED_LISTS = 16;
 
 export interface Port {
   readonly name?: string;
@@ -8,26 +12,46 @@ export interface Port {
   readonly appProtocol?: string;
 }
 
-/** The Service's ports as this pod serves them. A name that the pod lacks is left out. */
-export function portsOf(pod: PodView, service: Service): Port[] {
-  let named: ReadonlyMap<string, number> | undefined;
-  return (service.spec.ports ?? []).flatMap(({ name, protocol, appProtocol, targetPort }) => {
-    const port =
-      typeof targetPort === 'string'
-        ? (named ??= namedPorts(pod)).get(portKey({ name: targetPort, protocol }))
-        : targetPort;
-    return port === undefined ? [] : [{ name, port, protocol, appProtocol }];
-  });
+/**
+ * The Service's ports as this pod serves them. A name that the pod lacks is left out. Pods that
+ * serve alike get the very same list, since a Service can have thousands of both.
+ */
+export function portsOf(pod: PodView, service: Service): readonly Port[] {
+  const { targets, lists } = resolutionsOf(service);
+  const named = namedPorts(pod, targets);
+  return lists.use([...named].join(), () =>
+    (service.spec.ports ?? []).flatMap(({ name, protocol, appProtocol, targetPort }) => {
+      const port =
+        typeof targetPort === 'string'
+          ? named.get(portKey({ name: targetPort, protocol }))
+          : targetPort;
+      return port === undefined ? [] : [{ name, port, protocol, appProtocol }];
+    }),
+  );
 }
 
-/** A map, since a pod and a Service can each have thousands. The first of a name counts. */
-function namedPorts({ spec }: PodView): Map<string, number> {
+const resolutionsOf = remembering(({ spec: { ports = [] } }: Service) => ({
+  targets: new Set(
+    ports.flatMap(({ targetPort: name, protocol }) =>
+      typeof name === 'string' ? portKey({ name, protocol }) : [],
+    ),
+  ),
+  lists: new RecentMap<string, readonly Port[]>(REMEMBERED_LISTS),
+}));
+
+/** The numbers that the pod gives to these names. The first of a name counts. */
+function namedPorts({ spec }: PodView, targets: ReadonlySet<string>): Map<string, number> {
+  if (targets.size === 0) return new Map();
   const sidecars = spec.initContainers?.filter((each) => each.restartPolicy === 'Always') ?? [];
-  const all = [...spec.containers, ...sidecars].flatMap(({ ports = [] }) => ports);
   return new Map(
-    all
+    [...spec.containers, ...sidecars]
+      .flatMap(({ ports = [] }) => ports)
       .reverse()
-      .map(({ name, protocol, containerPort }) => [portKey({ name, protocol }), containerPort]),
+      .map(
+        ({ name, protocol, containerPort }) =>
+          [portKey({ name, protocol }), containerPort] as const,
+      )
+      .filter(([key]) => targets.has(key)),
   );
 }
 
@@ -36,5 +60,7 @@ export function portKey({ name = '', port, protocol = '', appProtocol = '' }: Po
 }
 
 export function portsKey(ports: readonly Port[] | null | undefined): string {
-  return (ports ?? []).map(portKey).sort().join();
+  return ports ? keyOfList(ports) : '';
 }
+
+const keyOfList = remembering((ports: readonly Port[]) => ports.map(portKey).sort().join());

@@ -1,7 +1,22 @@
-import type { Index, Store } from '@outtree/controller-framework';
+import { groupBy, type Index, keyOf, type Store } from '@outtree/controller-framework';
 import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
-import { claimKeysOf, claimRefKey, type PodWithVolumes } from './claims.js';
-import { csiIdOf, diskNameOfVolume, inlineDiskNamesOf } from './disks.js';
+import { remembering } from '../../common/remembering.js';
+import {
+  claimKeysOf,
+  claimNameOf,
+  claimRefKey,
+  type PodVolume,
+  type PodWithVolumes,
+} from './claims.js';
+import { csiIdOf, diskNameOfVolume, inlineDiskNameOf, inlineDiskNamesOf } from './disks.js';
+
+/** By the key of their claim, or the name of their inline disk. */
+const volumesBySource = remembering((pod: PodWithVolumes) =>
+  groupBy(pod.spec.volumes ?? [], (volume) => {
+    const name = claimNameOf(pod, volume);
+    return name ? keyOf({ namespace: pod.metadata.namespace, name }) : inlineDiskNameOf(volume);
+  }),
+);
 
 /** Finds, by index, which pods may use a disk and which disks a change concerns. */
 export class DiskUsers<P extends PodWithVolumes> {
@@ -27,6 +42,14 @@ export class DiskUsers<P extends PodWithVolumes> {
       this.#byClaim.get(claimRefKey(volume) ?? ''),
     );
     return [...new Set([...claimed, ...this.#byInlineDisk.get(diskName)])];
+  }
+
+  /** Those of the pod's volumes that may be this disk. */
+  podVolumesOf(pod: P, diskName: string): PodVolume[] {
+    const claimKeys = this.volumesOf(diskName).flatMap((volume) => claimRefKey(volume) ?? []);
+    return [...new Set([diskName, ...claimKeys])].flatMap(
+      (source) => volumesBySource(pod).get(source) ?? [],
+    );
   }
 
   diskOfVolumeNamed(name = ''): string | undefined {

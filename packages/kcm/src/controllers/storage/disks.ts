@@ -77,7 +77,11 @@ export function boundVolumeOf(
 }
 
 /** An inline CSI volume is never attached. */
-function inlineDiskNameOf({ awsElasticBlockStore, iscsi, fc }: PodVolume): string | undefined {
+export function inlineDiskNameOf({
+  awsElasticBlockStore,
+  iscsi,
+  fc,
+}: PodVolume): string | undefined {
   return diskNameOf({ awsElasticBlockStore, iscsi, fc });
 }
 

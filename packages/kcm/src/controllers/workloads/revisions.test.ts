@@ -7,6 +7,7 @@ import {
   draftRevision,
   lowestFirst,
   placeFor,
+  nextRevision,
   revisionData,
   templateIn,
 } from './revisions.js';
@@ -41,10 +42,20 @@ it('a revision may hold a template that is nested deeper than the stack allows',
 });
 
 it('revisions are ordered by number, then age, then name', () => {
-  const at = (name: string, revision: number, age: number) =>
+  const at = (name: string, revision: number | bigint, age: number) =>
     sample(name, { creationTimestamp: ago(age) }, { revision });
-  const all = [at('a', 10, 9), at('c', 9, 1), at('b', 9, 1), at('d', 9, 2)];
+  const all = [at('a', 2n ** 62n, 9), at('c', 9, 1), at('b', 9, 1), at('d', 9, 2)];
   expect(namesOf(all.sort(lowestFirst))).toEqual(['d', 'b', 'c', 'a']);
+});
+
+it.each([
+  [undefined, 1],
+  [7, 8],
+  [2 ** 53 - 1, 2n ** 53n],
+  [2n ** 63n - 2n, 2n ** 63n - 1n],
+  [2n ** 63n - 1n, 2n ** 63n - 1n],
+])('revision %s is followed by %s', (last, next) => {
+  expect(nextRevision(last)).toBe(next);
 });
 
 describe('a new revision', () => {

@@ -12,13 +12,16 @@ import type {
   PodTemplateSpec,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
+import { compareInt64 } from '../../common/bounds.js';
 import { olderFirst } from '../../common/family.js';
+import { remembering } from '../../common/remembering.js';
 import { revisionHash } from './hash.js';
 
 /** On a DaemonSet's pods it holds the hash of their revision, and on a StatefulSet's its name. */
 export const REVISION_LABEL = 'controller-revision-hash';
 
 const MAX_PREFIX_LENGTH = 223;
+const MAX_INT64 = 2n ** 63n - 1n;
 
 export type Revised = DaemonSet | StatefulSet;
 
@@ -27,26 +30,18 @@ export function revisionData(template: PodTemplateSpec): string {
   return inUpstreamBytes({ spec: { template: { ...template, $patch: 'replace' } } });
 }
 
-export function dataOf(revision: ControllerRevision): string {
-  return remembered(revision, () => inUpstreamBytes(revision.data ?? null));
-}
+/** Remembered, because most passes are caused by pods. */
+export const dataOf: (revision: ControllerRevision) => string = remembering(({ data }) =>
+  inUpstreamBytes(data ?? null),
+);
 
-export function wantedDataOf(owner: Revised): string {
-  return remembered(owner, () => revisionData(owner.spec.template));
-}
+export const wantedDataOf: (owner: Revised) => string = remembering(({ spec }) =>
+  revisionData(spec.template),
+);
 
 /** Upstream passes every number through a float64, so the largest integers are rounded here too. */
 function inUpstreamBytes(data: unknown): string {
   return stringifyLikeGo(JSON.parse(stringifyJson(data)));
-}
-
-/** Cached objects never change, and most passes are caused by pods. */
-const encoded = new WeakMap<object, string>();
-
-function remembered(object: object, encode: () => string): string {
-  const text = encoded.get(object) ?? encode();
-  encoded.set(object, text);
-  return text;
 }
 
 /** The template in a revision, without the `creationTimestamp: null` that releases up to 1.33 wrote. */
@@ -66,7 +61,14 @@ export function templateIn(revision: ControllerRevision): PodTemplateSpec {
 }
 
 export function lowestFirst(a: ControllerRevision, b: ControllerRevision): number {
-  return a.revision - b.revision || olderFirst(a, b);
+  return compareInt64(a.revision, b.revision) || olderFirst(a, b);
+}
+
+/** The largest int64 has no successor, and is used again. */
+export function nextRevision(last: number | bigint = 0): number {
+  const next = BigInt(last) < MAX_INT64 ? BigInt(last) + 1n : MAX_INT64;
+  // The API's types say `number`, although a value beyond 2^53 is read and written as a bigint.
+  return (Number.isSafeInteger(Number(next)) ? Number(next) : next) as number;
 }
 
 export interface Recording {

@@ -1,7 +1,6 @@
 import { lookup, parseDuration } from '@outtree/controller-framework';
 import { type Zone, zoneNamed } from './zone.js';
 
-const MAX_LENGTH = 4096;
 /** What Go's durations can hold: about 292 years. */
 const MAX_PERIOD_MS = 2 ** 63 / 1e6;
 
@@ -57,8 +56,6 @@ const SHORTHANDS = {
 
 /** Reads a CronJob's schedule. A `TZ=` or `CRON_TZ=` before it wins over `zone`. */
 export function parseSchedule(text: string, zone: Zone): Schedule {
-  if (text.length > MAX_LENGTH)
-    throw new RangeError(`a schedule may have at most ${MAX_LENGTH} characters`);
   const words = text.split(/[\s\u0085]+/).filter(Boolean);
   const [, zoneName] = /^(?:CRON_)?TZ=(.*)/.exec(words[0] ?? '') ?? [];
   if (zoneName === undefined) return parseWords(words, zone);
@@ -91,7 +88,7 @@ function parseWords(words: readonly string[], zone: Zone): Schedule {
 function parseField(text: string, unit: Unit): Field {
   const values = new Set<number>();
   let isWildcard = false;
-  for (const term of text.split(',').filter(Boolean)) {
+  for (const term of new Set(text.split(',').filter(Boolean))) {
     const {
       star,
       from = '',

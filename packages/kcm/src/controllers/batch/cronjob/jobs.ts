@@ -20,9 +20,11 @@ export async function stillActive(
   { client, events }: Context,
 ): Promise<ObjectReference[]> {
   const { active: listed = [] } = cron.status;
+  const listedUids = new Set(listed.map(({ uid }) => uid));
+  const byUid = new Map(jobs.map((job) => [job.metadata.uid, job]));
   for (const job of jobs) {
     const { uid, name } = job.metadata;
-    if (!endOf(job) && !isDeleting(job) && !listed.some((each) => each.uid === uid))
+    if (!endOf(job) && !isDeleting(job) && !listedUids.has(uid))
       events.warning(
         cron,
         'UnexpectedJob',
@@ -33,8 +35,7 @@ export async function stillActive(
   for (const reference of listed) {
     const { name = '', uid } = reference;
     const job =
-      jobs.find(({ metadata }) => metadata.uid === uid) ??
-      (await client.get(Job, { namespace: cron.metadata.namespace, name }));
+      byUid.get(uid ?? '') ?? (await client.get(Job, { namespace: cron.metadata.namespace, name }));
     const end = job && endOf(job);
     if (job?.metadata.uid !== uid) events.normal(cron, 'MissingJob', `Job ${name} is gone`);
     else if (end) events.normal(cron, 'SawCompletedJob', `Job ${name} ended as ${end.type}`);

@@ -60,7 +60,7 @@ describe('a schedule', () => {
     ['5-1 * * * *', 'backwards'],
     ['@every 1d', 'not a duration'],
     ['TZ=Mars/Olympus * * * * *', 'not a time zone'],
-    ['1,'.repeat(3000), 'at most 4096'],
+    ['1,'.repeat(3000), 'expected five fields'],
   ])('is refused with its cause (%#)', (text, cause) => {
     expect(() => parse(text)).toThrow(cause);
   });

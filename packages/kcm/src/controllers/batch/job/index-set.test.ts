@@ -25,3 +25,12 @@ it.each([
 ])('writes %s of %i completions as "%s"', (text, completions, written) => {
   expect(IndexSet.parse(text, completions).toString()).toBe(written);
 });
+
+it.each([
+  ['1-5,8,10-12', '0-1,3,5-10', 5],
+  ['1,3', '2,4', 0],
+  ['', '1', 0],
+])('%j and %j have %i indexes in common', (one, other, common) => {
+  const [a, b] = [IndexSet.parse(one, 99), IndexSet.parse(other, 99)];
+  expect([a.countCommon(b), b.countCommon(a)]).toEqual([common, common]);
+});

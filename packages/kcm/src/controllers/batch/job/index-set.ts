@@ -48,6 +48,18 @@ export class IndexSet {
     return new IndexSet([...this.#ranges, ...other.#ranges]);
   }
 
+  /** How many indexes are in both. */
+  countCommon(other: IndexSet): number {
+    let common = 0;
+    for (let [mine, theirs] = [0, 0]; ;) {
+      const [a, b] = [this.#ranges[mine], other.#ranges[theirs]];
+      if (!a || !b) return common;
+      common += Math.max(Math.min(a[1], b[1]) - Math.max(a[0], b[0]) + 1, 0);
+      if (a[1] < b[1]) mine++;
+      else theirs++;
+    }
+  }
+
   /** The lowest `count` indexes below `end` that are not in the set. */
   gaps(count: number, end: number): number[] {
     const found: number[] = [];

@@ -6,6 +6,7 @@ import {
   isDeleting,
 } from '@outtree/controller-framework';
 import type { Container, Job, Pod } from '@outtree/controller-framework/kinds';
+import { greatest } from '../../../common/bounds.js';
 import { podFromTemplate } from '../../../common/pod-writes.js';
 import { withEntries } from '../../../common/string-maps.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
@@ -72,7 +73,7 @@ export function finishedAt({ metadata, status }: PodView): number {
     const times = [...containerStatuses, ...initContainerStatuses].flatMap(
       (each) => each.terminated?.finishedAt ?? [],
     );
-    return Math.max(...times.map(Date.parse));
+    return greatest(times.map(Date.parse));
   }
   const ready = findCondition(conditions, 'Ready');
   if (ready?.status === 'False' && ready.lastTransitionTime)

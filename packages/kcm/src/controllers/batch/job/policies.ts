@@ -34,7 +34,7 @@ export function meetsSuccessPolicy({ spec }: Job, succeeded: IndexSet): boolean 
   return (spec.successPolicy?.rules ?? []).some(({ succeededIndexes, succeededCount }) => {
     if (succeededIndexes === undefined) return succeeded.size >= (succeededCount ?? Infinity);
     const named = IndexSet.parse(succeededIndexes, spec.completions ?? 0);
-    const common = named.size + succeeded.size - named.union(succeeded).size;
+    const common = named.countCommon(succeeded);
     return named.size > 0 && common >= Math.min(succeededCount ?? Infinity, named.size);
   });
 }

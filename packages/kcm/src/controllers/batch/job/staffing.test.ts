@@ -54,7 +54,7 @@ it.each([
   ['removes no more than the stray', INDEXED, 'pending running@0 running@1', 'pending'],
 ])('a Job %s', (_, spec, pods, expected) => {
   const { create, remove } = staffing(spec, pods);
-  const created = create.map(({ metadata }) => `+${metadata.labels?.[INDEX] ?? ''}`);
+  const created = create.map((draft) => `+${draft().metadata.labels?.[INDEX] ?? ''}`);
   expect([...created, ...namesOf(remove)].join(' ')).toBe(expected);
 });
 
@@ -121,7 +121,7 @@ it.each([
   ['gives an index up at its limit', {}, 'failed@0+3~999 done@1', [], Infinity],
 ])('a limit per index %s', (_, spec, pods, annotations, seconds) => {
   const result = staffing({ ...INDEXED, completions: 2, backoffLimitPerIndex: 3, ...spec }, pods);
-  expect(result.create.map(({ metadata }) => metadata.annotations)).toEqual(annotations);
+  expect(result.create.map((draft) => draft().metadata.annotations)).toEqual(annotations);
   expect(result).toMatchObject({ remove: [], retryAt: NOW + seconds * 1000 });
 });
 

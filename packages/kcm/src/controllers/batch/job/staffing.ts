@@ -1,5 +1,5 @@
-import { backoffDelay, type Draft, groupBy } from '@outtree/controller-framework';
-import type { Pod } from '@outtree/controller-framework/kinds';
+import { backoffDelay, groupBy } from '@outtree/controller-framework';
+import type { LazyPod } from '../../../common/pod-writes.js';
 import { inScaleDownOrder } from '../../../common/scale-down-order.js';
 import type { PodView } from '../../../views/pods.js';
 import {
@@ -42,7 +42,7 @@ export function extendStreak(streak: Streak, { newlySucceeded, newlyFailed }: Su
 }
 
 export interface Staffing {
-  readonly create: readonly Draft<Pod>[];
+  readonly create: readonly LazyPod[];
   readonly remove: readonly PodView[];
   /** When a back-off ends. */
   readonly retryAt?: number;
@@ -63,14 +63,14 @@ export function staff(survey: Survey, streak: Streak, now: number): Staffing {
     if (retryAt > now) return { create: [], remove, retryAt };
   }
   if (!isIndexed(job))
-    return { create: Array.from({ length: missing }, () => newPod(job)), remove };
+    return { create: Array.from({ length: missing }, () => () => newPod(job)), remove };
   const indexes = survey.succeededIndexes
     .union(survey.failedIndexes)
     .with(holdingPlaces.flatMap((pod) => indexOf(pod, job) ?? []))
     .gaps(missing, job.spec.completions ?? 0);
   return perIndex
     ? retryIndexes(survey, indexes, now)
-    : { create: indexes.map((index) => newIndexedPod(job, index)), remove };
+    : { create: indexes.map((index) => () => newIndexedPod(job, index)), remove };
 }
 
 function wantedActive({ job: { spec }, active, succeeded }: Survey): number {
@@ -105,7 +105,7 @@ function retryIndexes(
   indexes: readonly number[],
   now: number,
 ): Staffing {
-  const create: Draft<Pod>[] = [];
+  const create: LazyPod[] = [];
   let retryAt = Infinity;
   for (const index of indexes) {
     const last = predecessors.get(index);
@@ -113,7 +113,7 @@ function retryIndexes(
     const failures = { counted: 0, ignored: 0, ...(last && earlierFailures(last)) };
     if (last) failures[failureCounts(last, job) ? 'counted' : 'ignored']++;
     if (dueAt > now) retryAt = Math.min(retryAt, dueAt);
-    else create.push(newIndexedPod(job, index, failures));
+    else create.push(() => newIndexedPod(job, index, failures));
   }
   return { create, remove: [], retryAt };
 }

@@ -1,6 +1,7 @@
 import {
   annotationOf,
   type Context,
+  groupBy,
   isDeleting,
   isNamespaceGone,
   keyOf,
@@ -31,14 +32,11 @@ export interface Supply {
 /** Makes the claims that the pod's templates stand for, and names them in its status. */
 export async function provideClaims(pod: PodView, supply: Supply, context: Context): Promise<void> {
   const resourceClaimStatuses = [];
+  const owned = groupBy(supply.claims.ownedBy(pod), (claim) => annotationOf(claim, POD_CLAIM_NAME));
   for (const entry of pod.spec.resourceClaims ?? []) {
     if (!(await lacksClaim(pod, entry, supply, context))) continue;
     // A crash may have come between making the claim and recording it.
-    const claim =
-      supply.claims
-        .ownedBy(pod)
-        .find((owned) => annotationOf(owned, POD_CLAIM_NAME) === entry.name) ??
-      (await createClaim(pod, entry, supply, context));
+    const claim = owned.get(entry.name)?.[0] ?? (await createClaim(pod, entry, supply, context));
     resourceClaimStatuses.push({ name: entry.name, resourceClaimName: claim.metadata.name });
   }
   if (resourceClaimStatuses.length === 0) return;

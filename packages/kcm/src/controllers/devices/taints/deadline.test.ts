@@ -5,7 +5,7 @@ const taint = { key: 'broken', effect: 'NoExecute', timeAdded: '1970-01-01T00:00
 const at = (seconds: number) => ({ ...taint, timeAdded: `1970-01-01T00:00:0${seconds}Z` });
 const lasting = (tolerationSeconds?: number | bigint) => ({ ...taint, tolerationSeconds });
 const gpu = (taints?: object[]) => ({ name: 'gpu', taints });
-const slice = (generation: number, devices?: object[]) => ({
+const slice = (generation: number | bigint, devices?: object[]) => ({
   spec: { driver: 'd', pool: { name: 'p', generation }, devices },
 });
 const cel = (...expressions: string[]) =>
@@ -46,6 +46,7 @@ it.each([
     undefined,
   ],
   ['a taint with no date', [slice(1, [gpu([{ ...taint, timeAdded: undefined }])])], undefined],
+  ['a taint in a generation beyond 2^53', [slice(2n ** 62n, [gpu([taint])]), slice(1, [gpu()])], 0],
   ['a tainted neighbour', [slice(1, [{ name: 'other', taints: [taint] }, gpu()])], undefined],
   ['a taint in a replaced slice', [slice(1, [gpu([taint])]), slice(2, [gpu()])], undefined],
   ['a taint in the newest slice', [slice(1, [gpu()]), slice(2, [gpu([taint])])], 0],

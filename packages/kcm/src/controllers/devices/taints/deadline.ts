@@ -4,6 +4,7 @@ import type {
   ResourceClaim,
   ResourceSlice,
 } from '@outtree/controller-framework/kinds';
+import { compareInt64 } from '../../../common/bounds.js';
 import { tolerates } from '../../../common/tolerations.js';
 
 export type Device = NonNullable<ResourceSlice['spec']['devices']>[number];
@@ -68,7 +69,10 @@ function toleratedMs(taint: Taint, { tolerations = [] }: Allocated): number {
 
 function taintsOn(allocated: Allocated, sources: TaintSources): Taint[] {
   const slices = sources.slicesOf(poolKeyOf(allocated));
-  const newest = Math.max(...slices.map(({ spec }) => spec.pool.generation));
+  const newest = slices
+    .map(({ spec }) => spec.pool.generation)
+    .sort(compareInt64)
+    .at(-1);
   const device = slices
     .filter(({ spec }) => spec.pool.generation === newest)
     .flatMap(({ spec }) => spec.devices)

@@ -1,5 +1,10 @@
-import { findCondition, Quantity } from '@outtree/controller-framework';
-import { type ContainerView, isPodFinished, type PodView } from '../../../views/pods.js';
+import { findCondition, groupBy, Quantity } from '@outtree/controller-framework';
+import {
+  containerStatusesOf,
+  type ContainerView,
+  isPodFinished,
+  type PodView,
+} from '../../../views/pods.js';
 import { type Amounts, amountsOf, largest, sum } from './amounts.js';
 
 const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];
@@ -41,15 +46,19 @@ export function podUsage(pod: PodView, now: number): Amounts {
 /** The most that the pod needs at any moment of its life. */
 function effective(pod: PodView, side: 'requests' | 'limits'): Amounts {
   const { containers, initContainers = [], resources, overhead } = pod.spec;
-  const sidecars: Amounts[] = [];
+  const held = holdingsOf(pod, side);
+  const sidecars = new Map<string, Quantity>();
+  // Of a resource that an init container does not name, the pod needs no more than when it runs.
   const whileStarting = initContainers.map((container) => {
     const isSidecar = container.restartPolicy === 'Always';
-    const own = isSidecar ? held(pod, container, side) : amountsOf(container.resources?.[side]);
-    const total = sum([...sidecars, own]);
-    if (isSidecar) sidecars.push(own);
+    const own = isSidecar ? held(container) : amountsOf(container.resources?.[side]);
+    const total = new Map(
+      [...own].map(([name, amount]) => [name, sidecars.get(name)?.plus(amount) ?? amount]),
+    );
+    if (isSidecar) for (const [name, amount] of total) sidecars.set(name, amount);
     return total;
   });
-  const running = sum([...containers.map((container) => held(pod, container, side)), ...sidecars]);
+  const running = sum([...containers.map(held), sidecars]);
   const needed = new Map([
     ...largest([running, ...whileStarting]),
     ...amountsOf(resources?.[side]),
@@ -66,24 +75,21 @@ function effective(pod: PodView, side: 'requests' | 'limits'): Amounts {
 }
 
 /** During a resize, a container is charged the larger of what it has and what it asks for. */
-function held(
-  { status }: PodView,
-  { name, resources }: ContainerView,
+function holdingsOf(
+  pod: PodView,
   side: 'requests' | 'limits',
-): Amounts {
-  const asked = amountsOf(resources?.[side]);
-  const reported = [
-    ...(status.containerStatuses ?? []),
-    ...(status.initContainerStatuses ?? []),
-  ].find((each) => each.name === name);
-  if (!reported?.resources) return asked;
-  const has = [
-    amountsOf(reported.resources[side]),
-    amountsOf(side === 'requests' ? reported.allocatedResources : undefined),
-  ];
-  return largest(
-    findCondition(status.conditions, 'PodResizePending')?.reason === 'Infeasible'
-      ? has
-      : [asked, ...has],
-  );
+): (container: ContainerView) => Amounts {
+  const statuses = groupBy(containerStatusesOf(pod), ({ name }) => name);
+  const isInfeasible =
+    findCondition(pod.status.conditions, 'PodResizePending')?.reason === 'Infeasible';
+  return ({ name, resources }) => {
+    const asked = amountsOf(resources?.[side]);
+    const reported = statuses.get(name)?.[0];
+    if (!reported?.resources) return asked;
+    const has = [
+      amountsOf(reported.resources[side]),
+      amountsOf(side === 'requests' ? reported.allocatedResources : undefined),
+    ];
+    return largest(isInfeasible ? has : [asked, ...has]);
+  };
 }

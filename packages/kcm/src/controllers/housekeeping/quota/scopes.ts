@@ -8,10 +8,12 @@ type Scope = NonNullable<
 
 /** An object counts only if it is in all of these. */
 export function scopesOf({ spec }: ResourceQuota): Scope[] {
-  return [
+  const scopes: Scope[] = [
     ...(spec.scopes ?? []).map((scopeName) => ({ scopeName, operator: 'Exists' })),
     ...(spec.scopeSelector?.matchExpressions ?? []),
   ];
+  // The API server lets a scope be repeated, and each is tried on every pod.
+  return [...new Map(scopes.map((scope) => [JSON.stringify(scope), scope])).values()];
 }
 
 export function isPodInScope(pod: PodView, scope: Scope): boolean {

@@ -15,15 +15,8 @@ import { withEntries } from '../../../common/string-maps.js';
 import { reportingFailure } from '../failures.js';
 import { HEADLESS, isHeadless, isLeaderLock, selectorOf, TRIGGER_TIME } from '../members.js';
 import { type Members, Membership, queueServicesOfPod } from '../membership.js';
-import {
-  countAddresses,
-  MAX_ADDRESSES,
-  offerAlike,
-  offersOf,
-  pack,
-  type Subset,
-  truncate,
-} from './subsets.js';
+import { pack, type Subset } from './repack.js';
+import { countAddresses, MAX_ADDRESSES, offerAlike, subsetsOf, truncate } from './subsets.js';
 
 const MANAGED_BY = 'endpoints.kubernetes.io/managed-by';
 const OVER_CAPACITY = 'endpoints.kubernetes.io/over-capacity';
@@ -108,7 +101,7 @@ function nextEndpoints(
   { pods, triggerTime }: Members,
   current: Endpoints | undefined,
 ): { labels: StringMap; annotations: StringMap; subsets: Subset[] } | undefined {
-  const all = pack(offersOf(service, pods));
+  const all = pack(subsetsOf(service, pods));
   const overCapacity = countAddresses(all) > MAX_ADDRESSES ? 'truncated' : undefined;
   const subsets = overCapacity ? truncate(all, current?.subsets) : all;
   const labels = withEntries(service.metadata.labels, {

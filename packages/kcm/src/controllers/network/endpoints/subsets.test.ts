@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { podWith } from '../../../../test/samples.js';
 import { backend, HTTP, service } from '../../../../test/services.js';
-import { countAddresses, offerAlike, offersIn, offersOf, pack, truncate } from './subsets.js';
+import { pack } from './repack.js';
+import { countAddresses, offerAlike, subsetsOf, truncate } from './subsets.js';
 
 const [A, B] = [{ ip: 'a' }, { ip: 'b' }];
 const [ONE, TWO] = [{ port: 1 }, { port: 2 }];
@@ -19,9 +20,11 @@ it.each([
   ['has no address', podWith(), [], []],
 ])('offers a pod that %s', (_, pod, ...expected) => {
   const offers = [{}, { publishNotReadyAddresses: true }].map((spec) =>
-    offersOf(service(spec), [pod]),
+    subsetsOf(service(spec), [pod]),
   );
-  expect(offers.map((each) => each.map(({ ready }) => ready))).toEqual(expected);
+  expect(offers.map((each) => each.map(({ addresses }) => addresses !== undefined))).toEqual(
+    expected,
+  );
 });
 
 it.each([
@@ -29,8 +32,8 @@ it.each([
   [{ ipFamilies: ['IPv6', 'IPv4'], ports: undefined }, 'other', 'fd00::1', undefined, undefined],
 ])('under %j, describes a pod of the subdomain %s', (spec, subdomain, ip, hostname, port) => {
   const targetRef = { kind: 'Pod', namespace: 'default', name: 'web-1', uid: 'web-1' };
-  expect(offersOf(service(spec), [backend(1, {}, { subdomain, hostname: 'host' })])).toEqual([
-    { ready: true, port, address: { ip, hostname, nodeName: 'node', targetRef } },
+  expect(subsetsOf(service(spec), [backend(1, {}, { subdomain, hostname: 'host' })])).toEqual([
+    { ports: port ? [port] : [], addresses: [{ ip, hostname, nodeName: 'node', targetRef }] },
   ]);
 });
 
@@ -64,7 +67,7 @@ it.each([
   ['keeps addresses without ports', [{ addresses: [A] }], [subset([A], [])]],
   ['takes no subsets', undefined, []],
 ])('packing %s', (_, given, packed) => {
-  expect(pack(offersIn(given))).toEqual(packed);
+  expect(pack(given)).toEqual(packed);
 });
 
 it.each([
@@ -142,4 +145,26 @@ it.each([
   expect(
     truncate(subsets, []).map((each) => [each.addresses?.length, each.notReadyAddresses?.length]),
   ).toEqual(expected);
+});
+
+it('leaves out a pod that has none of the named ports', () => {
+  expect(subsetsOf(service({ ports: [{ port: 1, targetPort: 'none' }] }), [backend(1)])).toEqual(
+    [],
+  );
+});
+
+const manyPorts = Array.from({ length: 5000 }, (_, port) => ({ port }));
+const manyAddresses = manyPorts.map(({ port }) => ({ ip: `ip-${port}` }));
+
+it('packs thousands of addresses on thousands of ports', () => {
+  const wide = [subset(manyAddresses, manyPorts)];
+  expect([pack(wide), offerAlike(wide, wide)]).toEqual([wide, true]);
+});
+
+it('leaves subsets apart that would repack into millions of addresses', () => {
+  const overlapping = [
+    subset(manyAddresses, manyPorts),
+    ...manyPorts.map((port) => subset([{ ip: `own-${port.port}` }], [port])),
+  ];
+  expect(pack(overlapping)).toEqual(overlapping);
 });

@@ -1,83 +1,31 @@
-import { getOrCreate, isDeleting, isEquivalent } from '@outtree/controller-framework';
-import type { Endpoints, Service } from '@outtree/controller-framework/kinds';
+import { isDeleting, isEquivalent } from '@outtree/controller-framework';
+import type { Service } from '@outtree/controller-framework/kinds';
 import { sumOf } from '../../../common/sum.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { addressOf, hostnameOf, referenceTo } from '../members.js';
-import { type Port, portKey, portsOf } from '../ports.js';
+import { portsKey, portsOf } from '../ports.js';
+import { type Address, addressKey, pack, type Subset } from './repack.js';
 
 export const MAX_ADDRESSES = 1000;
 
-export type Subset = NonNullable<Endpoints['subsets']>[number];
-export type Address = NonNullable<Subset['addresses']>[number];
-
-/** One address on one port, or on none for a headless Service without ports. */
-interface Offer {
-  readonly address: Address;
-  readonly ready: boolean;
-  readonly port: Port | undefined;
-}
-
-export function offersOf(service: Service, pods: readonly PodView[]): Offer[] {
-  const { publishNotReadyAddresses = false, ipFamilies, ports } = service.spec;
+/** A subset for each pod. That of a headless Service without ports has none. */
+export function subsetsOf(service: Service, pods: readonly PodView[]): Subset[] {
+  const { publishNotReadyAddresses = false, ipFamilies } = service.spec;
   return pods.flatMap((pod) => {
     const ip = addressOf(pod, ipFamilies?.[0] ?? 'IPv4');
     if (!ip || (isDeleting(pod) && !publishNotReadyAddresses)) return [];
+    const ports = portsOf(pod, service) as Subset['ports'];
+    if (service.spec.ports?.length && !ports?.length) return [];
     const address = {
       ip,
       hostname: hostnameOf(pod, service),
       nodeName: pod.spec.nodeName,
       targetRef: referenceTo(pod),
     };
-    const ready = publishNotReadyAddresses || isPodReady(pod);
-    return (ports?.length ? portsOf(pod, service) : [undefined]).map((port) => ({
-      address,
-      ready,
-      port,
-    }));
+    return publishNotReadyAddresses || isPodReady(pod)
+      ? { ports, addresses: [address] }
+      : { ports, notReadyAddresses: [address] };
   });
-}
-
-export function offersIn(subsets: readonly Subset[] = []): Offer[] {
-  return subsets.flatMap(({ addresses = [], notReadyAddresses = [], ports }) =>
-    (ports?.length ? ports : [undefined]).flatMap((port) => [
-      ...addresses.map((address) => ({ address, ready: true, port })),
-      ...notReadyAddresses.map((address) => ({ address, ready: false, port })),
-    ]),
-  );
-}
-
-/** Ports that have the very same addresses share a subset. */
-export function pack(offers: readonly Offer[]): Subset[] {
-  const byPort = new Map<string, { port: Port | undefined; members: Map<string, Offer> }>();
-  for (const offer of offers) {
-    const { port, address } = offer;
-    const { members } = getOrCreate(byPort, port ? portKey(port) : '', () => ({
-      port,
-      members: new Map(),
-    }));
-    // An address that is listed both ways is not ready.
-    if (members.get(addressKey(address))?.ready !== false) members.set(addressKey(address), offer);
-  }
-  const subsets = new Map<string, { ports: Port[]; members: Offer[] }>();
-  for (const { port, members } of byPort.values()) {
-    const signature =
-      byPort.size === 1
-        ? ''
-        : [...members]
-            .map(([key, { ready }]) => `${key} ${ready}`)
-            .sort()
-            .join();
-    const { ports } = getOrCreate(subsets, signature, () => ({
-      ports: [],
-      members: [...members.values()],
-    }));
-    if (port) ports.push(port);
-  }
-  return [...subsets.values()].map(({ ports, members }) => ({
-    addresses: members.filter(({ ready }) => ready).map(({ address }) => address),
-    notReadyAddresses: members.filter(({ ready }) => !ready).map(({ address }) => address),
-    ports: ports as Subset['ports'],
-  }));
 }
 
 /** Whether both say the same, in whatever order and packing. */
@@ -85,14 +33,18 @@ export function offerAlike(
   current: readonly Subset[] | undefined,
   wanted: readonly Subset[],
 ): boolean {
-  if (countAddresses(current ?? []) !== countAddresses(wanted)) return false;
-  const keyOf = ({ address, ready, port }: Offer): string =>
-    `${addressKey(address)} ${ready} ${port ? portKey(port) : ''}`;
-  const held = new Map(offersIn(current).map((offer) => [keyOf(offer), offer.address]));
-  const offers = offersIn(wanted);
+  const keyed = (addresses: readonly Address[] = []): object =>
+    Object.fromEntries(addresses.map((address) => [addressKey(address), address]));
+  const contentOf = (subsets: readonly Subset[] | undefined): object =>
+    Object.fromEntries(
+      pack(subsets).map(({ ports, addresses, notReadyAddresses }) => [
+        portsKey(ports),
+        [keyed(addresses), keyed(notReadyAddresses)],
+      ]),
+    );
   return (
-    held.size === offers.length &&
-    offers.every((offer) => isEquivalent(held.get(keyOf(offer)), offer.address))
+    countAddresses(current ?? []) === countAddresses(wanted) &&
+    isEquivalent(contentOf(current), contentOf(wanted))
   );
 }
 
@@ -105,7 +57,14 @@ export function truncate(
   subsets: readonly Subset[],
   current: readonly Subset[] | undefined,
 ): Subset[] {
-  const published = new Set(offersIn(current).map(({ address }) => addressKey(address)));
+  const published = new Set(
+    current
+      ?.flatMap(({ addresses = [], notReadyAddresses = [] }) => [
+        ...addresses,
+        ...notReadyAddresses,
+      ])
+      .map(addressKey),
+  );
   const isNew = (address: Address): number => Number(!published.has(addressKey(address)));
   const cut = (list: 'addresses' | 'notReadyAddresses', room: number): Address[][] => {
     const total = count(subsets, list);
@@ -133,8 +92,4 @@ export function truncate(
 
 function count(subsets: readonly Subset[], list: 'addresses' | 'notReadyAddresses'): number {
   return sumOf(subsets, (subset) => subset[list]?.length);
-}
-
-function addressKey({ ip, targetRef }: Address): string {
-  return `${ip} ${targetRef?.uid ?? ''}`;
 }

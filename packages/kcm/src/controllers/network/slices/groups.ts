@@ -37,7 +37,10 @@ export function groupsOf(
   surroundings: Surroundings,
 ): Group[] {
   const distribution = distributionOf(service, surroundings.knowsPreferSame);
-  const groups = new Map<string, { addressType: string; ports: Port[]; endpoints: Endpoint[] }>();
+  const groups = new Map<
+    string,
+    { addressType: string; ports: readonly Port[]; endpoints: Endpoint[] }
+  >();
   for (const pod of pods) {
     const ip = addressOf(pod, addressType);
     if (!ip || isStranded(pod, service, surroundings)) continue;

@@ -1,7 +1,7 @@
 import { isIP, SocketAddress } from 'node:net';
 import { groupBy } from '@outtree/controller-framework';
 import type { Endpoints } from '@outtree/controller-framework/kinds';
-import { type Address, offersIn, pack } from '../endpoints/subsets.js';
+import { type Address, pack } from '../endpoints/repack.js';
 import { familyOf } from '../members.js';
 import type { Endpoint, Group } from './packing.js';
 
@@ -11,7 +11,7 @@ export function mirroredGroups(
   capacity: number,
 ): { groups: Group[]; invalid: number; excess: number } {
   const result = { groups: [] as Group[], invalid: 0, excess: 0 };
-  for (const { addresses = [], notReadyAddresses = [], ports = [] } of pack(offersIn(subsets))) {
+  for (const { addresses = [], notReadyAddresses = [], ports = [] } of pack(subsets)) {
     const valid = [
       ...addresses.flatMap((each) => mirror(each, true)),
       ...notReadyAddresses.flatMap((each) => mirror(each, false)),

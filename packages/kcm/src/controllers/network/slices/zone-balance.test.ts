@@ -82,3 +82,9 @@ it.each([
   expect(hinted).toBe('-'.repeat(zones.length));
   expect(obstacle).toContain(cause);
 });
+
+it('gives a finite share to a node with more CPU than a number holds', () => {
+  expect(zoneShares([node('a', '1e400'), node('b', '1e400')])).toEqual(
+    new Map(Object.entries(EVEN)),
+  );
+});

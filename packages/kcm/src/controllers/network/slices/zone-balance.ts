@@ -31,7 +31,8 @@ export function zoneShares(nodes: readonly NodeView[]): Shares | undefined {
   const cpus = new Map<string, number>();
   let total = 0;
   for (const { zone, cpu = '0' } of nodes.flatMap((node) => capacityOf(node) ?? [])) {
-    const millis = Number(Quantity.parse(cpu).millis);
+    // Infinity would make every share NaN.
+    const millis = Math.min(Number(Quantity.parse(cpu).millis), Number.MAX_SAFE_INTEGER);
     if (!zone || millis === 0) return undefined;
     cpus.set(zone, (cpus.get(zone) ?? 0) + millis);
     total += millis;

@@ -1,6 +1,7 @@
 import { findCondition } from '@outtree/controller-framework';
 import type { Taint } from '@outtree/controller-framework/kinds';
-import { tolerates } from '../../../common/tolerations.js';
+import { least } from '../../../common/bounds.js';
+import { firstTolerating } from '../../../common/tolerations.js';
 import type { NodeView } from '../../../views/nodes.js';
 import type { PodView } from '../../../views/pods.js';
 import { isFailureTaint } from '../lifecycle/marks.js';
@@ -45,7 +46,7 @@ export function countDown(
     since.set(key, start);
     return start + toleratedMs(pod, taint);
   });
-  return { since, endsAt: Math.min(...ends) };
+  return { since, endsAt: least(ends) };
 }
 
 /** When the pod's toleration of its Node's failure ends by the objects' dates, on the wall clock. */
@@ -73,7 +74,7 @@ function boundAt({ metadata, status }: PodView): number {
 
 /** The first matching toleration counts. */
 function toleratedMs({ spec }: PodView, taint: Taint): number {
-  const toleration = spec.tolerations?.find((each) => tolerates(each, taint));
+  const toleration = firstTolerating(spec.tolerations, taint);
   const ms = toleration ? Math.max(Number(toleration.tolerationSeconds ?? Infinity), 0) * 1000 : 0;
   // Stryker disable next-line EqualityOperator: the limit is no whole number of seconds
   return ms < FOR_EVER_MS ? ms : Infinity;

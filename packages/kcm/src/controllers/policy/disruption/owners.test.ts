@@ -15,6 +15,7 @@ const alone = workload('ReplicaSet', 'alone', 2);
 const stray = workload('ReplicaSet', 'stray', 3, workload('Deployment', 'gone', 99));
 const database = workload('StatefulSet', 'database', 5, web);
 const legacy = workload('ReplicationController', 'legacy', 7);
+const huge = workload('ReplicaSet', 'huge', 2 ** 31 - 1);
 const custom = workload('Custom', 'custom', 20);
 const idle = { ...workload('Custom', 'idle'), spec: undefined };
 const managed = workload('ReplicaSet', 'managed', 4, custom);
@@ -27,7 +28,7 @@ async function totalOf(owners: (object | undefined)[]) {
     read.push(`${namespace}/${name}`);
     return Promise.resolve({ scale: { custom, idle, alone }[name] });
   };
-  const cache = cacheOf(web, older, newer, alone, stray, database, legacy, managed);
+  const cache = cacheOf(web, older, newer, alone, stray, database, legacy, managed, huge);
   const pods = owners.map((owner) => sample('pod', under(owner)));
   return [await new Owners(cache, { scaleOf }).totalScale(pods, {}), ...read];
 }
@@ -39,6 +40,7 @@ it.each([
   ['a ReplicaSet whose Deployment is gone', [stray], [3]],
   ['a ReplicaSet of a custom resource', [managed], [4]],
   ['a StatefulSet, whoever owns that', [database], [5]],
+  ['more than a status can hold', [huge, alone], [2 ** 31 - 1]],
   ['several kinds', [legacy, undefined, newer], [17]],
   ['a custom resource', [custom, custom, alone], [22, 'default/custom']],
   ['a custom resource that is scaled to zero', [idle], [0, 'default/idle']],

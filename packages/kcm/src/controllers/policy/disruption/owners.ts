@@ -14,6 +14,7 @@ import {
   ReplicationController,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
+import { MAX_INT32 } from '../../../common/bounds.js';
 import type { KindFinder } from '../../../common/scales.js';
 import type { PodView } from '../../../views/pods.js';
 
@@ -46,7 +47,11 @@ export class Owners {
         this.#cachedOwner(pod) ?? (await this.#liveScale(pod, reference, context));
       replicas.set(metadata.uid, spec?.replicas ?? 0);
     }
-    return [...replicas.values()].reduce((sum, count) => sum + count, 0);
+    // A status that does not fit would be refused, and the budget would stay as open as it was.
+    return Math.min(
+      [...replicas.values()].reduce((sum, count) => sum + count, 0),
+      MAX_INT32,
+    );
   }
 
   /** All ReplicaSets of a rollout count as their one Deployment. */

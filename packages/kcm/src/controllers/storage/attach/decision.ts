@@ -5,10 +5,10 @@ import {
   isDeleting,
 } from '@outtree/controller-framework';
 import type { VolumeAttachment } from '@outtree/controller-framework/kinds';
-import { canonicalUniqueName } from '@outtree/csi-migration';
 import type { NodeView } from '../../../views/nodes.js';
 import type { PodView } from '../../../views/pods.js';
 import { csiIdOf, type Disk } from '../disks.js';
+import { listsOf } from './node-lists.js';
 
 const MANAGED = 'volumes.kubernetes.io/controller-managed-attach-detach';
 const OUT_OF_SERVICE = 'node.kubernetes.io/out-of-service';
@@ -62,13 +62,12 @@ export function isReady({ status }: NodeView): boolean {
 }
 
 /** The names, in-tree or CSI, under which the Node lists the disk as attached. */
-function entriesOf(diskName: string, node: NodeView | undefined): string[] {
-  const names = node?.status.volumesAttached?.map(({ name }) => name);
-  return names?.filter((name) => canonicalUniqueName(name) === diskName) ?? [];
+function entriesOf(diskName: string, node: NodeView | undefined): readonly string[] {
+  return listsOf(node).attached.get(diskName) ?? [];
 }
 
-function mountsOf(diskName: string, node: NodeView): string[] {
-  return node.status.volumesInUse?.filter((name) => canonicalUniqueName(name) === diskName) ?? [];
+function mountsOf(diskName: string, node: NodeView): readonly string[] {
+  return listsOf(node).inUse.get(diskName) ?? [];
 }
 
 /** An attachment that failed or is on its way out may still hold the disk. */

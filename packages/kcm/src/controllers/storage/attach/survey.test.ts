@@ -210,6 +210,10 @@ it.each<[string, string, Named | undefined, Named, Cluster, boolean]>([
         woken.add(key);
       return loop;
     },
+    onChange(store: { kind: string }, trigger: (...change: unknown[]) => void) {
+      if (store.kind === kind) trigger(before, after, woken);
+      return loop;
+    },
   };
   surveyOf(cluster).watchedBy(loop as unknown as KeyLoopBuilder);
   expect([...woken]).toEqual(wakes ? [CSI] : []);

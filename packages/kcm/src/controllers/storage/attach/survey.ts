@@ -25,9 +25,17 @@ import {
   type PodView,
 } from '../../../views/pods.js';
 import { DiskUsers } from '../disk-users.js';
-import { attachmentName, csiIdOf, diskNameOf, diskNameOfVolume, disksOf } from '../disks.js';
+import {
+  attachmentName,
+  csiIdOf,
+  diskNameOf,
+  diskNameOfVolume,
+  diskOf,
+  disksOf,
+} from '../disks.js';
 import { driverForSource } from '../migrated-plugins.js';
 import { isManaged, isOutOfService, isReady, type Site, type Use } from './decision.js';
+import { relistedDisks } from './node-lists.js';
 
 export function needsVolumes(pod: PodView): boolean {
   if (!pod.spec.nodeName || isPodFinished(pod)) return false;
@@ -90,14 +98,9 @@ export class Survey {
         ({ metadata }) => disksOn(metadata.name),
         changed(nodeMigrationState),
       )
-      .watches(
-        this.#nodes,
-        (node) => [
-          ...listedDisks(node),
-          ...(node.status.volumesInUse ?? []).map(canonicalUniqueName),
-        ],
-        changed(({ status }) => [status.volumesAttached, status.volumesInUse]),
-      )
+      .onChange(this.#nodes, (before, after, queue) => {
+        for (const diskName of relistedDisks(before, after)) queue.add(diskName);
+      })
       .watches(
         this.#nodes,
         (node) => [...listedDisks(node), ...disksOn(node.metadata.name)],
@@ -137,7 +140,10 @@ export class Survey {
       .filter(needsVolumes)
       .sort((a, b) => compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp))
       .flatMap((pod) => {
-        const disk = disksOf(pod, this).find(({ name }) => name === diskName);
+        const disk = this.#users
+          .podVolumesOf(pod, diskName)
+          .map((volume) => diskOf(pod, volume, this))
+          .find((each) => each?.name === diskName);
         return disk ? { pod, disk } : [];
       });
   }

@@ -51,7 +51,7 @@ function shortcoming(volume: PersistentVolume, claim: PersistentVolumeClaim): st
   if (modesDiffer(volume, claim)) return 'its volumeMode differs';
   if ((has.volumeAttributesClassName ?? '') !== (wants.volumeAttributesClassName ?? ''))
     return 'its volumeAttributesClassName differs';
-  if (wants.accessModes?.some((mode) => !has.accessModes?.includes(mode)))
+  if ([...new Set(wants.accessModes)].some((mode) => !has.accessModes?.includes(mode)))
     return 'it lacks an access mode';
   if (storageIn(has.capacity).compare(storageIn(wants.resources?.requests)) < 0)
     return 'it is too small';

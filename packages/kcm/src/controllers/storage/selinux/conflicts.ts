@@ -1,5 +1,6 @@
-import type { Projection } from '@outtree/controller-framework';
+import { groupBy, type Projection } from '@outtree/controller-framework';
 import type { Pod, PodSpec } from '@outtree/controller-framework/kinds';
+import { remembering } from '../../../common/remembering.js';
 
 type Options = NonNullable<PodSpec['securityContext']>['seLinuxOptions'];
 
@@ -48,9 +49,18 @@ export interface Conflict {
 
 /** The distinct labels that a pod's containers give one of its volumes. */
 export function labelsOn(pod: SelinuxPod, volumeName: string): string[] {
-  const labels = pod.mounts.filter(({ volume }) => volume === volumeName).map(({ label }) => label);
+  const labels =
+    mountsIn(pod)
+      .get(volumeName)
+      ?.map(({ label }) => label) ?? [];
   return [...new Set(labels.filter(Boolean))];
 }
+
+export function isMounted(pod: SelinuxPod, volumeName: string): boolean {
+  return mountsIn(pod).has(volumeName);
+}
+
+const mountsIn = remembering(({ mounts }: SelinuxPod) => groupBy(mounts, ({ volume }) => volume));
 
 /** A pod that relabels recursively passes no label to the mount. */
 export function mountBy(pod: SelinuxPod, label = ''): Mount {
@@ -64,9 +74,10 @@ export function mountBy(pod: SelinuxPod, label = ''): Mount {
 
 /** Each conflict comes twice, once from the side of each pod. */
 export function conflictsAmong(mounts: readonly Mount[]): Conflict[] {
+  const byPod = [...groupBy(mounts, ({ pod }) => pod)];
   return mounts.flatMap((mine) =>
-    mounts
-      .filter(({ pod }) => pod !== mine.pod)
+    byPod
+      .flatMap(([pod, its]) => (pod === mine.pod ? [] : its))
       .flatMap((theirs) => {
         const found: Conflict[] = [];
         if (mine.SELinuxChangePolicy !== theirs.SELinuxChangePolicy)

@@ -17,6 +17,7 @@ import { normal, type Notice, NoticeBoard, warning } from '../notices.js';
 import {
   type Conflict,
   conflictsAmong,
+  isMounted,
   labelsOn,
   type Mount,
   mountBy,
@@ -55,9 +56,9 @@ export const selinuxWarning: Controller = defineController({
         const mounts: Mount[] = [];
         const notices: Notice[] = [];
         for (const pod of takesLabel ? users.podsOf(diskName) : []) {
-          for (const volume of pod.hasEnded ? [] : (pod.spec.volumes ?? [])) {
-            const isMounted = pod.mounts.some((mount) => mount.volume === volume.name);
-            if (!isMounted || diskOf(pod, volume, stores)?.name !== diskName) continue;
+          for (const volume of pod.hasEnded ? [] : users.podVolumesOf(pod, diskName)) {
+            if (!isMounted(pod, volume.name) || diskOf(pod, volume, stores)?.name !== diskName)
+              continue;
             const [label, another] = labelsOn(pod, volume.name);
             const message = `Containers mount volume ${volume.name} with different SELinux labels; give them one`;
             if (another) notices.push(warning(pod, 'MultipleSELinuxLabels', message));

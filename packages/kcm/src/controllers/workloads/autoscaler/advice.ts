@@ -2,6 +2,7 @@ import {
   type Context,
   keyOf,
   type LabelSelector,
+  mapConcurrently,
   messageOf,
   parseSelector,
   type Store,
@@ -15,6 +16,9 @@ import type { PodClaims } from './pod-claims.js';
 import { replicasForAll, type WarmUp } from './replicas.js';
 import type { Report } from './report.js';
 import { propose, type Sources } from './sources.js';
+
+/** All autoscalers share one rate of requests, which thousands of metrics at once would use up. */
+const METRICS_AT_ONCE = 8;
 
 export interface Advisers {
   readonly pods: Store<PodView>;
@@ -47,8 +51,10 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
     return undefined;
   }
   const current = sources.situation.replicas;
-  const results = await Promise.all(
-    (autoscaler.spec.metrics ?? []).map(async (spec) => {
+  const results = await mapConcurrently(
+    autoscaler.spec.metrics ?? [],
+    METRICS_AT_ONCE,
+    async (spec) => {
       const startedAt = clock.monotonic();
       const reason = `FailedGet${spec.type}Metric`;
       let message = '';
@@ -63,7 +69,7 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
         (clock.monotonic() - startedAt) / 1000,
       );
       return proposal ? { proposal } : { reason, message };
-    }),
+    },
   );
   report.set({ currentMetrics: results.map(({ proposal }) => proposal?.status ?? { type: '' }) });
   const replicas = replicasForAll(

@@ -1,5 +1,6 @@
 import { findCondition } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
+import { greatest, least } from '../../../common/bounds.js';
 import { sumOf } from '../../../common/sum.js';
 
 type Spec = HorizontalPodAutoscaler['spec'];
@@ -122,8 +123,7 @@ function reach(
     return direction * (end - current);
   });
   return (
-    current +
-    direction * Math.max(rules.selectPolicy === 'Min' ? Math.min(...steps) : Math.max(...steps), 0)
+    current + direction * Math.max(rules.selectPolicy === 'Min' ? least(steps) : greatest(steps), 0)
   );
 }
 

@@ -1,4 +1,5 @@
 import { findCondition, isDeleting, lookup } from '@outtree/controller-framework';
+import { greatest } from '../../../common/bounds.js';
 import { sumOf } from '../../../common/sum.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { millisOf, type Sample, type Samples } from './metrics-api.js';
@@ -100,7 +101,7 @@ export function replicasForAll(
 ): number | undefined {
   const known = proposals.filter((proposal) => proposal !== undefined);
   if (known.length === 0) return undefined;
-  const most = Math.max(...known);
+  const most = greatest(known);
   return known.length < proposals.length && most < current ? undefined : most;
 }
 

@@ -102,7 +102,9 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
   const prune = beyondHistory(set, history, pods);
   if (doomed.length + prune.length > 0 && !(await isStillCurrent(client, DaemonSet, set))) return;
 
-  const drafts = plan.create.slice(0, MAX_WRITES_PER_PASS).map((node) => draftPod(set, hash, node));
+  const drafts = plan.create
+    .slice(0, MAX_WRITES_PER_PASS)
+    .map((node) => () => draftPod(set, hash, node));
   const created = await createPods(context, set, drafts);
   const deleted = await deletePods(context, set, doomed);
   for (const pod of deleted.done.filter((each) => plan.replace.includes(each))) {

@@ -1,7 +1,13 @@
 import { labelOf } from '@outtree/controller-framework';
 import type { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
-import { dataOf, type Recording, REVISION_LABEL, wantedDataOf } from '../revisions.js';
+import {
+  dataOf,
+  nextRevision,
+  type Recording,
+  REVISION_LABEL,
+  wantedDataOf,
+} from '../revisions.js';
 
 export interface History {
   /** Taken from the stored revision, whoever computed it. */
@@ -20,7 +26,7 @@ export function surveyHistory(
 ): Pick<History, 'duplicates' | 'old'> & Pick<Recording, 'match' | 'number'> {
   const matching = all.filter((revision) => dataOf(revision) === wantedDataOf(set));
   const old = all.filter((revision) => !matching.includes(revision));
-  const number = (old.at(-1)?.revision ?? 0) + 1;
+  const number = nextRevision(old.at(-1)?.revision);
   return { match: matching.at(-1), number, duplicates: matching.slice(0, -1), old };
 }
 

@@ -1,6 +1,7 @@
 import { matchesSelector } from '@outtree/controller-framework';
 import type { DaemonSet, NodeSelectorTerm } from '@outtree/controller-framework/kinds';
-import { tolerates } from '../../../common/tolerations.js';
+import { remembering } from '../../../common/remembering.js';
+import { firstTolerating } from '../../../common/tolerations.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { tolerationsOf } from './template.js';
 
@@ -8,7 +9,7 @@ import { tolerationsOf } from './template.js';
 export type Fit = 'run' | 'stay' | 'leave';
 
 /** Makes the test of whether the set's pod belongs on a node. */
-export function fitOf(set: DaemonSet): (node: NodeView) => Fit {
+export const fitOf: (set: DaemonSet) => (node: NodeView) => Fit = remembering((set) => {
   const { nodeName, nodeSelector, affinity } = set.spec.template.spec ?? {};
   const terms =
     affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
@@ -20,12 +21,12 @@ export function fitOf(set: DaemonSet): (node: NodeView) => Fit {
     if (terms && !terms.some((term) => meets(node, term))) return 'leave';
     const repels = (effect: string): boolean =>
       node.spec.taints?.some(
-        (taint) => taint.effect === effect && !tolerations.some((each) => tolerates(each, taint)),
+        (taint) => taint.effect === effect && !firstTolerating(tolerations, taint),
       ) ?? false;
     if (repels('NoExecute')) return 'leave';
     return repels('NoSchedule') ? 'stay' : 'run';
   };
-}
+});
 
 /** Unlike an empty label selector, an empty term matches nothing. */
 function meets(

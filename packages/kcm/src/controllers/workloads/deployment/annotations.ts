@@ -1,5 +1,6 @@
 import { annotationOf, type KubeObject, type StringMap } from '@outtree/controller-framework';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { nextRevision } from '../revisions.js';
 import { limitsOf } from './limits.js';
 import { MADE_FROM } from './template.js';
 
@@ -22,8 +23,15 @@ const BOOKKEEPING = new Set([
 ]);
 
 export function numberIn(object: KubeObject, annotation: string): number | undefined {
+  const value = int64In(object, annotation);
+  return value === undefined ? undefined : Number(value);
+}
+
+/** Upstream ignores a number that does not fit. */
+function int64In(object: KubeObject, annotation: string): bigint | undefined {
   const text = annotationOf(object, annotation) ?? '';
-  return /^[+-]?\d+$/.test(text) ? Number(text) : undefined;
+  const value = /^[+-]?0*\d{1,19}$/.test(text) ? BigInt(text) : undefined;
+  return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
 }
 
 export function revisionOf(set: ReplicaSet): number {
@@ -54,15 +62,18 @@ export function currentAnnotations(
   old: readonly ReplicaSet[],
 ): StringMap {
   const annotations = { ...current?.metadata.annotations, ...annotationsOf(deployment, 'shared') };
-  const revision = old.reduce((top, set) => Math.max(top, revisionOf(set)), 0) + 1;
-  if (current && revisionOf(current) >= revision) return annotations;
+  const exactly = (set: ReplicaSet): bigint => int64In(set, REVISION) ?? 0n;
+  const revision = nextRevision(old.map(exactly).reduce((a, b) => (a > b ? a : b), 0n));
+  if (current && exactly(current) >= revision) return annotations;
   const previous = current && annotationOf(current, REVISION);
   if (previous) {
     const history = [...(annotations[REVISION_HISTORY]?.split(',') ?? []), previous].filter(
       Boolean,
     );
-    while (history.join().length > MAX_HISTORY_LENGTH) history.shift();
-    annotations[REVISION_HISTORY] = history.join();
+    // The newest entries that fit: what follows the first comma in the end of the list.
+    annotations[REVISION_HISTORY] = `,${history.join()}`
+      .slice(-MAX_HISTORY_LENGTH - 1)
+      .replace(/^[^,]*,?/, '');
   }
   return { ...annotations, [REVISION]: String(revision) };
 }

@@ -4,7 +4,7 @@ import { currentAnnotations, numberIn, sizingAnnotations, withAnnotations } from
 import { rollBack } from './rollback.js';
 import { findCurrent, madeFromMark } from './template.js';
 
-const revision = (number: number, annotations = {}, podSpec = {}) =>
+const revision = (number: number | bigint, annotations = {}, podSpec = {}) =>
   set(`r${number}`, 0, 0, { annotations: { [REVISION]: `${number}`, ...annotations }, podSpec });
 
 describe('the current ReplicaSet', () => {
@@ -67,6 +67,18 @@ describe('the annotations of the current set', () => {
   it.each([
     ['begin at revision 1', undefined, [], { [REVISION]: '1' }],
     ['follow the highest revision', undefined, [revision(10), revision(9)], { [REVISION]: '11' }],
+    [
+      'count exactly beyond 2^53',
+      undefined,
+      [revision(2n ** 62n)],
+      { [REVISION]: '4611686018427387905' },
+    ],
+    [
+      'ignore a revision beyond int64',
+      undefined,
+      [revision(2n ** 63n), revision(2)],
+      { [REVISION]: '3' },
+    ],
     ['keep a revision that is the highest', revision(3), [revision(2)], { [REVISION]: '3' }],
     ['record a rollback', revision(1), [revision(2)], { [REVISION]: '3', [HISTORY]: '1' }],
     [

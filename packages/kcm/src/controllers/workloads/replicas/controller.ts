@@ -92,7 +92,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
       return { pods, pause };
     }
     const draft = podFromTemplate(set, set.spec.template);
-    const drafts = Array.from({ length: count }, () => draft);
+    const drafts = Array.from({ length: count }, () => () => draft);
     const { done, error } = await createPods(context, set, drafts);
     return { pods, created: done.length, failure: error && { reason: 'FailedCreate', error } };
   }

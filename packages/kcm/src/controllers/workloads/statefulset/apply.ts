@@ -30,7 +30,7 @@ export function workIn(plan: Plan, set: StatefulSet, claims: Claims): Work {
   return {
     repair: plan.tend.filter((pod) => isAmiss(pod) || claims.needOwners(slotOf(set, pod))),
     provide: plan.pending.filter((pod) => claims.areMissing(slotOf(set, pod))),
-    create: plan.create.filter((ordinal) => !claims.areDoomed({ set, ordinal })),
+    create: plan.create,
     remove: [...plan.replace, ...plan.remove],
   };
 }
@@ -48,6 +48,8 @@ export async function carryOut(work: Work, means: Means, context: Context): Prom
   await inGrowingBatches(work.repair, (pod) => repair(pod, means, context));
   await inGrowingBatches(work.provide, (pod) => claims.createMissing(slotOf(set, pod), context));
   await inGrowingBatches(work.create, async (ordinal) => {
+    // Asked only in its turn, as a set can have thousands of claims for each of 500 ordinals.
+    if (claims.areDoomed({ set, ordinal })) return;
     await claims.setOwners({ set, ordinal }, context);
     await claims.createMissing({ set, ordinal }, context);
     await createPod(context, set, draftPod(set, ordinal, versionFor(ordinal)));

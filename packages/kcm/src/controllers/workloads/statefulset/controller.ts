@@ -25,7 +25,7 @@ import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
 import { claimRevisions, recordRevision } from '../revision-writes.js';
-import { templateIn } from '../revisions.js';
+import { nextRevision, templateIn } from '../revisions.js';
 import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
 import { beyondHistory, findUpdateRevision } from './history.js';
@@ -95,7 +95,7 @@ async function sync(
   const { revision: update, collisionCount = 0 } = await recordRevision(client, revisions, {
     owner: set,
     match,
-    number: (latest?.revision ?? 0) + (match && match === latest ? 0 : 1),
+    number: match && match === latest ? match.revision : nextRevision(latest?.revision),
     hashLabel: HASH_LABEL,
   });
   const current =

@@ -65,23 +65,27 @@ export function claimVolumeNames({ spec }: StatefulSet): string[] {
 
 /** A volume of the set that an adopted pod does not take from its own claim. */
 export function unmountedVolume(set: StatefulSet, pod: PodView): string | undefined {
+  const mounted = new Map(
+    pod.spec.volumes?.map(({ name, persistentVolumeClaim }) => [
+      name,
+      persistentVolumeClaim?.claimName,
+    ]),
+  );
   return claimVolumeNames(set).find(
-    (name) =>
-      pod.spec.volumes?.find((volume) => volume.name === name)?.persistentVolumeClaim?.claimName !==
-      claimName(set, name, ordinalOf(pod)),
+    (name) => mounted.get(name) !== claimName(set, name, ordinalOf(pod)),
   );
 }
 
 export function draftPod(set: StatefulSet, ordinal: number, version: Version): Draft<Pod> {
   const { metadata, spec } = podFromTemplate(set, version.template);
   const name = podName(set, ordinal);
-  const claimed = claimVolumeNames(set);
+  const claimed = new Set(claimVolumeNames(set));
   const volumes = [
-    ...claimed.map((volume) => ({
+    ...[...claimed].map((volume) => ({
       name: volume,
       persistentVolumeClaim: { claimName: claimName(set, volume, ordinal) },
     })),
-    ...(spec?.volumes ?? []).filter((volume) => !claimed.includes(volume.name)),
+    ...(spec?.volumes ?? []).filter((volume) => !claimed.has(volume.name)),
   ];
   const labels = {
     ...metadata.labels,

@@ -40,7 +40,7 @@ export function retentionOf(slot: Slot, claim: KubeObject): Retention {
     groupOf(apiVersion) === 'apps' && kind === 'StatefulSet' && name === set.metadata.name;
   const references = claim.metadata.ownerReferences ?? [];
   const ours = references.filter((each) => namesPod(each) || namesSet(each));
-  const others = references.filter((each) => !ours.includes(each));
+  const others = references.filter((each) => !namesPod(each) && !namesSet(each));
 
   const namesakes = ours.filter(({ uid }) => uid !== set.metadata.uid && uid !== pod?.metadata.uid);
   if (namesakes.length > 0) {
