@@ -87,3 +87,14 @@ test.each<[Suffixes, Spec, string]>([
   expect(() => classic(suffixes, spec)).toThrow(InvalidRequestError);
   expect(() => classic(suffixes, spec)).toThrow(message);
 });
+
+test('takes 10,000 pairs of a port and a source range, and no more', () => {
+  const ports = Array.from({ length: 100 }, (_, at) => ({ port: at + 1, nodePort: 30000 + at }));
+  const withRanges = (length: number) =>
+    build(
+      {},
+      { ports, loadBalancerSourceRanges: Array.from({ length }, (_, at) => `10.0.0.${at}/32`) },
+    );
+  expect(withRanges(100).sourceRanges).toHaveLength(100);
+  expect(() => withRanges(101)).toThrow('100 ports and 101 source ranges');
+});

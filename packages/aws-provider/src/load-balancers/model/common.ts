@@ -41,6 +41,8 @@ export interface CommonModel {
 
 /** AWS allows 50. The rest are kept for the tags that say whose the resource is. */
 const MAX_USER_TAGS = 48;
+/** Far above any quota. Each port takes a rule for each range, and a Service can ask for millions. */
+const MAX_RULES = 10_000;
 
 export function commonModel(
   service: CloudService,
@@ -56,9 +58,15 @@ export function commonModel(
       'spec.loadBalancerIP is not supported on AWS; an NLB takes the eip-allocations annotation',
     );
   }
-  const ports = (spec.ports ?? []).map((port) => toPort(port, annotations));
+  const ports = (spec.ports ?? []).map(portReader(annotations));
   if (!ports.some((port) => port.nodePort)) {
     throw new InvalidRequestError('spec.ports needs at least one port with a node port');
+  }
+  const ranges = sourceRanges(service);
+  if (ports.length * ranges.length > MAX_RULES) {
+    throw new InvalidRequestError(
+      `${ports.length} ports and ${ranges.length} source ranges need more rules than a security group can hold; use fewer`,
+    );
   }
   return {
     name: loadBalancerName(metadata),
@@ -66,7 +74,7 @@ export function commonModel(
     internal: !['', 'false'].includes(annotations.raw('internal')),
     subnets: annotations.list('subnets'),
     ports,
-    sourceRanges: sourceRanges(service),
+    sourceRanges: ranges,
     securityGroups: groupIds(annotations, 'security-groups'),
     tlsPolicy: annotations.text('ssl-negotiation-policy'),
     userTags: userTags(annotations, context),
@@ -100,22 +108,22 @@ export function probePath(annotations: ServiceAnnotations): string | undefined {
   throw annotations.invalid('healthcheck-path', 'a path that starts with / and has no spaces');
 }
 
-function toPort(
-  { name, protocol = 'TCP', port, nodePort }: ServicePort,
-  annotations: ServiceAnnotations,
-): Port {
-  if (protocol !== 'TCP' && protocol !== 'UDP') {
-    throw new InvalidRequestError(`port ${port} is ${protocol}; AWS balances only TCP and UDP`);
-  }
+/** The annotations are read once, as they and the list of ports can both be long. */
+function portReader(annotations: ServiceAnnotations): (port: ServicePort) => Port {
   const tlsPorts = annotations.list('ssl-ports');
-  const selected =
-    tlsPorts.length === 0 ||
-    tlsPorts.some((item) => item === '*' || Number(item) === port || item.toLowerCase() === name);
-  const certificate = selected && protocol === 'TCP' ? annotations.text('ssl-cert') : undefined;
-  if (certificate && !/^arn:\S+$/i.test(certificate)) {
-    throw annotations.invalid('ssl-cert', 'the ARN of one certificate');
-  }
-  return { protocol, port, nodePort, certificate };
+  const selection = new Set(tlsPorts.flatMap((item) => [Number(item), item.toLowerCase()]));
+  const selectsAll = tlsPorts.length === 0 || selection.has('*');
+  const arn = annotations.text('ssl-cert');
+  const isArn = /^arn:\S+$/i.test(arn ?? '');
+  return ({ name = '', protocol = 'TCP', port, nodePort }) => {
+    if (protocol !== 'TCP' && protocol !== 'UDP') {
+      throw new InvalidRequestError(`port ${port} is ${protocol}; AWS balances only TCP and UDP`);
+    }
+    const selected = selectsAll || selection.has(port) || selection.has(name);
+    const certificate = selected && protocol === 'TCP' ? arn : undefined;
+    if (certificate && !isArn) throw annotations.invalid('ssl-cert', 'the ARN of one certificate');
+    return { protocol, port, nodePort, certificate };
+  };
 }
 
 function userTags(annotations: ServiceAnnotations, { cluster }: ModelContext): Tags {
