@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { Dice } from '../../dice.js';
 import { CLAIM_TEMPLATE } from '../fixtures/stateful-sets.js';
 import { BROKEN, NAME } from '../fixtures/workloads.js';
 
@@ -19,24 +19,8 @@ export interface Story {
 
 const CHANGES_PER_STORY = 7;
 
-class Dice {
-  #throws = 0;
-
-  constructor(private readonly seed: number) {}
-
-  below(limit: number): number {
-    return (
-      createHash('sha256').update(`${this.seed} ${this.#throws++}`).digest().readUInt32BE() % limit
-    );
-  }
-
-  pick<T>(...options: T[]): T {
-    return options[this.below(options.length)] as T;
-  }
-
-  image(): string {
-    return this.pick('v1', 'v2', 'v3', 'v4', BROKEN, BROKEN);
-  }
+function imageFrom(dice: Dice): string {
+  return dice.pick('v1', 'v2', 'v3', 'v4', BROKEN, BROKEN);
 }
 
 interface Generator {
@@ -45,7 +29,7 @@ interface Generator {
 }
 
 const scale = (dice: Dice): Change => ({ do: 'patch', spec: { replicas: dice.below(7) } });
-const edit = (dice: Dice): Change => ({ do: 'patch', image: dice.image() });
+const edit = (dice: Dice): Change => ({ do: 'patch', image: imageFrom(dice) });
 const deletePod = (dice: Dice): Change => ({ do: 'delete-pod', pick: dice.below(12) });
 const undo = (): Change => ({ do: 'undo' });
 const pause = (dice: Dice): Change => ({ do: 'patch', spec: { paused: dice.below(2) === 0 } });
