@@ -1,5 +1,6 @@
 import {
   controllerOf,
+  groupBy,
   keyOf,
   type NamespacedObject,
   Quantity,
@@ -10,6 +11,7 @@ import type {
   PersistentVolumeClaim,
   PodSpec,
 } from '@outtree/controller-framework/kinds';
+import { remembering } from '../../common/remembering.js';
 
 export type PodVolume = NonNullable<PodSpec['volumes']>[number];
 export type PodWithVolumes = NamespacedObject & { readonly spec: Pick<PodSpec, 'volumes'> };
@@ -30,6 +32,15 @@ export function claimKeysOf(pod: PodWithVolumes): string[] {
     return name ? keyOf({ namespace: pod.metadata.namespace, name }) : [];
   });
 }
+
+/** Those of the pod's volumes that name this claim. A pod can have thousands, each with a claim. */
+export function volumesNaming(pod: PodWithVolumes, claimName: string): readonly PodVolume[] {
+  return volumesByClaim(pod).get(claimName) ?? [];
+}
+
+const volumesByClaim = remembering((pod: PodWithVolumes) =>
+  groupBy(pod.spec.volumes ?? [], (volume) => claimNameOf(pod, volume)),
+);
 
 /** An ephemeral volume never uses a claim that merely has its name. */
 export function mountsClaim(

@@ -7,7 +7,7 @@ import {
 } from '@outtree/controller-framework';
 import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../views/pods.js';
-import { mountsClaim } from './claims.js';
+import { mountsClaim, volumesNaming } from './claims.js';
 
 /** A living object lacks the finalizer, or one that is being deleted still has it. */
 export function needsAttention(object: KubeObject, finalizer: string): boolean {
@@ -24,9 +24,8 @@ export function isShutDown({ metadata }: Holder): boolean {
 
 /** A pod that is deleted in the foreground waits for its ephemeral claim, so must let go of it. */
 export function holdsClaim(pod: Holder, claim: NamespacedObject): boolean {
-  const { nodeName, volumes } = pod.spec;
-  if (!nodeName || !volumes) return false;
-  return volumes.some(
+  if (!pod.spec.nodeName) return false;
+  return volumesNaming(pod, claim.metadata.name).some(
     (volume) => mountsClaim(pod, volume, claim) && !(volume.ephemeral && isShutDown(pod)),
   );
 }
