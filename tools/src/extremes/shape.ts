@@ -17,7 +17,7 @@ export interface Workshop {
 /** One way for valid objects to be extreme. */
 export interface Shape {
   readonly name: string;
-  /** About the greatest size that fits in etcd. A shape without one has nothing that grows. */
+  /** The top of its range, within what the API server takes. A shape without one has nothing that grows. */
   readonly largest?: number;
   /** Whether ccm reads its objects too. */
   readonly cloud?: boolean;

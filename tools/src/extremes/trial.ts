@@ -45,7 +45,9 @@ export class Trial {
     try {
       const kubelets = new Kubelets(cluster, { schedule: false });
       const cloud = withCloud ? await startCloud(cluster, kubelets) : undefined;
-      await (cloud ? cloud.addMachine('machine') : kubelets.addNode('node'));
+      // A worker without a zone would turn all zone hints off.
+      const node = { labels: { 'node-role.kubernetes.io/control-plane': '' } };
+      await (cloud ? cloud.addMachine('machine', { node }) : kubelets.addNode('node', node));
       const trial = new Trial(cluster, cloud);
       cluster.onStop(() => trial.#stopManagers());
       return trial;

@@ -22,7 +22,7 @@ export const batchShapes: readonly Shape[] = [
   },
   {
     name: 'a Job with many scattered indexes',
-    largest: 100_000,
+    largest: 50_000,
     make: ({ add, size }) =>
       add(Job, {
         spec: jobSpec({

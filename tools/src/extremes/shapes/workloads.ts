@@ -1,3 +1,4 @@
+import type { Kind } from '@outtree/controller-framework';
 import {
   ControllerRevision,
   DaemonSet,
@@ -47,7 +48,7 @@ export const workloadShapes: readonly Shape[] = [
     largest: 30_000,
     make: ({ add, size, dice }) =>
       add(
-        dice.pick(DaemonSet, Deployment, StatefulSet),
+        dice.pick<Kind>(DaemonSet, Deployment, StatefulSet),
         workload({ template: template({}, { labels: { ...LABELS, ...entries(size) } }) }),
       ),
   },
