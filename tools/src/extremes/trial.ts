@@ -19,7 +19,7 @@ import { Subject } from './subject.js';
 const MAX_GROWTH = 25;
 /** Less work than this is mostly noise, and counts as this much. */
 const FLOOR_SECONDS = 0.15;
-/** For work that has nothing to be compared with. */
+/** No step may cost more, whatever it is compared with. */
 const BUDGET_SECONDS = 30;
 const POD_RANGES = '--cluster-cidr=10.244.0.0/16';
 /** The refusal that the shapes ask for, their Nodes without a machine, and races with their removal. */
@@ -134,7 +134,7 @@ export class Trial {
           });
         });
         work.push([size, seconds]);
-        budget = MAX_GROWTH * Math.max(seconds, FLOOR_SECONDS);
+        budget = Math.min(MAX_GROWTH * Math.max(seconds, FLOOR_SECONDS), BUDGET_SECONDS);
       }
       await workOf(this.#subjects, BUDGET_SECONDS, () => stock.clear());
     } catch (error) {
