@@ -26,6 +26,20 @@ export function nextRun(schedule: Schedule, after: number): number {
   return Infinity;
 }
 
+/** The last run up to `now`, given an earlier one. There can be a year of minutes between them. */
+export function latestRun(schedule: Schedule, known: number, now: number): number {
+  if ('everyMs' in schedule) return known + roundDown(now - known, schedule.everyMs);
+  let latest = known;
+  // No run lies after `end` and up to now.
+  for (let end = now; end - latest >= MINUTE_MS;) {
+    const middle = Math.floor((latest + end) / 2);
+    const run = nextRun(schedule, middle);
+    if (run <= now) latest = run;
+    else end = middle;
+  }
+  return latest;
+}
+
 /** Both the argument and the result are clock readings, written as if they were UTC. */
 function firstMatch(calendar: Calendar, from: number, end: number): number {
   for (let reading = from; reading < end;) {

@@ -137,3 +137,11 @@ describe('history', () => {
     expect(lastSuccess(cronJob({}, { lastSuccessfulTime }), all)).toBe(time);
   });
 });
+
+it('finds the latest of half a year of missed runs in a few steps', () => {
+  let lookups = 0;
+  const schedule = parseSchedule('* * * 1-6 *', () => (lookups++, 0));
+  const cron = cronJob({}, { lastScheduleTime: '2025-06-30T23:58:00Z' });
+  const { due } = timingOf(cron, schedule, Date.parse('2026-06-29T12:00:30Z'));
+  expect([due, lookups < 1000]).toEqual([Date.parse('2026-06-29T12:00:00Z'), true]);
+});

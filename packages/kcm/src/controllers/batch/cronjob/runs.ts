@@ -2,7 +2,7 @@ import { compareText, controlledBy, type Draft, isDeleting } from '@outtree/cont
 import type { CronJob, Job } from '@outtree/controller-framework/kinds';
 import { endOf } from '../finished.js';
 import type { Schedule } from './grammar.js';
-import { nextRun } from './next-run.js';
+import { latestRun, nextRun } from './next-run.js';
 import { formatInZone, zoneNamed } from './zone.js';
 
 const SCHEDULED_AT = 'batch.kubernetes.io/cronjob-scheduled-timestamp';
@@ -30,10 +30,10 @@ export function timingOf(
   // Taking the first gap for all bounds the work after a long pause, and picks the run that upstream picks.
   const gap = nextRun(schedule, first) - first;
   const missed = Math.floor((now - first) / gap) + 1;
-  let due: number | undefined;
-  let next = missed === 1 ? first : nextRun(schedule, first + (missed - 2) * gap);
-  for (; next <= now; next = nextRun(schedule, next)) due = next;
-  return { due, missed, next };
+  const candidate = missed === 1 ? first : nextRun(schedule, first + (missed - 2) * gap);
+  if (candidate > now) return { missed, next: candidate };
+  const due = latestRun(schedule, candidate, now);
+  return { due, missed, next: nextRun(schedule, due) };
 }
 
 /** What the concurrency policy makes of a run that is due, given the name of its Job. */
