@@ -101,7 +101,7 @@ async function stalledBy(data: Record<string, string>, kubeconfig = cluster.kube
     namespace,
     program,
     lease: async () => (await cluster.client.get(Lease, { namespace, name: 'test' }))?.spec,
-    async probe() {
+    probe: async () => {
       const request = get({ host: '127.0.0.1', port, path: '/livez', rejectUnauthorized: false });
       return ((await once(request, 'response')) as [IncomingMessage])[0].resume().statusCode;
     },

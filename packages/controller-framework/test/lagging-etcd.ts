@@ -21,7 +21,7 @@ export async function startLaggingEtcd(cluster: TestCluster) {
         if (!near.closed) near.respond(reply, { endStream, waitForTrailers: !endStream });
       })
       .on('data', (chunk) => pass(() => near.write(chunk)))
-      .on('trailers', (received) => (trailers = received))
+      .on('trailers', (received: object) => (trailers = received))
       .on('end', () => pass(() => near.end()));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -17,7 +17,9 @@ export function moreUrgent(a: Need, b: Need): Need {
 }
 
 /** The server ended a watch before its time, with nothing sent. */
-export class EndedEarly extends Error {}
+export class EndedEarly extends Error {
+  override readonly name = 'EndedEarly';
+}
 
 interface Circumstances {
   /** The request before this one broke as well. */

@@ -1,19 +1,20 @@
 import type { Frame } from '../client/codec.js';
 import { ignoring, TransportError } from '../client/errors.js';
-import { jsonCodec } from '../client/json-codec.js';
 import { listEach, PAGE_SIZE, received } from '../client/listing.js';
-import { collectionPath, type Selection, selectionQuery } from '../client/paths.js';
+import type { Selection } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
+import { watchEach } from '../client/watching.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { backoffDelay, jitter } from '../support/backoff.js';
 import type { Clock } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
-import { sharedAbortController, withChildAbort, withTimeout } from '../support/signals.js';
+import { sharedAbortController, withChildAbort } from '../support/signals.js';
 import { Trouble } from '../support/trouble.js';
 import { keyOf } from '../values/object.js';
 import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
 import { Mirror } from './mirror.js';
+import { Pauses } from './pauses.js';
 import { EndedEarly, isOutdated, isRefusal, moreUrgent, type Need, needAfter } from './recovery.js';
 import { Survey } from './survey.js';
 import { isAtLeast } from './versions.js';
@@ -22,7 +23,6 @@ const RETRY = { initialMs: 200, maxMs: 10_000 };
 /** A quiet watch sends nothing, so the server's ending it on time is its sign of life. */
 const WATCH_SECONDS = 120;
 const SHORT_WATCH_SECONDS = 1;
-const LATE_END_MS = 15_000;
 const SILENCE_AFTER_WRITE_MS = 30_000;
 /** After this many in a row, etcd is taken to have been restored from a backup. */
 const DOUBTED_LISTS = 3;
@@ -30,8 +30,6 @@ const DOUBTED_LISTS = 3;
 const FEW_OBJECTS = 100;
 /** After this many, the readers go on with what they have, as upstream's do from the start. */
 const REFUSED_LISTS = 4;
-/** No restore of etcd is over in less time. */
-const PAUSE_MS = 3000;
 
 /** Ends the current request so that the loop can take its next step. It is no failure. */
 class Interruption extends Error {}
@@ -58,14 +56,13 @@ export class Watch {
   readonly #writes: AwaitedWrites;
   readonly #survey: Survey;
   readonly #trouble: Trouble;
+  readonly #pauses: Pauses;
   readonly #stopped = sharedAbortController();
   #step: AbortController | undefined;
   #need: Need = 'list';
   #heardAt = 0;
   #staleLists = 0;
   #refusals = 0;
-  #ranAt: number;
-  #resumedAt = -Infinity;
   #brokeLast = false;
   #catchUps: CatchUp[] = [];
 
@@ -74,7 +71,7 @@ export class Watch {
     this.kind = kind;
     this.#selection = selection;
     this.#requester = requester;
-    this.#ranAt = clock.monotonic();
+    this.#pauses = new Pauses(clock);
     this.#clock = clock;
     this.#log = log.with({ resource: resourceName(kind) });
     this.#trouble = new Trouble(clock);
@@ -106,9 +103,7 @@ export class Watch {
     const { signal } = this.#stopped;
     for (let failures = 0; !signal.aborted;) {
       const startedAt = this.#clock.monotonic();
-      const failed = await this.#attempt((step) =>
-        this.#mustList ? this.#list(step) : this.#watch(step),
-      );
+      const failed = await this.#attempt((step) => this.#takeStep(step));
       // A list that works does not reset the count: the watch could fail again at once.
       if (this.#heardAt > startedAt) failures = 0;
       if (!failed) continue;
@@ -167,21 +162,15 @@ export class Watch {
 
   /** Called each second. Lists again if a write has been met with silence. */
   checkProgress(): void {
-    const now = this.#clock.monotonic();
-    if (this.#wasPausedSince(now)) this.#resumedAt = now;
-    this.#ranAt = now;
-    if (Math.min(this.lagMs, now - this.#heardAt) < SILENCE_AFTER_WRITE_MS || this.#mustList)
-      return;
+    this.#pauses.noteRunning();
+    const silentMs = Math.min(this.lagMs, this.#clock.monotonic() - this.#heardAt);
+    if (silentMs < SILENCE_AFTER_WRITE_MS || this.#mustList) return;
     this.#fail(new Error('the watch does not show our own writes'));
     this.#interrupt('list');
   }
 
   get #mustList(): boolean {
     return this.#need === 'list' || this.#need === 'distrust';
-  }
-
-  #wasPausedSince(time: number): boolean {
-    return this.#resumedAt >= time || this.#clock.monotonic() - this.#ranAt > PAUSE_MS;
   }
 
   #require(need: Need): void {
@@ -202,7 +191,7 @@ export class Watch {
     } catch (error) {
       if (this.#stopped.signal.aborted || this.#step?.signal.aborted) return false;
       if (!isOutdated(error)) this.#fail(error);
-      const wasPaused = this.#wasPausedSince(startedAt);
+      const wasPaused = this.#pauses.anySince(startedAt);
       const isLasting = this.#trouble.lasting !== undefined;
       this.#require(needAfter(error, { brokeBefore: this.#brokeLast, wasPaused, isLasting }));
       this.#brokeLast = error instanceof TransportError;
@@ -218,6 +207,11 @@ export class Watch {
     // An outage fails every watch alike, and one line says that.
     const { log } = this.#requester.connection.instruments;
     log.error(error, 'Cannot watch; retrying', {}, { resource: resourceName(this.kind) });
+  }
+
+  #takeStep(signal: AbortSignal): Promise<void> {
+    if (this.#mustList) return this.#list(signal);
+    return this.#need === 'check' ? this.#check(signal) : this.#watch(signal);
   }
 
   async #list(signal: AbortSignal): Promise<void> {
@@ -246,52 +240,31 @@ export class Watch {
     return version;
   }
 
+  async #check(signal: AbortSignal): Promise<void> {
+    const stored = await this.#survey.stored(signal).catch(ignoring(isRefusal));
+    signal.throwIfAborted();
+    if (!stored || isAtLeast(stored.version, this.mirror.version)) this.#need = 'nothing';
+    else this.#require('distrust');
+  }
+
   async #watch(signal: AbortSignal): Promise<void> {
-    if (this.#need === 'check') {
-      const stored = await this.#survey.stored(signal).catch(ignoring(isRefusal));
-      signal.throwIfAborted();
-      if (stored && !isAtLeast(stored.version, this.mirror.version))
-        return this.#require('distrust');
-      this.#need = 'nothing';
-    }
     const startedAt = this.#clock.monotonic();
     const brief = this.lastError !== undefined || this.#catchUps.length > 0;
     const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
-    await withTimeout(
-      this.#clock,
-      timeoutSeconds * 1000 + LATE_END_MS,
-      signal,
-      async (deadline) => {
-        const chunks = await this.#requester.stream({
-          method: 'GET',
-          path: collectionPath(this.kind, this.#selection.namespace),
-          query: {
-            ...selectionQuery(this.#selection),
-            watch: true,
-            allowWatchBookmarks: true,
-            resourceVersion: this.mirror.version,
-            timeoutSeconds,
-          },
-          accept: jsonCodec.accept(this.mirror.metadataOnly ? 'PartialObjectMetadata' : undefined),
-          signal: deadline,
-        });
-        await jsonCodec
-          .readFrames(chunks, (frame) => {
-            deadline.throwIfAborted();
-            this.#receive(frame);
-          })
-          .finally(() => deadline.throwIfAborted());
-      },
+    const { metadataOnly, version: resourceVersion } = this.mirror;
+    const request = { kind: this.kind, selection: this.#selection, metadataOnly, signal };
+    await watchEach(this.#requester, { ...request, resourceVersion, timeoutSeconds }, (frame) =>
+      this.#receive(frame),
     );
-    if (this.#clock.monotonic() - startedAt < timeoutSeconds * 900) {
-      // A server that shuts down ends its watches so.
-      if (this.#heardAt < startedAt || this.#wasPausedSince(startedAt))
-        throw new EndedEarly('the server ended the watch early');
-      this.#require('check');
-    } else {
-      this.#heard();
-      this.#caughtUp(({ since, version }) => version !== undefined && since <= startedAt);
-    }
+    // A server that shuts down ends its watches early, which a paused process may see late.
+    const isEarly = this.#clock.monotonic() - startedAt < timeoutSeconds * 900;
+    const wasPaused = this.#pauses.anySince(startedAt);
+    if (isEarly && (wasPaused || this.#heardAt < startedAt))
+      throw new EndedEarly('the server ended the watch early');
+    if (isEarly || wasPaused) this.#require('check');
+    if (isEarly) return;
+    this.#heard();
+    this.#caughtUp(({ since, version }) => version !== undefined && since <= startedAt);
   }
 
   #receive({ type, object: raw }: Frame): void {

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Server } from 'node:https';
-import type { DetailedPeerCertificate, SecureContextOptions, TLSSocket } from 'node:tls';
+import type { DetailedPeerCertificate, SecureContextOptions } from 'node:tls';
 import type { MessagePort } from 'node:worker_threads';
 import type { Pulse } from '../watchdog/watchdog.js';
 import type { Reply } from './routes.js';
@@ -40,7 +40,7 @@ export type ToListener =
  */
 export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
   const { stalledMs, tickMs, limitMs } = data;
-  const { createSecureContext } = process.getBuiltinModule('node:tls');
+  const tls = process.getBuiltinModule('node:tls');
   const waiting = new Map<number, (answer: never) => void>();
   let asked = 0;
 
@@ -51,9 +51,9 @@ export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
     },
 
     replyTo({ method = '', url = '', headersDistinct: headers, socket }: IncomingMessage) {
-      const tls = socket as TLSSocket;
-      const visit = { method, url, headers, peer: tls.getPeerCertificate(true) };
-      const reply = this.ask<Reply>({ visit: { ...visit, authorized: tls.authorized } });
+      if (!(socket instanceof tls.TLSSocket)) throw new TypeError('an HTTPS request has no TLS');
+      const visit = { method, url, headers, peer: socket.getPeerCertificate(true) };
+      const reply = this.ask<Reply>({ visit: { ...visit, authorized: socket.authorized } });
       return data.probes.includes(url.split('?')[0] ?? '') ? this.unlessStalled(reply) : reply;
     },
 
@@ -76,10 +76,10 @@ export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
       requestCert: true,
       rejectUnauthorized: false,
       SNICallback(host, use) {
-        if (!data.hasNamedCertificates) return use(null);
-        listener
-          .ask<SecureContextOptions | undefined>({ host })
-          .then((options) => options && createSecureContext(options))
+        Promise.resolve(
+          data.hasNamedCertificates && listener.ask<SecureContextOptions | undefined>({ host }),
+        )
+          .then((options) => (options ? tls.createSecureContext(options) : undefined))
           .then((context) => use(null, context), use);
       },
     },

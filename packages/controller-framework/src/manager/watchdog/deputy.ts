@@ -24,7 +24,7 @@ export interface Mandate extends Pick<Channel, 'tls' | 'proxyUrl'> {
 /** A `Job` that renews the Lease while the main thread is stalled, and gives it up if that lasts. */
 export function deputize(port: MessagePort, data: DeputyData & Pulse): void {
   const { identity, renewDeadlineMs, retryMs, leadsUntil, stalledMs, tickMs, limitMs } = data;
-  const { once } = process.getBuiltinModule('node:events');
+  const events = process.getBuiltinModule('node:events');
   const url = new URL(data.url);
   const overdueWithMs = ((renewDeadlineMs - retryMs) * 3) / 4;
   let latest: { readonly mandate: Mandate; readonly at: number } | undefined;
@@ -70,7 +70,7 @@ export function deputize(port: MessagePort, data: DeputyData & Pulse): void {
       };
       const request = this.clientFor(url).request(url, options);
       request.on('error', () => undefined).end(body && JSON.stringify(body));
-      const [reply] = (await once(request, 'response')) as [IncomingMessage];
+      const [reply] = (await events.once(request, 'response')) as [IncomingMessage];
       const text = await process.getBuiltinModule('node:stream/consumers').text(reply);
       if (reply.statusCode !== 200) throw new Error(`the API server answered ${reply.statusCode}`);
       return JSON.parse(text) as Lease;
@@ -87,7 +87,7 @@ export function deputize(port: MessagePort, data: DeputyData & Pulse): void {
         agent: false,
         signal,
       });
-      return ((await once(request.end(), 'connect')) as [unknown, Socket])[1];
+      return ((await events.once(request.end(), 'connect')) as [unknown, Socket])[1];
     },
 
     clientFor({ protocol }: URL) {
