@@ -28,6 +28,8 @@ it('has a sample of every kind that kcm reads', async () => {
 });
 
 it.each([
+  'a Service that targets many named ports',
+  'a pod that names many Secrets',
   'a ReplicaSet with a long revision history',
   'claims and volumes with the ends of quantity',
 ])('handles %s', async (name) => {
