@@ -40,3 +40,16 @@ it('gives up on parts that are nested very deep', () => {
   const shared = shareParts(fresh, model);
   expect([shared?.near === model?.near, shared?.far === model?.far]).toEqual([true, false]);
 });
+
+it('lets no edit of one value reach another', () => {
+  const parse = (name: string) => ({ name, labels: { app: 'web' }, ports: [{ port: 1 }] });
+  const [first, previous] = [parse('a'), parse('b')];
+  const second = shareParts(shareParts(parse('b'), previous), first);
+  const third = shareParts(parse('c'), second);
+  for (const { labels, ports } of [second, third]) {
+    expect(() => (labels.app = 'db')).toThrow(TypeError);
+    expect(() => ports.pop()).toThrow(TypeError);
+    expect(() => ports.forEach((each) => each.port++)).toThrow(TypeError);
+  }
+  expect([first, second, third]).toEqual(['a', 'b', 'c'].map(parse));
+});

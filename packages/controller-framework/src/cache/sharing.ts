@@ -7,12 +7,15 @@ const MAX_DEPTH = 32;
 
 /**
  * Makes every part of freshly parsed data that equals its counterpart in `model` that very part.
- * The pods of one owner are mostly alike, so this saves most of their memory.
+ * The pods of one owner are mostly alike, so this saves most of their memory. A shared part is
+ * frozen, since an edit of it would reach every object that has it.
  */
 export function shareParts<T>(fresh: T, model: unknown, depth = 0): T {
   if (typeof fresh !== 'object') return fresh === model ? (model as T) : fresh;
   if (fresh === model || depth > MAX_DEPTH || !isContainer(fresh) || !isContainer(model))
     return fresh;
+  // It is shared already.
+  if (Object.isFrozen(fresh)) return fresh;
   if (Array.isArray(fresh) && Array.isArray(model)) return shareItems(fresh, model, depth + 1) as T;
   return Array.isArray(fresh) || Array.isArray(model)
     ? fresh
@@ -25,7 +28,7 @@ function shareItems(fresh: unknown[], model: unknown[], depth: number): unknown[
     fresh[index] = shareParts(fresh[index], model[index], depth);
     same &&= fresh[index] === model[index];
   }
-  return same ? model : fresh;
+  return same ? (Object.freeze(model) as unknown[]) : fresh;
 }
 
 function shareMembers(fresh: Container, model: Container, depth: number): Container {
@@ -42,7 +45,7 @@ function shareMembers(fresh: Container, model: Container, depth: number): Contai
     same &&= isAligned && part === counterpart;
     position++;
   }
-  return same && position === keys.length ? model : fresh;
+  return same && position === keys.length ? Object.freeze(model) : fresh;
 }
 
 function isContainer(value: unknown): value is Container {
