@@ -100,8 +100,8 @@ export class Client {
   }
 
   /** Makes one object, even if the reply is lost and the request has to be repeated. */
-  async create<T extends KubeObject>(kind: Kind<T>, draft: NoInfer<Draft<T>>): Promise<Whole<T>> {
-    return (await createOnce(this.#settings, kind, draft)) as Whole<T>;
+  create<T extends KubeObject>(kind: Kind<T>, draft: NoInfer<Draft<T>>): Promise<Whole<T>> {
+    return this.#register(() => createOnce(this.#settings, kind, draft)) as Promise<Whole<T>>;
   }
 
   /** Replaces the object, and fails with a conflict if it has changed since it was read. */
@@ -186,10 +186,30 @@ export class Client {
   }
 
   /** Deletes this very object, by UID. Resolves to false if it was already gone. */
-  async delete(
+  delete(kind: Kind, target: KubeObject, options: DeleteOptions = {}): Promise<boolean> {
+    return this.#register(() => this.#delete(kind, target, options));
+  }
+
+  /** Deletes all of a kind in a namespace. It names no UID, and no key waits for it to show. */
+  deleteCollection(kind: Kind, namespace: string): Promise<void> {
+    return this.#register(() => sendCollectionDelete(this.#settings, kind, namespace));
+  }
+
+  /** Writes a subresource that has a type of its own: POST an `eviction`, or PUT a `scale`. */
+  writeSubresource(
+    method: 'POST' | 'PUT',
+    kind: Kind,
+    name: ObjectName,
+    subresource: string,
+    body: object,
+  ): Promise<unknown> {
+    return this.#write({ method, kind, name, subresource, body });
+  }
+
+  async #delete(
     kind: Kind,
     target: KubeObject,
-    { ifUnchanged, ...options }: DeleteOptions = {},
+    { ifUnchanged, ...options }: DeleteOptions,
   ): Promise<boolean> {
     const body = {
       apiVersion: 'v1',
@@ -205,22 +225,6 @@ export class Client {
     }).then(() => true, ignoring(isNotFound, isNamesake));
     if (!this.#settings.plan) this.#settings.observe?.({ type: 'deleted', kind, object: target });
     return deleted ?? false;
-  }
-
-  /** Deletes all of a kind in a namespace. It names no UID, and no key waits for it to show. */
-  deleteCollection(kind: Kind, namespace: string): Promise<void> {
-    return sendCollectionDelete(this.#settings, kind, namespace);
-  }
-
-  /** Writes a subresource that has a type of its own: POST an `eviction`, or PUT a `scale`. */
-  writeSubresource(
-    method: 'POST' | 'PUT',
-    kind: Kind,
-    name: ObjectName,
-    subresource: string,
-    body: object,
-  ): Promise<unknown> {
-    return sendWrite(this.#settings, { method, kind, name, subresource, body });
   }
 
   #patch<T>(
@@ -245,7 +249,11 @@ export class Client {
   }
 
   #write<T>(write: Write): Promise<T> {
-    return sendWrite(this.#settings, write) as Promise<T>;
+    return this.#register(() => sendWrite(this.#settings, write)) as Promise<T>;
+  }
+
+  #register<T>(start: () => Promise<T>): Promise<T> {
+    return this.#settings.register?.(start) ?? start();
   }
 }
 

@@ -31,5 +31,7 @@ export interface WritePolicy {
   readonly assertAllowed?: () => void;
   /** When set, writes are given to it and not sent. */
   readonly plan?: (change: Change) => void;
+  /** Each write is started through this, which may refuse it, and sees when it has settled. */
+  readonly register?: <T>(start: () => Promise<T>) => Promise<T>;
   readonly observe?: (outcome: WriteOutcome) => void;
 }

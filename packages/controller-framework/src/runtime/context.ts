@@ -6,7 +6,10 @@ import type { Events } from './events.js';
 
 /** What one reconcile acts through. None of it may be kept for later. */
 export interface Context {
-  /** This key does not run again until the controller's stores show what it wrote here. */
+  /**
+   * This key does not run again until each write that was started here has settled, and the
+   * controller's stores show it. A write that is started after the reconcile has ended is refused.
+   */
   readonly client: Client;
   readonly events: Events;
   /** Each line names the controller and the key. */
@@ -23,4 +26,6 @@ export interface Context {
    * When planning it records the change, which the caller must then not make.
    */
   readonly announce: (change: Change) => void;
+  /** Throws if leadership is in doubt. Call it again before each attempt of an announced change. */
+  readonly assertAllowed?: () => void;
 }

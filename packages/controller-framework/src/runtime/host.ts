@@ -7,6 +7,7 @@ import type { Context } from './context.js';
 import type { Events } from './events.js';
 import type { LoopSettings } from './loop.js';
 import { type Outcome, ReconcileError } from './outcome.js';
+import { Registry } from './registry.js';
 
 /** What a manager gives one controller's loops. */
 export interface Host extends Instruments {
@@ -51,16 +52,25 @@ export function reconcileOnce(
   };
   const attempt = async (signal: AbortSignal): Promise<Outcome> => {
     const log = host.log.with({ key });
+    const registry = new Registry();
     const context: Context = {
-      client: new Client({ ...host.client, signal, observe, assertAllowed: assertWritable }),
+      client: new Client({
+        ...host.client,
+        signal,
+        observe,
+        register: registry.register,
+        assertAllowed: assertWritable,
+      }),
       events,
       log,
       clock,
       signal,
       failures,
       planning: plan !== undefined,
+      assertAllowed,
       announce(change) {
         signal.throwIfAborted();
+        registry.assertOpen();
         if (plan) {
           plan(change);
           return;
@@ -80,6 +90,8 @@ export function reconcileOnce(
       if (error instanceof ReconcileError && object && !plan)
         events.warning(object, error.reason, error.message);
       throw error;
+    } finally {
+      await registry.close();
     }
   };
   Object.defineProperty(attempt, 'name', { value: frameName(host.controller, key) });
