@@ -27,6 +27,7 @@ export function callFor(
   return createCall({
     signal: context.signal,
     planning: context.planning,
+    assertAllowed: context.assertAllowed,
     onChange(change) {
       context.announce(change);
       onChange?.(change);

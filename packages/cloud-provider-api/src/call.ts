@@ -29,6 +29,11 @@ export interface Call {
    * returns `undefined`.
    */
   change<T>(change: CloudChange, perform: () => Promise<T>): Promise<T | undefined>;
+  /**
+   * Throws if the host is no longer sure to be the leader. A `perform` that waits or retries calls
+   * it just before each attempt leaves.
+   */
+  readonly assertAllowed?: () => void;
   /** Raises a Warning event on the object that the call is about. */
   warn(warning: CloudWarning): void;
 }
@@ -38,14 +43,22 @@ export interface CallOptions {
   readonly planning?: boolean;
   /** Sees each change before it is made, and prevents it by throwing. */
   readonly onChange?: (change: CloudChange) => void;
+  readonly assertAllowed?: () => void;
   readonly onWarning?: (warning: CloudWarning) => void;
 }
 
 /** Makes the `Call` that a host, a script or a test passes to a provider. */
-export function createCall({ signal, planning = false, onChange, onWarning }: CallOptions): Call {
+export function createCall({
+  signal,
+  planning = false,
+  onChange,
+  assertAllowed,
+  onWarning,
+}: CallOptions): Call {
   return {
     signal,
     planning,
+    assertAllowed,
     async change(change, perform) {
       signal.throwIfAborted();
       onChange?.(change);

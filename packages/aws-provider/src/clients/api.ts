@@ -1,4 +1,4 @@
-import type { ProviderClock } from '@outtree/cloud-provider-api';
+import type { Call, ProviderClock } from '@outtree/cloud-provider-api';
 import { abortable } from './abortable.js';
 import { AwsError } from './errors.js';
 import type { RecordRequest } from './metrics.js';
@@ -15,7 +15,7 @@ type Handler = (args: unknown) => Promise<unknown>;
 interface MiddlewareStack {
   add(
     middleware: (next: Handler, context: { commandName: string }) => Handler,
-    options: { step: 'initialize'; name: string; override: true },
+    options: { step: 'initialize' | 'deserialize'; priority?: 'low'; name: string; override: true },
   ): void;
 }
 
@@ -41,6 +41,26 @@ export class Api {
     private readonly clock: ProviderClock,
     private readonly record: RecordRequest,
   ) {}
+
+  /** Sends a mutation. The fence comes after the pacing, the credentials and each wait to retry. */
+  mutate<Output>(
+    command: Command<Output>,
+    call: Pick<Call, 'signal' | 'assertAllowed'>,
+  ): Promise<Output> {
+    const fence = (): void => call.assertAllowed?.();
+    (command.middlewareStack as MiddlewareStack).add(
+      (next) => (args) => {
+        fence();
+        return next(args);
+      },
+      { step: 'deserialize', priority: 'low', name: 'fence', override: true },
+    );
+    return this.send(command, call.signal).catch((error: unknown) => {
+      // Its refusal is no error of AWS's.
+      fence();
+      throw error;
+    });
+  }
 
   async send<Output>(command: Command<Output>, signal: AbortSignal): Promise<Output> {
     signal.throwIfAborted();

@@ -20,7 +20,7 @@ export function createInstanceTags({ clients, optional }: Cloud, locator: Locato
       const after = Object.fromEntries(missing);
       await call
         .change({ action: 'update', resource: 'instance tags', name: instance.id, after }, () =>
-          clients.ec2.send(new CreateTagsCommand(input), call.signal),
+          clients.ec2.mutate(new CreateTagsCommand(input), call),
         )
         .catch((error: unknown) => {
           throw hasCode(error, NOT_FOUND) ? notFound(node) : error;
@@ -38,8 +38,7 @@ export function createInstanceTags({ clients, optional }: Cloud, locator: Locato
       await optional.attempt('ec2:DeleteTags', "the removal of a deleted Node's tags", () =>
         call.change(
           { action: 'delete', resource: 'instance tags', name: instance.id, before },
-          () =>
-            clients.ec2.send(new DeleteTagsCommand(input), call.signal).catch(ignoring(NOT_FOUND)),
+          () => clients.ec2.mutate(new DeleteTagsCommand(input), call).catch(ignoring(NOT_FOUND)),
         ),
       );
     },

@@ -111,7 +111,7 @@ export class Sync implements Resources {
     return this.call.change(change, async () => {
       for (let attempt = 0; ; attempt++) {
         try {
-          return await this.cloud.clients[api].send(command, this.signal);
+          return await this.cloud.clients[api].mutate(command, this.call);
         } catch (error) {
           if (hasCode(error, ...doneIf)) return undefined;
           const wait = VISIBILITY_WAITS_MS[attempt];

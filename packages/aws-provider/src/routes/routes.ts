@@ -77,7 +77,7 @@ export class AwsRoutes implements Routes {
     const after = { table: table.RouteTableId, target: instance.id };
     try {
       await call.change({ action: 'create', resource: 'route', name: destinationCidr, after }, () =>
-        this.cloud.clients.ec2.send(new CreateRouteCommand(input), call.signal),
+        this.cloud.clients.ec2.mutate(new CreateRouteCommand(input), call),
       );
     } catch (error) {
       if (!hasCode(error, 'RouteAlreadyExists')) throw error;
@@ -99,7 +99,7 @@ export class AwsRoutes implements Routes {
       { action: 'delete', resource: 'route', name: DestinationCidrBlock, before },
       () =>
         this.cloud.clients.ec2
-          .send(new DeleteRouteCommand({ RouteTableId, DestinationCidrBlock }), call.signal)
+          .mutate(new DeleteRouteCommand({ RouteTableId, DestinationCidrBlock }), call)
           .catch(ignoring('InvalidRoute.NotFound')),
     );
   }
@@ -109,7 +109,7 @@ export class AwsRoutes implements Routes {
     const input = { InstanceId: id, SourceDestCheck: { Value: false } };
     const [before, after] = [{ sourceDestCheck: true }, { sourceDestCheck: false }];
     await call.change({ action: 'update', resource: 'instance', name: id, before, after }, () =>
-      this.cloud.clients.ec2.send(new ModifyInstanceAttributeCommand(input), call.signal),
+      this.cloud.clients.ec2.mutate(new ModifyInstanceAttributeCommand(input), call),
     );
   }
 }

@@ -75,7 +75,7 @@ export class Attachments {
       const before = { instance: InstanceId, device: attachment.device };
       await call.change({ action: 'delete', resource: 'attachment', name: disk.id, before }, () =>
         this.cloud.clients.ec2
-          .send(new DetachVolumeCommand({ VolumeId: disk.id, InstanceId }), call.signal)
+          .mutate(new DetachVolumeCommand({ VolumeId: disk.id, InstanceId }), call)
           .catch(ignoring('IncorrectState', 'InvalidAttachment.NotFound', VOLUME_NOT_FOUND)),
       );
     }
@@ -97,7 +97,7 @@ export class Attachments {
       try {
         await call.change({ action: 'create', resource: 'attachment', name: VolumeId, after }, () =>
           this.cloud.clients.ec2
-            .send(new AttachVolumeCommand({ VolumeId, InstanceId, Device }), call.signal)
+            .mutate(new AttachVolumeCommand({ VolumeId, InstanceId, Device }), call)
             // By our own request whose reply was lost, or by someone else's: the next read tells.
             .catch(ignoring('VolumeInUse')),
         );

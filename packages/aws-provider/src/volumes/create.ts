@@ -93,7 +93,7 @@ async function requestVolume(
       .digest('hex');
     const reply = await call.change({ action: 'create', resource: 'volume', name, after }, () =>
       cloud.clients.ec2
-        .send(new CreateVolumeCommand({ ...input, TagSpecifications, ClientToken }), call.signal)
+        .mutate(new CreateVolumeCommand({ ...input, TagSpecifications, ClientToken }), call)
         .catch(ignoring('IdempotentParameterMismatch'))
         .catch(explainRefusal),
     );

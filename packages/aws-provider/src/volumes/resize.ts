@@ -29,7 +29,7 @@ export async function resizeVolume(
     const [before, after] = [{ sizeGiB: oldSize }, { sizeGiB }];
     await call.change({ action: 'update', resource: 'volume', name: VolumeId, before, after }, () =>
       cloud.clients.ec2
-        .send(new ModifyVolumeCommand({ VolumeId, Size: sizeGiB }), call.signal)
+        .mutate(new ModifyVolumeCommand({ VolumeId, Size: sizeGiB }), call)
         .catch(explainRefusal),
     );
   }

@@ -35,7 +35,7 @@ async function deleteVolume(cloud: Cloud, id: string, call: Call): Promise<void>
   const before = { sizeGiB: disk.sizeGiB, zone: disk.zone };
   await call.change({ action: 'delete', resource: 'volume', name: disk.id, before }, () =>
     cloud.clients.ec2
-      .send(new DeleteVolumeCommand({ VolumeId: disk.id }), call.signal)
+      .mutate(new DeleteVolumeCommand({ VolumeId: disk.id }), call)
       .catch(ignoring(VOLUME_NOT_FOUND)),
   );
 }
