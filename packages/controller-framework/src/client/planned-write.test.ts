@@ -34,7 +34,11 @@ it.each([
   const given = { resourceVersion: '0', creationTimestamp: '1970-01-01T00:00:05Z' };
   expect(plan(method, body, undefined, exists)).toEqual({
     change: { action: 'create', ...subject, after: body },
-    reply: { ...body, metadata: { name: 'a', uid: expect.any(String) as unknown, ...given } },
+    reply: {
+      status: {},
+      ...body,
+      metadata: { name: 'a', uid: expect.any(String) as unknown, ...given },
+    },
   });
 });
 

@@ -34,7 +34,8 @@ export function planWrite(write: Write, stored: KubeObject | undefined, now: num
     const metadata = { uid: randomUUID(), resourceVersion: '0', creationTimestamp: timestamp(now) };
     return {
       change: { action: 'create', ...subject, after: body },
-      reply: applyMergePatch({ metadata }, body),
+      // The server gives a new object an empty status, and a controller reads on into it.
+      reply: applyMergePatch({ metadata, status: {} }, body),
     };
   }
   const replaces = method === 'PUT' && subresource !== 'scale';
