@@ -21,6 +21,8 @@ import { steppingClock } from './wall-clock.js';
 
 /** Deadlines count from the times on objects, so a longer step would rightly change the outcome. */
 const CLOCK_STEP_MS = -2000;
+/** A silent connection alone takes up to 45 s to notice, as in client-go, and faults come together. */
+const RECOVERY_MS = 120_000;
 const OUT_OF_ORDER = /(?<=<time[^<>]*), before [^,>]+/g;
 
 export interface TrialOptions {
@@ -89,7 +91,7 @@ export class Trial {
     const saboteur = new Saboteur(this.sides[1], this.cluster, this.proxy, faults, concerns);
     this.#stepsTheClock ||= faults.some(({ name }) => name === 'step the wall clock');
     const lenient = withoutReports(scenario, () => this.#stepsTheClock);
-    const differences = await playScenario(this.suite, lenient, this.sides);
+    const differences = await playScenario(this.suite, lenient, this.sides, RECOVERY_MS);
     const afterwards = await saboteur.finish(!scenario.unsettled);
     return {
       struck: saboteur.struck,

@@ -15,13 +15,14 @@ export async function playScenario(
   suite: Suite,
   scenario: Scenario,
   sides: readonly [Side, Side],
+  timeoutMs: number = AGREEMENT_TIMEOUT_MS,
 ): Promise<readonly string[]> {
   const runs = [
     new LiveRun(suite, scenario, sides[0]),
     new LiveRun(suite, scenario, sides[1]),
   ] as const;
   try {
-    return await compareRuns(...runs);
+    return await compareRuns(...runs, timeoutMs);
   } finally {
     await Promise.all(runs.map((run) => run.stop()));
   }
