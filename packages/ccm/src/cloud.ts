@@ -16,27 +16,29 @@ export interface Cloud {
 export type CloudController = Controller<Cloud>;
 
 /**
- * The `Call` for a provider method in a reconcile. Its changes are planned or fenced as writes to
- * the cluster are, and its warnings become events on `subject`.
+ * The `Call` for a provider method in a reconcile. Its changes pass the gate with the reason of the
+ * context's client, and its warnings become events on `subject`.
  */
 export function callFor(
   context: Context,
   subject?: EventTarget,
   onChange?: (change: CloudChange) => void,
 ): Call {
-  return createCall({
+  return {
     signal: context.signal,
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- released providers read it
     planning: context.planning,
     assertAllowed: context.assertAllowed,
-    onChange(change) {
-      context.announce(change);
+    async change(change, perform) {
+      const result = await context.client.change(change, perform);
       onChange?.(change);
+      return result;
     },
-    onWarning({ reason, message }) {
+    warn({ reason, message }) {
       if (subject) context.events.warning(subject, reason, message);
       else context.log.warn(message, { reason });
     },
-  });
+  };
 }
 
 /** The `Call` for work that must only look. */

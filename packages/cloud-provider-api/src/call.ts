@@ -8,6 +8,8 @@ export interface CloudChange {
   /** The affected settings as JSON data, before and after. Never secrets. */
   readonly before?: unknown;
   readonly after?: unknown;
+  /** Whether it takes something away. Unless this is given, only a delete does. */
+  readonly removes?: boolean;
 }
 
 /** Something the operator should know. The message names the cause and the remedy. */

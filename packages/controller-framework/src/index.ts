@@ -17,11 +17,12 @@ export { flag } from './flags/flag.js';
 export type { Flag, FlagSet, ValuesOf } from './flags/flag.js';
 
 // Loops
+export { remainingWait } from './runtime/context.js';
 export type { Context } from './runtime/context.js';
 export type { Events, EventTarget } from './runtime/events.js';
 export { addFinalizer, removeFinalizer } from './runtime/finalizers.js';
 export type { Loop } from './runtime/loop.js';
-export { ReconcileError, requeueAfter } from './runtime/outcome.js';
+export { ReconcileError, requeueAfter, requeueAt } from './runtime/outcome.js';
 export type { Outcome } from './runtime/outcome.js';
 export { claimChildren, controlledBy, controllerIn, controllerKey } from './runtime/ownership.js';
 export type { Claim } from './runtime/ownership.js';
@@ -56,7 +57,9 @@ export {
 } from './client/errors.js';
 export type { Selection } from './client/paths.js';
 export { RateLimiter } from './client/rate-limiter.js';
-export type { Change } from './client/writes.js';
+export type { Change, Hold, Premise, Why } from './client/writes.js';
+export { isHeld } from './changes/brakes.js';
+export { stillCurrent, stillUnchanged } from './changes/premises.js';
 export { defineKind, groupOf, resourceName } from './kinds/kind.js';
 export type { Draft, Kind, Projection, Whole } from './kinds/kind.js';
 
@@ -102,7 +105,7 @@ export { microTimestamp, timestamp } from './values/time.js';
 export { backoffDelay } from './support/backoff.js';
 export type { Backoff } from './support/backoff.js';
 export { Clock, systemClock } from './support/clock.js';
-export { mapConcurrently } from './support/concurrency.js';
+export { mapConcurrently, tryEach } from './support/concurrency.js';
 export { messageOf, UsageError } from './support/errors.js';
 export type { Logger } from './support/logger.js';
 export { exponentialBuckets } from './support/metrics.js';

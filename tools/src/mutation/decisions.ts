@@ -29,12 +29,12 @@ export const DECISIONS: Modules = {
   'cloud-provider-api/src': ['call', 'errors', 'registry'],
 
   'controller-framework/src/cache': ['indexed-store', 'indexes', 'recovery', 'sharing', 'versions'],
+  'controller-framework/src/changes': ['brakes', 'estimate', 'gate', 'record', 'removal-limit'],
   'controller-framework/src/client': [
     'credentials',
     'errors',
     'json-*',
     'paths',
-    'planned-write',
     'proxy',
     'rate-limiter',
   ],

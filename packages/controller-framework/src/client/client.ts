@@ -3,11 +3,13 @@ import { contains, isEquivalent } from '../values/compare.js';
 import type { MergePatch } from '../values/merge-patch.js';
 import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
 import { createOnce } from './create.js';
-import { ignoring, isConflict, isNotFound } from './errors.js';
+import { ignoring, isGone, isNotFound } from './errors.js';
 import { listAll, received } from './listing.js';
 import { collectionPath, objectPath, type Query, type Selection } from './paths.js';
-import type { Write } from './planned-write.js';
-import { type ClientSettings, readBack, sendCollectionDelete, sendWrite } from './writer.js';
+import { type ClientSettings, sendCollectionDelete, sendWrite } from './writer.js';
+import { type Change, changeOf, type Proposal, RECONCILE, type Why, type Write } from './writes.js';
+
+const STATUS_CHANGED: Why = { reason: 'StatusChanged' };
 
 export interface PatchOptions {
   readonly subresource?: string;
@@ -42,14 +44,21 @@ export class Client {
 
   /** The same client, cancelled by another signal. */
   withSignal(signal: AbortSignal): Client {
-    return new Client({ ...this.#settings, signal });
+    return this.#with({ signal });
+  }
+
+  /** The same client, whose changes have this reason in the log, a metric and a plan. */
+  because(why: Why | string, ...objects: NonNullable<Why['objects']>): Client {
+    return this.#with({ why: typeof why === 'string' ? { reason: why, objects } : why });
+  }
+
+  /** What `because` was given. */
+  get why(): Why | undefined {
+    return this.#settings.why;
   }
 
   /** Resolves to `undefined` only when the server says that this object does not exist. */
   async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<Whole<T> | undefined> {
-    // A plan reads as the manager's own identity, which may list every kind but get few.
-    if (this.#settings.plan)
-      return (await readBack(this.#settings, { kind, name })) as Whole<T> | undefined;
     const reply = await this.getPath(objectPath(kind, name)).catch(ignoring(isNotFound));
     return reply === undefined ? undefined : (received(kind, reply) as Whole<T>);
   }
@@ -101,7 +110,9 @@ export class Client {
 
   /** Makes one object, even if the reply is lost and the request has to be repeated. */
   create<T extends KubeObject>(kind: Kind<T>, draft: NoInfer<Draft<T>>): Promise<Whole<T>> {
-    return this.#register(() => createOnce(this.#settings, kind, draft)) as Promise<Whole<T>>;
+    return createOnce(this.#settings, kind, draft, (write) => this.#write(write)) as Promise<
+      Whole<T>
+    >;
   }
 
   /** Replaces the object, and fails with a conflict if it has changed since it was read. */
@@ -110,7 +121,10 @@ export class Client {
     object: NoInfer<Whole<T>>,
     subresource?: string,
   ): Promise<Whole<T>> {
-    return this.#write({ method: 'PUT', kind, name: object.metadata, subresource, body: object });
+    return this.#write(
+      { method: 'PUT', kind, name: object.metadata, subresource, body: object },
+      object,
+    );
   }
 
   /** Like `update` on the status subresource, but sends nothing if the status is the same. */
@@ -186,13 +200,26 @@ export class Client {
   }
 
   /** Deletes this very object, by UID. Resolves to false if it was already gone. */
-  delete(kind: Kind, target: KubeObject, options: DeleteOptions = {}): Promise<boolean> {
-    return this.#register(() => this.#delete(kind, target, options));
+  async delete(kind: Kind, target: KubeObject, options: DeleteOptions = {}): Promise<boolean> {
+    const { ifUnchanged, ...sent } = options;
+    const body = {
+      apiVersion: 'v1',
+      kind: 'DeleteOptions',
+      ...sent,
+      preconditions: preconditions(target, ifUnchanged),
+    };
+    return this.#write({ method: 'DELETE', kind, name: target.metadata, body }, target).then(
+      () => true,
+      (error: unknown) => ignoring(isGone)(error) ?? false,
+    );
   }
 
   /** Deletes all of a kind in a namespace. It names no UID, and no key waits for it to show. */
-  deleteCollection(kind: Kind, namespace: string): Promise<void> {
-    return this.#register(() => sendCollectionDelete(this.#settings, kind, namespace));
+  async deleteCollection(kind: Kind, namespace: string): Promise<void> {
+    if (!kind.namespaced) throw new TypeError(`${kind.kind} is in no namespace`);
+    await this.change({ action: 'delete', resource: kind.kind, name: `${namespace}/*` }, () =>
+      sendCollectionDelete(this.#settings, kind, namespace),
+    );
   }
 
   /** Writes a subresource that has a type of its own: POST an `eviction`, or PUT a `scale`. */
@@ -206,25 +233,12 @@ export class Client {
     return this.#write({ method, kind, name, subresource, body });
   }
 
-  async #delete(
-    kind: Kind,
-    target: KubeObject,
-    { ifUnchanged, ...options }: DeleteOptions,
-  ): Promise<boolean> {
-    const body = {
-      apiVersion: 'v1',
-      kind: 'DeleteOptions',
-      ...options,
-      preconditions: preconditions(target, ifUnchanged),
-    };
-    const deleted = await sendWrite(this.#settings, {
-      method: 'DELETE',
-      kind,
-      name: target.metadata,
-      body,
-    }).then(() => true, ignoring(isNotFound, isNamesake));
-    if (!this.#settings.plan) this.#settings.observe?.({ type: 'deleted', kind, object: target });
-    return deleted ?? false;
+  /**
+   * Makes a change outside the cluster by calling `perform`, behind the same gate as a write.
+   * Under `plan` it lists the change in place of that, and resolves to `undefined`.
+   */
+  change<T>(change: Change, perform: () => Promise<T>): Promise<T | undefined> {
+    return this.#propose({ change, send: perform });
   }
 
   #patch<T>(
@@ -238,22 +252,25 @@ export class Client {
       ...patch,
       metadata: { ...patch.metadata, ...preconditions(target, ifUnchanged) },
     };
-    return this.#write({
-      method: 'PATCH',
-      kind,
-      name: target.metadata,
-      subresource,
-      contentType,
-      body,
-    });
+    return this.#write(
+      { method: 'PATCH', kind, name: target.metadata, subresource, contentType, body },
+      target,
+    );
   }
 
-  #write<T>(write: Write): Promise<T> {
-    return this.#register(() => sendWrite(this.#settings, write)) as Promise<T>;
+  #write<T>(write: Write, target?: KubeObject): Promise<T> {
+    const send = (): Promise<unknown> => sendWrite(this.#settings, write, target);
+    return this.#propose({ change: changeOf(write), write, target, send }) as Promise<T>;
   }
 
-  #register<T>(start: () => Promise<T>): Promise<T> {
-    return this.#settings.register?.(start) ?? start();
+  #propose<T>(parts: Omit<Proposal<T>, 'why' | 'client'>): Promise<T | undefined> {
+    const { gate, why = parts.write?.subresource === 'status' ? STATUS_CHANGED : RECONCILE } =
+      this.#settings;
+    return gate ? gate.pass({ ...parts, why, client: this }) : parts.send();
+  }
+
+  #with(changed: Partial<ClientSettings>): Client {
+    return new (this.constructor as typeof Client)({ ...this.#settings, ...changed });
   }
 }
 
@@ -266,8 +283,4 @@ function preconditions(
   if (typeof uid !== 'string')
     throw new TypeError(`${kind} ${keyOf(metadata)} has no UID: read it before changing it`);
   return { uid: uid || undefined, resourceVersion: (ifUnchanged && resourceVersion) || undefined };
-}
-
-function isNamesake(error: unknown): boolean {
-  return isConflict(error) && /UID in (the )?precondition/.test((error as Error).message);
 }

@@ -4,7 +4,8 @@ import { backoffDelay } from '../support/backoff.js';
 import { contains } from '../values/compare.js';
 import type { KubeObject } from '../values/object.js';
 import { isAlreadyExists, isOutcomeUnknown } from './errors.js';
-import { type ClientSettings, readBack, sendWrite } from './writer.js';
+import { type ClientSettings, readBack } from './writer.js';
+import type { Write } from './writes.js';
 
 const SUFFIX_ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 const SUFFIX_LENGTH = 5;
@@ -20,6 +21,7 @@ export async function createOnce(
   settings: ClientSettings,
   kind: Kind,
   draft: Draft<KubeObject>,
+  propose: (write: Write) => Promise<unknown>,
 ): Promise<unknown> {
   const { name: fixedName, generateName, namespace } = draft.metadata;
   const chooseName = (): string => {
@@ -38,7 +40,7 @@ export async function createOnce(
       metadata: { ...draft.metadata, ...name },
     };
     try {
-      return await sendWrite(settings, { method: 'POST', kind, name, body });
+      return await propose({ method: 'POST', kind, name, body });
     } catch (error) {
       if (isAlreadyExists(error) && mayExist) {
         const stored = await readBack(settings, { kind, name });

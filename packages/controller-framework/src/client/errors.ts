@@ -61,6 +61,14 @@ export function isNotFound(error: unknown): boolean {
   return hasReason(error, 'NotFound') && Boolean(error.status.details?.name);
 }
 
+/** What was to be deleted does not exist, though a namesake may. */
+export function isGone(error: unknown): boolean {
+  return (
+    isNotFound(error) ||
+    (hasReason(error, 'Conflict') && /UID in (the )?precondition/.test(error.message))
+  );
+}
+
 export function isAlreadyExists(error: unknown): boolean {
   return hasReason(error, 'AlreadyExists');
 }

@@ -3,13 +3,12 @@ import { finished } from 'node:stream/promises';
 import type { Kind } from '../kinds/kind.js';
 import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
-import { isOutcomeUnknown } from './errors.js';
+import { isGone, isOutcomeUnknown } from './errors.js';
 import { jsonCodec } from './json-codec.js';
 import { listAll, received } from './listing.js';
 import { collectionPath, objectPath } from './paths.js';
-import { planWrite, type Write } from './planned-write.js';
 import type { Requester } from './requester.js';
-import type { WritePolicy } from './writes.js';
+import type { Write, WritePolicy } from './writes.js';
 
 export interface ClientSettings extends WritePolicy {
   readonly requester: Requester;
@@ -18,23 +17,20 @@ export interface ClientSettings extends WritePolicy {
   readonly signal: AbortSignal;
 }
 
-/** The one way out for writes to an object: it plans or sends each, and reports what came of it. */
-export async function sendWrite(settings: ClientSettings, write: Write): Promise<unknown> {
-  const { requester, signal, plan, observe, assertAllowed } = settings;
+/** Sends a write that has passed the gate, and reports what came of it. */
+export async function sendWrite(
+  settings: ClientSettings,
+  write: Write,
+  target?: KubeObject,
+): Promise<unknown> {
+  const { requester, signal, observe, assertAllowed } = settings;
   const { kind, name, subresource, method } = write;
   const path = objectPath(kind, name, subresource);
   const creates = method === 'POST' && !subresource;
-  const { clock, log } = requester.connection.instruments;
-  if (plan) {
-    const { change, reply } = planWrite(
-      write,
-      creates ? undefined : await readBack(settings, write),
-      clock.now(),
-    );
-    if (change) plan(change);
-    return reply;
-  }
+  const { clock } = requester.connection.instruments;
   const createdAt = creates ? clock.monotonic() : undefined;
+  const deleted =
+    method === 'DELETE' && target && ({ type: 'deleted', kind, object: target } as const);
   try {
     const request = {
       ...write,
@@ -43,8 +39,10 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
       beforeSend: assertAllowed,
     };
     const reply = await requester.read(request, (bytes) => jsonCodec.readObject(bytes));
-    log.verbose(5, 'Wrote', { verb: method, path });
-    if (method === 'DELETE') return reply;
+    if (deleted) {
+      observe?.(deleted);
+      return reply;
+    }
     if (!isRecord(reply) || reply.kind !== kind.kind) {
       observe?.({ type: 'unknown', kind, name });
       return reply;
@@ -53,21 +51,17 @@ export async function sendWrite(settings: ClientSettings, write: Write): Promise
     observe?.({ type: 'stored', kind, object, createdAt });
     return object;
   } catch (error) {
+    if (deleted && isGone(error)) observe?.(deleted);
     if (isOutcomeUnknown(error)) observe?.({ type: 'unknown', kind, name });
     throw error;
   }
 }
 
 export async function sendCollectionDelete(
-  { requester, signal, plan, assertAllowed }: ClientSettings,
+  { requester, signal, assertAllowed }: ClientSettings,
   kind: Kind,
   namespace: string,
 ): Promise<void> {
-  if (!kind.namespaced) throw new TypeError(`${kind.kind} is in no namespace`);
-  if (plan) {
-    plan({ action: 'delete', resource: kind.kind, name: `${namespace}/*` });
-    return;
-  }
   const path = collectionPath(kind, namespace);
   const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background' };
   // The reply can hold every deleted object, so it is read and not kept.
@@ -75,7 +69,6 @@ export async function sendCollectionDelete(
     { method: 'DELETE', path, body, signal, beforeSend: assertAllowed },
     (bytes) => finished(Readable.from(bytes).resume()),
   );
-  requester.connection.instruments.log.verbose(5, 'Wrote', { verb: 'DELETE', path });
 }
 
 /** Reads one object by listing it, which a manager's own identity may do for every kind. */

@@ -14,6 +14,8 @@ export interface Setup<F extends FlagSet = FlagSet> extends Instruments {
   readonly apiServerCa: string | undefined;
   /** Calls `create` once for the whole program, so that controllers can share what it makes. */
   readonly once: <T>(create: () => T) => T;
+  /** Makes `/readyz` fail, under this name, while `problem` returns a cause. The log shows that. */
+  readonly addReadinessCheck: (name: string, problem: () => string | undefined) => void;
 }
 
 export interface Skipped {
@@ -47,6 +49,8 @@ export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   /** Multiplies `--kube-api-qps` and `--kube-api-burst` for this controller's client. */
   readonly rateFactor?: { readonly qps: number; readonly burst: number };
   readonly flags?: F;
+  /** The reasons for which it removes things, each with a sentence, for `--removal-limits`. */
+  readonly removals?: Readonly<Record<string, string>>;
   readonly cloudOnly?: false;
   /**
    * Asks for stores and describes the loops. It runs before any request is sent, so it is also

@@ -1,4 +1,4 @@
-import { type Flag, flag } from '../flags/flag.js';
+import { type Flag, flag, type ValuesOf } from '../flags/flag.js';
 import type { Settings } from '../flags/settings.js';
 import { UsageError } from '../support/errors.js';
 import type { ElectionSettings } from './election.js';
@@ -64,9 +64,12 @@ export function readElectionSettings(
       throw new UsageError(`--${name}: ${JSON.stringify(values[name])} is not a valid name`);
     }
   }
-  const lease = {
+  return { lease: leaseOf(values), leaseMs, renewDeadlineMs, retryMs };
+}
+
+export function leaseOf(values: ValuesOf<ElectionFlags>): ElectionSettings['lease'] {
+  return {
     namespace: values['leader-elect-resource-namespace'],
     name: values['leader-elect-resource-name'],
   };
-  return { lease, leaseMs, renewDeadlineMs, retryMs };
 }

@@ -7,6 +7,7 @@ import { Health } from './health.js';
 const controller = (name: string, problem?: string, ...watches: (string | undefined)[]) => ({
   name,
   problem,
+  readiness: name === 'cloud' ? [['credentials', 'refused']] : [],
   cache: { requiredWatches: watches.map((each) => ({ kind: Pod, problem: each })) },
 });
 const lease = (name: string, isLeading: boolean, problem?: string) => ({
@@ -19,6 +20,13 @@ const healthOf = (controllers: object[], elections?: object[]) =>
 
 it.each([
   ['a stuck controller', [controller('a', 'stuck')], undefined, { a: 'stuck' }, {}],
+  [
+    'a check of its own',
+    [controller('cloud')],
+    undefined,
+    { cloud: undefined },
+    { credentials: 'refused' },
+  ],
   [
     'one of three watches of a kind failing',
     [controller('a', undefined, undefined, 'refused'), controller('b', undefined, undefined)],

@@ -29,6 +29,8 @@ export class Health {
   /** Whether this replica does all its work, or could if it led. */
   get readiness(): Checks {
     const checks = new Map(this.liveness);
+    for (const [name, problem] of this.#controllers.flatMap(({ readiness }) => readiness))
+      checks.set(name, problem);
     for (const election of this.#elections) {
       checks.set(`lease-${election.name}`, election.problem);
       if (!election.isLeading) break;

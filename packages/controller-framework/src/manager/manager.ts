@@ -1,6 +1,7 @@
 import { ControllerCache } from '../cache/controller-cache.js';
 import { SharedCache } from '../cache/shared-cache.js';
 import type { Watch } from '../cache/watch.js';
+import type { Brakes } from '../changes/brakes.js';
 import type { Connection } from '../client/connection.js';
 import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
@@ -22,6 +23,7 @@ export interface ManagerSettings {
   readonly connection: Connection;
   readonly settings: Settings;
   readonly gates: FeatureGates;
+  readonly brakes: Brakes;
   /** The value of `--controllers`. */
   readonly selected: readonly string[];
   readonly userAgent: string;
@@ -59,6 +61,7 @@ export class Manager {
 
     const cache = new ControllerCache(this.cache);
     const instruments = { clock, log, metrics: connection.instruments.metrics };
+    const readiness = new Map<string, () => string | undefined>();
     const result = await controller.setup(
       {
         ...instruments,
@@ -68,6 +71,7 @@ export class Manager {
         gates,
         apiServerCa: connection.server.caBundle,
         once: <T>(create: () => T) => getOrCreate(this.#singletons, create, create) as T,
+        addReadinessCheck: (check, problem) => readiness.set(check, problem),
       },
       shared,
     );
@@ -84,6 +88,7 @@ export class Manager {
         cache,
         instruments,
         manager: this.#settings,
+        readiness,
       }),
     );
   }
@@ -141,7 +146,7 @@ export class Manager {
   }
 
   get failures(): (Failure & { readonly controller: string; readonly queue: string })[] {
-    return this.controllers.flatMap(({ name: controller, runners, cache }) => [
+    const failing = this.controllers.flatMap(({ name: controller, runners, cache }) => [
       ...runners.flatMap(({ name: queue, failures }) =>
         failures.map((failure) => ({ controller, queue, ...failure })),
       ),
@@ -156,6 +161,7 @@ export class Manager {
         }));
       }),
     ]);
+    return [...failing, ...this.#settings.brakes.held.map((held) => ({ ...held, failures: 0 }))];
   }
 }
 

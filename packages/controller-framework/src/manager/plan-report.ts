@@ -31,7 +31,8 @@ export function formatPlan(plan: Plan, format: 'text' | 'json'): string {
   return `${lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n')}\n`;
 }
 
-function describe({ controller, action, resource, name, before, after }: PlannedChange): string[] {
+function describe(change: PlannedChange): string[] {
+  const { controller, action, resource, name, before, after, reason, objects = [] } = change;
   const side = (sign: string, value: unknown): string[] =>
     value === undefined
       ? []
@@ -41,6 +42,8 @@ function describe({ controller, action, resource, name, before, after }: Planned
           .map((line) => `    ${sign} ${line}`);
   return [
     `${SIGNS[action]} ${action} ${resource} ${name} (${controller})`,
+    ...(reason ? [`    reason: ${[reason, ...objects].join(', ')}`] : []),
+    ...(change.estimate ? [`    estimate: ${change.estimate}`] : []),
     ...side('-', before),
     ...side('+', after),
     '',

@@ -1,4 +1,7 @@
-import type { Change } from '../client/writes.js';
+import { isHeld } from '../changes/brakes.js';
+import { Outdated } from '../changes/gate.js';
+import { type PlannedChange, Planner } from '../changes/planner.js';
+import { Rights } from '../changes/rights.js';
 import { resourceName } from '../kinds/kind.js';
 import { eventsInto } from '../runtime/events.js';
 import { runSinglePass } from '../runtime/single-pass.js';
@@ -19,20 +22,21 @@ export interface PlanNote {
 
 /** What the controllers would do first. What would follow from those writes is not in it. */
 export interface Plan {
-  readonly changes: (Change & { readonly controller: string })[];
+  readonly changes: (PlannedChange & { readonly controller: string })[];
   /** The Warning events that they would raise. */
   readonly warnings: PlanNote[];
   /** The reconciles that failed, so that their changes are not known. */
   readonly errors: PlanNote[];
 }
 
-/** Syncs the caches and runs every key once. It takes no Lease and sends no write. */
+/** Syncs the caches and runs every key once. It takes no Lease, and stores nothing. */
 export async function makePlan(manager: Manager, signal: AbortSignal): Promise<Plan> {
   const plan: Plan = { changes: [], warnings: [], errors: [] };
   manager.cache.start();
   try {
     await untilSynced(manager, signal);
-    await Promise.all(manager.controllers.map((controller) => addPlanOf(controller, plan, signal)));
+    const rights = new Rights(manager.cache.requester, signal);
+    await Promise.all(manager.controllers.map((each) => addPlanOf(each, plan, rights, signal)));
     signal.throwIfAborted();
   } finally {
     manager.cache.stop();
@@ -46,6 +50,7 @@ export async function makePlan(manager: Manager, signal: AbortSignal): Promise<P
 async function addPlanOf(
   running: RunningController,
   plan: Plan,
+  rights: Rights,
   signal: AbortSignal,
 ): Promise<void> {
   const controller = running.name;
@@ -59,15 +64,18 @@ async function addPlanOf(
         });
     },
   );
-  const host = running.host(
-    signal,
-    { plan: (change) => plan.changes.push({ controller, ...change }) },
-    events,
-  );
+  const planner = new Planner(rights, {
+    list: (change) => plan.changes.push({ controller, ...change }),
+    warn: (subject, message) => plan.warnings.push({ controller, subject, message }),
+  });
+  const host = running.host(signal, events, { plan: planner });
   for (const loop of running.loops) {
-    await runSinglePass(loop, host, (subject, error) =>
-      plan.errors.push({ controller, subject, message: messageOf(error) }),
-    );
+    await runSinglePass(loop, host, (subject, error) => {
+      // A hold has raised its own warning.
+      if (isHeld(error)) return;
+      const notes = error instanceof Outdated ? plan.warnings : plan.errors;
+      notes.push({ controller, subject, message: messageOf(error) });
+    });
   }
 }
 

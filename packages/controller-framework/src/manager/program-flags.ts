@@ -1,3 +1,4 @@
+import type { RemovalLimits } from '../changes/removal-limit.js';
 import { type Flag, flag, type FlagSet } from '../flags/flag.js';
 import { mergeFlags } from '../flags/settings.js';
 import type { Command } from './command.js';
@@ -5,6 +6,7 @@ import { type ElectionFlags, electionFlags } from './election-flags.js';
 import { type FeatureGates, featureGatesFlag } from './gates.js';
 import { migrationFlags } from './leader-migration.js';
 import type { Outline } from './program.js';
+import { removalLimitsFlag } from './removal-limits-flag.js';
 import { controllersFlag } from './selection.js';
 import { type ServingFlags, servingFlags } from './serving/flags.js';
 
@@ -76,6 +78,7 @@ export class ProgramFlags {
   readonly selection: {
     readonly controllers: Flag<readonly string[]>;
     readonly 'feature-gates': Flag<FeatureGates>;
+    readonly 'removal-limits': Flag<RemovalLimits>;
   };
   readonly election: ElectionFlags;
   readonly serving: ServingFlags;
@@ -89,6 +92,7 @@ export class ProgramFlags {
     this.selection = {
       controllers: controllersFlag(program.controllers),
       'feature-gates': featureGatesFlag(program.gates ?? {}),
+      'removal-limits': removalLimitsFlag(program.controllers),
     };
     this.election = electionFlags(program.component ?? program.name);
     this.serving = servingFlags(program.securePort ?? 0);

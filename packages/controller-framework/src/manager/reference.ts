@@ -4,15 +4,24 @@ import type { Controller } from './controller.js';
 import { marksOf } from './help.js';
 import { flagsOfCommand, ProgramFlags } from './program-flags.js';
 import type { Outline } from './program.js';
+import { removalsOf } from './removal-limits-flag.js';
 
 /** A Markdown page of a program's controllers, commands and flags. */
 export function formatReference(program: Outline): string {
   const { name, summary, controllers, commands = [] } = program;
+  const removals = removalsOf(controllers).map(({ reason, controller, meaning }) => [
+    code(reason),
+    code(controller),
+    escape(meaning),
+  ]);
   const blocks = [
     `# ${name} reference`,
     escape(summary),
     '## Controllers',
     table(['Name (aliases)', 'What it does', 'ServiceAccount'], controllers.map(controllerRow)),
+    ...(removals.length > 0
+      ? ['## Reasons for removals', table(['Reason', 'Controller', 'What is removed'], removals)]
+      : []),
     '## Flags',
     ...new ProgramFlags(program).sections.flatMap(({ title, flags }) => [
       `### ${title}`,

@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { Gate } from '../changes/gate.js';
+import { recorder } from '../changes/record.js';
 import { Client } from '../client/client.js';
 import { Settings } from '../flags/settings.js';
 import { stopSignal } from '../signals.js';
@@ -162,8 +164,12 @@ function runCommand<Shared>(
     signal,
     print,
     flagsOf: (flags) => settings.of(flags),
-    connect: async () =>
-      new Client({ requester: await session.requester(command.name.replaceAll(' ', '-')), signal }),
+    async connect() {
+      const purpose = command.name.replaceAll(' ', '-');
+      const { log, metrics } = instruments;
+      const gate = new Gate({ record: recorder(metrics, purpose), log, signal });
+      return new Client({ requester: await session.requester(purpose), signal, gate });
+    },
     prepare: () => session.shared(),
     plan: async () => makePlan(await session.manager(), signal),
   });

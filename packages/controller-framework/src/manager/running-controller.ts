@@ -1,8 +1,9 @@
 import type { ControllerCache } from '../cache/controller-cache.js';
+import type { Planner } from '../changes/planner.js';
+import { recorder } from '../changes/record.js';
 import { Requester } from '../client/requester.js';
 import { serviceAccountCredentials } from '../client/service-account.js';
 import type { ClientSettings } from '../client/writer.js';
-import type { WritePolicy } from '../client/writes.js';
 import type { FlagSet } from '../flags/flag.js';
 import { EventRecorder } from '../runtime/event-recorder.js';
 import type { Events } from '../runtime/events.js';
@@ -24,12 +25,19 @@ export interface Term {
   readonly assertLeading?: () => void;
 }
 
+/** Where changes go: past the fence, or into a plan. */
+interface Outlet {
+  readonly assertAllowed?: () => void;
+  readonly plan?: Planner;
+}
+
 interface Parts {
   readonly descriptor: Omit<Descriptor<FlagSet, never>, 'setup'>;
   readonly loops: readonly DefinedLoop[];
   readonly cache: ControllerCache;
   readonly instruments: Instruments;
   readonly manager: ManagerSettings;
+  readonly readiness: ReadonlyMap<string, () => string | undefined>;
 }
 
 /** A controller that was set up, with its own identity, rate limit and events. */
@@ -56,6 +64,11 @@ export class RunningController {
     return stuck && `a reconcile of ${stuck.name} does not end`;
   }
 
+  /** The checks that it added in `setup`, with what is wrong. */
+  get readiness(): [name: string, problem: string | undefined][] {
+    return [...this.#parts.readiness].map(([name, problem]) => [name, problem()]);
+  }
+
   standBy(): void {
     this.#recentKeys = this.loops.map(({ settings }) => noteRecentKeys(settings));
   }
@@ -69,7 +82,7 @@ export class RunningController {
     if (stopping.aborted) return;
 
     // Some stock roles may not write events, and the program's own identity always may.
-    const recorder = new EventRecorder(descriptor.eventSource ?? this.name, {
+    const eventRecorder = new EventRecorder(descriptor.eventSource ?? this.name, {
       requester: new Requester(manager.connection, {
         userAgent: this.#userAgent,
         rate: manager.rate,
@@ -79,10 +92,10 @@ export class RunningController {
     });
     for (const { settings } of this.loops) {
       settings.primary?.subscribe((before, after) => {
-        if (before && !after) recorder.forget(before);
+        if (before && !after) eventRecorder.forget(before);
       });
     }
-    const host = this.host(aborted, { assertAllowed: assertLeading }, recorder.events);
+    const host = this.host(aborted, eventRecorder.events, { assertAllowed: assertLeading });
     this.runners = this.loops.map((loop) => new Runner(loop, host));
     instruments.metrics
       .gauge({
@@ -94,15 +107,19 @@ export class RunningController {
     instruments.log.info('Started controller');
     const firstKeys = this.#recentKeys.map((stopNoting) => stopNoting());
     await Promise.all(this.runners.map((runner, index) => runner.run(stopping, firstKeys[index])));
-    await recorder.flush();
+    await eventRecorder.flush();
   }
 
-  host(signal: AbortSignal, policy: WritePolicy, events: Events): Host {
+  host(signal: AbortSignal, events: Events, { assertAllowed, plan }: Outlet): Host {
+    const { instruments, manager } = this.#parts;
     return {
-      ...this.#parts.instruments,
+      ...instruments,
       controller: this.name,
-      client: { ...this.#requesters(signal, policy), ...policy, signal },
+      client: { ...this.#requesters(signal, plan !== undefined), assertAllowed, signal },
       events,
+      brakes: manager.brakes,
+      record: recorder(instruments.metrics, this.name),
+      plan,
       untilShown: (outcome) => this.cache.untilShown(outcome, signal),
       untilTrusted: () => this.cache.untilTrusted(),
       doubts: () => this.cache.doubts,
@@ -113,16 +130,13 @@ export class RunningController {
     return `${this.#parts.manager.userAgent}/${this.name}`;
   }
 
-  #requesters(
-    signal: AbortSignal,
-    { plan }: WritePolicy,
-  ): Pick<ClientSettings, 'requester' | 'reader'> {
+  #requesters(signal: AbortSignal, isPlan: boolean): Pick<ClientSettings, 'requester' | 'reader'> {
     const { connection, rate, useServiceAccounts } = this.#parts.manager;
     const { serviceAccount, rateFactor = { qps: 1, burst: 1 } } = this.#parts.descriptor;
     const reader = new Requester(connection, { userAgent: this.#userAgent });
     // A token request is a write, and may create the ServiceAccount, so a plan makes none.
     const credentials =
-      useServiceAccounts && serviceAccount && !plan
+      useServiceAccounts && serviceAccount && !isPlan
         ? serviceAccountCredentials(reader, serviceAccount, signal)
         : undefined;
     const ownRate = {

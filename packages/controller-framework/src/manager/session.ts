@@ -1,3 +1,5 @@
+import { Brakes } from '../changes/brakes.js';
+import { LeaseReleases } from '../changes/releases.js';
 import { Connection } from '../client/connection.js';
 import { loadKubeconfig } from '../client/kubeconfig.js';
 import type { Rate } from '../client/rate-limiter.js';
@@ -6,6 +8,7 @@ import type { Settings } from '../flags/settings.js';
 import type { Clock } from '../support/clock.js';
 import type { Instruments } from '../support/instruments.js';
 import type { Controller } from './controller.js';
+import { leaseOf } from './election-flags.js';
 import { Manager } from './manager.js';
 import { connectionFlags, contextFlags, type ProgramFlags } from './program-flags.js';
 import type { Program } from './program.js';
@@ -111,6 +114,7 @@ export class Session<Shared> {
       connection: await this.connection(),
       settings,
       gates,
+      brakes: await this.#brakes(),
       selected,
       userAgent: this.userAgent,
       rate: this.rate,
@@ -123,6 +127,22 @@ export class Session<Shared> {
     for (const gate of gates.unheeded)
       this.parts.instruments.log.warn('Feature gate has no effect', { gate });
     return manager;
+  }
+
+  async #brakes(): Promise<Brakes> {
+    const { flags, settings, instruments, controllerClock: clock, signal } = this.parts;
+    const election = settings.of(flags.election);
+    const closed = new AbortController();
+    this.onExit(() => closed.abort());
+    const releases = flags.command
+      ? undefined
+      : new LeaseReleases(await this.requester('held-changes'), {
+          lease: leaseOf(election),
+          mayCreate: !election['leader-elect'],
+          signal: AbortSignal.any([signal, closed.signal]),
+        });
+    const limits = settings.of(flags.selection)['removal-limits'];
+    return new Brakes(limits, { ...instruments, clock }, releases);
   }
 
   onExit(cleanUp: () => void): void {

@@ -19,13 +19,23 @@ export interface Context {
   readonly signal: AbortSignal;
   /** How often in a row this key has failed. */
   readonly failures: number;
-  /** True under `plan`: writes are recorded and not sent, so never wait for their effect. */
+  /** @deprecated Make changes through `client.change`, and wait with `remainingWait`. */
   readonly planning: boolean;
   /**
    * Call this just before each change outside the cluster. It throws if leadership is in doubt.
    * When planning it records the change, which the caller must then not make.
+   * @deprecated Use `client.change`, which also covers the change while it is under way.
    */
   readonly announce: (change: Change) => void;
-  /** Throws if leadership is in doubt. Call it again before each attempt of an announced change. */
+  /** Throws if leadership is in doubt. Call it before each attempt within `client.change`. */
   readonly assertAllowed?: () => void;
+}
+
+/**
+ * What is left of a wait that began at `since` on the monotonic clock, or 0. A plan shows what
+ * follows a wait, so there it is over at once.
+ */
+export function remainingWait(context: Context, since: number, waitMs: number): number {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- asked here, so that no controller has to
+  return context.planning ? 0 : Math.max(since + waitMs - context.clock.monotonic(), 0);
 }

@@ -25,6 +25,18 @@ export function eventsInto(record: (occurrence: Occurrence) => void): Events {
   };
 }
 
+/** Drops the events that come while `isMuted` holds. */
+export function unless(isMuted: () => boolean, events: Events): Events {
+  return {
+    normal(...event) {
+      if (!isMuted()) events.normal(...event);
+    },
+    warning(...event) {
+      if (!isMuted()) events.warning(...event);
+    },
+  };
+}
+
 function referenceTo(target: EventTarget): ObjectReference {
   if (!('metadata' in target)) return target;
   const { namespace, name, uid, resourceVersion } = target.metadata;

@@ -18,7 +18,7 @@ export async function addFinalizer<T extends KubeObject>(
 ): Promise<T> {
   if (hasFinalizer(object, finalizer)) return object;
   const finalizers = [...(object.metadata.finalizers ?? []), finalizer];
-  const { metadata } = await client.patch(
+  const { metadata } = await explained(client, 'CleanUpNeeded').patch(
     kind,
     object,
     { metadata: { finalizers } },
@@ -37,7 +37,11 @@ export async function removeFinalizer(
 ): Promise<void> {
   if (!hasFinalizer(object, finalizer)) return;
   const finalizers = object.metadata.finalizers?.filter((name) => name !== finalizer);
-  await client
+  await explained(client, 'CleanedUp')
     .patch(kind, object, { metadata: { finalizers } }, { ...options, ifUnchanged: true })
     .catch(ignoring(isNotFound));
+}
+
+function explained(client: Client, reason: string): Client {
+  return client.why ? client : client.because(reason);
 }

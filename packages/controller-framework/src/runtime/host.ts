@@ -1,13 +1,16 @@
+import type { Brakes } from '../changes/brakes.js';
+import { Gate } from '../changes/gate.js';
+import type { Planner } from '../changes/planner.js';
+import type { Recorder } from '../changes/record.js';
 import { Client } from '../client/client.js';
 import type { ClientSettings } from '../client/writer.js';
 import type { WriteOutcome } from '../client/writes.js';
 import type { Instruments } from '../support/instruments.js';
 import { withTimeout } from '../support/signals.js';
 import type { Context } from './context.js';
-import type { Events } from './events.js';
-import type { LoopSettings } from './loop.js';
+import { type Events, unless } from './events.js';
+import type { DefinedLoop } from './loop.js';
 import { type Outcome, ReconcileError } from './outcome.js';
-import { Registry } from './registry.js';
 
 /** What a manager gives one controller's loops. */
 export interface Host extends Instruments {
@@ -15,6 +18,10 @@ export interface Host extends Instruments {
   /** Its signal aborts the reconciles that are running. */
   readonly client: ClientSettings;
   readonly events: Events;
+  readonly brakes: Brakes;
+  readonly record: Recorder;
+  /** With this, changes are listed and not sent. */
+  readonly plan?: Planner;
   readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
   /** No reconcile starts while this gives a promise. */
   readonly untilTrusted: () => Promise<void> | undefined;
@@ -38,12 +45,13 @@ interface Attempt {
 
 /** Runs one reconcile within its timeout, and turns a `ReconcileError` into an event. */
 export function reconcileOnce(
-  loop: LoopSettings,
+  loop: DefinedLoop,
   host: Host,
   { key, failures, observe }: Attempt,
 ): Promise<Outcome> {
-  const { clock, events } = host;
-  const { plan, assertAllowed } = host.client;
+  const { clock, brakes, controller, plan } = host;
+  const { assertAllowed } = host.client;
+  const { settings } = loop;
   const doubts = host.doubts();
   // A change outside the cluster goes on, since a load balancer must not stay half replaced.
   const assertWritable = (): void => {
@@ -52,15 +60,21 @@ export function reconcileOnce(
   };
   const attempt = async (signal: AbortSignal): Promise<Outcome> => {
     const log = host.log.with({ key });
-    const registry = new Registry();
+    const brake = brakes.at({
+      controller,
+      queue: settings.name ?? controller,
+      key,
+      rerun: (delayMs) => loop.add(key, delayMs),
+      warn(message, target = settings.primary?.get(key)) {
+        if (target) host.events.warning(target, 'ChangeHeld', message);
+      },
+    });
+    const sink = plan?.sink({ ...host.client, signal });
+    const gate = new Gate({ record: host.record, log, signal, assertAllowed, brake, sink });
+    const events = unless(() => gate.isOverruled, host.events);
+    const bound = { ...host.client, signal, observe, gate, assertAllowed: assertWritable };
     const context: Context = {
-      client: new Client({
-        ...host.client,
-        signal,
-        observe,
-        register: registry.register,
-        assertAllowed: assertWritable,
-      }),
+      client: plan ? plan.client(bound) : new Client(bound),
       events,
       log,
       clock,
@@ -68,32 +82,17 @@ export function reconcileOnce(
       failures,
       planning: plan !== undefined,
       assertAllowed,
-      announce(change) {
-        signal.throwIfAborted();
-        registry.assertOpen();
-        if (plan) {
-          plan(change);
-          return;
-        }
-        assertAllowed?.();
-        log.verbose(2, 'Changing', {
-          action: change.action,
-          resource: change.resource,
-          name: change.name,
-        });
-      },
+      announce: (change) => gate.announce(change),
     };
     try {
-      return await loop.reconcile(key, context);
+      return await gate.during(() => settings.reconcile(key, context));
     } catch (error) {
-      const object = loop.primary?.get(key);
+      const object = settings.primary?.get(key);
       if (error instanceof ReconcileError && object && !plan)
         events.warning(object, error.reason, error.message);
       throw error;
-    } finally {
-      await registry.close();
     }
   };
-  Object.defineProperty(attempt, 'name', { value: frameName(host.controller, key) });
-  return withTimeout(clock, loop.timeoutMs, host.client.signal, attempt);
+  Object.defineProperty(attempt, 'name', { value: frameName(controller, key) });
+  return withTimeout(clock, settings.timeoutMs, host.client.signal, attempt);
 }

@@ -59,6 +59,7 @@ describe('claiming a child', () => {
   async function claim(metadata: Partial<ObjectMeta>, given: Given, patches: unknown[] = []) {
     const { live, refusal, ...options } = { live: owner, ...given };
     const client = {
+      because: () => client,
       get: () => Promise.resolve(live),
       patch(_kind: unknown, child: KubeObject, patch: KubeObject, how: unknown) {
         expect(how).toEqual({ ifUnchanged: true });

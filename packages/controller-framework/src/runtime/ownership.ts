@@ -105,6 +105,7 @@ export async function claimChildren<T extends KubeObject>(
       }),
     };
     const patched = await client
+      .because(owned ? 'Adopted' : 'NoLongerSelected', owner)
       .patch(children.kind, child, { metadata: patch }, { ifUnchanged: true })
       .catch(ignoring(isNotFound));
     return patched ? [{ ...child, metadata: patched.metadata }] : [];

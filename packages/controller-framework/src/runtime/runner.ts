@@ -1,3 +1,5 @@
+import { isHeld } from '../changes/brakes.js';
+import { Outdated } from '../changes/gate.js';
 import { isAlreadyExists, isConflict, isNamespaceGone } from '../client/errors.js';
 import { backoffDelay } from '../support/backoff.js';
 import type { Cancel } from '../support/clock.js';
@@ -12,6 +14,8 @@ import { type QueueMetrics, queueMetrics } from './queue-metrics.js';
 import { type Queue, type Taken, WorkQueue } from './queue.js';
 
 const STUCK_AFTER_TIMEOUT_MS = 60_000;
+/** The cause of a hold may pass by itself. */
+const RECHECK_HELD_MS = 60_000;
 
 export interface Failure {
   readonly key: string;
@@ -140,7 +144,7 @@ export class Runner {
     this.#nextRuns.get(key)?.();
     this.#nextRuns.delete(key);
     try {
-      const outcome = await reconcileOnce(this.#settings, this.#host, {
+      const outcome = await reconcileOnce(this.#loop, this.#host, {
         key,
         failures,
         observe(write) {
@@ -167,6 +171,10 @@ export class Runner {
   #fail(key: string, error: unknown, failures: number): void {
     const { clock, log, client } = this.#host;
     if (client.signal.aborted) return;
+    if (isHeld(error)) {
+      this.#failing.delete(key);
+      return this.#runAgain(key, RECHECK_HELD_MS);
+    }
     const known = error instanceof ReconcileError ? error : undefined;
     const delayMs = known?.terminal
       ? undefined
@@ -192,6 +200,6 @@ export class Runner {
 
 /** Someone else wrote first, which the stores will show in a moment. */
 function isRace(error: unknown): boolean {
-  if (error instanceof DoubtedSnapshot) return true;
+  if (error instanceof DoubtedSnapshot || error instanceof Outdated) return true;
   return isConflict(error) || isAlreadyExists(error) || isNamespaceGone(error);
 }

@@ -24,7 +24,7 @@ export async function runSinglePass(
     await queueInitialKeys(settings, queue, host.log, pass.signal);
     while (waiting.length > 0 && !pass.signal.aborted) {
       await mapConcurrently(waiting.splice(0), settings.workers, (key) =>
-        reconcileOnce(settings, host, { key, failures: 0 }).catch((error: unknown) =>
+        reconcileOnce(loop, host, { key, failures: 0 }).catch((error: unknown) =>
           onError(key, error),
         ),
       );

@@ -10,7 +10,7 @@ interface LogSettings {
   readonly program: string;
   readonly format: 'text' | 'json';
   /** As `-v`: 2 shows each change, 4 each reconcile, and 6 each request. -1 hides `info`. */
-  readonly verbosity: number;
+  verbosity: number;
   readonly clock: Clock;
   readonly write: (line: string) => void;
 }
@@ -32,13 +32,23 @@ export class Logger {
     return new Logger(this.#settings, { ...this.#fields, ...fields }, this.#repeats);
   }
 
+  /** Changes `-v` for all loggers of this program. */
+  setVerbosity(level: number): void {
+    this.#settings.verbosity = level;
+  }
+
+  /** Whether `-v` is at least `level`, for a line that is costly to make. */
+  shows(level: number): boolean {
+    return level <= this.#settings.verbosity;
+  }
+
   info(message: string, fields?: LogFields): void {
     this.verbose(0, message, fields);
   }
 
   /** Logs only when `-v` is at least `level`. */
   verbose(level: number, message: string, fields?: LogFields): void {
-    if (level <= this.#settings.verbosity) this.#write('I', level, message, fields);
+    if (this.shows(level)) this.#write('I', level, message, fields);
   }
 
   warn(message: string, fields?: LogFields): void {

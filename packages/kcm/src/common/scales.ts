@@ -6,7 +6,6 @@ import {
   type KubeObject,
   type ServedKind,
 } from '@outtree/controller-framework';
-import { deriveScale } from './derived-scale.js';
 
 const REDISCOVER_AFTER_MS = 10_000;
 
@@ -53,12 +52,6 @@ export class KindFinder {
     target: Reference,
   ): Promise<{ kind: ServedKind; scale: Scale }> {
     const kind = await this.find(context, target);
-    if (context.planning && kind.subresources.includes('scale')) {
-      return {
-        kind,
-        scale: await deriveScale(context.client, kind, { namespace, name: target.name }),
-      };
-    }
     try {
       const scale = await context.client.getSubresource(
         kind,

@@ -1,12 +1,13 @@
 import { expect, it } from 'vitest';
 import { objectOf } from '../../test/sample-objects.js';
 import { Deployment } from '../kinds/workloads.js';
-import { planWrite, type Write } from './planned-write.js';
+import type { Write } from '../client/writes.js';
+import { estimate } from './estimate.js';
 
 const stored = { ...objectOf(Deployment, 'a'), spec: { replicas: 1, paused: true } };
 const subject = { resource: 'Deployment', name: 'ns/a' };
 const plan = (method: Write['method'], body?: object, subresource?: string, exists = true) =>
-  planWrite(
+  estimate(
     { kind: Deployment, name: stored.metadata, method, body, subresource },
     exists ? stored : undefined,
     5000,
@@ -20,7 +21,7 @@ it('plans a deletion', () => {
 
 it("plans a subresource's creation without its body", () => {
   expect(plan('POST', scaled, 'eviction')).toEqual({
-    change: { action: 'create', ...subject, resource: 'Deployment/eviction' },
+    change: { action: 'create', ...subject, resource: 'Deployment/eviction', removes: true },
     reply: scaled,
   });
 });

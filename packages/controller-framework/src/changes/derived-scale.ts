@@ -1,18 +1,12 @@
-import {
-  type Client,
-  formatSelector,
-  isRecord,
-  type Kind,
-  keyOf,
-  type LabelSelector,
-  lookup,
-  type ObjectName,
-  resourceName,
-  type StringMap,
-} from '@outtree/controller-framework';
-import { CustomResourceDefinition } from '@outtree/controller-framework/kinds';
-import type { Scale } from './scales.js';
+import type { Client } from '../client/client.js';
+import { CustomResourceDefinition } from '../kinds/cluster.js';
+import { type Kind, resourceName } from '../kinds/kind.js';
+import { isRecord } from '../values/json.js';
+import { lookup, type StringMap } from '../values/maps.js';
+import { keyOf, type ObjectName } from '../values/object.js';
+import { formatSelector, type LabelSelector } from '../values/selector.js';
 
+const SCALABLE = /^(replicationcontrollers|(deployments|replicasets|statefulsets)\.apps)$/;
 const BUILT_IN = {
   specReplicasPath: '.spec.replicas',
   statusReplicasPath: '.status.replicas',
@@ -20,7 +14,7 @@ const BUILT_IN = {
 };
 
 /** What `/scale` would answer, for a plan: the manager's own role may list objects, and no more. */
-export async function deriveScale(client: Client, kind: Kind, name: ObjectName): Promise<Scale> {
+export async function deriveScale(client: Client, kind: Kind, name: ObjectName): Promise<object> {
   const [object, definition] = await Promise.all([
     client.get(kind, name),
     client.get(CustomResourceDefinition, { name: resourceName(kind) }),
@@ -29,7 +23,8 @@ export async function deriveScale(client: Client, kind: Kind, name: ObjectName):
   const paths = definition
     ? definition.spec.versions.find((version) => kind.apiVersion.endsWith(`/${version.name}`))
         ?.subresources?.scale
-    : BUILT_IN;
+    : SCALABLE.test(resourceName(kind)) && BUILT_IN;
+  if (!paths) throw new Error(`a ${kind.kind} has no scale subresource`);
   const at = (path = '.'): unknown =>
     path
       .split('.')
@@ -38,16 +33,16 @@ export async function deriveScale(client: Client, kind: Kind, name: ObjectName):
         (parent, key) => (isRecord(parent) ? lookup(parent, key) : undefined),
         object,
       );
-  const selector = at(paths?.labelSelectorPath);
+  const selector = at(paths.labelSelectorPath);
   const structured: LabelSelector =
     kind.group === '' ? { matchLabels: selector as StringMap } : (selector as LabelSelector);
   return {
     apiVersion: 'autoscaling/v1',
     kind: 'Scale',
     metadata: object.metadata,
-    spec: { replicas: Number(at(paths?.specReplicasPath) ?? 0) },
+    spec: { replicas: Number(at(paths.specReplicasPath) ?? 0) },
     status: {
-      replicas: Number(at(paths?.statusReplicasPath) ?? 0),
+      replicas: Number(at(paths.statusReplicasPath) ?? 0),
       selector: isRecord(selector) ? formatSelector(structured) : (selector as string | undefined),
     },
   };

@@ -1,0 +1,21 @@
+import type { Premise } from '../client/writes.js';
+import type { Kind } from '../kinds/kind.js';
+import { isDeleting, type KubeObject } from '../values/object.js';
+
+/** The API server still has this very object, with this spec, and is not deleting it. */
+export function stillCurrent(kind: Kind, { metadata }: KubeObject): Premise {
+  return async (client) => {
+    const live = await client.get(kind, metadata);
+    return (
+      live?.metadata.uid === metadata.uid &&
+      live.metadata.generation === metadata.generation &&
+      !isDeleting(live)
+    );
+  };
+}
+
+/** Nothing has written the object since it was read, not even its status. */
+export function stillUnchanged(kind: Kind, { metadata }: KubeObject): Premise {
+  return async (client) =>
+    (await client.get(kind, metadata))?.metadata.resourceVersion === metadata.resourceVersion;
+}
