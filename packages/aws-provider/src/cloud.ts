@@ -2,6 +2,7 @@ import { type Call, CloudConfigError, type ProviderEnvironment } from '@outtree/
 import { Clients } from './clients/clients.js';
 import { instanceMetadata, type ReadMetadata } from './clients/instance-metadata.js';
 import { OptionalActions } from './clients/optional-actions.js';
+import { type Environment, withMonotonic } from './clock.js';
 import { type CloudConfig, parseCloudConfig } from './config/cloud-config.js';
 import { describeInstances } from './instances/instance.js';
 import { ClusterTags } from './tags.js';
@@ -14,7 +15,7 @@ interface Identity {
 }
 
 /** One cluster's place in AWS, and the means to reach it. Every capability is built on this. */
-export interface Cloud extends Identity, Omit<ProviderEnvironment, 'config'> {
+export interface Cloud extends Identity, Omit<Environment, 'config'> {
   readonly config: CloudConfig;
   readonly region: string;
   readonly clients: Clients;
@@ -24,7 +25,8 @@ export interface Cloud extends Identity, Omit<ProviderEnvironment, 'config'> {
 const set = (keys: string): string => `set ${keys} in the [Global] section of --cloud-config`;
 
 /** Makes no request when the config gives the region, the VPC and the cluster ID. */
-export async function connect(environment: ProviderEnvironment, { signal }: Call): Promise<Cloud> {
+export async function connect(given: ProviderEnvironment, { signal }: Call): Promise<Cloud> {
+  const environment = { ...given, clock: withMonotonic(given.clock) };
   const { clock, log, clusterName } = environment;
   const parsed = parseCloudConfig(environment.config);
   const metadata = instanceMetadata(parsed, process.env);

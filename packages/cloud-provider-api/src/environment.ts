@@ -8,6 +8,8 @@ export interface ProviderLog {
 export interface ProviderClock {
   /** Milliseconds since the epoch. */
   now(): number;
+  /** Milliseconds from any start, which never go back. Ages and deadlines use this. */
+  monotonic?(): number;
   /** Rejects as soon as the signal aborts. */
   sleep(ms: number, signal: AbortSignal): Promise<void>;
 }

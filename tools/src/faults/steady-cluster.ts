@@ -18,7 +18,7 @@ export function steadyCluster(real: OwnCluster): SteadyCluster {
   };
   const client = new Proxy(real.client, {
     get:
-      (target, name: keyof Client) =>
+      (target, name: Exclude<keyof Client, 'why'>) =>
       (...args: never[]) =>
         whenUp(() => Reflect.apply(Reflect.get(target, name), target, args) as Promise<unknown>),
   });

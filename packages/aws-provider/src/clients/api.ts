@@ -1,4 +1,5 @@
-import type { Call, ProviderClock } from '@outtree/cloud-provider-api';
+import type { Call } from '@outtree/cloud-provider-api';
+import type { Clock } from '../clock.js';
 import { abortable } from './abortable.js';
 import { AwsError } from './errors.js';
 import type { RecordRequest } from './metrics.js';
@@ -38,7 +39,7 @@ export class Api {
 
   constructor(
     private readonly client: SdkClient,
-    private readonly clock: ProviderClock,
+    private readonly clock: Clock,
     private readonly record: RecordRequest,
   ) {}
 
@@ -101,9 +102,12 @@ export class Api {
     let [throttles, failures] = [0, 0];
     for (;;) {
       const ticket = await pacer.admit(signal);
-      const start = this.clock.now();
+      const start = this.clock.monotonic();
       const record = (error?: AwsError): void =>
-        this.record({ service, operation, seconds: (this.clock.now() - start) / 1000 }, error);
+        this.record(
+          { service, operation, seconds: (this.clock.monotonic() - start) / 1000 },
+          error,
+        );
       try {
         const reply = await request();
         pacer.succeeded();

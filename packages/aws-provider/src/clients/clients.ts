@@ -4,7 +4,7 @@ import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balanci
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { KMSClient } from '@aws-sdk/client-kms';
 import { STSClient } from '@aws-sdk/client-sts';
-import type { ProviderEnvironment } from '@outtree/cloud-provider-api';
+import type { Environment } from '../clock.js';
 import type { CloudConfig } from '../config/cloud-config.js';
 import { type AwsService, overrideFor } from '../config/overrides.js';
 import { Api, type SdkClient } from './api.js';
@@ -44,7 +44,7 @@ export class Clients {
   constructor(
     private readonly region: string,
     private readonly config: CloudConfig,
-    private readonly environment: ProviderEnvironment,
+    private readonly environment: Environment,
   ) {
     this.#record = requestMetrics(environment.metrics);
     const { roleArn, sourceArn } = config;

@@ -1,4 +1,4 @@
-import type { ProviderEnvironment } from '@outtree/cloud-provider-api';
+import type { Environment } from '../clock.js';
 import { AwsError, isDenied } from './errors.js';
 
 export const DENIED = Symbol('denied');
@@ -9,11 +9,11 @@ const TRY_AGAIN_AFTER_MS = 60 * 60_000;
 export class OptionalActions {
   readonly #deniedAt = new Map<string, number>();
 
-  constructor(private readonly environment: ProviderEnvironment) {}
+  constructor(private readonly environment: Environment) {}
 
   isDenied(action: string): boolean {
     const deniedAt = this.#deniedAt.get(action) ?? -Infinity;
-    return this.environment.clock.now() - deniedAt < TRY_AGAIN_AFTER_MS;
+    return this.environment.clock.monotonic() - deniedAt < TRY_AGAIN_AFTER_MS;
   }
 
   /** `feature` completes the sentence "Skipping ...". */
@@ -35,7 +35,7 @@ export class OptionalActions {
           code: error.code,
         });
       }
-      this.#deniedAt.set(action, this.environment.clock.now());
+      this.#deniedAt.set(action, this.environment.clock.monotonic());
       return DENIED;
     }
   }

@@ -34,10 +34,10 @@ export class InstanceStore {
 
   constructor(private readonly cloud: Cloud) {
     this.#scan = sharedRead(cloud.clock, async (signal) => {
-      if (cloud.clock.now() - this.#scannedAt < MIN_SCAN_GAP_MS) return;
+      if (cloud.clock.monotonic() - this.#scannedAt < MIN_SCAN_GAP_MS) return;
       const where = { 'tag-key': [cloud.cluster.key, LEGACY_CLUSTER_TAG] };
       const found = await describeInstances(cloud.clients.ec2, where, signal);
-      this.#scannedAt = cloud.clock.now();
+      this.#scannedAt = cloud.clock.monotonic();
       for (const key of Object.keys(KEYS) as InstanceKey[]) this.#remember(key, found);
     });
   }
@@ -73,7 +73,7 @@ export class InstanceStore {
   }
 
   #noteLookup(value: string): boolean {
-    const now = this.cloud.clock.now();
+    const now = this.cloud.clock.monotonic();
     this.#recentLookups.delete(value);
     this.#recentLookups.set(value, now);
     for (const [oldest, at] of this.#recentLookups) {
@@ -85,7 +85,7 @@ export class InstanceStore {
 
   #cached(key: InstanceKey, value: string, maxAgeMs: number): readonly Instance[] | undefined {
     const entry = this.#entries.get(`${key}=${value}`);
-    if (!entry || maxAgeMs === 0 || this.cloud.clock.now() - entry.readAt >= maxAgeMs) return;
+    if (!entry || maxAgeMs === 0 || this.cloud.clock.monotonic() - entry.readAt >= maxAgeMs) return;
     // An instance that is still starting has yet to get its addresses.
     return entry.instances.some(({ state }) => state === 'pending') ? undefined : entry.instances;
   }
@@ -104,7 +104,7 @@ export class InstanceStore {
   }
 
   #remember(key: InstanceKey, found: readonly Instance[]): void {
-    const readAt = this.cloud.clock.now();
+    const readAt = this.cloud.clock.monotonic();
     const groups = new Map<string, Instance[]>();
     for (const instance of found) {
       const value = KEYS[key](instance);

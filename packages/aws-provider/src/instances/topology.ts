@@ -31,14 +31,15 @@ export function networkTopology({
   );
 
   return async ({ id, type, state }, signal) => {
-    if (clock.now() - (unsupportedSince.get(type) ?? -Infinity) < UNSUPPORTED_FOR_MS) return [];
+    if (clock.monotonic() - (unsupportedSince.get(type) ?? -Infinity) < UNSUPPORTED_FOR_MS)
+      return [];
     if (optional.isDenied('ec2:DescribeInstanceTopology')) return [];
     const required = config.typesNeedingTopology.test(type);
     try {
       const batch = await batcher.join(id, signal);
       if (batch === DENIED) return [];
       const found = batch.find(({ InstanceId }) => InstanceId === id);
-      if (!found && !required && state === 'running') unsupportedSince.set(type, clock.now());
+      if (!found && !required && state === 'running') unsupportedSince.set(type, clock.monotonic());
       return found?.NetworkNodes ?? [];
     } catch (error) {
       if (required || signal.aborted) throw error;

@@ -9,7 +9,7 @@ import {
   type LoadBalancer,
   type TargetGroup,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import type { ProviderClock } from '@outtree/cloud-provider-api';
+import type { Clock } from '../clock.js';
 import { type Read, sharedRead } from '../clients/batcher.js';
 import { filters } from '../clients/filters.js';
 import { Turns } from '../clients/turns.js';
@@ -84,10 +84,10 @@ export class Account {
   }
 }
 
-function listing<Item>(clock: ProviderClock, list: Read<Item[]>): Listing<Item> {
+function listing<Item>(clock: Clock, list: Read<Item[]>): Listing<Item> {
   let last = { startedAt: -Infinity, items: [] as Item[] };
   const read = sharedRead(clock, async (signal) => {
-    const startedAt = clock.now();
+    const startedAt = clock.monotonic();
     last = { startedAt, items: await list(signal) };
     return last.items;
   });

@@ -82,7 +82,7 @@ export class AwsLoadBalancers implements LoadBalancers {
     const name = loadBalancerName(service.metadata);
     await this.#withSync(name, call, false, (sync) => teardown(sync, service));
     if (!call.planning) this.#histories.delete(name);
-    this.#lastDeletionAt = this.resources.cloud.clock.now();
+    this.#lastDeletionAt = this.resources.cloud.clock.monotonic();
   }
 
   async #withSync<T>(
@@ -99,11 +99,13 @@ export class AwsLoadBalancers implements LoadBalancers {
       touchedAt: this.#lastDeletionAt,
     };
     this.#histories.set(name, history);
-    const since = inBurst ? Math.max(history.touchedAt, clock.now() - BURST_MS) : clock.now();
+    const since = inBurst
+      ? Math.max(history.touchedAt, clock.monotonic() - BURST_MS)
+      : clock.monotonic();
     try {
       return await work(new Sync(this.resources, call, history, since));
     } finally {
-      history.touchedAt = clock.now();
+      history.touchedAt = clock.monotonic();
     }
   }
 }

@@ -67,7 +67,7 @@ export class Sync implements Resources {
     resources: Resources,
     readonly call: Call,
     readonly history: History = emptyHistory(),
-    since = resources.cloud.clock.now(),
+    since = resources.cloud.clock.monotonic(),
   ) {
     this.cloud = resources.cloud;
     this.account = resources.account;
@@ -97,7 +97,7 @@ export class Sync implements Resources {
   refresh(): void {
     if (this.call.planning) return;
     this.#lists.clear();
-    this.#since = this.cloud.clock.now();
+    this.#since = this.cloud.clock.monotonic();
   }
 
   cannotApply(reason: string, message: string): void {
@@ -136,7 +136,7 @@ export class Sync implements Resources {
     ];
     const reply = await this.apply({ ...step, doneIf });
     if (this.call.planning) return undefined;
-    this.history.unseen.set(step.name, this.cloud.clock.now());
+    this.history.unseen.set(step.name, this.cloud.clock.monotonic());
     if (reply) return reply;
     throw new RetryLaterError(
       `${step.resource} ${step.name} exists, but AWS has not listed it yet`,

@@ -28,7 +28,7 @@ export async function teardown(sync: Sync, service: CloudService): Promise<void>
     ...(await deleteUnusedGroups(sync, loadBalancerName(service.metadata), own, named)),
   );
 
-  for (const name of yetToAppear(sync.history.unseen, sync.cloud.clock.now()))
+  for (const name of yetToAppear(sync.history.unseen, sync.cloud.clock.monotonic()))
     obstacles.push(`${name} was just created, and AWS does not list it yet`);
   if (obstacles.length > 0) throw new RetryLaterError(obstacles.join('; '), RETRY_MS);
 }
