@@ -11,6 +11,7 @@ import {
 } from '@outtree/controller-framework/testing';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { upTo } from '../src/bench/benchmark.js';
+import { loseTheFuture } from '../src/faults/lost-future.js';
 import { STEP_SIGNAL, steppingClock } from '../src/faults/wall-clock.js';
 import { type Implementation, KCM_USER, kcmCommand } from '../src/managers.js';
 
@@ -151,4 +152,18 @@ it('a standby that slept through a restore gives no range twice, and runs no los
   await expect.poll(ranges).toHaveLength(106);
   await expect.poll(() => podsOf('real')).toHaveLength(1);
   expect([new Set(await ranges()).size, await podsOf('lost')]).toEqual([106, []]);
+});
+
+it('a leader that slept through a restore does not go on with the writes that it was retrying', async () => {
+  const proxy = await startApiProxy(cluster);
+  const leader = await start('ours', [
+    `--kubeconfig=${proxy.kubeconfigFor('admin')}`,
+    '--leader-elect=false',
+    '--controllers=replicaset,serviceaccount',
+  ]);
+  await leader.logs('Started controller');
+  const misled = await loseTheFuture(cluster, proxy, { bumpBy: 0, sleeper: leader });
+  await addReplicaSet('afterwards');
+  await expect.poll(() => podsOf('afterwards')).toHaveLength(1);
+  expect(misled().map(({ url }) => url.pathname)).toEqual([]);
 });

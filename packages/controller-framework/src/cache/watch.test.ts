@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import type { ApiRequest, Requester } from '../client/requester.js';
 import { ConfigMap } from '../kinds/core.js';
 import { quietInstruments } from '../testing/connect.js';
+import { Pauses } from '../support/pauses.js';
 import { FakeClock } from '../testing/fake-clock.js';
 import { keepAll, keepMetadata } from './mirror.js';
 import { Watch } from './watch.js';
@@ -14,7 +15,7 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0, 
   const requests: ApiRequest[] = [];
   const items = Array.from({ length: size }, (_, number) => ({ metadata: { name: `${number}` } }));
   const server = {
-    connection: { instruments: { ...quietInstruments(), clock } },
+    connection: { instruments: { ...quietInstruments(), clock }, pauses: new Pauses(clock) },
     read(request: ApiRequest, consume: (bytes: Readable) => unknown) {
       requests.push(request);
       const list = { metadata: { resourceVersion: versions.shift() }, items };

@@ -1,5 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../support/errors.js';
 import type { Instruments } from '../support/instruments.js';
+import { Pauses } from '../support/pauses.js';
 import { RecentMap } from '../support/recent-map.js';
 import type { Channel, Credentials } from './credentials.js';
 import { TransportError } from './errors.js';
@@ -13,15 +15,19 @@ const REMEMBERED_WARNINGS = 2000;
 export class Connection {
   readonly server: ApiServer;
   readonly instruments: Instruments;
+  readonly pauses: Pauses;
   readonly #transports = new Map<Channel, Transport>();
   readonly #lastChannel = new WeakMap<Credentials, Channel>();
   readonly #warnings = new RecentMap<string, true>(REMEMBERED_WARNINGS);
   readonly #requests;
   readonly #latency;
+  #heardAt = 0;
+  #hearing: Promise<void> | undefined;
 
   constructor(server: ApiServer, instruments: Instruments) {
     this.server = server;
     this.instruments = instruments;
+    this.pauses = new Pauses(instruments.clock);
     this.#requests = instruments.metrics.counter({
       name: 'rest_client_requests_total',
       help: 'Requests to the API server, by result.',
@@ -69,6 +75,24 @@ export class Connection {
         cause,
       });
     }
+  }
+
+  /**
+   * A process that wakes runs its timers before it reads its sockets. This resolves once the watches
+   * have heard what became of their connections meanwhile, or is `undefined` if there was no pause.
+   */
+  untilHeard(): Promise<void> | undefined {
+    if (!this.pauses.anySince(this.#heardAt)) return undefined;
+    return (this.#hearing ??= this.#hear().finally(() => (this.#hearing = undefined)));
+  }
+
+  async #hear(): Promise<void> {
+    this.pauses.noteRunning();
+    await nextTurn();
+    const askedAt = this.instruments.clock.monotonic();
+    await Promise.all([...this.#transports.values()].map((transport) => transport.sound()));
+    await nextTurn();
+    this.#heardAt = askedAt;
   }
 
   close(): void {

@@ -54,11 +54,15 @@ export class Http2Pool {
         if (session.closed || session.destroyed || member.doubted) continue;
         if (member.streams >= (session.remoteSettings.maxConcurrentStreams ?? 100)) continue;
         member.streams++;
-        return { session, release: () => member.streams--, doubt: () => doubt(member) };
+        return { session, release: () => member.streams--, doubt: () => void doubt(member) };
       }
       await (this.#connecting ??= this.#connect().finally(() => (this.#connecting = undefined)));
     }
     return undefined;
+  }
+
+  async sound(): Promise<void> {
+    await Promise.all([...this.#members].map(({ session }) => sound(session)));
   }
 
   /** Lets open streams finish. */
@@ -120,15 +124,26 @@ export class Http2Pool {
   }
 }
 
-function doubt(member: Member): void {
-  const { session } = member;
-  if (member.doubted || session.closed || session.destroyed) return;
+async function doubt(member: Member): Promise<void> {
+  if (member.doubted) return;
   member.doubted = true;
-  const patience = setTimeout(() => giveUp(session), DOUBT_MS).unref();
-  session.ping((error) => {
-    if (error) return;
-    clearTimeout(patience);
-    member.doubted = false;
+  await sound(member.session);
+  member.doubted = false;
+}
+
+/** Resolves once the session has answered a ping, or is closed. */
+function sound(session: ClientHttp2Session): Promise<void> {
+  if (session.closed || session.destroyed) return Promise.resolve();
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(patience);
+      session.off('close', end);
+      resolve();
+    };
+    const patience = setTimeout(() => giveUp(session), DOUBT_MS).unref();
+    session.once('close', end).ping((error) => {
+      if (!error) end();
+    });
   });
 }
 

@@ -67,6 +67,8 @@ export class Requester {
     for (let attempt = 1; ; attempt++) {
       const waitedMs = await this.#limiter.take(request.signal);
       this.#throttled.observe({ verb: request.method, host: server.url.host }, waitedMs / 1000);
+      // The check that stops a write after a restore of etcd must know of it.
+      if (request.beforeSend) await this.connection.untilHeard();
       const outcome = await withTimeout(
         instruments.clock,
         REQUEST_TIMEOUT_MS,

@@ -56,6 +56,11 @@ export class Transport {
     }
   }
 
+  /** Resolves once each HTTP/2 connection has answered a ping, or has been closed. */
+  async sound(): Promise<void> {
+    await this.#pool?.sound();
+  }
+
   /** Closes each connection once its requests have finished. */
   drain(): void {
     this.#pool?.drain();

@@ -1,4 +1,4 @@
-import type { Clock } from '../support/clock.js';
+import type { Clock } from './clock.js';
 
 /** No restore of etcd is over in less time. */
 const PAUSE_MS = 3000;
