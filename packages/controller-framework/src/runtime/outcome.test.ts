@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ReconcileError, requeueAfter } from './outcome.js';
+import { ReconcileError, requeueAfter, requeueAt } from './outcome.js';
 
 it('asks for another run', () => {
   expect(requeueAfter(5)).toEqual({ afterMs: 5 });
@@ -19,4 +19,20 @@ it.each([
     message: 'no room',
     ...fields,
   });
+});
+
+const NOW = 1000;
+
+it.each([
+  [[Infinity, NOW + 9, NOW + 5], 5],
+  [[NOW - 5], 0],
+  [[Infinity], undefined],
+])('a key due at %j runs again after %s ms', (times, delayMs) => {
+  expect(requeueAt(NOW, ...times)).toEqual(
+    delayMs === undefined ? undefined : requeueAfter(delayMs),
+  );
+});
+
+it('does not requeue for a date that cannot be read', () => {
+  expect([requeueAt(0, NaN), requeueAt(0, NaN, 5)]).toEqual([undefined, { afterMs: 5 }]);
 });

@@ -4,9 +4,9 @@ import {
   exponentialBuckets,
   flag,
   reconcile,
+  requeueAt,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
-import { requeueAt } from '../../common/requeue-at.js';
 import { expiryOf } from './finished.js';
 
 export const ttlAfterFinished: Controller = defineController({

@@ -1,6 +1,6 @@
 import { controllerOf, isDeleting, keyOf } from '@outtree/controller-framework';
 import type { PodSpec, ResourceClaim } from '@outtree/controller-framework/kinds';
-import { remembering } from '../../common/remembering.js';
+import { remembering } from '../../views/remembering.js';
 import { isPodFinished, type PodView } from '../../views/pods.js';
 
 export type PodClaim = NonNullable<PodSpec['resourceClaims']>[number];

@@ -1,5 +1,9 @@
-import { isDeleting, type KubeObject, type Outcome } from '@outtree/controller-framework';
-import { requeueAt } from '../../common/requeue-at.js';
+import {
+  isDeleting,
+  type KubeObject,
+  type Outcome,
+  requeueAt,
+} from '@outtree/controller-framework';
 
 const POD_REQUEST_LIFE_MS = 15 * 60_000;
 

@@ -1,6 +1,6 @@
 import { RecentMap } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
-import { remembering } from '../../common/remembering.js';
+import { remembering } from '../../views/remembering.js';
 import type { PodView } from '../../views/pods.js';
 
 const REMEMBERED_LISTS = 16;

@@ -11,7 +11,7 @@ import {
   mapConcurrently,
 } from '@outtree/controller-framework';
 import { Node, Pod } from '@outtree/controller-framework/kinds';
-import { disruptionCondition } from '../../common/disruption-target.js';
+import { disruptionCondition } from '../../pods/disruption-target.js';
 import { nodesIn, type NodeView } from '../../views/nodes.js';
 import { byNodeName, isPodFinished, podsIn, type PodView } from '../../views/pods.js';
 import { isOutOfService, surplusPods } from './pod-garbage.js';

@@ -4,9 +4,9 @@ import {
   defineController,
   keyOf,
   reconcileKeys,
+  tryEach,
 } from '@outtree/controller-framework';
 import { PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
-import { tryEach } from '../../common/try-each.js';
 import { podsIn } from '../../views/pods.js';
 import { claimKeysOf } from './claims.js';
 import { type Holder, holdsClaim, isShutDown, needsAttention } from './holds.js';

@@ -11,7 +11,7 @@ import type {
   PersistentVolumeClaim,
   PodSpec,
 } from '@outtree/controller-framework/kinds';
-import { remembering } from '../../common/remembering.js';
+import { remembering } from '../../views/remembering.js';
 
 export type PodVolume = NonNullable<PodSpec['volumes']>[number];
 export type PodWithVolumes = NamespacedObject & { readonly spec: Pick<PodSpec, 'volumes'> };

@@ -1,6 +1,6 @@
 import { groupBy, type Index, keyOf, type Store } from '@outtree/controller-framework';
 import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
-import { remembering } from '../../common/remembering.js';
+import { remembering } from '../../views/remembering.js';
 import {
   claimKeysOf,
   claimNameOf,

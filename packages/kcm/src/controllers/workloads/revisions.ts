@@ -12,9 +12,9 @@ import type {
   PodTemplateSpec,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
-import { compareInt64 } from '../../common/bounds.js';
-import { olderFirst } from '../../common/family.js';
-import { remembering } from '../../common/remembering.js';
+import { compareInt64 } from '../../numbers.js';
+import { olderFirst } from './family.js';
+import { remembering } from '../../views/remembering.js';
 import { revisionHash } from './hash.js';
 
 /** On a DaemonSet's pods it holds the hash of their revision, and on a StatefulSet's its name. */

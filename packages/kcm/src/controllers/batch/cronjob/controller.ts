@@ -9,10 +9,10 @@ import {
   messageOf,
   reconcile,
   ReconcileError,
+  requeueAt,
 } from '@outtree/controller-framework';
 import { CronJob, Job } from '@outtree/controller-framework/kinds';
 import { isStillCurrent } from '../../../common/live-owner.js';
-import { requeueAt } from '../../../common/requeue-at.js';
 import { endOf } from '../finished.js';
 import { parseSchedule } from './grammar.js';
 import { deleteJob, startRun, stillActive } from './jobs.js';

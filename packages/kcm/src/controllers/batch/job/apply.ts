@@ -5,7 +5,7 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
-import { createPods, deletePods } from '../../../common/pod-writes.js';
+import { createPods, deletePods } from '../../../pods/writes.js';
 import { endOf, trueCondition } from '../finished.js';
 import { conclude, countReleased, type Pass, recordOutcomes } from './ledger.js';
 import type { JobMetrics } from './metrics.js';

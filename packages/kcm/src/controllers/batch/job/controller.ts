@@ -10,13 +10,13 @@ import {
   type Outcome,
   reconcile,
   requeueAfter,
+  requeueAt,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
-import { claimantsIn } from '../../../common/family.js';
+import { claimantsIn } from '../../workloads/family.js';
 import { isUnchanged } from '../../../common/live-owner.js';
-import { requeueAt } from '../../../common/requeue-at.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { endOf } from '../finished.js';
 import { carryOut } from './apply.js';

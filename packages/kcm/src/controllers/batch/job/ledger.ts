@@ -1,6 +1,6 @@
 import { isDeleting, timestamp, withCondition } from '@outtree/controller-framework';
 import type { Job } from '@outtree/controller-framework/kinds';
-import { unlessZero } from '../../../common/family.js';
+import { unlessZero } from '../../workloads/family.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { type JobCondition, trueCondition } from '../finished.js';
 import { hasFailed, indexOf, isIndexed, isTracked } from './pods.js';

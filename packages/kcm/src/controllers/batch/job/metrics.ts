@@ -1,6 +1,5 @@
 import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
 import type { Job } from '@outtree/controller-framework/kinds';
-import type { Counter } from '../../../common/metric-types.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
 import { endOf } from '../finished.js';
 import { IndexSet } from './index-set.js';
@@ -17,7 +16,11 @@ export interface JobMetrics {
 }
 
 export function jobMetrics(metrics: Metrics): JobMetrics {
-  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+  const counter = (
+    name: string,
+    help: string,
+    ...labelNames: string[]
+  ): ReturnType<Metrics['counter']> =>
     metrics.counter({ name: `job_controller_${name}_total`, help, labelNames });
   const passLabels = ['completion_mode', 'result', 'action'];
   const syncs = counter('job_syncs', 'Passes over a Job.', ...passLabels);

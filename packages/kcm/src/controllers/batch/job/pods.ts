@@ -6,9 +6,9 @@ import {
   isDeleting,
 } from '@outtree/controller-framework';
 import type { Container, Job, Pod } from '@outtree/controller-framework/kinds';
-import { greatest } from '../../../common/bounds.js';
-import { podFromTemplate } from '../../../common/pod-writes.js';
-import { withEntries } from '../../../common/string-maps.js';
+import { greatest } from '../../../numbers.js';
+import { podFromTemplate } from '../../../pods/writes.js';
+import { withEntries } from '../../../labels.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
 
 export const TRACKING = 'batch.kubernetes.io/job-tracking';

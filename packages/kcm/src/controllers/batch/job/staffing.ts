@@ -1,6 +1,6 @@
 import { backoffDelay, groupBy } from '@outtree/controller-framework';
-import type { LazyPod } from '../../../common/pod-writes.js';
-import { inScaleDownOrder } from '../../../common/scale-down-order.js';
+import type { LazyPod } from '../../../pods/writes.js';
+import { inScaleDownOrder } from '../../../pods/scale-down-order.js';
 import type { PodView } from '../../../views/pods.js';
 import {
   earlierFailures,

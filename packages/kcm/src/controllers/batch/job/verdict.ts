@@ -1,5 +1,5 @@
 import type { Job } from '@outtree/controller-framework/kinds';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
 import { containerStatusesOf, isPodFinished } from '../../../views/pods.js';
 import { trueCondition } from '../finished.js';
 import { hasFailed, isIndexed } from './pods.js';

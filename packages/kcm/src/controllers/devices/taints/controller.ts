@@ -16,7 +16,7 @@ import {
   ResourceClaim,
   ResourceSlice,
 } from '@outtree/controller-framework/kinds';
-import { evictPod } from '../../../common/disruption-target.js';
+import { evictPod } from '../../../pods/disruption-target.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeyOf, claimKeysOf, isReservedFor, mayUse } from '../pod-claims.js';
 import {

@@ -4,8 +4,8 @@ import type {
   ResourceClaim,
   ResourceSlice,
 } from '@outtree/controller-framework/kinds';
-import { compareInt64 } from '../../../common/bounds.js';
-import { tolerates } from '../../../common/tolerations.js';
+import { compareInt64 } from '../../../numbers.js';
+import { tolerates } from '../../../pods/tolerations.js';
 
 export type Device = NonNullable<ResourceSlice['spec']['devices']>[number];
 type Taint = DeviceTaintRule['spec']['taint'];

@@ -4,9 +4,9 @@ import {
   isEqual,
   keyOf,
   reconcile,
+  requeueAt,
 } from '@outtree/controller-framework';
 import { ConfigMap } from '@outtree/controller-framework/kinds';
-import { requeueAt } from '../../../common/requeue-at.js';
 import { withSignatures } from './signatures.js';
 import { bootstrapTokensIn } from './tokens.js';
 

@@ -11,7 +11,7 @@ import {
   type StringMap,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
-import { withEntries } from '../../../common/string-maps.js';
+import { withEntries } from '../../../labels.js';
 import { reportingFailure } from '../failures.js';
 import { HEADLESS, isHeadless, isLeaderLock, selectorOf, TRIGGER_TIME } from '../members.js';
 import { type Members, Membership, queueServicesOfPod } from '../membership.js';

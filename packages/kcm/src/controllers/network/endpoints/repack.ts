@@ -1,6 +1,6 @@
 import { getOrCreate, groupBy } from '@outtree/controller-framework';
 import type { Endpoints } from '@outtree/controller-framework/kinds';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
 import { type Port, portKey, portsKey } from '../ports.js';
 
 /** Subsets that overlap can repack into the square of their size. Past this growth they stay apart. */

@@ -1,6 +1,6 @@
 import { isDeleting, isEquivalent } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { addressOf, hostnameOf, referenceTo } from '../members.js';
 import { portsKey, portsOf } from '../ports.js';

@@ -13,7 +13,7 @@ import {
   ReconcileError,
 } from '@outtree/controller-framework';
 import { type EndpointSlice, Service } from '@outtree/controller-framework/kinds';
-import { withEntries } from '../../../common/string-maps.js';
+import { withEntries } from '../../../labels.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { byNodeName } from '../../../views/pods.js';
 import { reportingFailure } from '../failures.js';

@@ -1,6 +1,8 @@
 import { exponentialBuckets, groupBy, type Metrics } from '@outtree/controller-framework';
-import type { Counter, Histogram } from '../../../common/metric-types.js';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
+
+type Counter = ReturnType<Metrics['counter']>;
+export type Histogram = ReturnType<Metrics['histogram']>;
 
 export const COUNT_BUCKETS: number[] = exponentialBuckets(2, 2, 15);
 

@@ -1,6 +1,6 @@
 import { isEquivalent, labelOf, type StringMap } from '@outtree/controller-framework';
 import type { Endpoints, EndpointSlice, Service } from '@outtree/controller-framework/kinds';
-import { withEntries } from '../../../common/string-maps.js';
+import { withEntries } from '../../../labels.js';
 import { isLeaderLock, TRIGGER_TIME } from '../members.js';
 import { type Group, planSlices, type SlicePlan } from './packing.js';
 

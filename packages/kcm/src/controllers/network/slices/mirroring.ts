@@ -8,9 +8,8 @@ import {
   reconcile,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
-import type { Histogram } from '../../../common/metric-types.js';
 import { reportingFailure } from '../failures.js';
-import { COUNT_BUCKETS } from './metrics.js';
+import { COUNT_BUCKETS, type Histogram } from './metrics.js';
 import { isMirrored, lacksSelector, planMirror } from './mirror-plan.js';
 import { mirroredGroups } from './mirrored-groups.js';
 import { SlicePublisher } from './publisher.js';

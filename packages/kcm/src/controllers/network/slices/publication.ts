@@ -8,7 +8,7 @@ import {
   type StringMap,
 } from '@outtree/controller-framework';
 import type { EndpointSlice } from '@outtree/controller-framework/kinds';
-import { withEntries } from '../../../common/string-maps.js';
+import { withEntries } from '../../../labels.js';
 import type { Group } from './packing.js';
 
 const SERVICE_NAME = 'kubernetes.io/service-name';

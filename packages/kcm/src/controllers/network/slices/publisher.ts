@@ -9,7 +9,7 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { EndpointSlice } from '@outtree/controller-framework/kinds';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
 import { type Sizes, sliceMetrics } from './metrics.js';
 import type { Group, SlicePlan } from './packing.js';
 import {

@@ -9,7 +9,7 @@ import {
   requeueAfter,
 } from '@outtree/controller-framework';
 import { Node, type Taint } from '@outtree/controller-framework/kinds';
-import { evictPod } from '../../../common/disruption-target.js';
+import { evictPod } from '../../../pods/disruption-target.js';
 import { nodesIn } from '../../../views/nodes.js';
 import { byNodeName, podsIn, type PodView } from '../../../views/pods.js';
 import { InheritedTaints } from './inherited-taints.js';

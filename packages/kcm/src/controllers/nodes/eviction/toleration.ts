@@ -1,7 +1,7 @@
 import { findCondition } from '@outtree/controller-framework';
 import type { Taint } from '@outtree/controller-framework/kinds';
-import { least } from '../../../common/bounds.js';
-import { firstTolerating } from '../../../common/tolerations.js';
+import { least } from '../../../numbers.js';
+import { firstTolerating } from '../../../pods/tolerations.js';
 import type { NodeView } from '../../../views/nodes.js';
 import type { PodView } from '../../../views/pods.js';
 import { isFailureTaint } from '../lifecycle/marks.js';

@@ -1,6 +1,6 @@
 import { findCondition, isDeleting, lookup, withCondition } from '@outtree/controller-framework';
 import type { PodDisruptionBudget } from '@outtree/controller-framework/kinds';
-import { resolveCount } from '../../../common/int-or-percent.js';
+import { resolveCount } from '../../../scale/int-or-percent.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 
 /** An evicted pod that is not being deleted by then is taken to stay. */

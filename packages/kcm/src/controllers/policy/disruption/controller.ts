@@ -8,16 +8,16 @@ import {
   type Loop,
   messageOf,
   reconcile,
-  reconcileKeys,
   ReconcileError,
+  reconcileKeys,
+  requeueAt,
   type Store,
   timestamp,
 } from '@outtree/controller-framework';
 import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
-import { podChanged } from '../../../common/family.js';
+import { podChanged } from '../../workloads/family.js';
 import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
-import { requeueAt } from '../../../common/requeue-at.js';
-import { KindFinder } from '../../../common/scales.js';
+import { KindFinder } from '../../../scale/kind-finder.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { assess, closed, needsScale } from './budget.js';
 import { Owners, type Workload } from './owners.js';

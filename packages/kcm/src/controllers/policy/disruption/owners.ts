@@ -14,8 +14,8 @@ import {
   ReplicationController,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
-import { MAX_INT32 } from '../../../common/bounds.js';
-import type { KindFinder } from '../../../common/scales.js';
+import { MAX_INT32 } from '../../../numbers.js';
+import type { KindFinder } from '../../../scale/kind-finder.js';
 import type { PodView } from '../../../views/pods.js';
 
 export interface Workload extends KubeObject {

@@ -5,8 +5,8 @@ import {
   type Metrics,
   reconcileKeys,
   requeueAfter,
+  tryEach,
 } from '@outtree/controller-framework';
-import { tryEach } from '../../../common/try-each.js';
 import { csiIdOf } from '../disks.js';
 import { NoticeBoard } from '../notices.js';
 import { carryOut } from './actions.js';

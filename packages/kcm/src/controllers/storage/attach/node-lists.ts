@@ -1,6 +1,6 @@
 import { groupBy, isEqual } from '@outtree/controller-framework';
 import { canonicalUniqueName } from '@outtree/csi-migration';
-import { remembering } from '../../../common/remembering.js';
+import { remembering } from '../../../views/remembering.js';
 import type { NodeView } from '../../../views/nodes.js';
 
 /** For each disk, the names, in-tree or CSI, under which a Node has it. */

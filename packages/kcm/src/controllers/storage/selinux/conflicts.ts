@@ -1,6 +1,6 @@
 import { groupBy, type Projection } from '@outtree/controller-framework';
 import type { Pod, PodSpec } from '@outtree/controller-framework/kinds';
-import { remembering } from '../../../common/remembering.js';
+import { remembering } from '../../../views/remembering.js';
 
 type Options = NonNullable<PodSpec['securityContext']>['seLinuxOptions'];
 

@@ -9,7 +9,7 @@ import {
 } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
-import type { KindFinder, Scale } from '../../../common/scales.js';
+import type { KindFinder, Scale } from '../../../scale/kind-finder.js';
 import type { PodView } from '../../../views/pods.js';
 import { MetricsApi, millisOf } from './metrics-api.js';
 import type { PodClaims } from './pod-claims.js';

@@ -17,7 +17,7 @@ import {
 } from '@outtree/controller-framework';
 import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
-import { KindFinder, type Scale } from '../../../common/scales.js';
+import { KindFinder, type Scale } from '../../../scale/kind-finder.js';
 import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
 import { firstHistory, type History, type Moment, remember, settleHistory } from './damping.js';

@@ -1,7 +1,6 @@
 import { findCondition } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import { greatest, least } from '../../../common/bounds.js';
-import { sumOf } from '../../../common/sum.js';
+import { greatest, least, sumOf } from '../../../numbers.js';
 
 type Spec = HorizontalPodAutoscaler['spec'];
 type Rules = NonNullable<NonNullable<Spec['behavior']>['scaleUp']>;

@@ -1,5 +1,5 @@
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import type { Scale } from '../../../common/scales.js';
+import type { Scale } from '../../../scale/kind-finder.js';
 import { damp, type History, type Moment } from './damping.js';
 import type { Report } from './report.js';
 

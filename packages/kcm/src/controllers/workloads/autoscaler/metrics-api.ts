@@ -9,7 +9,7 @@ import {
   lookup,
   parseDuration,
 } from '@outtree/controller-framework';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
 
 const CUSTOM = '/apis/custom.metrics.k8s.io';
 

@@ -1,6 +1,5 @@
 import { findCondition, isDeleting, lookup } from '@outtree/controller-framework';
-import { greatest } from '../../../common/bounds.js';
-import { sumOf } from '../../../common/sum.js';
+import { greatest, sumOf } from '../../../numbers.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { millisOf, type Sample, type Samples } from './metrics-api.js';
 

@@ -13,9 +13,9 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
-import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
+import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
-import { createPods, deletePods } from '../../../common/pod-writes.js';
+import { createPods, deletePods } from '../../../pods/writes.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';

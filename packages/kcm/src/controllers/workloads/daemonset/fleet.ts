@@ -1,7 +1,7 @@
 import { groupBy, isDeleting } from '@outtree/controller-framework';
 import type { DaemonSet } from '@outtree/controller-framework/kinds';
-import { olderFirst, unlessZero } from '../../../common/family.js';
-import { resolveCount } from '../../../common/int-or-percent.js';
+import { olderFirst, unlessZero } from '../family.js';
+import { resolveCount } from '../../../scale/int-or-percent.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';

@@ -1,7 +1,7 @@
 import { matchesSelector } from '@outtree/controller-framework';
 import type { DaemonSet, NodeSelectorTerm } from '@outtree/controller-framework/kinds';
-import { remembering } from '../../../common/remembering.js';
-import { firstTolerating } from '../../../common/tolerations.js';
+import { remembering } from '../../../views/remembering.js';
+import { firstTolerating } from '../../../pods/tolerations.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { tolerationsOf } from './template.js';
 

@@ -1,6 +1,6 @@
 import { annotationOf, type Draft, labelOf } from '@outtree/controller-framework';
 import type { DaemonSet, Pod, Toleration } from '@outtree/controller-framework/kinds';
-import { podFromTemplate } from '../../../common/pod-writes.js';
+import { podFromTemplate } from '../../../pods/writes.js';
 import type { PodView } from '../../../views/pods.js';
 import { REVISION_LABEL } from '../revisions.js';
 

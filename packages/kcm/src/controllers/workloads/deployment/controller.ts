@@ -14,13 +14,13 @@ import {
   type Outcome,
   reconcile,
   ReconcileError,
+  requeueAt,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
-import { claimantsIn, selectorOf } from '../../../common/family.js';
+import { claimantsIn, selectorOf } from '../family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
-import { requeueAt } from '../../../common/requeue-at.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { REVISION, withAnnotations } from './annotations.js';
 import { createCurrent, type StoredSet, updateSets } from './apply.js';

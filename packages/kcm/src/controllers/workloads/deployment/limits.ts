@@ -1,5 +1,5 @@
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
-import { resolveCount } from '../../../common/int-or-percent.js';
+import { resolveCount } from '../../../scale/int-or-percent.js';
 
 /** The bounds that a Deployment's strategy sets on its pods. */
 interface Limits {

@@ -1,7 +1,7 @@
 import type { ReplicaSet } from '@outtree/controller-framework/kinds';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sumOf } from '../../../common/sum.js';
+import { sumOf } from '../../../numbers.js';
 import { DELETING, namesOf } from '../../../../test/samples.js';
 import { deployment, REVISION, rolling, set } from '../../../../test/workloads/deployments.js';
 import { DESIRED_REPLICAS, MAX_REPLICAS } from './annotations.js';

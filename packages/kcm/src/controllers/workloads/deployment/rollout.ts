@@ -1,7 +1,7 @@
 import { isDeleting } from '@outtree/controller-framework';
 import type { ReplicaSet } from '@outtree/controller-framework/kinds';
-import { olderFirst } from '../../../common/family.js';
-import { sumOf } from '../../../common/sum.js';
+import { olderFirst } from '../family.js';
+import { sumOf } from '../../../numbers.js';
 import { revisionOf } from './annotations.js';
 import { availableIn, isRecreate, limitsOf, sizeOf } from './limits.js';
 import { rollbackRequest } from './rollback.js';

@@ -1,6 +1,6 @@
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
-import { olderFirst } from '../../../common/family.js';
-import { sumOf } from '../../../common/sum.js';
+import { olderFirst } from '../family.js';
+import { sumOf } from '../../../numbers.js';
 import { DESIRED_REPLICAS, MAX_REPLICAS, numberIn } from './annotations.js';
 import { availableIn, isRecreate, limitsOf, sizeOf } from './limits.js';
 

@@ -1,7 +1,7 @@
 import { findCondition, isDeleting, withoutCondition } from '@outtree/controller-framework';
 import type { Deployment } from '@outtree/controller-framework/kinds';
-import { unlessZero } from '../../../common/family.js';
-import { sumOf } from '../../../common/sum.js';
+import { unlessZero } from '../family.js';
+import { sumOf } from '../../../numbers.js';
 import { type Conditions, progressReason, type Reason, withReason } from './conditions.js';
 import { availableIn, limitsOf, sizeOf } from './limits.js';
 import { type Family, setsOf } from './scaling.js';

@@ -8,7 +8,7 @@ import {
   stringifyLikeGo,
 } from '@outtree/controller-framework';
 import type { Deployment, PodTemplateSpec, ReplicaSet } from '@outtree/controller-framework/kinds';
-import { olderFirst } from '../../../common/family.js';
+import { olderFirst } from '../family.js';
 
 export const HASH_LABEL = 'pod-template-hash';
 /** On a ReplicaSet whose template was altered as it was created: what it was made from. */

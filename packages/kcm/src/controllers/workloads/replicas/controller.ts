@@ -12,9 +12,9 @@ import {
   type Setup,
 } from '@outtree/controller-framework';
 import { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
-import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
+import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
-import { createPods, deletePods, podFromTemplate } from '../../../common/pod-writes.js';
+import { createPods, deletePods, podFromTemplate } from '../../../pods/writes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, waker } from '../availability.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';

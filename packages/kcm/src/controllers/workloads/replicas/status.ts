@@ -6,7 +6,7 @@ import {
   withoutCondition,
 } from '@outtree/controller-framework';
 import type { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
-import { unlessZero } from '../../../common/family.js';
+import { unlessZero } from '../family.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
 

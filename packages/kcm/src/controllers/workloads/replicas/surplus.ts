@@ -6,7 +6,7 @@ import {
   type Setup,
   type Store,
 } from '@outtree/controller-framework';
-import { inScaleDownOrder } from '../../../common/scale-down-order.js';
+import { inScaleDownOrder } from '../../../pods/scale-down-order.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
 import { isActive } from './status.js';
 

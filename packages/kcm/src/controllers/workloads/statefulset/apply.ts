@@ -1,7 +1,7 @@
 import { type Context, ReconcileError } from '@outtree/controller-framework';
 import { Pod, type StatefulSet } from '@outtree/controller-framework/kinds';
-import { createPod, deletePod } from '../../../common/pod-writes.js';
-import { inGrowingBatches } from '../../../common/slow-start.js';
+import { createPod, deletePod } from '../../../pods/writes.js';
+import { inGrowingBatches } from '../../../pods/slow-start.js';
 import type { PodView } from '../../../views/pods.js';
 import type { Claims } from './claims.js';
 import {

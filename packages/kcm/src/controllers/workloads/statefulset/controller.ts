@@ -19,7 +19,7 @@ import {
   PersistentVolumeClaim,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
-import { claimantsIn, podChanged, selectorOf } from '../../../common/family.js';
+import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { isStillCurrent } from '../../../common/live-owner.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';

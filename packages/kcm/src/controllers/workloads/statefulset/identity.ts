@@ -5,7 +5,7 @@ import {
   type StringMap,
 } from '@outtree/controller-framework';
 import type { Pod, PodTemplateSpec, StatefulSet } from '@outtree/controller-framework/kinds';
-import { podFromTemplate } from '../../../common/pod-writes.js';
+import { podFromTemplate } from '../../../pods/writes.js';
 import type { PodView } from '../../../views/pods.js';
 import { REVISION_LABEL } from '../revisions.js';
 

@@ -1,6 +1,6 @@
 import { isDeleting } from '@outtree/controller-framework';
 import type { StatefulSet } from '@outtree/controller-framework/kinds';
-import { resolveCount } from '../../../common/int-or-percent.js';
+import { resolveCount } from '../../../scale/int-or-percent.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
 import { isWanted, ordinalOf, ordinalsOf, revisionOf } from './identity.js';

@@ -1,6 +1,6 @@
 import { findCondition, isDeleting } from '@outtree/controller-framework';
 import type { StatefulSet } from '@outtree/controller-framework/kinds';
-import { unlessZero } from '../../../common/family.js';
+import { unlessZero } from '../family.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
 import { ordinalOf, revisionOf } from './identity.js';

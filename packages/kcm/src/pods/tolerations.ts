@@ -1,6 +1,6 @@
 import { getOrCreate } from '@outtree/controller-framework';
 import type { Taint, Toleration } from '@outtree/controller-framework/kinds';
-import { remembering } from './remembering.js';
+import { remembering } from '../views/remembering.js';
 
 export function tolerates(
   { key, operator, value = '', effect }: Toleration,

@@ -14,3 +14,7 @@ export function greatest(numbers: readonly number[]): number {
 export function compareInt64(a: number | bigint, b: number | bigint): number {
   return Number(BigInt(a) - BigInt(b));
 }
+
+export function sumOf<T>(items: readonly T[], count: (item: T) => number | undefined): number {
+  return items.reduce((total, item) => total + (count(item) ?? 0), 0);
+}

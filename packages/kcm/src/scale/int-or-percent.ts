@@ -1,4 +1,4 @@
-import { MAX_INT32 } from './bounds.js';
+import { MAX_INT32 } from '../numbers.js';
 
 /** Resolves a number, or a percentage such as `25%` of the total. */
 export function resolveCount(

@@ -1,6 +1,6 @@
 import { annotationOf, compareText, findCondition } from '@outtree/controller-framework';
 import { type ContainerStatusView, isPodReady, type PodView } from '../views/pods.js';
-import { greatest } from './bounds.js';
+import { greatest } from '../numbers.js';
 
 const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 const PHASES = ['Pending', 'Unknown', 'Running'];

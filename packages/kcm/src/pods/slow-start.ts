@@ -1,4 +1,4 @@
-import { tryEach } from './try-each.js';
+import { tryEach } from '@outtree/controller-framework';
 
 /**
  * Works on the items in batches of 1, 2, 4 and so on, so that a refusal which would hit them all,

@@ -10,7 +10,7 @@ import {
   type LabelSelector,
   type Store,
 } from '@outtree/controller-framework';
-import type { PodView } from '../views/pods.js';
+import type { PodView } from '../../views/pods.js';
 
 export function selectorOf({ spec }: { spec: { selector: LabelSelector } }): LabelSelector {
   return spec.selector;

@@ -1,8 +1,6 @@
-import { requeueAfter } from '@outtree/controller-framework';
 import { expect, it } from 'vitest';
-import { ago, DELETING, NOW, podWith, sample } from '../../test/samples.js';
+import { ago, DELETING, podWith, sample } from '../../../test/samples.js';
 import { claimantsIn, podChanged, selectorOf } from './family.js';
-import { requeueAt } from './requeue-at.js';
 
 const ready = (status: string, age: number) => ({
   conditions: [{ type: 'Ready', status, lastTransitionTime: ago(age) }],
@@ -34,14 +32,4 @@ it.each([
   };
   const ownerReferences = kind && [{ apiVersion: 'batch/v1', kind, name: 'own', controller: true }];
   expect(claimantsIn(jobs, selectorOf)(sample('pod', { ownerReferences }))).toEqual(keys);
-});
-
-it.each([
-  [[Infinity, NOW + 9, NOW + 5], 5],
-  [[NOW - 5], 0],
-  [[Infinity], undefined],
-])('a key due at %j runs again after %s ms', (times, delayMs) => {
-  expect(requeueAt(NOW, ...times)).toEqual(
-    delayMs === undefined ? undefined : requeueAfter(delayMs),
-  );
 });

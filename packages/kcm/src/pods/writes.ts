@@ -5,10 +5,10 @@ import {
   isNamespaceGone,
   type KubeObject,
   messageOf,
+  tryEach,
 } from '@outtree/controller-framework';
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
 import { inGrowingBatches } from './slow-start.js';
-import { tryEach } from './try-each.js';
 
 const NAMED_PODS = 20;
 
