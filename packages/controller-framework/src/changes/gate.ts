@@ -72,6 +72,11 @@ export class Gate implements Gateway {
       const { sink, record, log } = this.#links;
       if (proposal.why.provided) await this.#confirm(proposal.why.provided, proposal);
       const giveBack = this.#admit(proposal);
+      if (proposal.prepare)
+        await proposal.prepare().catch((error: unknown) => {
+          giveBack?.();
+          throw error;
+        });
       if (sink) return sink.pass(proposal);
       try {
         this.#links.assertAllowed?.();

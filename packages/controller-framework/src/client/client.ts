@@ -27,6 +27,11 @@ export interface ApplyOptions {
 export interface DeleteOptions {
   readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
   readonly gracePeriodSeconds?: number;
+  /**
+   * Makes the writes that must come first, and that would do harm if the delete were then held.
+   * If it resolves to the target as it left it, `ifUnchanged` counts from there.
+   */
+  readonly prepare?: () => Promise<KubeObject | undefined> | Promise<void>;
   /** Fail with a conflict if the object has changed since `target` was read. */
   readonly ifUnchanged?: boolean;
 }
@@ -201,16 +206,23 @@ export class Client {
 
   /** Deletes this very object, by UID. Resolves to false if it was already gone. */
   async delete(kind: Kind, target: KubeObject, options: DeleteOptions = {}): Promise<boolean> {
-    const { ifUnchanged, ...sent } = options;
+    const { ifUnchanged, prepare, ...sent } = options;
     const body = {
       apiVersion: 'v1',
       kind: 'DeleteOptions',
       ...sent,
       preconditions: preconditions(target, ifUnchanged),
     };
-    return this.#write({ method: 'DELETE', kind, name: target.metadata, body }, target).then(
+    let isPrepared = !prepare;
+    const runPreparation = async (): Promise<void> => {
+      body.preconditions = preconditions((await prepare?.()) ?? target, ifUnchanged);
+      isPrepared = true;
+    };
+    const write = { method: 'DELETE', kind, name: target.metadata, body } as const;
+    return this.#write(write, target, prepare && runPreparation).then(
       () => true,
-      (error: unknown) => ignoring(isGone)(error) ?? false,
+      // What a preparation does not find may be another object.
+      (error: unknown) => ignoring((each) => isPrepared && isGone(each))(error) ?? false,
     );
   }
 
@@ -258,15 +270,16 @@ export class Client {
     );
   }
 
-  #write<T>(write: Write, target?: KubeObject): Promise<T> {
+  #write<T>(write: Write, target?: KubeObject, prepare?: () => Promise<void>): Promise<T> {
     const send = (): Promise<unknown> => sendWrite(this.#settings, write, target);
-    return this.#propose({ change: changeOf(write), write, target, send }) as Promise<T>;
+    return this.#propose({ change: changeOf(write), write, target, prepare, send }) as Promise<T>;
   }
 
   #propose<T>(parts: Omit<Proposal<T>, 'why' | 'client'>): Promise<T | undefined> {
     const { gate, why = parts.write?.subresource === 'status' ? STATUS_CHANGED : RECONCILE } =
       this.#settings;
-    return gate ? gate.pass({ ...parts, why, client: this }) : parts.send();
+    if (gate) return gate.pass({ ...parts, why, client: this });
+    return parts.prepare ? parts.prepare().then(parts.send) : parts.send();
   }
 
   #with(changed: Partial<ClientSettings>): Client {

@@ -86,6 +86,8 @@ export interface Proposal<T> {
   readonly write?: Write;
   /** That object, if it exists. */
   readonly target?: KubeObject;
+  /** Runs once the change is admitted, just before it is sent or listed. */
+  readonly prepare?: () => Promise<void>;
   readonly send: () => Promise<T>;
 }
 
