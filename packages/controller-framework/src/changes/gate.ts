@@ -104,8 +104,13 @@ export class Gate implements Gateway {
 
   async #confirm(premise: Premise, { client, why }: Proposal<unknown>): Promise<void> {
     this.#confirmations ??= new Map();
-    if (!(await getOrCreate(this.#confirmations, premise, () => premise(client))))
-      this.overrule(new Outdated(`a live read no longer supports the reason ${why.reason}`));
+    try {
+      if (!(await getOrCreate(this.#confirmations, premise, () => premise(client))))
+        this.overrule(new Outdated(`a live read no longer supports the reason ${why.reason}`));
+    } catch (error) {
+      // Nothing was sent, so the controller must not report this as the change's failure.
+      this.overrule(error as Error);
+    }
   }
 
   #admit(proposal: Parameters<Brake['apply']>[0]): ReturnType<Brake['apply']> {

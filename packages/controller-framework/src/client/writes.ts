@@ -58,8 +58,8 @@ export interface Why {
   /** The objects behind it, such as an owner that is gone. */
   readonly objects?: readonly (KubeObject | ObjectReference)[];
   /**
-   * Is asked once in a reconcile, before the first change that has it. If it is false, the
-   * reconcile makes no more changes and raises no more events, and its key runs again.
+   * Is asked once in a reconcile, before the first change that has it. If it is false or fails,
+   * the reconcile makes no more changes and raises no more events, and its key runs again.
    */
   readonly provided?: Premise;
   /** Makes each change reject, and shows it, until an operator releases it. */
