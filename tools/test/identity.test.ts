@@ -130,7 +130,8 @@ describe('signing', () => {
     await planning.exited;
     const printed = (field: string) =>
       new RegExp(`"${field}": ?"([^"]+)"`).exec(planning.stdout())?.[1];
-    expect(unbase64(printed('certificate'))).toBe('a new certificate');
+    expect(planning.stdout()).toMatch(/"resource": ?"Certificate"/);
+    expect(printed('certificate')).toBeUndefined();
     expect(printed('token')).toContain('hidden');
   });
 });

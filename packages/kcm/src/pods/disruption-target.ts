@@ -1,4 +1,4 @@
-import { type Client, findCondition, withCondition } from '@outtree/controller-framework';
+import { type Client, findCondition, type Why, withCondition } from '@outtree/controller-framework';
 import { Pod, type PodCondition } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../views/pods.js';
 
@@ -31,17 +31,17 @@ export function disruptionCondition(
 /** Marks the pod and deletes it. Fails with a conflict if it has changed since it was judged. */
 export async function evictPod(
   client: Client,
+  why: Why,
   pod: PodView,
   disruption: Disruption,
   now: number,
 ): Promise<void> {
   const condition = disruptionCondition(pod, disruption, now);
-  if (condition)
-    await client.strategicPatch(
-      Pod,
-      pod,
-      { status: { conditions: [condition] } },
-      { subresource: 'status', ifUnchanged: true },
-    );
-  await client.delete(Pod, pod, { ifUnchanged: !condition });
+  const mark = async (): Promise<void> => {
+    const options = { subresource: 'status', ifUnchanged: true };
+    await client
+      .because(why)
+      .strategicPatch(Pod, pod, { status: { conditions: [condition] } }, options);
+  };
+  await client.because(why).delete(Pod, pod, condition ? { prepare: mark } : { ifUnchanged: true });
 }

@@ -2,9 +2,12 @@ import {
   type Context,
   controlledBy,
   type Draft,
+  ignoring,
+  isHeld,
   isNamespaceGone,
   type KubeObject,
   messageOf,
+  type Premise,
   tryEach,
 } from '@outtree/controller-framework';
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
@@ -41,18 +44,9 @@ export async function createPod(
   context: Writing,
   owner: KubeObject,
   draft: Draft<Pod>,
+  provided?: Premise,
 ): Promise<void> {
-  const { error } = await createAndReport(context, owner, [() => draft]);
-  if (error) throw error;
-}
-
-/** Deletes the pod, and records on its owner how that went. */
-export async function deletePod(
-  context: Writing,
-  owner: KubeObject,
-  pod: KubeObject,
-): Promise<void> {
-  const { error } = await deletePods(context, owner, [pod]);
+  const { error } = await createAndReport(context, owner, [() => draft], provided);
   if (error) throw error;
 }
 
@@ -64,23 +58,35 @@ export async function createPods(
   context: Writing,
   owner: KubeObject,
   drafts: readonly LazyPod[],
+  provided?: Premise,
 ): Promise<Written<KubeObject>> {
-  const { done, error } = await createAndReport(context, owner, drafts);
+  const { done, error } = await createAndReport(context, owner, drafts, provided);
   return isNamespaceGone(error) ? { done } : { done, error };
 }
 
-/** A pod that is already gone is no failure. */
+interface Deletion<P> {
+  readonly reasonFor: (pod: P) => string;
+  readonly provided: Premise | undefined;
+  readonly prepare?: (pod: P) => Promise<void>;
+}
+
+/** A pod that is already gone is done. One whose deletion is held is neither done nor a failure. */
 export async function deletePods<P extends KubeObject>(
   { client, events }: Writing,
   owner: KubeObject,
   pods: readonly P[],
+  { reasonFor, provided, prepare }: Deletion<P>,
 ): Promise<Written<P>> {
   const done: P[] = [];
   const deleted: P[] = [];
   const error = await failureOf(
     tryEach(pods, Infinity, async (pod) => {
-      if (await client.delete(Pod, pod)) deleted.push(pod);
-      done.push(pod);
+      const existed = await client
+        .because({ reason: reasonFor(pod), objects: [owner], provided })
+        .delete(Pod, pod, { prepare: prepare && (() => prepare(pod)) })
+        .catch(ignoring(isHeld));
+      if (existed) deleted.push(pod);
+      if (existed !== undefined) done.push(pod);
     }),
   );
   if (deleted.length > 0) events.normal(owner, 'SuccessfulDelete', `Deleted ${named(deleted)}`);
@@ -92,10 +98,12 @@ async function createAndReport(
   { client, events }: Writing,
   owner: KubeObject,
   drafts: readonly LazyPod[],
+  provided?: Premise,
 ): Promise<Written<KubeObject>> {
   const done: KubeObject[] = [];
+  const creator = client.because({ reason: 'PodMissing', objects: [owner], provided });
   const error = await failureOf(
-    inGrowingBatches(drafts, async (draft) => done.push(await client.create(Pod, draft()))),
+    inGrowingBatches(drafts, async (draft) => done.push(await creator.create(Pod, draft()))),
   );
   if (done.length > 0) events.normal(owner, 'SuccessfulCreate', `Created ${named(done)}`);
   if (error && !isNamespaceGone(error))

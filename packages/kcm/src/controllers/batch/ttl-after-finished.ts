@@ -14,6 +14,9 @@ export const ttlAfterFinished: Controller = defineController({
   aliases: ['ttl-after-finished'],
   summary: 'Deletes finished Jobs once their time to live is over.',
   serviceAccount: 'ttl-after-finished-controller',
+  removals: {
+    JobExpired: 'A finished Job whose ttlSecondsAfterFinished has passed.',
+  },
   flags: { 'concurrent-ttl-after-finished-syncs': flag.workers(5, 'finished Jobs') },
   setup({ cache, flags, metrics }) {
     const lateness = metrics.histogram({
@@ -29,7 +32,8 @@ export const ttlAfterFinished: Controller = defineController({
         const expiry = expiryOf(job);
         if (expiry > clock.now()) return requeueAt(clock.now(), expiry);
         // The precondition stops the delete if the time to live has just been raised.
-        if (await client.delete(Job, job, { propagationPolicy: 'Foreground', ifUnchanged: true }))
+        const options = { propagationPolicy: 'Foreground', ifUnchanged: true } as const;
+        if (await client.because('JobExpired').delete(Job, job, options))
           lateness.observe((clock.now() - expiry) / 1000);
         return undefined;
       });

@@ -18,6 +18,9 @@ export const storageVersionCollector: Controller = defineController({
   summary: 'Removes API servers that are gone from StorageVersions.',
   serviceAccount: 'storage-version-garbage-collector',
   gates: ['APIServerIdentity', 'StorageVersionAPI'],
+  removals: {
+    ApiServersGone: 'A StorageVersion whose API servers are all gone.',
+  },
   setup({ cache }) {
     const versions = cache.of(StorageVersion);
     const byServer = versions.index(serversOf);
@@ -43,7 +46,10 @@ export const storageVersionCollector: Controller = defineController({
         const status = withoutServers(version.status, gone, clock.now());
         if (status.storageVersions?.length)
           await client.updateStatus(StorageVersion, version, status);
-        else await client.delete(StorageVersion, version, { ifUnchanged: true });
+        else
+          await client
+            .because('ApiServersGone')
+            .delete(StorageVersion, version, { ifUnchanged: true });
       });
   },
 });

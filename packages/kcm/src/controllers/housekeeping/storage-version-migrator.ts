@@ -125,6 +125,7 @@ async function rewriteAll(kind: Kind, since: string, client: Client): Promise<vo
     if (Number(resourceVersion) > Number(since)) return;
     // With its UID and version, an apply can neither revive an object nor hit a namesake.
     await client
+      .because('StorageMigration')
       .apply(kind, { metadata: { namespace, name, uid, resourceVersion } }, { fieldManager: NAME })
       .catch(ignoring(isConflict, isNotFound, isNamespaceGone));
   });

@@ -27,6 +27,7 @@ export const defaultServiceAccount: Controller = defineController({
         const metadata = { namespace: namespace.metadata.name, name: ACCOUNT };
         if (isDeleting(namespace) || accounts.get(metadata)) return;
         await client
+          .because('AccountMissing')
           .create(ServiceAccount, { metadata })
           .catch(ignoring(isAlreadyExists, isNamespaceGone));
       });

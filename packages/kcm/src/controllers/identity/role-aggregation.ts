@@ -31,7 +31,7 @@ export const roleAggregation: Controller = defineController({
         const rules = aggregatedRules(role, roles.list());
         if (isEquivalent(rules, role.rules)) return;
         const { name, uid, resourceVersion } = role.metadata;
-        await client.apply(
+        await client.because('RulesAggregated').apply(
           ClusterRole,
           // Leaving the field out clears the rules that were aggregated, but none written by hand.
           { metadata: { name, uid, resourceVersion }, rules: rules.length > 0 ? rules : undefined },

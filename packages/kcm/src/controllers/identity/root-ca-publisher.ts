@@ -41,6 +41,7 @@ export const rootCaPublisher: Controller = defineController({
         const bundle = bundles.get(name);
         if (!bundle) {
           await client
+            .because('BundleMissing')
             .create(ConfigMap, { metadata: { ...name, annotations }, data })
             .catch(ignoring(isNamespaceGone));
         } else if (!isEqual(bundle.data, data) || !annotationOf(bundle, DESCRIPTION)) {
@@ -48,7 +49,7 @@ export const rootCaPublisher: Controller = defineController({
             ...bundle.metadata,
             annotations: { ...bundle.metadata.annotations, ...annotations },
           };
-          await client.update(ConfigMap, { ...bundle, metadata, data });
+          await client.because('BundleOutdated').update(ConfigMap, { ...bundle, metadata, data });
         }
       });
   },

@@ -23,6 +23,10 @@ export const trustBundlePublisher: Controller = defineController({
   summary: `Keeps the API server's CA in the one ClusterTrustBundle of ${SIGNER}.`,
   serviceAccount: 'kube-apiserver-serving-clustertrustbundle-publisher',
   gates: ['ClusterTrustBundle'],
+  removals: {
+    BundleOutdated:
+      "A ClusterTrustBundle of the API server's signer, other than that of the current CA.",
+  },
   flags: rootCaFlags,
   setup(setup) {
     const rootCa = new RootCa(setup);
@@ -67,9 +71,10 @@ async function publish(
   const spec = { signerName: SIGNER, trustBundle };
   const bundles = await client.list(kind, { fieldSelector: { 'spec.signerName': SIGNER } });
   const current = bundles.find(({ metadata }) => metadata.name === name);
-  if (!current) await client.create(kind, { metadata: { name }, spec });
+  if (!current) await client.because('BundleMissing').create(kind, { metadata: { name }, spec });
   else if (current.spec.trustBundle !== trustBundle)
-    await client.update(kind, { ...current, spec });
+    await client.because('BundleOutdated').update(kind, { ...current, spec });
   for (const other of bundles)
-    if (other !== current && !isDeleting(other)) await client.delete(kind, other);
+    if (other !== current && !isDeleting(other))
+      await client.because('BundleOutdated').delete(kind, other);
 }

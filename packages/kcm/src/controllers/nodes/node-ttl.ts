@@ -45,7 +45,7 @@ export const nodeTtl: Controller = defineController({
       .with(async (node, { client }) => {
         const current = annotationOf(node, ANNOTATION);
         if (ttlFor(nodes.size, current) === current) return;
-        await client.patch(Node, node, {
+        await client.because('TtlOutdated').patch(Node, node, {
           metadata: { annotations: { [ANNOTATION]: ttlFor(nodes.size, clusterTtl) } },
         });
       });

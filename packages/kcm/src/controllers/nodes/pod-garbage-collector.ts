@@ -1,14 +1,15 @@
 import {
-  type Context,
+  type Client,
   type Controller,
   defineController,
   every,
   flag,
   ignoring,
   isDeleting,
+  isHeld,
   isNotFound,
-  keyOf,
   mapConcurrently,
+  remainingWait,
 } from '@outtree/controller-framework';
 import { Node, Pod } from '@outtree/controller-framework/kinds';
 import { disruptionCondition } from '../../pods/disruption-target.js';
@@ -24,11 +25,26 @@ const PODS_AT_ONCE = 16;
 const NO_NODE = '-';
 const ORPHANED = { reason: 'DeletionByPodGC', message: "The pod's Node no longer exists" };
 
+/** By the `reason` label of the metrics. */
+const REASONS = {
+  terminated: 'TooManyFinishedPods',
+  unscheduled: 'NeverScheduled',
+  'out-of-service': 'NodeOutOfService',
+  orphaned: 'NodeGone',
+};
+
 export const podGarbageCollector: Controller = defineController({
   name: 'pod-garbage-collector-controller',
   aliases: ['podgc'],
   summary: 'Deletes surplus finished pods, and pods that no kubelet will ever end.',
   serviceAccount: 'pod-garbage-collector',
+  removals: {
+    TooManyFinishedPods: 'A finished pod beyond --terminated-pod-gc-threshold.',
+    NeverScheduled: 'A terminating pod that has no Node.',
+    NodeOutOfService:
+      'A terminating pod on a Node that is not ready and is tainted out-of-service.',
+    NodeGone: 'A pod whose Node no longer exists.',
+  },
   flags: {
     'terminated-pod-gc-threshold': flag.integer(
       12_500,
@@ -56,22 +72,32 @@ export const podGarbageCollector: Controller = defineController({
     let missingSince = new Map<string, number>();
 
     return every('orphaned_pods_nodes', PERIOD_MS, async (context) => {
-      const { client, clock, log, planning } = context;
+      const { client, clock } = context;
       const errors: unknown[] = [];
-      const collect = (doomed: readonly PodView[], reason: string): Promise<unknown> =>
+      const collect = (
+        doomed: readonly PodView[],
+        reason: keyof typeof REASONS,
+      ): Promise<unknown> =>
         mapConcurrently(
           doomed.filter((pod) => !isSpent(pod)),
           PODS_AT_ONCE,
           async (pod) => {
             const labels = { namespace: pod.metadata.namespace, reason };
-            log.verbose(2, 'Deleting a pod by force', { pod: keyOf(pod), reason });
-            deleted.inc(labels);
-            await forceDelete(pod, reason === 'orphaned', context).catch((error: unknown) => {
-              failed.inc(labels);
-              errors.push(error);
-            });
+            const collector = client.because(REASONS[reason]);
+            const prepare = (): Promise<void> => {
+              deleted.inc(labels);
+              return markFailed(collector, pod, reason === 'orphaned', clock.now());
+            };
+            await collector
+              .delete(Pod, pod, { gracePeriodSeconds: 0, prepare })
+              .catch((error: unknown) => {
+                if (isHeld(error)) return;
+                failed.inc(labels);
+                errors.push(error);
+              });
           },
         );
+      // Not a premise, which would end the pass for all other Nodes too.
       const liveNodeIs = (
         name: string,
         test: (node: NodeView | undefined) => boolean,
@@ -95,7 +121,7 @@ export const podGarbageCollector: Controller = defineController({
         missing.map((name) => [name, missingSince.get(name) ?? clock.monotonic()]),
       );
       for (const [name, since] of missingSince) {
-        if (!planning && clock.monotonic() - since < MISSING_NODE_WAIT_MS) continue;
+        if (remainingWait(context, since, MISSING_NODE_WAIT_MS) > 0) continue;
         if (await liveNodeIs(name, (node) => !node)) await collect(byNode.get(name), 'orphaned');
       }
       if (errors.length > 0) throw errors[0];
@@ -109,21 +135,20 @@ function isSpent(pod: PodView): boolean {
 }
 
 /** The phase goes first, so that a Job or a StatefulSet sees the pod end. */
-async function forceDelete(
+async function markFailed(
+  client: Client,
   pod: PodView,
   orphaned: boolean,
-  { client, clock }: Context,
+  now: number,
 ): Promise<void> {
-  if (!isPodFinished(pod)) {
-    const condition = orphaned ? disruptionCondition(pod, ORPHANED, clock.now()) : undefined;
-    const status = {
-      phase: 'Failed',
-      observedGeneration: pod.metadata.generation,
-      conditions: condition && [condition],
-    };
-    await client
-      .strategicPatch(Pod, pod, { status }, { subresource: 'status' })
-      .catch(ignoring(isNotFound));
-  }
-  await client.delete(Pod, pod, { gracePeriodSeconds: 0 });
+  if (isPodFinished(pod)) return;
+  const condition = orphaned ? disruptionCondition(pod, ORPHANED, now) : undefined;
+  const status = {
+    phase: 'Failed',
+    observedGeneration: pod.metadata.generation,
+    conditions: condition && [condition],
+  };
+  await client
+    .strategicPatch(Pod, pod, { status }, { subresource: 'status' })
+    .catch(ignoring(isNotFound));
 }

@@ -53,16 +53,19 @@ export const ephemeralVolume: Controller = defineController({
           }
           if (step !== 'create') continue;
           attempts.inc();
-          await client.create(PersistentVolumeClaim, wanted).catch((error: unknown) => {
-            failures.inc();
-            if (isNamespaceGone(error) || isAlreadyExists(error)) return;
-            events.warning(
-              pod,
-              'FailedBinding',
-              `Cannot create claim ${name}: ${messageOf(error)}`,
-            );
-            throw error;
-          });
+          await client
+            .because('ClaimMissing', pod)
+            .create(PersistentVolumeClaim, wanted)
+            .catch((error: unknown) => {
+              failures.inc();
+              if (isNamespaceGone(error) || isAlreadyExists(error)) return;
+              events.warning(
+                pod,
+                'FailedBinding',
+                `Cannot create claim ${name}: ${messageOf(error)}`,
+              );
+              throw error;
+            });
         }
       });
   },

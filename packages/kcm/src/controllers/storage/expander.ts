@@ -31,9 +31,11 @@ export const expander: Controller = defineController({
         if (annotations) {
           // The stock role may write only through the status.
           const patch = { metadata: { annotations } };
-          await context.client.patch(PersistentVolumeClaim, claim, patch, {
-            subresource: 'status',
-          });
+          await context.client
+            .because('ExpansionRequested')
+            .patch(PersistentVolumeClaim, claim, patch, {
+              subresource: 'status',
+            });
         }
         return board.show(key, [notice], context);
       });

@@ -23,6 +23,7 @@ export async function protect<T extends KubeObject>(
   const finalizers = isDeleting(object) ? others : [...others, finalizer];
   // The stock roles allow `update` but not `patch`.
   await client
+    .because(isDeleting(object) ? 'NoLongerInUse' : 'ProtectionMissing')
     .update(kind, { ...object, metadata: { ...object.metadata, finalizers } })
     .catch(ignoring(isNotFound));
 }

@@ -5,6 +5,7 @@ import {
   isNamespaceGone,
   type Kind,
   messageOf,
+  type Premise,
   ReconcileError,
   type Store,
 } from '@outtree/controller-framework';
@@ -40,7 +41,9 @@ export async function recordRevision(
     const revision =
       match.revision >= number
         ? match
-        : await client.patch(ControllerRevision, match, { revision: number });
+        : await client
+            .because('TemplateRestored', owner)
+            .patch(ControllerRevision, match, { revision: number });
     return { revision, collisionCount: owner.status.collisionCount };
   }
   const uncached = new Map<string, ControllerRevision>();
@@ -51,15 +54,30 @@ export async function recordRevision(
     );
     if (twin) return { revision: twin, collisionCount };
     const { name } = draft.metadata;
-    const created = await client.create(ControllerRevision, draft).catch((cause: unknown) => {
-      if (isAlreadyExists(cause)) return undefined;
-      if (isNamespaceGone(cause)) throw cause;
-      const message = `Cannot create ControllerRevision ${name}: ${messageOf(cause)}`;
-      throw new ReconcileError('FailedCreate', message, { cause });
-    });
+    const created = await client
+      .because('NewTemplate', owner)
+      .create(ControllerRevision, draft)
+      .catch((cause: unknown) => {
+        if (isAlreadyExists(cause)) return undefined;
+        if (isNamespaceGone(cause)) throw cause;
+        const message = `Cannot create ControllerRevision ${name}: ${messageOf(cause)}`;
+        throw new ReconcileError('FailedCreate', message, { cause });
+      });
     if (created) return { revision: created, collisionCount };
     const namesake = await client.get(ControllerRevision, draft.metadata);
     if (!namesake) throw new Error(`ControllerRevision ${name} was deleted just now`);
     uncached.set(name, namesake);
   }
+}
+
+export async function pruneRevisions(
+  client: Client,
+  owner: Revised,
+  revisions: readonly ControllerRevision[],
+  provided: Premise | undefined,
+): Promise<void> {
+  for (const revision of revisions)
+    await client
+      .because({ reason: 'HistoryLimit', objects: [owner], provided })
+      .delete(ControllerRevision, revision);
 }

@@ -10,9 +10,9 @@ import {
   reconcile,
   ReconcileError,
   requeueAt,
+  stillCurrent,
 } from '@outtree/controller-framework';
 import { CronJob, Job } from '@outtree/controller-framework/kinds';
-import { isStillCurrent } from '../../../common/live-owner.js';
 import { endOf } from '../finished.js';
 import { parseSchedule } from './grammar.js';
 import { deleteJob, startRun, stillActive } from './jobs.js';
@@ -26,6 +26,10 @@ export const cronJob: Controller = defineController({
   aliases: ['cronjob'],
   summary: 'Creates the Jobs of each CronJob on its schedule.',
   serviceAccount: 'cronjob-controller',
+  removals: {
+    HistoryLimit: "A finished Job beyond the CronJob's history limits.",
+    RunReplaced: 'A running Job whose next run is due, under the concurrency policy Replace.',
+  },
   flags: { 'concurrent-cron-job-syncs': flag.workers(5, 'CronJobs') },
   setup({ cache, flags, metrics }) {
     const allJobs = cache.of(Job);
@@ -51,12 +55,12 @@ export const cronJob: Controller = defineController({
           active,
           lastSuccessfulTime: lastSuccess(cron, jobs),
         });
-        const old = beyondHistory(cron, jobs);
-        const trimming = old.length > 0 && (await isStillCurrent(client, CronJob, cron));
+        if (isDeleting(cron)) return undefined;
+        const trimming = { reason: 'HistoryLimit', provided: stillCurrent(CronJob, cron) };
         // One Job that cannot be deleted must not stop the schedule. It has its event.
-        for (const job of trimming ? old : [])
-          await deleteJob(cron, job, context).catch(() => undefined);
-        if (isDeleting(cron) || cron.spec.suspend) return undefined;
+        for (const job of beyondHistory(cron, jobs))
+          await deleteJob(cron, job, trimming, context).catch(() => undefined);
+        if (cron.spec.suspend) return undefined;
 
         const { due, next } = readTiming(cron, context);
         const started = due === undefined ? undefined : await startRun(current, due, context);

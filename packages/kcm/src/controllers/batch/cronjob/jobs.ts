@@ -3,13 +3,15 @@ import {
   controllerOf,
   isAlreadyExists,
   isDeleting,
+  isHeld,
   isNamespaceGone,
   messageOf,
   ReconcileError,
+  stillUnchanged,
   timestamp,
+  type Why,
 } from '@outtree/controller-framework';
 import { CronJob, Job, type ObjectReference } from '@outtree/controller-framework/kinds';
-import { isUnchanged } from '../../../common/live-owner.js';
 import { endOf } from '../finished.js';
 import { concurrencyOf, jobFor } from './runs.js';
 
@@ -65,28 +67,32 @@ export async function startRun(
     return undefined;
   }
   // A cache that is behind could repeat a run whose Job has come and gone.
-  if (!context.planning && !(await isUnchanged(client, CronJob, cron))) return undefined;
+  const provided = stillUnchanged(CronJob, cron);
   if (concurrency === 'replacing') {
     for (const each of active) {
       const job = await client.get(Job, { namespace, name: each.name ?? '' });
-      if (job && job.metadata.uid === each.uid) await deleteJob(cron, job, context);
+      if (job && job.metadata.uid === each.uid)
+        await deleteJob(cron, job, { reason: 'RunReplaced', provided }, context);
     }
     active = [];
   }
-  const job = await client.create(Job, draft).then(
-    (created) => {
-      events.normal(cron, 'SuccessfulCreate', `Created Job ${name}`);
-      return created;
-    },
-    async (cause: unknown) => {
-      if (isNamespaceGone(cause)) throw cause;
-      const existing = isAlreadyExists(cause) && (await client.get(Job, draft.metadata));
-      if (existing) return existing;
-      throw new ReconcileError('FailedCreate', `Cannot create Job ${name}: ${messageOf(cause)}`, {
-        cause,
-      });
-    },
-  );
+  const job = await client
+    .because({ reason: 'RunDue', objects: [cron], provided })
+    .create(Job, draft)
+    .then(
+      (created) => {
+        events.normal(cron, 'SuccessfulCreate', `Created Job ${name}`);
+        return created;
+      },
+      async (cause: unknown) => {
+        if (isNamespaceGone(cause)) throw cause;
+        const existing = isAlreadyExists(cause) && (await client.get(Job, draft.metadata));
+        if (existing) return existing;
+        throw new ReconcileError('FailedCreate', `Cannot create Job ${name}: ${messageOf(cause)}`, {
+          cause,
+        });
+      },
+    );
   if (controllerOf(job)?.uid !== cron.metadata.uid) {
     events.warning(
       cron,
@@ -110,14 +116,20 @@ export async function startRun(
 export async function deleteJob(
   cron: CronJob,
   job: Job,
+  why: Why,
   { client, events }: Context,
 ): Promise<void> {
   const { name } = job.metadata;
   try {
-    if (await client.delete(Job, job, { propagationPolicy: 'Background' }))
+    if (
+      await client
+        .because({ ...why, objects: [cron] })
+        .delete(Job, job, { propagationPolicy: 'Background' })
+    )
       events.normal(cron, 'SuccessfulDelete', `Deleted Job ${name}`);
   } catch (error) {
-    events.warning(cron, 'FailedDelete', `Cannot delete Job ${name}: ${messageOf(error)}`);
+    if (!isHeld(error))
+      events.warning(cron, 'FailedDelete', `Cannot delete Job ${name}: ${messageOf(error)}`);
     throw error;
   }
 }

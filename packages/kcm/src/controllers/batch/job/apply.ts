@@ -2,6 +2,7 @@ import {
   type Context,
   type Events,
   mapConcurrently,
+  type Premise,
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
@@ -17,9 +18,17 @@ import type { Verdict } from './verdict.js';
 
 const PATCHES_AT_ONCE = 50;
 
+interface Case {
+  readonly job: Whole<Job>;
+  readonly survey: Survey;
+  readonly verdict: Verdict | undefined;
+  /** It is about the Job as it was cached, so it goes with whichever write comes first. */
+  readonly provided: Premise | undefined;
+}
+
 /** Creates and deletes the pods, and writes the status even if some of that fails. */
 export async function carryOut(
-  { job, survey, verdict }: { job: Whole<Job>; survey: Survey; verdict: Verdict | undefined },
+  { job, survey, verdict, provided }: Case,
   { create, remove }: Staffing,
   metrics: JobMetrics,
   context: Context,
@@ -27,15 +36,26 @@ export async function carryOut(
   const now = context.clock.now();
   if (verdict && remove.length > 0) {
     // The verdict is saved first, or a restart would take the pods that it stops for new failures.
-    await settle(job, survey, { verdict, created: 0, deleted: [], now }, metrics, context);
-    const { error } = await deletePods(context, job, remove);
+    const client = context.client.because({ reason: 'JobEnding', provided });
+    await settle(job, survey, { verdict, created: 0, deleted: [], now }, metrics, {
+      ...context,
+      client,
+    });
+    const { error } = await deletePods(context, job, remove, {
+      reasonFor: () => 'JobEnding',
+      provided,
+    });
     if (error) throw error;
     return;
   }
-  // A pod that the Job merely does not need is no failure.
-  await mapConcurrently(remove, PATCHES_AT_ONCE, (pod) => stopTracking(context.client, pod));
-  const deleted = await deletePods(context, job, remove);
-  const created = await createPods(context, job, create);
+  const reason = job.spec.suspend ? 'JobSuspended' : 'ScaledDown';
+  const deleted = await deletePods(context, job, remove, {
+    reasonFor: () => reason,
+    provided,
+    // A pod that the Job merely does not need is no failure.
+    prepare: (pod) => stopTracking(context.client.because(reason, job), pod),
+  });
+  const created = await createPods(context, job, create, provided);
   metrics.created(survey, created.done.length, Boolean(created.error));
   const pass = {
     verdict: survey.active.length === 0 ? verdict : undefined,
@@ -62,7 +82,10 @@ async function settle(
   let latest = recorded;
   try {
     await mapConcurrently(release, PATCHES_AT_ONCE, async (pod) => {
-      await stopTracking(client, pod);
+      await stopTracking(
+        client.because({ ...client.why, reason: 'PodCounted', objects: [job] }),
+        pod,
+      );
       tracked.delete(pod.metadata.uid);
     });
     const counted = countReleased(status, tracked);

@@ -8,15 +8,15 @@ import {
   keyOf,
   type LabelSelector,
   type Outcome,
+  type Premise,
   reconcile,
-  requeueAfter,
   requeueAt,
+  stillUnchanged,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
 import { claimantsIn } from '../../workloads/family.js';
-import { isUnchanged } from '../../../common/live-owner.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { endOf } from '../finished.js';
 import { carryOut } from './apply.js';
@@ -35,6 +35,11 @@ export const job: Controller = defineController({
   aliases: ['job'],
   summary: 'Runs the pods of each Job until enough have succeeded, or too many have failed.',
   serviceAccount: 'job-controller',
+  removals: {
+    ScaledDown: 'A pod beyond what its Job wants at once, or one without an index of its own.',
+    JobSuspended: 'A pod of a Job that is suspended.',
+    JobEnding: 'A pod that still runs when its Job has failed or met its success policy.',
+  },
   flags: { 'concurrent-job-syncs': flag.workers(5, 'Jobs') },
   setup({ cache, flags, gates, metrics: registry }) {
     const jobs = cache.of(Job);
@@ -96,12 +101,17 @@ async function sync(
 
   // On a first pass the cache may also lack what the last leader has counted.
   const needsLiveRead = remove.length > 0 || (create.length > 0 && !streaks.has(uid));
-  if (needsLiveRead && !(await isUnchanged(client, Job, job))) return requeueAfter(BATCH_MS);
-  streaks.set(uid, streak);
+  const isUnchanged: Premise = async (reader) => {
+    const unchanged = await stillUnchanged(Job, job)(reader);
+    if (unchanged) streaks.set(uid, streak);
+    return unchanged;
+  };
+  const provided = needsLiveRead ? isUnchanged : undefined;
+  if (!provided) streaks.set(uid, streak);
 
   let result = 'error';
   try {
-    await carryOut({ job, survey, verdict }, staffing, metrics, context);
+    await carryOut({ job, survey, verdict, provided }, staffing, metrics, context);
     result = 'success';
   } finally {
     metrics.synced(job, result, actionOf(staffing), Math.max(clock.now() - now, 0) / 1000);

@@ -103,6 +103,7 @@ export function freeAbandonedPods(
       }
       const finalizers = pod.metadata.finalizers?.filter((name) => name !== TRACKING);
       await client
+        .because('JobOver')
         .patch(Pod, pod, { metadata: { finalizers } }, { ifUnchanged: true })
         .catch(ignoring(isNotFound));
       return undefined;

@@ -34,6 +34,9 @@ export const resourceClaims: Controller = defineController({
   serviceAccount: 'resource-claim-controller',
   eventSource: 'resource_claim',
   gates: ['DynamicResourceAllocation'],
+  removals: {
+    ClaimUnused: 'A ResourceClaim that was made for a pod which has ended.',
+  },
   setup({ cache, gates, metrics }) {
     const [pods, claims] = [podsIn(cache), cache.of(ResourceClaim)];
     const supply: Supply = {

@@ -72,7 +72,9 @@ async function createClaim(
   if (adminAccess && !allowsAdminAccess)
     throw refusal('it asks for admin access, and the gate DRAAdminAccess is off', true);
   try {
-    const claim = await client.create(ResourceClaim, claimFromTemplate(pod, name, template));
+    const claim = await client
+      .because('ClaimMissing', pod)
+      .create(ResourceClaim, claimFromTemplate(pod, name, template));
     countCreate('success', adminAccess);
     return claim;
   } catch (error) {

@@ -30,10 +30,10 @@ export async function releaseClaim(
   const claim = await client.updateStatus(ResourceClaim, cached, status);
   // The next run, which this write triggers, deletes the claim if its pod made it.
   if (freed || ((failures > 0 || inherited) && isUnused(claim)))
-    return removeFinalizer(client, ResourceClaim, claim, FINALIZER);
+    return removeFinalizer(client.because('ClaimUnused'), ResourceClaim, claim, FINALIZER);
 
   // If the owner is gone, the garbage collector deletes the claim.
   const owner = pods.get(controllerKey(claim, Pod) ?? '') && lastUserOf(claim);
   if (owner && (await hasEnded(owner)))
-    await client.delete(ResourceClaim, claim, { ifUnchanged: true });
+    await client.because('ClaimUnused').delete(ResourceClaim, claim, { ifUnchanged: true });
 }

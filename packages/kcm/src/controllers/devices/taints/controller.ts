@@ -41,6 +41,10 @@ export const deviceTaintEviction: Controller = defineController({
   summary: 'Evicts the pods that use a device with a NoExecute taint that they do not tolerate.',
   serviceAccount: NAME,
   gates: ['DynamicResourceAllocation', 'DRADeviceTaints'],
+  removals: {
+    DeviceTainted:
+      'A pod that does not, or no longer, tolerate a NoExecute taint of a device that it uses.',
+  },
   async setup({ cache, metrics }) {
     const { selects } = await import('./expressions.js');
     const [pods, claims, slices] = [
@@ -114,7 +118,7 @@ export const deviceTaintEviction: Controller = defineController({
           return requeueAfter(at - clock.now());
         }
         const disruption = { reason: REASON, message, observedGeneration: undefined };
-        await evictPod(client, pod, disruption, clock.now());
+        await evictPod(client, { reason: 'DeviceTainted' }, pod, disruption, clock.now());
         log.info('Evicted a pod', { cause: message });
         deletions.inc();
         return undefined;

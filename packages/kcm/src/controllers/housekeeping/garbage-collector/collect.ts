@@ -10,7 +10,6 @@ import {
 import {
   dutyOf,
   FOREGROUND,
-  idOf,
   judge,
   mayOwn,
   ORPHAN,
@@ -72,7 +71,7 @@ export class Collector {
     const references = object.metadata.ownerReferences ?? [];
     const binding = references.filter(({ uid }) => !this.#orphaning.get(uid));
     if (binding.length < references.length) {
-      await relink(item, binding, context);
+      await relink(item, binding, context.client.because('Orphaned'));
       return undefined;
     }
 
@@ -99,20 +98,32 @@ export class Collector {
       states,
       states.includes('waiting') ? this.#ownDependents(object).map((each) => each.object) : [],
     );
-    const current = ownerReferences ? await relink(item, ownerReferences, context) : object;
+    const gone = references
+      .filter((_, position) => states[position] !== 'alive')
+      .map((owner) => ({
+        ...owner,
+        namespace:
+          this.graph.kindOf(owner)?.namespaced === false ? undefined : object.metadata.namespace,
+      }));
+    const client = context.client.because({ reason: 'OwnerGone', objects: gone });
+    const prepare = ownerReferences && (() => relink(item, ownerReferences, client));
+    if (!deletion) {
+      await prepare?.();
+      return requeueAfter(RECHECK_MS);
+    }
     // The version in the request stands for a live read: an object adopted meanwhile is spared.
-    if (current && deletion)
-      await context.client.delete(kind, asTarget(current), {
-        propagationPolicy: deletion,
-        ifUnchanged: true,
-      });
-    return deletion ? undefined : requeueAfter(RECHECK_MS);
+    await client.delete(kind, asTarget(object), {
+      propagationPolicy: deletion,
+      ifUnchanged: true,
+      prepare,
+    });
+    return undefined;
   }
 
   async #orphanDependents(item: Item, context: Context): Promise<void> {
     const { object } = item;
     await mapConcurrently(this.#ownDependents(object), DEPENDENTS_AT_ONCE, (dependent) =>
-      disown(dependent, idOf(object), context),
+      disown(dependent, object, context),
     );
     if (object.metadata.uid) this.#orphaning.set(object.metadata.uid, true);
     await release(item, ORPHAN, context);

@@ -3,6 +3,7 @@ import {
   defineController,
   discover,
   flag,
+  type Loop,
   reconcileKeys,
   requeueAfter,
   skip,
@@ -12,12 +13,17 @@ import { Collector } from './collect.js';
 import { OwnerGraph } from './graph.js';
 import { OwnerVerifier } from './owners.js';
 
+const LISTS = 'lists';
+
 export const garbageCollector: Controller = defineController({
   name: 'garbage-collector-controller',
   aliases: ['garbagecollector'],
   summary:
     'Deletes objects whose owners are gone, and carries out foreground and orphan deletions.',
   serviceAccount: 'generic-garbage-collector',
+  removals: {
+    OwnerGone: 'An object whose owners are all gone, or are being deleted in the foreground.',
+  },
   rateFactor: { qps: 2, burst: 1 },
   flags: {
     'enable-garbage-collector': flag.boolean(
@@ -41,14 +47,18 @@ export const garbageCollector: Controller = defineController({
       .onStart((queue) => graph.feed(queue))
       .withKey((key, context) => collector.attend(key, context));
 
-    const rediscover = onApiChanges(cache)
+    const rediscover: Loop = onApiChanges(cache)
       .named('garbage_collector_graph_changes')
-      .withKey(async (_key, { client, clock, planning, signal }) => {
-        if (graph.learn(await discover(client)))
-          for (const key of collector.unresolved) collect.add(key);
-        collector.start(clock.monotonic());
-        if (planning)
+      .withKey(async (key, { client, clock, signal }) => {
+        // A key of its own, so that a plan sees every kind, and a slow list delays no discovery.
+        if (key === LISTS) {
           await Promise.all([...graph.stores.all.values()].map((open) => open.settled(signal)));
+          return undefined;
+        }
+        if (graph.learn(await discover(client)))
+          for (const each of collector.unresolved) collect.add(each);
+        collector.start(clock.monotonic());
+        rediscover.add(LISTS);
         return requeueAfter(REDISCOVERY_MS);
       });
     return [rediscover, collect];

@@ -1,4 +1,5 @@
 import {
+  type Client,
   type Context,
   ignoring,
   isConflict,
@@ -18,24 +19,30 @@ export function asTarget(object: KubeObject): KubeObject {
 export function relink(
   { kind, object }: Item,
   ownerReferences: readonly OwnerReference[],
-  { client }: Context,
+  client: Client,
 ): Promise<KubeObject | undefined> {
   return client
     .patch(kind, asTarget(object), { metadata: { ownerReferences } }, { ifUnchanged: true })
-    .catch(ignoring(isNotFound));
+    .then(asTarget, ignoring(isNotFound));
 }
 
 /** Takes one owner off a dependent. */
-export function disown(dependent: Item, owner: string, context: Context): Promise<void> {
+export function disown(dependent: Item, owner: KubeObject, context: Context): Promise<void> {
   return onLatest(dependent, context, async (object) => {
-    const others = object.metadata.ownerReferences?.filter((each) => ownerId(each) !== owner);
-    if (others) await relink({ ...dependent, object }, others, context);
+    const others = object.metadata.ownerReferences?.filter((each) => ownerId(each) !== idOf(owner));
+    if (others)
+      await relink({ ...dependent, object }, others, context.client.because('Orphaned', owner));
   });
 }
 
 export function release(owner: Item, finalizer: string, context: Context): Promise<void> {
   return onLatest(owner, context, (object) =>
-    removeFinalizer(context.client, owner.kind, asTarget(object), finalizer),
+    removeFinalizer(
+      context.client.because('NoDependentsLeft'),
+      owner.kind,
+      asTarget(object),
+      finalizer,
+    ),
   );
 }
 

@@ -2,11 +2,13 @@ import {
   type Controller,
   defineController,
   flag,
+  getOrCreate,
   ignoring,
   isDeleting,
   isNotFound,
   keyOf,
   reconcile,
+  remainingWait,
   requeueAfter,
 } from '@outtree/controller-framework';
 import { Namespace } from '@outtree/controller-framework/kinds';
@@ -23,6 +25,9 @@ export const namespaceDeletion: Controller = defineController({
   aliases: ['namespace'],
   summary: 'Empties a namespace that is being deleted, and then lets it go.',
   serviceAccount: 'namespace-controller',
+  removals: {
+    NamespaceDeleted: 'An object in a namespace that is being deleted.',
+  },
   rateFactor: { qps: 20, burst: 100 },
   flags: {
     'concurrent-namespace-syncs': flag.workers(10, 'namespaces'),
@@ -48,13 +53,13 @@ export const namespaceDeletion: Controller = defineController({
       .when(() => false)
       .watches(cache.metadataOf(APIService), () => leaving.get('yes').map(keyOf))
       .with(async (cached, context) => {
-        const { client, clock, planning } = context;
+        const { client, clock } = context;
         if (!isDeleting(cached)) return undefined;
         const { name, uid } = cached.metadata;
-        if (!firstSeen.has(uid)) firstSeen.set(uid, clock.monotonic());
-        const waitedMs = clock.monotonic() - (firstSeen.get(uid) ?? 0);
-        if (waitedMs < ADMISSION_LAG_MS && !planning)
-          return requeueAfter(ADMISSION_LAG_MS - waitedMs);
+        const now = clock.monotonic();
+        const since = getOrCreate(firstSeen, uid, () => now);
+        const lagMs = remainingWait(context, since, ADMISSION_LAG_MS);
+        if (lagMs > 0) return requeueAfter(lagMs);
 
         const namespace = await client.get(Namespace, { name });
         if (!mayEmpty(namespace, uid)) return undefined;
@@ -66,12 +71,13 @@ export const namespaceDeletion: Controller = defineController({
           : namespace;
         if (finalizers) {
           await client
+            .because('NamespaceEmptied')
             .update(Namespace, { ...reported, spec: { ...reported.spec, finalizers } }, 'finalize')
             .catch(ignoring(isNotFound));
         }
         return isClear(obstacles)
           ? undefined
-          : requeueAfter(recheckDelayMs(waitedMs - ADMISSION_LAG_MS));
+          : requeueAfter(recheckDelayMs(now - since - ADMISSION_LAG_MS));
       });
   },
 });

@@ -1,6 +1,7 @@
 import {
   type Context,
   ignoring,
+  isHeld,
   type KubeObject,
   mapConcurrently,
   type ServedKind,
@@ -29,9 +30,12 @@ export async function deleteKind(
   const errors: unknown[] = [];
   const deleted = await mapConcurrently(standing, OBJECTS_AT_ONCE, (object) =>
     client
+      .because('NamespaceDeleted')
       .delete(kind, targetIn(namespace, object), { propagationPolicy: 'Background' })
       .catch((error: unknown) => void errors.push(error)),
   );
+  // Deleting the collection would count as one removal, and so slip past the limit.
+  if (errors.some(isHeld)) throw errors.find(isHeld);
   const left = await client.listMetadata(kind, { namespace });
   if (deleted.every(Boolean) || !left.some(needsDelete)) return left;
   // Some APIs list what they cannot delete by name.
@@ -61,6 +65,9 @@ async function deleteTogether(
 ): Promise<boolean | undefined> {
   return (
     kind.verbs.includes('deletecollection') &&
-    client.deleteCollection(kind, namespace).then(() => true, ignoring(isUnsupported))
+    client
+      .because('NamespaceDeleted')
+      .deleteCollection(kind, namespace)
+      .then(() => true, ignoring(isUnsupported))
   );
 }

@@ -2,6 +2,7 @@ import {
   type Context,
   discover,
   groupBy,
+  isHeld,
   mapConcurrently,
   messageOf,
   resourceName,
@@ -25,7 +26,7 @@ export async function emptyNamespace(context: Context, namespace: string): Promi
       if (left.length > 0) content.push(`${left.length} ${resourceName(kind)}`);
       for (const { metadata } of left) finalizers.push(metadata.finalizers ?? []);
     } catch (error) {
-      errors.push(`${resourceName(kind)} (${messageOf(error)})`);
+      (isHeld(error) ? content : errors).push(`${resourceName(kind)} (${messageOf(error)})`);
     }
   };
 

@@ -9,13 +9,16 @@ export const bootstrapTokenCleaner: Controller = defineController({
   summary: 'Deletes bootstrap tokens as they expire.',
   serviceAccount: 'token-cleaner',
   disabledByDefault: true,
+  removals: {
+    TokenExpired: 'A bootstrap token that has expired.',
+  },
   setup: ({ cache }) =>
     reconcile(bootstrapTokensIn(cache))
       .named('token_cleaner')
       .with(async (token, { client, clock }) => {
         const step = expiryStep(token, token.expiresAt, clock.now());
         if (step !== 'delete') return step;
-        await client.delete(Secret, token, { ifUnchanged: true });
+        await client.because('TokenExpired').delete(Secret, token, { ifUnchanged: true });
         return undefined;
       }),
 });

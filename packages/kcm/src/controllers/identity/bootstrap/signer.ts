@@ -31,7 +31,8 @@ export const bootstrapSigner: Controller = defineController({
         const now = clock.now();
         const valid = tokens.list().filter(({ expiresAt }) => expiresAt > now);
         const data = info.data && withSignatures(info.data, valid);
-        if (!isEqual(data, info.data)) await client.update(ConfigMap, { ...info, data });
+        if (!isEqual(data, info.data))
+          await client.because('SignaturesOutdated').update(ConfigMap, { ...info, data });
         const next = valid.reduce((first, { expiresAt }) => Math.min(first, expiresAt), Infinity);
         return requeueAt(now, next);
       });

@@ -33,7 +33,9 @@ export const csrApprover: Controller = defineController({
           const message = `The requester may create certificatesigningrequests/${right}`;
           const verdict = { type: 'Approved', reason: 'AutoApproved', message };
           const approved = withVerdict(request, verdict, clock.now());
-          await client.update(CertificateSigningRequest, approved, 'approval');
+          await client
+            .because('AutoApproved')
+            .update(CertificateSigningRequest, approved, 'approval');
           return undefined;
         }
         // The right may be granted later. Waiting as long as it has waited doubles each pause.

@@ -7,6 +7,9 @@ export const csrCleaner: Controller = defineController({
   aliases: ['csrcleaner'],
   summary: 'Deletes old CertificateSigningRequests, once an hour.',
   serviceAccount: 'certificate-controller',
+  removals: {
+    RequestExpired: 'A CertificateSigningRequest that is old, or whose certificate has expired.',
+  },
   setup: ({ cache }) =>
     reconcile(cache.of(CertificateSigningRequest))
       .named('certificate-csrcleaner')
@@ -14,6 +17,8 @@ export const csrCleaner: Controller = defineController({
       .resyncEvery(HOUR_MS)
       .with(async (request, { client, clock }) => {
         if (isSpent(request, clock.now()))
-          await client.delete(CertificateSigningRequest, request, { ifUnchanged: true });
+          await client
+            .because('RequestExpired')
+            .delete(CertificateSigningRequest, request, { ifUnchanged: true });
       }),
 });

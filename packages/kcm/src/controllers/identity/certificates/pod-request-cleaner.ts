@@ -7,13 +7,16 @@ export const podCertificateRequestCleaner: Controller = defineController({
   summary: 'Deletes each PodCertificateRequest after 15 minutes, answered or not.',
   serviceAccount: 'podcertificaterequestcleaner',
   gates: ['PodCertificateRequest'],
+  removals: {
+    RequestExpired: 'A PodCertificateRequest that is 15 minutes old.',
+  },
   setup: ({ cache }) =>
     reconcile(cache.metadataOf(PodCertificateRequest))
       .named('podcertificaterequest_cleaner')
       .with(async (request, { client, clock }) => {
         const step = expiryStep(request, podRequestExpiry(request), clock.now());
         if (step !== 'delete') return step;
-        await client.delete(PodCertificateRequest, request);
+        await client.because('RequestExpired').delete(PodCertificateRequest, request);
         return undefined;
       }),
 });

@@ -46,7 +46,7 @@ async function sign(
   request: Whole<CertificateSigningRequest>,
   { name, rule, authority }: ConfiguredSigner,
   longestMs: number,
-  { client, clock, log, planning }: Context,
+  { client, clock, log }: Context,
 ): Promise<void> {
   const { spec, status } = request;
   const requested = await examine(spec, rule);
@@ -54,7 +54,9 @@ async function sign(
   if ('problem' in requested) {
     const message = `${name} cannot sign this request: ${requested.problem}`;
     const verdict = { type: 'Failed', reason: 'SignerValidationFailure', message };
-    await client.update(CertificateSigningRequest, withVerdict(request, verdict, now), 'status');
+    await client
+      .because('RequestInvalid')
+      .update(CertificateSigningRequest, withVerdict(request, verdict, now), 'status');
     return;
   }
   const ca = authority.reload(log);
@@ -63,10 +65,13 @@ async function sign(
     throw new ReconcileError('SignerExpired', `The CA of ${name} has expired; replace its files`);
   const validity = validityOf(spec.expirationSeconds, { longestMs, caExpiresAt }, now);
   const { issueCertificate } = await loadX509();
-  // A plan is printed, so it must hold no certificate that works.
-  const pem = planning
-    ? 'a new certificate'
-    : await issueCertificate(ca, requested, spec.usages ?? [], validity);
+  // Signing is a change of its own, so that no plan makes or prints a certificate that works.
+  const pem = await client
+    .because('RequestApproved', request)
+    .change({ action: 'create', resource: 'Certificate', name: request.metadata.name }, () =>
+      issueCertificate(ca, requested, spec.usages ?? [], validity),
+    );
+  if (pem === undefined) return;
   await client.updateStatus(CertificateSigningRequest, request, {
     ...status,
     certificate: toBase64(pem),

@@ -14,6 +14,9 @@ export const legacyTokenCleaner: Controller = defineController({
   aliases: ['legacy-service-account-token-cleaner'],
   summary: 'Invalidates, and later deletes, generated token Secrets that nothing uses.',
   serviceAccount: 'legacy-service-account-token-cleaner',
+  removals: {
+    TokenUnused: 'A generated token Secret that has stayed unused since it was invalidated.',
+  },
   flags: {
     'legacy-service-account-token-clean-up-period': flag.duration(
       '8760h0m0s',
@@ -43,10 +46,12 @@ export const legacyTokenCleaner: Controller = defineController({
         // Each use relabels the Secret, so a write on this version cannot hit a token in use.
         if (step === 'invalidate') {
           const labels = { [INVALID_SINCE]: dayOf(now) };
-          await client.patch(Secret, secret, { metadata: { labels } }, { ifUnchanged: true });
+          await client
+            .because('TokenUnused')
+            .patch(Secret, secret, { metadata: { labels } }, { ifUnchanged: true });
           log.info('Invalidated an unused token');
         } else if (step === 'delete') {
-          await client.delete(Secret, secret, { ifUnchanged: true });
+          await client.because('TokenUnused').delete(Secret, secret, { ifUnchanged: true });
           log.info('Deleted an unused token');
         }
       });

@@ -39,6 +39,9 @@ export const serviceAccountToken: Controller = defineController({
   name: 'serviceaccount-token-controller',
   aliases: ['serviceaccount-token'],
   summary: 'Fills in ServiceAccount token Secrets, and deletes those whose account is gone.',
+  removals: {
+    AccountGone: 'A token Secret whose ServiceAccount is gone.',
+  },
   flags: {
     ...rootCaFlags,
     [KEY_FLAG]: flag.string(
@@ -87,13 +90,13 @@ async function fillOrDelete(
   if (secret?.metadata.uid !== cached.metadata.uid) return;
   const account = ifHolder(await client.get(ServiceAccount, accountNameOf(secret)), secret);
   if (!account) {
-    await client.delete(Secret, secret, { ifUnchanged: true });
+    await client.because('AccountGone').delete(Secret, secret, { ifUnchanged: true });
     return;
   }
   const ca = rootCa.value;
   if (isFilled(fillingOf(secret), ca)) return;
   const sign = (): string => signLegacyToken(key.reload(log), account, secret.metadata.name);
-  await client.update(Secret, filled(secret, account, ca, sign));
+  await client.because('TokenIncomplete').update(Secret, filled(secret, account, ca, sign));
 }
 
 /** Takes a deleted Secret off its account's list. One that never existed stays on it. */
@@ -114,7 +117,9 @@ function forgetDeleted(secrets: Store<NamespacedObject>, workers: number): Loop 
         const account = ifHolder(await client.get(ServiceAccount, accountNameOf(secret)), secret);
         if (account && listsSecret(account, name)) {
           const remaining = account.secrets?.filter((reference) => reference.name !== name);
-          await client.update(ServiceAccount, { ...account, secrets: remaining });
+          await client
+            .because('SecretGone', secret)
+            .update(ServiceAccount, { ...account, secrets: remaining });
         }
       }
       if (deleted.get(key) === secret) deleted.delete(key);

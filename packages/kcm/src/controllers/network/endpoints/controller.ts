@@ -6,6 +6,7 @@ import {
   flag,
   isEquivalent,
   keyOf,
+  type Premise,
   reconcile,
   splitKey,
   type StringMap,
@@ -27,6 +28,9 @@ export const endpoints: Controller = defineController({
   summary: 'Lists the pods of each Service in its Endpoints.',
   serviceAccount: 'endpoint-controller',
   eventSource: 'endpoint-controller',
+  removals: {
+    ServiceGone: 'The Endpoints of a Service that is gone.',
+  },
   flags: {
     'concurrent-endpoint-syncs': flag.workers(5, 'Endpoints'),
     'endpoint-updates-batch-period': flag.duration(
@@ -61,8 +65,9 @@ export const endpoints: Controller = defineController({
           const [service, current] = [services.get(key), allEndpoints.get(key)];
           if (!service) {
             membership.forget(key);
-            if (current && !(await client.get(Service, splitKey(key))))
-              await client.delete(Endpoints, current);
+            const provided: Premise = async (reader) => !(await reader.get(Service, splitKey(key)));
+            if (current)
+              await client.because({ reason: 'ServiceGone', provided }).delete(Endpoints, current);
             return;
           }
           const selector = selectorOf(service);
@@ -72,6 +77,7 @@ export const endpoints: Controller = defineController({
           const { subsets, ...metadata } = next;
           if (current) {
             await client
+              .because('EndpointsChanged', service)
               .update(Endpoints, {
                 ...current,
                 metadata: { ...current.metadata, ...metadata },
@@ -81,6 +87,7 @@ export const endpoints: Controller = defineController({
           } else {
             const name = splitKey(key);
             await client
+              .because('EndpointsChanged', service)
               .create(Endpoints, { metadata: { ...name, ...metadata }, subsets })
               .catch(
                 reportingFailure(

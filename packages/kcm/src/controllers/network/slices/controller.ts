@@ -36,6 +36,10 @@ export const endpointSlice: Controller = defineController({
   summary: 'Lists the pods of each Service in EndpointSlices.',
   serviceAccount: 'endpointslice-controller',
   eventSource: 'endpoint-slice-controller',
+  removals: {
+    SliceUnneeded:
+      'An EndpointSlice that its Service no longer needs, whose endpoints stay published while it is held.',
+  },
   flags: {
     'concurrent-service-endpoint-syncs': flag.workers(5, "Services' EndpointSlices"),
     'endpointslice-updates-batch-period': flag.duration(

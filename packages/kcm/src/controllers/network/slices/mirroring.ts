@@ -22,6 +22,10 @@ export const endpointSliceMirroring: Controller = defineController({
   summary: 'Copies the Endpoints of Services without a selector into EndpointSlices.',
   serviceAccount: 'endpointslicemirroring-controller',
   eventSource: 'endpoint-slice-mirroring-controller',
+  removals: {
+    SliceUnneeded:
+      'A mirrored EndpointSlice that is no longer needed, whose endpoints stay published while it is held.',
+  },
   flags: {
     'mirroring-concurrent-service-endpoint-syncs': flag.workers(5, 'mirrored Endpoints'),
     'mirroring-endpointslice-updates-batch-period': flag.duration(

@@ -1,6 +1,8 @@
 import {
   type Client,
+  ignoring,
   isDeleting,
+  isHeld,
   type KubeObject,
   type Queue,
   type Setup,
@@ -68,12 +70,13 @@ export class SlicePublisher {
   /** Deletes last, so that no endpoint is missing in between. */
   async apply(client: Client, plan: SlicePlan<Slice>, publication: Publication): Promise<void> {
     const { changes, added, removed } = this.#metrics;
+    const writer = client.because('EndpointsChanged', publication.owner);
     for (const draft of draftSlices(plan.create, publication)) {
-      await client.create(EndpointSlice, draft);
+      await writer.create(EndpointSlice, draft);
       changes.inc({ operation: 'create' });
     }
     for (const { slice, content } of plan.update) {
-      await client.update(EndpointSlice, refilled(slice, content, publication));
+      await writer.update(EndpointSlice, refilled(slice, content, publication));
       changes.inc({ operation: 'update' });
     }
     await this.remove(client, plan.remove);
@@ -83,8 +86,10 @@ export class SlicePublisher {
 
   async remove(client: Client, slices: readonly Slice[]): Promise<void> {
     for (const slice of slices) {
-      await client.delete(EndpointSlice, slice);
-      this.#metrics.changes.inc({ operation: 'delete' });
+      await client
+        .because('SliceUnneeded')
+        .delete(EndpointSlice, slice)
+        .then(() => this.#metrics.changes.inc({ operation: 'delete' }), ignoring(isHeld));
     }
   }
 

@@ -5,6 +5,7 @@ import {
   isDeleting,
   isEqual,
   keyOf,
+  type Premise,
   reconcileKeys,
   requeueAfter,
 } from '@outtree/controller-framework';
@@ -17,8 +18,6 @@ import { lifecycleFlags } from '../lifecycle/flags.js';
 import { evictionPolicy } from '../lifecycle/zones.js';
 import { type Countdown, countDown, evictingTaints } from './toleration.js';
 
-/** For a cache that disagrees with the live Node. */
-const RECHECK_MS = 5000;
 const EVENT = 'TaintManagerEviction';
 const DISRUPTION = {
   reason: 'DeletionByTaintManager',
@@ -30,6 +29,9 @@ export const taintEviction: Controller = defineController({
   summary: 'Deletes pods that do not, or no longer, tolerate a NoExecute taint of their Node.',
   serviceAccount: 'node-controller',
   gates: ['SeparateTaintEvictionController'],
+  removals: {
+    NodeTainted: 'A pod that does not, or no longer, tolerate a NoExecute taint of its Node.',
+  },
   flags: lifecycleFlags,
   setup({ cache, clock, flags, metrics }) {
     const [nodes, pods] = [nodesIn(cache), podsIn(cache)];
@@ -83,10 +85,13 @@ export const taintEviction: Controller = defineController({
         if (endsAt > now) return requeueAfter(endsAt - now);
 
         // The cache may show a pod's binding before the removal of the taint that allowed it.
-        const live = await client.get(Node, { name: pod.spec.nodeName ?? '' });
-        const liveEnd = countDown(pod, evictingTaints(live), countdown, moment).endsAt;
-        if (Math.min(liveEnd, inherited.endFor(pod, live)) > now) return requeueAfter(RECHECK_MS);
-        await evictPod(client, pod, DISRUPTION, clock.now());
+        const provided: Premise = async (reader) => {
+          const live = await reader.get(Node, { name: pod.spec.nodeName ?? '' });
+          const liveEnd = countDown(pod, evictingTaints(live), countdown, moment).endsAt;
+          return Math.min(liveEnd, inherited.endFor(pod, live)) <= now;
+        };
+        const why = { reason: 'NodeTainted', objects: node && [node], provided };
+        await evictPod(client, why, pod, DISRUPTION, clock.now());
         events.normal(pod, EVENT, 'Deleted the pod, for a NoExecute taint of its Node');
         deletions.inc();
         lateness.observe((clock.monotonic() - endsAt) / 1000);

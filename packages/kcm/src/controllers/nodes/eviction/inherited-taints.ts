@@ -105,6 +105,8 @@ export class InheritedTaints {
     if (isEvicting(node) && !inheritance?.holdsPods) return;
     const wanted = inheritance ? timestamp(inheritance.hearingSince) : null;
     if ((annotationOf(node, HEARING_SINCE) ?? null) !== wanted)
-      await client.patch(Node, node, { metadata: { annotations: { [HEARING_SINCE]: wanted } } });
+      await client
+        .because('TaintInherited')
+        .patch(Node, node, { metadata: { annotations: { [HEARING_SINCE]: wanted } } });
   }
 }

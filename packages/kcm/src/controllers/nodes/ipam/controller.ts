@@ -61,6 +61,7 @@ export const nodeIpam: Controller = defineController({
         const podCIDRs = allocation.ranges.map(String);
         try {
           await client
+            .because('PodCidrMissing')
             .patch(Node, node, { spec: { podCIDR: podCIDRs[0], podCIDRs } })
             .catch(ignoring(isNotFound));
         } catch (cause) {

@@ -80,12 +80,9 @@ async function saveMarks(
   const taints = wantedTaints(node, evict, clock.now());
   const labels = missingLabels(node);
   if (isEqual(taints, node.spec.taints ?? []) && Object.keys(labels).length === 0) return;
-  const saved = await client.patch(
-    Node,
-    node,
-    { metadata: { labels }, spec: { taints } },
-    { ifUnchanged: true },
-  );
+  const saved = await client
+    .because('TaintsOrLabelsOutdated')
+    .patch(Node, node, { metadata: { labels }, spec: { taints } }, { ifUnchanged: true });
   if (isEvicting(saved) && !isEvicting(node))
     log.info('The Node has failed, and now evicts its pods');
 }

@@ -126,12 +126,14 @@ export class Silence {
 async function markUnknown(node: NodeView, { client, clock, events }: Context): Promise<void> {
   const conditions = silenceConditions(node, clock.now());
   if (conditions.length === 0) return;
-  await client.strategicPatch(
-    Node,
-    node,
-    { status: { conditions } },
-    { subresource: 'status', ifUnchanged: true },
-  );
+  await client
+    .because('NodeSilent')
+    .strategicPatch(
+      Node,
+      node,
+      { status: { conditions } },
+      { subresource: 'status', ifUnchanged: true },
+    );
   if (readiness(node) === 'True')
     events.normal(node, 'NodeNotReady', 'The kubelet has stopped reporting');
 }

@@ -78,6 +78,7 @@ async function markNotReady(pod: PodView, { client, clock, events }: Context): P
     { type: 'Ready', status: 'False', lastTransitionTime: timestamp(clock.now()) },
   ];
   const saved = await client
+    .because('NodeNotReady')
     .strategicPatch(Pod, pod, { status: { conditions } }, { subresource: 'status' })
     .catch(ignoring(isNotFound));
   if (saved) events.warning(pod, 'NodeNotReady', "The pod's Node has stopped reporting");

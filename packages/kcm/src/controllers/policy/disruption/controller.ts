@@ -16,7 +16,6 @@ import {
 } from '@outtree/controller-framework';
 import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
 import { podChanged } from '../../workloads/family.js';
-import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { KindFinder } from '../../../scale/kind-finder.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { assess, closed, needsScale } from './budget.js';
@@ -56,7 +55,6 @@ export const disruption: Controller = defineController({
       let scale = 0;
       if (needsScale(budget)) {
         scale = await owners.totalScale(pods, context).catch(async (cause: unknown) => {
-          rethrowIfPlanLacksRights(context, cause);
           const message = `No eviction is allowed, because the wanted number of pods is unknown: ${messageOf(cause)}. A whole number in minAvailable does not need it`;
           await client.updateStatus(
             PodDisruptionBudget,
@@ -111,12 +109,14 @@ function resetStaleTargets(pods: Store<PodView>): Loop {
         lastTransitionTime: timestamp(clock.now()),
         observedGeneration: pod.metadata.generation,
       };
-      await client.strategicPatch(
-        Pod,
-        pod,
-        { status: { conditions: [condition] } },
-        { subresource: 'status', ifUnchanged: true },
-      );
+      await client
+        .because('DisruptionLapsed')
+        .strategicPatch(
+          Pod,
+          pod,
+          { status: { conditions: [condition] } },
+          { subresource: 'status', ifUnchanged: true },
+        );
       return undefined;
     });
 }

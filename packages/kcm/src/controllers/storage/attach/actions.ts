@@ -9,7 +9,7 @@ import { Node, VolumeAttachment } from '@outtree/controller-framework/kinds';
 import { canonicalUniqueName } from '@outtree/csi-migration';
 import type { NodeView } from '../../../views/nodes.js';
 import { attachmentName, csiIdOf } from '../disks.js';
-import { type Policy, type Site, type Step, stepFor } from './decision.js';
+import { mountsOf, type Policy, type Site, type Step, stepFor } from './decision.js';
 
 const LIST_ATTEMPTS = 5;
 
@@ -25,24 +25,34 @@ export async function carryOut(
     // The kubelet reports a mount before it makes one, so a fresh Node settles the matter.
     const live = await client.get(Node, { name: nodeName });
     if (stepFor(diskName, { ...site, node: live }, policy) !== 'detach') return;
-    if (live) await writeList(client, live, (name) => canonicalUniqueName(name) === diskName);
-    if (attachment && !isDeleting(attachment)) await client.delete(VolumeAttachment, attachment);
+    const isMounted = live && mountsOf(diskName, live).length > 0;
+    const detacher = client.because(isMounted ? 'ForcedDetach' : 'VolumeUnused');
+    const unlist = async (): Promise<void> => {
+      if (live) await writeList(detacher, live, (name) => canonicalUniqueName(name) === diskName);
+    };
+    if (!attachment || isDeleting(attachment)) await unlist();
+    else await detacher.delete(VolumeAttachment, attachment, { prepare: unlist });
     log.info('Detaching volume', { node: nodeName });
     return;
   }
   if (!node) return;
   if (step === 'unlist' || step === 'attach')
-    await editList(client, node, (name) => name === diskName);
+    await editList(client.because('VolumeDetached'), node, (name) => name === diskName);
 
   const [csi, first] = [csiIdOf(diskName), uses[0]];
   if (step === 'attach' && csi && first) {
-    await client.create(VolumeAttachment, {
+    await client.because('VolumeWanted', first.pod).create(VolumeAttachment, {
       metadata: { name: attachmentName(csi, nodeName) },
       spec: { attacher: csi.driver, nodeName, source: first.disk.source },
     });
   }
   if (step === 'list') {
-    await editList(client, node, (name) => canonicalUniqueName(name) === diskName, diskName);
+    await editList(
+      client.because('VolumeAttached'),
+      node,
+      (name) => canonicalUniqueName(name) === diskName,
+      diskName,
+    );
     for (const { pod, disk } of uses)
       events.normal(pod, 'SuccessfulAttachVolume', `Volume ${disk.title} is attached`);
   }

@@ -2,6 +2,8 @@ import {
   type Controller,
   defineController,
   flag,
+  ignoring,
+  isHeld,
   type Metrics,
   reconcileKeys,
   requeueAfter,
@@ -29,6 +31,12 @@ export const attachDetach: Controller = defineController({
   summary: 'Attaches volumes to the Nodes of their pods, and detaches them afterwards.',
   serviceAccount: 'attachdetach-controller',
   eventSource: 'attachdetach-controller',
+  removals: {
+    VolumeUnused:
+      'The VolumeAttachment of a volume that no pod on its Node wants, and that is unmounted.',
+    ForcedDetach:
+      'The VolumeAttachment of an unwanted volume that a failed Node still reports as mounted.',
+  },
   flags: {
     'attach-detach-reconcile-sync-period': flag.ignored(
       flag.duration('1m0s', 'A lost attachment is noticed at once, by a watch.', { min: 1000 }),
@@ -78,7 +86,7 @@ export const attachDetach: Controller = defineController({
         const steps = decide(diskName, sitesOf(diskName, context.clock.monotonic()), policy);
         const repeat = board.show(diskName, explain(diskName, steps), context);
         await tryEach([...steps], 1, ([site, step]) =>
-          carryOut(diskName, site, step, policy, context),
+          carryOut(diskName, site, step, policy, context).catch(ignoring(isHeld)),
         );
         const timeouts = [...steps]
           .filter(([site, step]) => step === 'mounted' && site.unwantedMs < UNMOUNT_TIMEOUT_MS)

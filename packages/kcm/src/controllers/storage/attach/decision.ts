@@ -66,7 +66,7 @@ function entriesOf(diskName: string, node: NodeView | undefined): readonly strin
   return listsOf(node).attached.get(diskName) ?? [];
 }
 
-function mountsOf(diskName: string, node: NodeView): readonly string[] {
+export function mountsOf(diskName: string, node: NodeView): readonly string[] {
   return listsOf(node).inUse.get(diskName) ?? [];
 }
 

@@ -62,7 +62,7 @@ export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
   const settle = async (cached: Claim, context: Context): Promise<Notice | undefined> => {
     const { client } = context;
     const claim = await save(
-      client,
+      client.because('CsiMigration'),
       PersistentVolumeClaim,
       cached,
       edits.withClaimMigration(cached),
@@ -114,10 +114,11 @@ export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
 
 /** The volume goes first: its version decides a race, and a binding that is cut short resumes. */
 async function bind(claim: Claim, volume: Volume, { client }: Context): Promise<void> {
-  const held = await save(client, PersistentVolume, volume, edits.boundToClaim(volume, claim));
+  const binder = client.because('Binding', claim, volume);
+  const held = await save(binder, PersistentVolume, volume, edits.boundToClaim(volume, claim));
   await setPhase(client, held, 'Bound');
   const named = edits.boundToVolume(claim, volume.metadata.name);
-  const bound = await save(client, PersistentVolumeClaim, claim, named);
+  const bound = await save(binder, PersistentVolumeClaim, claim, named);
   await client.updateStatus(PersistentVolumeClaim, bound, edits.boundStatus(bound, volume));
 }
 
@@ -128,12 +129,12 @@ async function carryOut(
 ): Promise<Notice | undefined> {
   if (decision.action === 'assign-class') {
     const spec = { ...claim.spec, storageClassName: decision.className };
-    await client.update(PersistentVolumeClaim, { ...claim, spec });
+    await client.because('DefaultClass').update(PersistentVolumeClaim, { ...claim, spec });
     return undefined;
   }
   if (decision.action === 'provision') {
     const asking = edits.withProvisioner(claim, decision.provisioner);
-    await save(client, PersistentVolumeClaim, claim, asking);
+    await save(client.because('ProvisioningNeeded'), PersistentVolumeClaim, claim, asking);
   } else {
     const status = edits.unboundStatus(claim, decision.action === 'lose' ? 'Lost' : 'Pending');
     await client.updateStatus(PersistentVolumeClaim, claim, status);

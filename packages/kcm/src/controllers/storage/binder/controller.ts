@@ -11,6 +11,12 @@ export const binder: Controller = defineController({
     'Binds claims to volumes, asks provisioners for new ones, and releases and recycles them.',
   serviceAccount: 'persistent-volume-binder',
   eventSource: 'persistentvolume-controller',
+  removals: {
+    RecyclerSpent:
+      'A recycler pod that has ended, or was made for an earlier release of its volume.',
+    RecyclingCancelled:
+      'The recycler pod of a volume that is no longer to be emptied, which goes on emptying it while it is held.',
+  },
   flags: {
     ...recyclerFlags,
     'pvclaimbinder-sync-period': flag.duration(

@@ -1,15 +1,18 @@
 import {
   type Context,
+  ignoring,
   type Index,
   isForbidden,
+  isHeld,
   isInvalid,
   keyOf,
   messageOf,
+  type Premise,
   splitKey,
+  stillUnchanged,
   type Store,
 } from '@outtree/controller-framework';
 import { PersistentVolume, PersistentVolumeClaim, Pod } from '@outtree/controller-framework/kinds';
-import { isUnchanged } from '../../../common/live-owner.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, claimRefKey } from '../claims.js';
 import { normal, type Notice, warning } from '../notices.js';
@@ -42,7 +45,7 @@ export class Recycler {
   /** Removes the pod of a volume that is no longer to be emptied. */
   async cancel(volume: Volume, { client }: Context): Promise<void> {
     for (const pod of recyclersOf(volume, this.#recyclers.get(volume.metadata.name)))
-      await client.delete(Pod, pod);
+      await client.because('RecyclingCancelled', volume).delete(Pod, pod);
   }
 
   /** Takes the next step for a released volume. */
@@ -52,10 +55,14 @@ export class Recycler {
     if (!pod) return this.#start(volume, context);
     const step = recyclingStep(volume, pod, clock.now());
     if (step === 'free') {
-      await setPhase(client, await client.update(PersistentVolume, unbound(volume)), 'Available');
+      const freed = await client
+        .because('VolumeRecycled')
+        .update(PersistentVolume, unbound(volume));
+      await setPhase(client, freed, 'Available');
       events.normal(volume, 'VolumeRecycled', 'The volume was emptied, and can be claimed again');
     }
-    if (step === 'discard' || step === 'free' || step === 'retry') await client.delete(Pod, pod);
+    if (step === 'discard' || step === 'free' || step === 'retry')
+      await client.because('RecyclerSpent', volume).delete(Pod, pod).catch(ignoring(isHeld));
     if (step !== 'fail' && step !== 'retry') return [];
     return fail(volume, `Pod ${keyOf(pod)} could not empty the volume; see its log`, context);
   }
@@ -68,11 +75,14 @@ export class Recycler {
       !this.claims.get(claimKey) && this.#users.get(claimKey).find((pod) => !isPodFinished(pod));
     if (user) return [normal(volume, FAILED, `Waiting until pod ${keyOf(user)} has ended`)];
 
-    if (!(await isUnchanged(client, PersistentVolume, volume))) return [];
-    const claim = await client.get(PersistentVolumeClaim, splitKey(claimKey));
-    if (standingOf(volume, claim) !== 'released') return [];
+    const provided: Premise = async (reader) =>
+      (await stillUnchanged(PersistentVolume, volume)(reader)) &&
+      standingOf(volume, await reader.get(PersistentVolumeClaim, splitKey(claimKey))) ===
+        'released';
     try {
-      await client.create(Pod, this.podFor(volume));
+      await client
+        .because({ reason: 'VolumeReleased', objects: [volume], provided })
+        .create(Pod, this.podFor(volume));
       return [];
     } catch (error) {
       if (!isForbidden(error) && !isInvalid(error)) throw error;

@@ -26,7 +26,12 @@ export function volumeLoop(cache: Cache, recyclerPods: RecyclerPods, resyncMs: n
 
   const settle = async (cached: Volume, context: Context): Promise<Notice[]> => {
     const { client } = context;
-    let volume = await save(client, PersistentVolume, cached, withVolumeMigration(cached));
+    let volume = await save(
+      client.because('CsiMigration'),
+      PersistentVolume,
+      cached,
+      withVolumeMigration(cached),
+    );
     const claimKey = claimRefKey(volume) ?? '';
     let claim = claims.get(claimKey);
     // A provisioner deletes the disk of a released volume, so the cache's word is not enough.
@@ -36,7 +41,10 @@ export function volumeLoop(cache: Cache, recyclerPods: RecyclerPods, resyncMs: n
     const reclaim = standing === 'released' ? reclaimOf(volume) : undefined;
     if (reclaim?.action !== 'recycle') await recycler.cancel(volume, context);
 
-    if (standing === 'spurned') volume = await client.update(PersistentVolume, unbound(volume));
+    if (standing === 'spurned')
+      volume = await client
+        .because('ClaimBoundElsewhere')
+        .update(PersistentVolume, unbound(volume));
     if (standing === 'spurned' || standing === 'available')
       await setPhase(client, volume, 'Available');
     if (standing === 'bound') await setPhase(client, volume, 'Bound');

@@ -20,7 +20,7 @@ const at = (name: number | string) => ({
 });
 
 /** One pass over a target with four replicas. Reading a metric takes two seconds. */
-async function pass(spec: object, { scale = {}, planning = false, replies = {}, ...more } = {}) {
+async function pass(spec: object, { scale = {}, replies = {}, ...more } = {}) {
   const autoscaler = sample('web', {}, { spec, status: { currentMetrics: ['stale'] } });
   const { report, said } = reportOn(autoscaler);
   const [clock, measurements] = [new FakeClock(NOW), []];
@@ -37,7 +37,7 @@ async function pass(spec: object, { scale = {}, planning = false, replies = {}, 
       autoscaler,
       scale: { spec: { replicas: 4 }, status: { replicas: 4, selector: SELECTOR }, ...scale },
       report,
-      context: { client: { getPath }, clock, planning } as never,
+      context: { client: { getPath }, clock } as never,
     },
     {
       pods: cacheOf(...pods).of(Pod),
@@ -99,10 +99,6 @@ it.each([
   expect((await pass({ metrics: [at(value)] })).measurements).toEqual([
     ['External', change, seconds],
   ]);
-});
-
-it('a plan fails if its caller may not read a metric', async () => {
-  await expect(pass({ metrics: [at('forbidden')] }, { planning: true })).rejects.toThrow('403');
 });
 
 it.each([

@@ -8,7 +8,6 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import type { KindFinder, Scale } from '../../../scale/kind-finder.js';
 import type { PodView } from '../../../views/pods.js';
 import { MetricsApi, millisOf } from './metrics-api.js';
@@ -59,7 +58,6 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
       const reason = `FailedGet${spec.type}Metric`;
       let message = '';
       const proposal = await propose(spec, sources).catch((error: unknown) => {
-        rethrowIfPlanLacksRights(pass.context, error);
         message = `Cannot use a metric of type ${spec.type}: ${messageOf(error)}`;
         report.warn(reason, message);
       });

@@ -16,7 +16,6 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import { rethrowIfPlanLacksRights } from '../../../common/plan-rights.js';
 import { KindFinder, type Scale } from '../../../scale/kind-finder.js';
 import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
@@ -140,7 +139,6 @@ async function autoscale(
   const target = await shell.kinds
     .scaleOf(context, metadata.namespace, spec.scaleTargetRef)
     .catch((error: unknown) => {
-      rethrowIfPlanLacksRights(context, error);
       report.fail(
         'AbleToScale',
         'FailedGetScale',
@@ -217,16 +215,18 @@ function note(
 }
 
 async function writeScale(
-  { scale: read, context: { client } }: Pass,
+  { autoscaler, scale: read, context: { client } }: Pass,
   kind: Kind,
   replicas: number,
 ): Promise<void> {
   for (let scale = read, attempt = 1; ; attempt++) {
     try {
-      await client.writeSubresource('PUT', kind, scale.metadata, 'scale', {
-        ...scale,
-        spec: { replicas },
-      });
+      await client
+        .because('Autoscaled', autoscaler)
+        .writeSubresource('PUT', kind, scale.metadata, 'scale', {
+          ...scale,
+          spec: { replicas },
+        });
       return;
     } catch (error) {
       if (!isConflict(error) || attempt === MAX_SCALE_ATTEMPTS) throw error;

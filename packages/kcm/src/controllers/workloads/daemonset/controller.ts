@@ -9,22 +9,23 @@ import {
   keyOf,
   type Loop,
   reconcile,
+  stillCurrent,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
-import { isStillCurrent } from '../../../common/live-owner.js';
 import { createPods, deletePods } from '../../../pods/writes.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
+import { pruneRevisions } from '../revision-writes.js';
 import { daemonSetStatus, surveyFleet } from './fleet.js';
 import { beyondHistory } from './history.js';
 import { recordHistory, relabelPods } from './history-writes.js';
 import { fitOf } from './placement.js';
-import { planPods } from './plan.js';
+import { planPods, removalReasons } from './plan.js';
 import { draftPod, targetNodeOf } from './template.js';
 
 const MAX_WRITES_PER_PASS = 250;
@@ -34,6 +35,14 @@ export const daemonSet: Controller = defineController({
   aliases: ['daemonset'],
   summary: "Runs each DaemonSet's pod on every node that fits it, and rolls updates out.",
   serviceAccount: 'daemon-set-controller',
+  removals: {
+    NodeUnfit:
+      "A pod whose Node is gone, or no longer fits the DaemonSet's selector, affinity or tolerations.",
+    PodEnded: 'A pod that has ended, so that another can take its place.',
+    PodOutdated: 'A pod of an earlier template.',
+    DuplicatePod: 'A second pod of the current template on one Node.',
+    HistoryLimit: "An old ControllerRevision beyond the DaemonSet's revisionHistoryLimit.",
+  },
   flags: { 'concurrent-daemonset-syncs': flag.workers(2, 'DaemonSets') },
   setup({ cache, clock, flags }) {
     const sets = cache.of(DaemonSet);
@@ -100,13 +109,16 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
   around.wake(set, [nextAvailableAt(pods, set.spec.minReadySeconds, now), ...retries]);
   const doomed = [...plan.replace, ...plan.remove].slice(0, MAX_WRITES_PER_PASS);
   const prune = beyondHistory(set, history, pods);
-  if (doomed.length + prune.length > 0 && !(await isStillCurrent(client, DaemonSet, set))) return;
+  const provided = doomed.length + prune.length > 0 ? stillCurrent(DaemonSet, set) : undefined;
 
   const drafts = plan.create
     .slice(0, MAX_WRITES_PER_PASS)
     .map((node) => () => draftPod(set, hash, node));
-  const created = await createPods(context, set, drafts);
-  const deleted = await deletePods(context, set, doomed);
+  const created = await createPods(context, set, drafts, provided);
+  const deleted = await deletePods(context, set, doomed, {
+    reasonFor: removalReasons(fleet),
+    provided,
+  });
   for (const pod of deleted.done.filter((each) => plan.replace.includes(each))) {
     const subject = `pod ${pod.metadata.name} on node ${targetNodeOf(pod) ?? ''}`;
     if (hasFailed(pod)) {
@@ -117,7 +129,7 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
   await client.updateStatus(DaemonSet, set, { ...daemonSetStatus(fleet), collisionCount });
   const error = created.error ?? deleted.error;
   if (error) throw error;
-  for (const revision of prune) await client.delete(ControllerRevision, revision);
+  await pruneRevisions(client, set, prune, provided);
 }
 
 function hasFailed({ status }: PodView): boolean {

@@ -25,6 +25,8 @@ export async function relabelPods(
 ): Promise<boolean> {
   const moved = podsOfDuplicates(history, pods);
   for (const pod of moved)
-    await client.patch(Pod, pod, { metadata: { labels: { [REVISION_LABEL]: history.hash } } });
+    await client
+      .because('DuplicateRevision')
+      .patch(Pod, pod, { metadata: { labels: { [REVISION_LABEL]: history.hash } } });
   return moved.length > 0;
 }

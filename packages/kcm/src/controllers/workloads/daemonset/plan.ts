@@ -22,6 +22,17 @@ export function planPods(fleet: Fleet, isBackingOff: (failed: PodView) => boolea
   return { ...plan, ...(fleet.maxSurge > 0 ? surge(fleet) : replaceInPlace(fleet)) };
 }
 
+/** Says why each pod that `planPods` takes away has to go. */
+export function removalReasons({ sites, isUpdated }: Fleet): (pod: PodView) => string {
+  const unfit = sites.filter(({ fit }) => fit === 'leave' || fit === 'no-such-node');
+  const misplaced = new Set(unfit.flatMap(({ pods }) => pods));
+  return (pod) => {
+    if (misplaced.has(pod)) return 'NodeUnfit';
+    if (isPodFinished(pod)) return 'PodEnded';
+    return isUpdated(pod) ? 'DuplicatePod' : 'PodOutdated';
+  };
+}
+
 function upkeep(
   fleet: Fleet,
   site: Site,

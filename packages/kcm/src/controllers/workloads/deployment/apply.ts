@@ -2,6 +2,7 @@ import {
   type Context,
   isAlreadyExists,
   isEquivalent,
+  type Premise,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
@@ -24,7 +25,7 @@ export async function createCurrent(
   const { namespace, name = '' } = draft.metadata;
   let created: StoredSet;
   try {
-    created = await client.create(ReplicaSet, draft);
+    created = await client.because('NewTemplate', deployment).create(ReplicaSet, draft);
   } catch (error) {
     const namesake = isAlreadyExists(error) ? sets.get({ namespace, name }) : undefined;
     // Our own set may have only just reached the cache, and the next pass finds it.
@@ -35,7 +36,9 @@ export async function createCurrent(
   // Unmarked, an altered set would pass for a collision, and so would each one made in its place.
   if (!hasTemplateOf(deployment, created)) {
     const annotations = { [MADE_FROM]: madeFromMark(deployment, created) };
-    created = await client.patch(ReplicaSet, created, { metadata: { annotations } });
+    created = await client
+      .because('TemplateAltered', deployment)
+      .patch(ReplicaSet, created, { metadata: { annotations } });
   }
   return { ...created, status: { replicas: 0 } };
 }
@@ -45,13 +48,18 @@ export async function updateSets(
   family: Family<StoredSet>,
   sizes: Sizes,
   { client, events }: Context,
+  provided: Premise | undefined,
 ): Promise<Family<StoredSet>> {
   const { deployment, current, old } = family;
   const save = async (set: StoredSet): Promise<StoredSet> => {
     const wanted = wantedSet(family, set, sizes.get(set));
     if (isEquivalent(set, wanted)) return set;
-    const saved = await client.update(ReplicaSet, wanted);
-    if (sizeOf(wanted) !== sizeOf(set)) {
+    const resizes = sizeOf(wanted) !== sizeOf(set);
+    const reason = resizes ? 'Resized' : 'DeploymentChanged';
+    const saved = await client
+      .because({ reason, objects: [deployment], provided })
+      .update(ReplicaSet, wanted);
+    if (resizes) {
       const message = describeScaling(set.metadata.name, sizeOf(set), sizeOf(wanted));
       events.normal(deployment, 'ScalingReplicaSet', message);
     }

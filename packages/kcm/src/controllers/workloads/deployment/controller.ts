@@ -6,8 +6,10 @@ import {
   controllerIn,
   defineController,
   flag,
+  ignoring,
   isAlreadyExists,
   isEquivalent,
+  isHeld,
   isNamespaceGone,
   keyOf,
   messageOf,
@@ -15,12 +17,12 @@ import {
   reconcile,
   ReconcileError,
   requeueAt,
+  stillCurrent,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { claimantsIn, selectorOf } from '../family.js';
-import { isStillCurrent } from '../../../common/live-owner.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { REVISION, withAnnotations } from './annotations.js';
 import { createCurrent, type StoredSet, updateSets } from './apply.js';
@@ -36,6 +38,9 @@ export const deployment: Controller = defineController({
   aliases: ['deployment'],
   summary: 'Rolls each Deployment from one ReplicaSet to the next.',
   serviceAccount: 'deployment-controller',
+  removals: {
+    HistoryLimit: "An old, empty ReplicaSet beyond the Deployment's revisionHistoryLimit.",
+  },
   flags: { 'concurrent-deployment-syncs': flag.workers(5, 'Deployments') },
   setup({ cache, flags, gates }) {
     const deployments = cache.of(Deployment);
@@ -79,17 +84,21 @@ async function sync(
   const current = findCurrent(deployment, owned);
   const found = { deployment, current, old: owned.filter((set) => set !== current) };
   const step = nextStep(found, (set) => !pods.ownedBy(set).every(isPodFinished));
-  if (isDestructive(step) && !(await isStillCurrent(client, Deployment, deployment))) return;
+  const provided = isDestructive(step) ? stillCurrent(Deployment, deployment) : undefined;
   warnOfTrouble(found, step, context);
 
-  let family = await updateSets(found, step.sizes ?? new Map(), context);
+  let family = await updateSets(found, step.sizes ?? new Map(), context, provided);
   if (step.mode === 'rolling-back') {
     const rollback = rollBack(deployment, setsOf(family));
-    await client.update(Deployment, rollback.deployment);
+    await client.because('RollbackRequested').update(Deployment, rollback.deployment);
     events[rollback.type](deployment, rollback.reason, rollback.message);
     return;
   }
-  for (const set of step.prune ?? []) await client.delete(ReplicaSet, set, { ifUnchanged: true });
+  for (const set of step.prune ?? [])
+    await client
+      .because({ reason: 'HistoryLimit', objects: [deployment], provided })
+      .delete(ReplicaSet, set, { ifUnchanged: true })
+      .catch(ignoring(isHeld));
 
   const rolling = step.mode === 'rolling';
   const report = (outcome: Partial<Pass>): Promise<Deployment['status']> =>

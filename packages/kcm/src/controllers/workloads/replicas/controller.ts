@@ -10,10 +10,10 @@ import {
   type Loop,
   reconcile,
   type Setup,
+  stillCurrent,
 } from '@outtree/controller-framework';
 import { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
-import { isStillCurrent } from '../../../common/live-owner.js';
 import { createPods, deletePods, podFromTemplate } from '../../../pods/writes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, waker } from '../availability.js';
@@ -28,6 +28,10 @@ export const replicaSet: Controller = defineController({
   aliases: ['replicaset'],
   summary: 'Keeps the wanted number of pods for each ReplicaSet.',
   serviceAccount: 'replicaset-controller',
+  removals: {
+    ScaledDown:
+      "A pod beyond the replicas of its ReplicaSet, which includes the old pods of a Deployment's rollout.",
+  },
   flags: { 'concurrent-replicaset-syncs': flag.workers(5, 'ReplicaSets') },
   setup: (setup) =>
     replicate(setup, {
@@ -45,6 +49,9 @@ export const replicationController: Controller = defineController({
   summary: 'Keeps the wanted number of pods for each ReplicationController.',
   serviceAccount: 'replication-controller',
   eventSource: 'replication-controller',
+  removals: {
+    ScaledDown: 'A pod beyond the replicas of its ReplicationController.',
+  },
   flags: { 'concurrent-rc-syncs': flag.workers(5, 'ReplicationControllers') },
   setup: (setup) =>
     replicate(setup, {
@@ -71,19 +78,20 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
   const wake = waker(() => loop, setup.clock);
   const pickSurplus = surplusPicker(setup, sets, allPods);
 
-  /** Resolves to nothing if the cached set has turned out to be outdated. */
   async function resize(
     set: T,
     pods: readonly PodView[],
     context: Context,
-  ): Promise<(Pass & { readonly pause?: Pause }) | undefined> {
+  ): Promise<Pass & { readonly pause?: Pause }> {
     const active = pods.filter(isActive);
     const missing = (set.spec.replicas ?? 1) - active.length;
     const count = Math.min(Math.abs(missing), MAX_WRITES_PER_PASS);
     if (missing === 0 || isDeleting(set)) return { pods };
     if (missing < 0) {
-      if (!(await isStillCurrent(context.client, kind, set))) return undefined;
-      const { done, error } = await deletePods(context, set, pickSurplus(set, active, count));
+      const { done, error } = await deletePods(context, set, pickSurplus(set, active, count), {
+        reasonFor: () => 'ScaledDown',
+        provided: stillCurrent(kind, set),
+      });
       return { pods, deleted: done, failure: error && { reason: 'FailedDelete', error } };
     }
     const pause = pauseAfterRejections(allPods.ownedBy(set), context.clock.now());
@@ -113,7 +121,6 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
       });
       const terminating = countsTerminating ? allPods.ownedBy(set).filter(isDeleting) : [];
       const pass = await resize(set, [...active, ...terminating], context);
-      if (!pass) return;
       // The first pods bring another pass, which under load already finds them ready.
       if (!set.status.observedGeneration && pass.created && !pass.failure) return;
       const now = clock.now();

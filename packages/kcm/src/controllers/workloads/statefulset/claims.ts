@@ -5,6 +5,7 @@ import {
   keyOf,
   type KubeObject,
   messageOf,
+  type Premise,
   ReconcileError,
   type Store,
   type Whole,
@@ -33,7 +34,7 @@ export class Claims {
   }
 
   /** Gives the existing claims the owners that the retention policy asks for. */
-  async setOwners(slot: Slot, { client, events }: Context): Promise<void> {
+  async setOwners(slot: Slot, { client, events }: Context, provided: Premise): Promise<void> {
     for (const claim of this.#existing(slot)) {
       const { owners, conflict } = retentionOf(slot, claim);
       if (conflict) {
@@ -42,11 +43,13 @@ export class Claims {
       }
       if (!owners) continue;
       const metadata = { ...claim.metadata, ownerReferences: owners };
-      await client.update(PersistentVolumeClaim, { ...claim, metadata });
+      await client
+        .because({ reason: 'RetentionPolicy', objects: [slot.set], provided })
+        .update(PersistentVolumeClaim, { ...claim, metadata });
     }
   }
 
-  async createMissing(slot: Slot, { client, events }: Context): Promise<void> {
+  async createMissing(slot: Slot, { client, events }: Context, provided: Premise): Promise<void> {
     const { set, ordinal } = slot;
     const { namespace } = set.metadata;
     const pod = podName(set, ordinal);
@@ -61,7 +64,9 @@ export class Claims {
       const ownerReferences = retentionOwners(slot);
       const metadata = { namespace, name, labels, annotations, finalizers, ownerReferences };
       try {
-        await client.create(PersistentVolumeClaim, { metadata, spec: template.spec });
+        await client
+          .because({ reason: 'ClaimMissing', objects: [set], provided })
+          .create(PersistentVolumeClaim, { metadata, spec: template.spec });
       } catch (error) {
         if (isNamespaceGone(error)) throw error;
         throw new ReconcileError(

@@ -11,6 +11,7 @@ import {
   keyOf,
   type Loop,
   reconcile,
+  stillCurrent,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
@@ -20,11 +21,10 @@ import {
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
-import { isStillCurrent } from '../../../common/live-owner.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
-import { claimRevisions, recordRevision } from '../revision-writes.js';
+import { claimRevisions, pruneRevisions, recordRevision } from '../revision-writes.js';
 import { nextRevision, templateIn } from '../revisions.js';
 import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
@@ -40,6 +40,12 @@ export const statefulSet: Controller = defineController({
   aliases: ['statefulset'],
   summary: 'Gives each StatefulSet its numbered pods and their claims, and updates them in order.',
   serviceAccount: 'statefulset-controller',
+  removals: {
+    ScaledDown: 'A pod whose ordinal the StatefulSet no longer wants.',
+    PodEnded: 'A pod that has ended, so that another can take its place.',
+    PodOutdated: 'A pod of an earlier template.',
+    HistoryLimit: "An old ControllerRevision beyond the StatefulSet's revisionHistoryLimit.",
+  },
   flags: { 'concurrent-statefulset-syncs': flag.workers(5, 'StatefulSets') },
   setup({ cache, clock, flags, gates }) {
     const sets = cache.of(StatefulSet);
@@ -130,10 +136,7 @@ async function sync(
   const work = workIn({ ...plan, replace }, set, claims);
   const prune = isDeleting(set) ? [] : beyondHistory(snapshot, history);
   // Even an owner reference is destructive: a claim goes at once if its owner is gone.
-  const writes = [work.repair, work.provide, work.create, work.remove, prune].some(
-    ({ length }) => length > 0,
-  );
-  if (writes && !(await isStillCurrent(client, StatefulSet, set))) return;
+  const provided = stillCurrent(StatefulSet, set);
 
   const deleted: PodView[] = [];
   const onDeleted = (pod: PodView): void => {
@@ -145,14 +148,14 @@ async function sync(
       ? { name: snapshot.current, template: templateIn(current) }
       : { name: snapshot.update, template: set.spec.template };
   try {
-    await carryOut(work, { set, claims, versionFor, onDeleted }, context);
+    await carryOut(work, { set, provided, claims, versionFor, onDeleted }, context);
   } finally {
     await client.updateStatus(StatefulSet, set, {
       ...statefulSetStatus(snapshot, deleted),
       collisionCount,
     });
   }
-  for (const revision of prune) await client.delete(ControllerRevision, revision);
+  await pruneRevisions(client, set, prune, provided);
 }
 
 /** Says what the set waits for, where only the user can help. Returns when to look again. */
