@@ -35,6 +35,11 @@ it.each<[binary: 'kcm' | 'ccm', args: string[], error: RegExp]>([
   ['kcm', ['--leader-elect=banana'], /--leader-elect: "banana" is neither true nor false/],
   ['kcm', ['--controllers=*,-nodeipan'], /--controllers: .*did you mean nodeipam/],
   ['kcm', ['--leader-elect-lease-duration=5s'], /--leader-elect-lease-duration must be longer/],
+  [
+    'kcm',
+    ['--removal-limits=OwnerGon=100/10m'],
+    /--removal-limits: nothing is removed for the reason "OwnerGon".*did you mean OwnerGone/,
+  ],
   ['kcm', ['--allocate-node-cidrs'], /needs --cluster-cidr/],
   ['kcm', [`--root-ca-file=${file('ca.crt', 'no certificate')}`], /--root-ca-file: .*ca\.crt/],
   ['kcm', [`--kubeconfig=${join(folder, 'absent')}`], /--kubeconfig: cannot read .*absent/],

@@ -7,14 +7,19 @@ import {
   runControllers,
   type TestCluster,
 } from '@outtree/controller-framework/testing';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { kcm } from '../src/index.js';
+import { undeclaredRemovals } from './removals.js';
 
-/** Runs kcm in this process until the test ends. */
+/** Runs kcm in this process until the test ends, which fails if it deleted for an undeclared reason. */
 export function runKcmOn(cluster: TestCluster, options: InProcessOptions): InProcess {
-  const running = runControllers(cluster, kcm, options);
+  const running = runControllers(cluster, kcm, {
+    ...options,
+    args: [...(options.args ?? []), '-v=2'],
+  });
   onTestFinished(async () => {
     await running.stop();
+    expect(undeclaredRemovals(running.output())).toEqual([]);
   });
   return running;
 }

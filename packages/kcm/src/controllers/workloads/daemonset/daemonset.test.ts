@@ -3,7 +3,7 @@ import { namesOf, NOW, type PodTraits, samplePod } from '../../../../test/worklo
 import { FailureBackoff } from '../failure-backoff.js';
 import { daemonSetStatus, surveyFleet } from './fleet.js';
 import { fitOf } from './placement.js';
-import { planPods } from './plan.js';
+import { planPods, removalReasons } from './plan.js';
 import { draftPod, isUpdated, targetNodeOf, tolerationsOf } from './template.js';
 
 const set = (rollingUpdate = {}, spec = {}) => ({
@@ -60,6 +60,18 @@ function actions(
   const { create, replace, remove } = planPods(fleet, () => backingOff);
   return [...create.map((name) => `+${name}`), ...namesOf([...replace, ...remove])].join(' ');
 }
+
+it.each([
+  ['#new,failed', ['NodeUnfit', 'NodeUnfit']],
+  ['?unbound', ['NodeUnfit']],
+  ['oldFailed', ['PodEnded']],
+  ['!old', ['PodOutdated']],
+  ['new,fresh #old', ['DuplicatePod', 'NodeUnfit']],
+])('the pods that %s loses go for %j', (layout, reasons) => {
+  const fleet = fleetOf({ rollingUpdate: { maxUnavailable: 1 } }, layout);
+  const { replace, remove } = planPods(fleet, () => false);
+  expect([...replace, ...remove].map(removalReasons(fleet))).toEqual(reasons);
+});
 
 describe('planPods', () => {
   it.each([
