@@ -121,10 +121,10 @@ it('a ReplicaSet whose live read fails deletes nothing, and reports no failed de
 });
 
 it.each([
-  [StatefulSet, { replicas: 3 }, 'updatedReplicas'],
-  [DaemonSet, {}, 'updatedNumberScheduled'],
-])('a rolling update of a $0.kind stops at the limit', async (kind, spec, updated) => {
-  await start(kind.kind.toLowerCase(), 'PodOutdated=1');
+  ['statefulset', StatefulSet, { replicas: 3 }, 'updatedReplicas'],
+  ['daemonset', DaemonSet, {}, 'updatedNumberScheduled'],
+])('a rolling update of a %s stops at the limit', async (controller, kind, spec, updated) => {
+  await start(controller, 'PodOutdated=1');
   const set = await create(kind, { ...spec, selector, template: template() });
   await expect.poll(images).toEqual(['v1', 'v1', 'v1']);
   await expect.poll(() => cluster.kubectl('get', 'pods', '-n', namespace)).not.toContain('0/1');
@@ -136,6 +136,24 @@ it.each([
   await expect.poll(images).toEqual(['v1', 'v2', 'v2']);
   await expectNoFailure();
   await cluster.client.delete(kind, set);
+});
+
+it('a Deployment stops one step after the first old pod that is held', async () => {
+  await start('deployment,replicaset', 'ScaledDown=0');
+  const strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  const deployment = await create(Deployment, {
+    replicas: 4,
+    strategy,
+    selector,
+    template: template(),
+  });
+  await expect.poll(() => statusOf(Deployment)).toMatchObject({ availableReplicas: 4 });
+  await edit(Deployment, deployment, { template: template('v2') });
+  await expect.poll(() => statusOf(Deployment)).toMatchObject({ availableReplicas: 6 });
+  await expectNoFailure();
+  expect((await all(ReplicaSet)).map(({ spec }) => spec.replicas).sort()).toEqual([2, 3]);
+  expect(await images()).toEqual(['v1', 'v1', 'v1', 'v1', 'v2', 'v2']);
+  await cluster.kubectl('delete', 'deployments,replicasets', '--all', '-n', namespace);
 });
 
 it('a Deployment keeps its status true while its history is held', async () => {
@@ -233,13 +251,9 @@ it('a volume stays on the list of its Node while its detachment is held', async 
     status: { volumesAttached },
   });
   onTestFinished(async () => void (await cluster.client.delete(Node, node)));
-  const inlineVolumeSpec = {
-    accessModes: ['ReadWriteOnce'],
-    csi: { driver, volumeHandle: handle },
-  };
   await cluster.client.create(VolumeAttachment, {
     metadata: { name: attachmentName({ driver, handle }, nodeName) },
-    spec: { attacher: driver, nodeName, source: { inlineVolumeSpec } },
+    spec: { attacher: driver, nodeName, source: { persistentVolumeName: 'gone' } },
   });
   const listed = async () =>
     (await cluster.client.get(Node, node.metadata))?.status.volumesAttached;

@@ -11,7 +11,7 @@ import { expect, onTestFinished } from 'vitest';
 import { kcm } from '../src/index.js';
 import { undeclaredRemovals } from './removals.js';
 
-/** Runs kcm in this process until the test ends, which fails if it deleted for an undeclared reason. */
+/** Runs kcm in this process until the test ends, which fails on a missing or undeclared reason. */
 export function runKcmOn(cluster: TestCluster, options: InProcessOptions): InProcess {
   const running = runControllers(cluster, kcm, {
     ...options,
@@ -20,6 +20,7 @@ export function runKcmOn(cluster: TestCluster, options: InProcessOptions): InPro
   onTestFinished(async () => {
     await running.stop();
     expect(undeclaredRemovals(running.output())).toEqual([]);
+    expect(running.output().match(/"Changed".* reason="Reconcile".*/g)).toBeNull();
   });
   return running;
 }
