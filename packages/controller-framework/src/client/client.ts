@@ -31,7 +31,8 @@ export interface DeleteOptions {
    * Makes the writes that must come first, and that would do harm if the delete were then held.
    * If it resolves to the target as it left it, `ifUnchanged` counts from there.
    */
-  readonly prepare?: () => Promise<KubeObject | undefined> | Promise<void>;
+  // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- lets it end without `return`
+  readonly prepare?: () => Promise<KubeObject | void>;
   /** Fail with a conflict if the object has changed since `target` was read. */
   readonly ifUnchanged?: boolean;
 }
