@@ -219,7 +219,9 @@ it('a CronJob starts no run beside the one that it may not replace', async () =>
 
 it('a pod is not marked as disrupted before its eviction may go ahead', async () => {
   const node = await kubelets.addNode('tainted', { taints: [{ key: 'a', effect: 'NoExecute' }] });
-  onTestFinished(async () => void (await cluster.client.delete(Node, node)));
+  onTestFinished(async () => {
+    await cluster.client.delete(Node, node);
+  });
   await create(Pod, { ...template().spec, nodeName: 'tainted' });
   await start('taint-eviction-controller', 'NodeTainted=0');
   await expectNoFailure();
@@ -250,7 +252,9 @@ it('a volume stays on the list of its Node while its detachment is held', async 
     spec: { unschedulable: true },
     status: { volumesAttached },
   });
-  onTestFinished(async () => void (await cluster.client.delete(Node, node)));
+  onTestFinished(async () => {
+    await cluster.client.delete(Node, node);
+  });
   await cluster.client.create(VolumeAttachment, {
     metadata: { name: attachmentName({ driver, handle }, nodeName) },
     spec: { attacher: driver, nodeName, source: { persistentVolumeName: 'gone' } },

@@ -83,12 +83,13 @@ export const podGarbageCollector: Controller = defineController({
           PODS_AT_ONCE,
           async (pod) => {
             const labels = { namespace: pod.metadata.namespace, reason };
-            const collector = client.because(REASONS[reason]);
+            const why = REASONS[reason];
             const prepare = (): Promise<void> => {
               deleted.inc(labels);
-              return markFailed(collector, pod, reason === 'orphaned', clock.now());
+              return markFailed(client.because(why), pod, reason === 'orphaned', clock.now());
             };
-            await collector
+            await client
+              .because(why)
               .delete(Pod, pod, { gracePeriodSeconds: 0, prepare })
               .catch((error: unknown) => {
                 if (isHeld(error)) return;

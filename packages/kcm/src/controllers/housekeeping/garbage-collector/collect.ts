@@ -105,14 +105,15 @@ export class Collector {
         namespace:
           this.graph.kindOf(owner)?.namespaced === false ? undefined : object.metadata.namespace,
       }));
-    const client = context.client.because({ reason: 'OwnerGone', objects: gone });
-    const prepare = ownerReferences && (() => relink(item, ownerReferences, client));
+    const { client } = context;
+    const why = { reason: 'OwnerGone', objects: gone };
+    const prepare = ownerReferences && (() => relink(item, ownerReferences, client.because(why)));
     if (!deletion) {
       await prepare?.();
       return requeueAfter(RECHECK_MS);
     }
     // The version in the request stands for a live read: an object adopted meanwhile is spared.
-    await client.delete(kind, asTarget(object), {
+    await client.because(why).delete(kind, asTarget(object), {
       propagationPolicy: deletion,
       ifUnchanged: true,
       prepare,

@@ -26,12 +26,17 @@ export async function carryOut(
     const live = await client.get(Node, { name: nodeName });
     if (stepFor(diskName, { ...site, node: live }, policy) !== 'detach') return;
     const isMounted = live && mountsOf(diskName, live).length > 0;
-    const detacher = client.because(isMounted ? 'ForcedDetach' : 'VolumeUnused');
+    const reason = isMounted ? 'ForcedDetach' : 'VolumeUnused';
     const unlist = async (): Promise<void> => {
-      if (live) await writeList(detacher, live, (name) => canonicalUniqueName(name) === diskName);
+      if (live)
+        await writeList(
+          client.because(reason),
+          live,
+          (name) => canonicalUniqueName(name) === diskName,
+        );
     };
     if (!attachment || isDeleting(attachment)) await unlist();
-    else await detacher.delete(VolumeAttachment, attachment, { prepare: unlist });
+    else await client.because(reason).delete(VolumeAttachment, attachment, { prepare: unlist });
     log.info('Detaching volume', { node: nodeName });
     return;
   }
