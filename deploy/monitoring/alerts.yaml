@@ -59,6 +59,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'The queue {{ $labels.name }} of ccm has had failures for an hour. /debug/reconciles lists them.'
+      - alert: OuttreeChangeHeld
+        expr: max by (job, controller, reason, release) (controller_held_changes{job=~"kube-controller-manager|outtree-ccm"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.controller }} holds a change for the reason {{ $labels.reason }}. Read its ChangeHeld event, and if the change is right, run: {{ $labels.release }}'
       - alert: OuttreeEventLoopBlocked
         expr: nodejs_eventloop_lag_p99_seconds{job=~"kube-controller-manager|outtree-ccm"} > 1
         for: 10m

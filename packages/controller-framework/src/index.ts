@@ -1,18 +1,18 @@
 // Programs, controllers and flags
-export { defineCommand, outputFlags, planCommand } from './manager/command.js';
-export type { Command, Invocation } from './manager/command.js';
+export { defineCommand, outputFlags, planCommand } from './program/command.js';
+export type { Command, Invocation } from './program/command.js';
 export { defineController, skip } from './manager/controller.js';
 export type { Controller, Setup, SetupResult } from './manager/controller.js';
 export type { FeatureGates, Gate, GateTable } from './manager/gates.js';
-export { componentFlags, reportKubernetesVersion } from './manager/kubernetes-component.js';
-export { kubernetesGates } from './manager/kubernetes-gates.js';
-export { formatPlan, planExitCode } from './manager/plan-report.js';
+export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
+export { kubernetesGates } from './program/kubernetes-gates.js';
+export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';
-export { defineProgram } from './manager/program.js';
-export type { Preparation, Program } from './manager/program.js';
-export { formatReference } from './manager/reference.js';
-export { main, runProgram } from './manager/run.js';
-export type { RunOptions } from './manager/run.js';
+export { defineProgram } from './program/program.js';
+export type { Preparation, Program } from './program/program.js';
+export { formatReference } from './program/reference.js';
+export { main, runProgram } from './program/run.js';
+export type { RunOptions } from './program/run.js';
 export { flag } from './flags/flag.js';
 export type { Flag, FlagSet, ValuesOf } from './flags/flag.js';
 
@@ -57,8 +57,8 @@ export {
 } from './client/errors.js';
 export type { Selection } from './client/paths.js';
 export { RateLimiter } from './client/rate-limiter.js';
+export type { Reader } from './client/reader.js';
 export type { Change, Hold, Premise, Why } from './client/writes.js';
-export { isHeld } from './changes/brakes.js';
 export { stillCurrent, stillUnchanged } from './changes/premises.js';
 export { defineKind, groupOf, resourceName } from './kinds/kind.js';
 export type { Draft, Kind, Projection, Whole } from './kinds/kind.js';
@@ -106,7 +106,7 @@ export { backoffDelay } from './support/backoff.js';
 export type { Backoff } from './support/backoff.js';
 export { Clock, systemClock } from './support/clock.js';
 export { mapConcurrently, tryEach } from './support/concurrency.js';
-export { messageOf, UsageError } from './support/errors.js';
+export { isHeld, messageOf, UsageError } from './support/errors.js';
 export type { Logger } from './support/logger.js';
 export { exponentialBuckets } from './support/metrics.js';
 export type { Metrics } from './support/metrics.js';

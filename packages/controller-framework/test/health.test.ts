@@ -1,11 +1,12 @@
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { Brakes } from '../src/changes/brakes.js';
 import { Connection } from '../src/client/connection.js';
 import { loadKubeconfig } from '../src/client/kubeconfig.js';
 import { Settings } from '../src/flags/settings.js';
 import { type Controller, defineController, type Kind, reconcile } from '../src/index.js';
 import { ConfigMap, Namespace, Secret, ServiceAccount } from '../src/kinds/index.js';
 import { FeatureGates } from '../src/manager/gates.js';
-import { type Checks, Health } from '../src/manager/health.js';
+import { type Checks, Health } from '../src/serving/health.js';
 import { Manager } from '../src/manager/manager.js';
 import { Logger } from '../src/support/logger.js';
 import { quietInstruments } from '../src/testing/connect.js';
@@ -47,6 +48,7 @@ async function run(controller: Controller) {
     userAgent: 'test',
     rate: { perSecond: 0, burst: 0 },
     useServiceAccounts: false,
+    brakes: new Brakes(new Map(), connection.instruments),
   });
   await manager.add(controller, undefined);
   const stop = new AbortController();

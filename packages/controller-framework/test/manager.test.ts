@@ -186,7 +186,7 @@ it('keeps retrying an API server that is unreachable, and says so', async () => 
 });
 
 describe('plan', () => {
-  it('shows the writes without secret values, sends none, and exits with 2', async () => {
+  it('shows the writes without secret values, stores none, and exits with 2', async () => {
     await addMap('one');
     const args = [proxied(), ...elected(), '--use-service-account-credentials'];
     const [plain, json] = [start('a', 'plan', ...args), start('a', 'plan', '-o', 'json', ...args)];
@@ -196,7 +196,8 @@ describe('plan', () => {
       { controller: 'stamper', after: { stringData: { password: '(hidden)' } } },
     ]);
     expect(plain.output()).not.toContain('hunter2');
-    expect(proxy.requests.filter(isWrite)).toEqual([]);
+    const isQuestion = ({ url }: { url: string }) => /dryRun=All|accessreviews$/.test(url);
+    expect(proxy.requests.filter((each) => isWrite(each) && !isQuestion(each))).toEqual([]);
   });
 
   it('exits with 0 for no changes, and with 1 if it cannot read', async () => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { type Context, controlledBy, defineController, reconcile } from '../src/index.js';
 import { ConfigMap, Secret } from '../src/kinds/index.js';
 import {
@@ -47,7 +47,7 @@ async function withOwner(
 
 it.each([
   ['fails at the first refusal', (writes: Promise<unknown>[]) => Promise.all(writes)],
-  ['waits for none of them', () => undefined],
+  ['waits for none of them', (writes: Promise<unknown>[]) => void Promise.allSettled(writes)],
 ])('a key waits for its writes, although its reconcile %s', async (_, end) => {
   let creates = 0;
   onTestFinished(
@@ -71,6 +71,10 @@ it('a reconcile that has ended can start no change', async () => {
   await expect.poll(() => kept).toBeDefined();
   await expect(kept!.add()).rejects.toThrow('the reconcile has ended');
   const change = { action: 'create', resource: 'disk', name: 'a' } as const;
+  const perform = vi.fn();
+  await expect(kept!.context.client.change(change, perform)).rejects.toThrow('has ended');
+  expect(perform).not.toHaveBeenCalled();
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- it is released
   expect(() => kept!.context.announce(change)).toThrow('the reconcile has ended');
   expect(await children()).toEqual([]);
 });

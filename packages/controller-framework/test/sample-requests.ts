@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { Settings } from '../src/flags/settings.js';
-import { servingFlags, type ServingValues } from '../src/manager/serving/flags.js';
-import type { Visit } from '../src/manager/serving/listener.js';
+import { servingFlags, type ServingValues } from '../src/serving/flags.js';
+import type { Visit } from '../src/serving/listener.js';
 import type { Issued } from './certificates.js';
 
 export function servingValues(...args: string[]): ServingValues {
@@ -22,5 +22,5 @@ export function requestWith(
     }),
     undefined,
   );
-  return { method: 'GET', url: '/', headers, peer: peer ?? {}, authorized };
+  return { method: 'GET', url: '/', body: '', headers, peer: peer ?? {}, authorized };
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
-import { get, type RequestOptions } from 'node:https';
+import { request as send, type RequestOptions } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { TLSSocket } from 'node:tls';
@@ -46,15 +46,15 @@ async function serve(...args: string[]) {
   });
   onTestFinished(() => running.stop().then(() => undefined));
   await expect.poll(() => running.output()).toContain('Started controller');
-  return async (path: string, options: RequestOptions = {}) => {
-    const request = get({
+  const fetch = async (path: string, options: RequestOptions = {}, body = '') => {
+    const request = send({
       host: '127.0.0.1',
       port,
       path,
       rejectUnauthorized: false,
       agent: false,
       ...options,
-    });
+    }).end(body);
     const [reply] = (await once(request, 'response')) as [IncomingMessage];
     const { socket } = reply;
     assert(socket instanceof TLSSocket);
@@ -64,6 +64,7 @@ async function serve(...args: string[]) {
     };
     return { ...served, status: reply.statusCode, body: await text(reply) };
   };
+  return Object.assign(fetch, { output: () => running.output() });
 }
 
 const bearer = (token: string) => ({ headers: { authorization: `Bearer ${token}` } });
@@ -100,6 +101,22 @@ it('serves health to all, and the rest only to those who may read it', async () 
       nextRetry: expect.any(String) as string,
     },
   ]);
+});
+
+it('changes the log level while it runs, for those who may', async () => {
+  const fetch = await serve(...delegated());
+  const put = (user: string, body: string) =>
+    fetch('/debug/flags/v', { method: 'PUT', ...bearer(cluster.tokenOf(user)) }, body);
+  expect(await put('scraper', '4')).toMatchObject({ status: 403 });
+  expect(await put('admin', `4${' '.repeat(1000)}`)).toMatchObject({ status: 400 });
+  expect(fetch.output()).not.toContain('"Reconciled"');
+
+  expect(await put('admin', '4\n')).toMatchObject({
+    status: 200,
+    body: 'successfully set klog.logging.verbosity to 4\n',
+  });
+  const key = await cluster.createNamespace();
+  await expect.poll(fetch.output).toContain(`"Reconciled" controller="failing" key="${key}"`);
 });
 
 it('takes a client certificate only from its authority, and headers only from an allowed proxy', async () => {

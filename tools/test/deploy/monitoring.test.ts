@@ -27,6 +27,7 @@ const SIGNALS: [series: string, well: Course, unwell: Course][] = [
   ['cache_lag_seconds{job="outtree-ccm"}', steady(1), rising],
   ['workqueue_depth{job="outtree-ccm"}', (minute) => (minute < 80 ? 0 : 500), steady(500)],
   ['workqueue_retries_total{job="outtree-ccm"}', oneBurst, rising],
+  ['controller_held_changes{job="outtree-ccm",reason="Drift"}', steady(), steady(1)],
   ['nodejs_eventloop_lag_p99_seconds{job="outtree-ccm"}', steady(0.1), steady(2)],
   ['cloudprovider_aws_api_throttled_requests_total{job="outtree-ccm"}', oneBurst, rising],
   [

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Hold, Proposal } from '../client/writes.js';
+import { HeldChange } from '../support/errors.js';
 import type { Instruments } from '../support/instruments.js';
 import { formatDuration } from '../values/duration.js';
 import { getOrCreate } from '../values/maps.js';
@@ -8,13 +9,6 @@ import { RemovalLimit, type RemovalLimits } from './removal-limit.js';
 
 /** All held keys run again when a place is free, so that must not be too often. */
 const RETRIES_IN_A_PERIOD = 10;
-
-class HeldChange extends Error {}
-
-/** The change was not made, because a brake holds it. The hold is reported already. */
-export function isHeld(error: unknown): boolean {
-  return error instanceof HeldChange;
-}
 
 /** One key of one loop. */
 export interface Site {
@@ -96,21 +90,22 @@ export class Brakes {
         const { change, why } = proposal;
         const limit =
           (change.removes ?? change.action === 'delete') ? this.#limits.get(why.reason) : undefined;
-        const stop = (hold: Hold, name: string): void => {
+        /** Gives the group that it passes. One that it passed `earlier` stays released. */
+        const stop = (hold: Hold, name: string, earlier?: string): string => {
           const group = `${name} ${why.reason} ${hold.together ? '' : idOf(site)}`;
-          if (this.#released.get(idOf(site))?.has(group)) return;
+          if (this.#released.get(idOf(site))?.has(group)) return group;
           const isFirst = !met?.has(group);
-          (met ??= new Set()).add(group);
+          (met ??= new Set()).add(group).add(earlier ?? group);
           throw this.#hold(group, site, proposal, hold, isFirst);
         };
-        if (why.hold) stop(why.hold, 'doubt');
+        const doubt = why.hold && stop(why.hold, 'doubt');
         if (!limit) return undefined;
         const place = limit.take(this.#instruments.clock.monotonic());
         if ('giveBack' in place) return place.giveBack;
         const { count, periodMs } = limit.allowance;
         site.rerun(Math.max(place.waitMs, periodMs / RETRIES_IN_A_PERIOD));
         const cause = `--removal-limits allows ${count} in ${formatDuration(periodMs)}`;
-        stop({ cause, together: true }, 'limit');
+        stop({ cause, together: true }, 'limit', doubt);
         return undefined;
       },
       settle: () => this.#settle(site, met),

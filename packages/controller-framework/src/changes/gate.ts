@@ -6,9 +6,10 @@ import {
   type Proposal,
   RECONCILE,
 } from '../client/writes.js';
+import { isHeld } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
 import { getOrCreate } from '../values/maps.js';
-import { type Brake, isHeld } from './brakes.js';
+import type { Brake } from './brakes.js';
 import type { Recorder } from './record.js';
 import { Registry } from './registry.js';
 
@@ -97,9 +98,9 @@ export class Gate implements Gateway {
     record(proposal, log);
   }
 
-  async #confirm(premise: Premise, { client, why }: Proposal<unknown>): Promise<void> {
+  async #confirm(premise: Premise, { live, why }: Proposal<unknown>): Promise<void> {
     this.#confirmations ??= new Map();
-    if (!(await getOrCreate(this.#confirmations, premise, () => premise(client))))
+    if (!(await getOrCreate(this.#confirmations, premise, () => premise(live))))
       this.overrule(new Outdated(`a live read no longer supports the reason ${why.reason}`));
   }
 

@@ -1,18 +1,30 @@
 import { isConflict } from '../client/errors.js';
 import { type ClientSettings, readBack, sendWrite } from '../client/writer.js';
-import { changeOf, type Proposal, type Write } from '../client/writes.js';
+import { type Change, changeOf, type Proposal, type Write } from '../client/writes.js';
 import { Namespace } from '../kinds/core.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { applyMergePatch, mergePatchBetween } from '../values/merge-patch.js';
 import { type KubeObject, keyOf, type ObjectName } from '../values/object.js';
 import { estimate, type Forecast, isApply, update } from './estimate.js';
 import type { Sink } from './gate.js';
-import type { Findings } from './planner.js';
 import { objectsBehind } from './record.js';
 import type { Rights } from './rights.js';
 
 const BUILDS_ON_PLAN = 'it builds on an earlier step of this plan';
 const MOVED = 'the object changed while it was planned';
+
+export interface PlannedChange extends Change {
+  readonly reason?: string;
+  /** The objects behind the reason, each as `Kind namespace/name`. */
+  readonly objects?: readonly string[];
+  /** Why the API server did not confirm this result. */
+  readonly estimate?: string;
+}
+
+export interface Findings {
+  list(change: PlannedChange): void;
+  warn(subject: string, message: string): void;
+}
 
 /** Lists the changes of one reconcile, and answers each write as the API server would. */
 export class PlanSink implements Sink {

@@ -4,8 +4,8 @@ import { isDeleting, type KubeObject } from '../values/object.js';
 
 /** The API server still has this very object, with this spec, and is not deleting it. */
 export function stillCurrent(kind: Kind, { metadata }: KubeObject): Premise {
-  return async (client) => {
-    const live = await client.get(kind, metadata);
+  return async (reader) => {
+    const live = await reader.get(kind, metadata);
     return (
       live?.metadata.uid === metadata.uid &&
       live.metadata.generation === metadata.generation &&
@@ -16,6 +16,6 @@ export function stillCurrent(kind: Kind, { metadata }: KubeObject): Premise {
 
 /** Nothing has written the object since it was read, not even its status. */
 export function stillUnchanged(kind: Kind, { metadata }: KubeObject): Premise {
-  return async (client) =>
-    (await client.get(kind, metadata))?.metadata.resourceVersion === metadata.resourceVersion;
+  return async (reader) =>
+    (await reader.get(kind, metadata))?.metadata.resourceVersion === metadata.resourceVersion;
 }

@@ -3,9 +3,8 @@ import { contains, isEquivalent } from '../values/compare.js';
 import type { MergePatch } from '../values/merge-patch.js';
 import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
 import { createOnce } from './create.js';
-import { ignoring, isGone, isNotFound } from './errors.js';
-import { listAll, received } from './listing.js';
-import { collectionPath, objectPath, type Query, type Selection } from './paths.js';
+import { ignoring, isGone } from './errors.js';
+import { Reader } from './reader.js';
 import { type ClientSettings, sendCollectionDelete, sendWrite } from './writer.js';
 import { type Change, changeOf, type Proposal, RECONCILE, type Why, type Write } from './writes.js';
 
@@ -35,10 +34,11 @@ export interface DeleteOptions {
  * Live reads and all writes, as plain JSON. A client is bound to a signal, and one that a
  * reconcile is given also to its key: that key does not run again until the caches show its writes.
  */
-export class Client {
+export class Client extends Reader {
   readonly #settings: ClientSettings;
 
   constructor(settings: ClientSettings) {
+    super(settings);
     this.#settings = settings;
   }
 
@@ -55,57 +55,6 @@ export class Client {
   /** What `because` was given. */
   get why(): Why | undefined {
     return this.#settings.why;
-  }
-
-  /** Resolves to `undefined` only when the server says that this object does not exist. */
-  async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<Whole<T> | undefined> {
-    const reply = await this.getPath(objectPath(kind, name)).catch(ignoring(isNotFound));
-    return reply === undefined ? undefined : (received(kind, reply) as Whole<T>);
-  }
-
-  async list<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): Promise<Whole<T>[]> {
-    const { requester, signal } = this.#settings;
-    return (await listAll(requester, { kind, selection, signal })) as Whole<T>[];
-  }
-
-  /**
-   * Like `list`, but the server sends only each object's metadata. `asCache` lists as the caches
-   * do: with the program's own identity, and outside the controller's rate limit.
-   */
-  listMetadata(
-    kind: Kind,
-    selection: Selection = {},
-    { asCache }: { readonly asCache?: boolean } = {},
-  ): Promise<KubeObject[]> {
-    const { requester, reader = requester, signal } = this.#settings;
-    return listAll(asCache ? reader : requester, { kind, selection, metadataOnly: true, signal });
-  }
-
-  /** Reads what is not a stored object, such as discovery. The caller escapes the path. */
-  getPath(
-    path: string,
-    options: { readonly query?: Query; readonly accept?: string } = {},
-  ): Promise<unknown> {
-    const { requester, signal } = this.#settings;
-    return requester.json({ ...options, method: 'GET', path, signal });
-  }
-
-  getSubresource(kind: Kind, name: ObjectName, subresource: string): Promise<unknown> {
-    return this.getPath(objectPath(kind, name, subresource));
-  }
-
-  /** Asks a question that is posted but not stored, such as a SubjectAccessReview. */
-  async review<T extends KubeObject>(
-    kind: Kind<T>,
-    question: Omit<Draft<T>, 'metadata'>,
-  ): Promise<T> {
-    const { requester, signal } = this.#settings;
-    return (await requester.json({
-      method: 'POST',
-      path: collectionPath(kind),
-      body: question,
-      signal,
-    })) as T;
   }
 
   /** Makes one object, even if the reply is lost and the request has to be repeated. */
@@ -263,10 +212,10 @@ export class Client {
     return this.#propose({ change: changeOf(write), write, target, send }) as Promise<T>;
   }
 
-  #propose<T>(parts: Omit<Proposal<T>, 'why' | 'client'>): Promise<T | undefined> {
+  #propose<T>(parts: Omit<Proposal<T>, 'why' | 'live'>): Promise<T | undefined> {
     const { gate, why = parts.write?.subresource === 'status' ? STATUS_CHANGED : RECONCILE } =
       this.#settings;
-    return gate ? gate.pass({ ...parts, why, client: this }) : parts.send();
+    return gate ? gate.pass({ ...parts, why, live: this }) : parts.send();
   }
 
   #with(changed: Partial<ClientSettings>): Client {

@@ -7,15 +7,10 @@ import { isGone, isOutcomeUnknown } from './errors.js';
 import { jsonCodec } from './json-codec.js';
 import { listAll, received } from './listing.js';
 import { collectionPath, objectPath } from './paths.js';
-import type { Requester } from './requester.js';
+import type { ReaderSettings } from './reader.js';
 import type { Write, WritePolicy } from './writes.js';
 
-export interface ClientSettings extends WritePolicy {
-  readonly requester: Requester;
-  /** Reads back a write for a role that may not. It is `requester` unless given. */
-  readonly reader?: Requester;
-  readonly signal: AbortSignal;
-}
+export interface ClientSettings extends ReaderSettings, WritePolicy {}
 
 /** Sends a write that has passed the gate, and reports what came of it. */
 export async function sendWrite(

@@ -1,7 +1,7 @@
 import type { Kind } from '../kinds/kind.js';
 import type { ObjectReference } from '../kinds/parts.js';
 import { type KubeObject, keyOf, type ObjectName } from '../values/object.js';
-import type { Client } from './client.js';
+import type { Reader } from './reader.js';
 import type { ApiRequest } from './requester.js';
 
 export interface Write extends Pick<ApiRequest, 'method' | 'query' | 'body' | 'contentType'> {
@@ -49,7 +49,7 @@ export function changeOf({ method, kind, name, subresource }: Write): Change {
 }
 
 /** A live read of what must still be true for a change. */
-export type Premise = (client: Client) => Promise<boolean>;
+export type Premise = (live: Reader) => Promise<boolean>;
 
 /** Why changes are made. */
 export interface Why {
@@ -81,7 +81,7 @@ export interface Proposal<T> {
   readonly change: Change;
   readonly why: Why;
   /** The proposer's, for the premise. */
-  readonly client: Client;
+  readonly live: Reader;
   /** For a change to one object of the cluster. */
   readonly write?: Write;
   /** That object, if it exists. */

@@ -1,9 +1,6 @@
 import { ControllerCache } from '../cache/controller-cache.js';
 import { SharedCache } from '../cache/shared-cache.js';
 import type { Watch } from '../cache/watch.js';
-import type { Brakes } from '../changes/brakes.js';
-import type { Connection } from '../client/connection.js';
-import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
 import { resourceName } from '../kinds/kind.js';
@@ -14,21 +11,16 @@ import type { Clock } from '../support/clock.js';
 import { getOrCreate } from '../values/maps.js';
 import type { Controller } from './controller.js';
 import type { FeatureGates } from './gates.js';
-import { RunningController, type Term } from './running-controller.js';
+import { type Commons, RunningController, type Term } from './running-controller.js';
 import { reasonToSkip } from './selection.js';
 
 const STACK_FRAMES = 100;
 
-export interface ManagerSettings {
-  readonly connection: Connection;
+interface ManagerSettings extends Commons {
   readonly settings: Settings;
   readonly gates: FeatureGates;
-  readonly brakes: Brakes;
   /** The value of `--controllers`. */
   readonly selected: readonly string[];
-  readonly userAgent: string;
-  readonly rate: Rate;
-  readonly useServiceAccounts: boolean;
   /** The controllers' time. Requests and the Lease keep to the connection's. */
   readonly clock: Clock;
 }

@@ -1,11 +1,11 @@
-import { isHeld } from '../changes/brakes.js';
 import { Outdated } from '../changes/gate.js';
-import { type PlannedChange, Planner } from '../changes/planner.js';
+import type { PlannedChange } from '../changes/plan-sink.js';
+import { Planner } from '../changes/planner.js';
 import { Rights } from '../changes/rights.js';
 import { resourceName } from '../kinds/kind.js';
 import { eventsInto } from '../runtime/events.js';
 import { runSinglePass } from '../runtime/single-pass.js';
-import { messageOf } from '../support/errors.js';
+import { isHeld, messageOf } from '../support/errors.js';
 import { compareText } from '../values/compare.js';
 import { keyOf } from '../values/object.js';
 import type { Manager } from './manager.js';

@@ -1,6 +1,9 @@
 import type { ControllerCache } from '../cache/controller-cache.js';
+import type { Brakes } from '../changes/brakes.js';
 import type { Planner } from '../changes/planner.js';
 import { recorder } from '../changes/record.js';
+import type { Connection } from '../client/connection.js';
+import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import { serviceAccountCredentials } from '../client/service-account.js';
 import type { ClientSettings } from '../client/writer.js';
@@ -14,7 +17,15 @@ import { Runner } from '../runtime/runner.js';
 import type { Instruments } from '../support/instruments.js';
 import { whenAborted } from '../support/signals.js';
 import type { Descriptor } from './controller.js';
-import type { ManagerSettings } from './manager.js';
+
+/** What all controllers of a manager share. */
+export interface Commons {
+  readonly connection: Connection;
+  readonly brakes: Brakes;
+  readonly userAgent: string;
+  readonly rate: Rate;
+  readonly useServiceAccounts: boolean;
+}
 
 /** One stretch of leading. */
 export interface Term {
@@ -36,7 +47,7 @@ interface Parts {
   readonly loops: readonly DefinedLoop[];
   readonly cache: ControllerCache;
   readonly instruments: Instruments;
-  readonly manager: ManagerSettings;
+  readonly manager: Commons;
   readonly readiness: ReadonlyMap<string, () => string | undefined>;
 }
 

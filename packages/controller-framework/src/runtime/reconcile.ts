@@ -163,7 +163,8 @@ export class LoopBuilder<T extends KubeObject> extends KeyLoopBuilder {
               context,
             );
           if (!hasFinalizer(object, finalizer.name)) return undefined;
-          const outcome = await finalizer.cleanUp(object, context);
+          const client = context.client.because('Finalizing', object);
+          const outcome = await finalizer.cleanUp(object, { ...context, client });
           return outcome ?? removeFinalizer(context.client, kind, object, finalizer.name);
         };
     return new DefinedLoop({

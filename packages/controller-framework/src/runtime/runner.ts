@@ -1,9 +1,8 @@
-import { isHeld } from '../changes/brakes.js';
 import { Outdated } from '../changes/gate.js';
 import { isAlreadyExists, isConflict, isNamespaceGone } from '../client/errors.js';
 import { backoffDelay } from '../support/backoff.js';
 import type { Cancel } from '../support/clock.js';
-import { messageOf } from '../support/errors.js';
+import { isHeld, messageOf } from '../support/errors.js';
 import { whenAborted } from '../support/signals.js';
 import { foldingBursts } from './burst-folding.js';
 import { DoubtedSnapshot, type Host, reconcileOnce } from './host.js';

@@ -1,3 +1,5 @@
+import { isHeld } from './errors.js';
+
 /**
  * Maps at most `limit` items at a time. After a failure it starts no more, and rejects only once
  * the running ones have ended, so that no write outlives the reconcile that made it.
@@ -21,7 +23,7 @@ export async function mapConcurrently<T, R>(
     }
   };
   await Promise.all(Array.from({ length: Math.min(limit, items.length) }, worker));
-  if (errors.length > 0) throw errors[0];
+  if (errors.length > 0) throw firstFailure(errors);
   return results;
 }
 
@@ -35,5 +37,10 @@ export async function tryEach<T>(
   await mapConcurrently(items, limit, (item) =>
     work(item).catch((error: unknown) => errors.push(error)),
   );
-  if (errors.length > 0) throw errors[0];
+  if (errors.length > 0) throw firstFailure(errors);
+}
+
+/** A hold is reported already and is not retried soon, so it must not hide a failure. */
+function firstFailure(errors: readonly unknown[]): unknown {
+  return errors.find((error) => !isHeld(error)) ?? errors[0];
 }

@@ -31,3 +31,10 @@ export function stackIfUnexpected(error: unknown): string | undefined {
   const types = [TypeError, RangeError, ReferenceError];
   return types.some((type) => error instanceof type) ? (error as Error).stack : undefined;
 }
+
+export class HeldChange extends Error {}
+
+/** The change was not made, because a brake holds it. The hold is reported already. */
+export function isHeld(error: unknown): boolean {
+  return error instanceof HeldChange;
+}

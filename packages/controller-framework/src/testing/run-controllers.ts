@@ -1,6 +1,6 @@
 import type { Controller } from '../manager/controller.js';
-import { defineProgram, type Program } from '../manager/program.js';
-import { runProgram } from '../manager/run.js';
+import { defineProgram, type Program } from '../program/program.js';
+import { runProgram } from '../program/run.js';
 import type { Clock } from '../support/clock.js';
 import type { TestCluster } from './cluster.js';
 

@@ -1,0 +1,61 @@
+import type { Client } from '../client/client.js';
+import { flag, type FlagSet, type ValuesOf } from '../flags/flag.js';
+import type { Instruments } from '../support/instruments.js';
+import { formatPlan, planExitCode } from './plan-report.js';
+import type { Plan } from '../manager/plan.js';
+
+/** What a subcommand gets. Nothing is read or connected until it asks. */
+export interface Invocation<F extends FlagSet, Shared> extends Instruments {
+  readonly flags: ValuesOf<F>;
+  readonly operands: readonly string[];
+  /** Aborts on SIGINT or SIGTERM. */
+  readonly signal: AbortSignal;
+  /** Writes to standard output. */
+  readonly print: (text: string) => void;
+  /** The values of any of the program's or its controllers' flags. */
+  readonly flagsOf: <Other extends FlagSet>(flags: Other) => ValuesOf<Other>;
+  /** A client with the kubeconfig's own identity. */
+  readonly connect: () => Promise<Client>;
+  /** What the program's `prepare` makes. */
+  readonly prepare: () => Promise<Shared>;
+  /** Runs each enabled controller once, recording its writes in place of sending them. */
+  readonly plan: () => Promise<Plan>;
+}
+
+export interface CommandDefinition<F extends FlagSet, Shared> {
+  /** One or more words, such as `migrate check`. */
+  readonly name: string;
+  readonly summary: string;
+  /** How the help shows its operands. Without this, it takes none. */
+  readonly operands?: string;
+  /** It takes all of the program's flags too, so that one command line serves both. */
+  readonly flags?: F;
+  /** It can change something, so it names its cluster on standard error before any request. */
+  readonly makesChanges?: boolean;
+  /** Resolves to the exit code. An error is printed on one line, and the code is 1. */
+  run(invocation: Invocation<F, Shared>): Promise<number>;
+}
+
+export type Command<Shared = unknown> = CommandDefinition<FlagSet, Shared>;
+
+export function defineCommand<F extends FlagSet, Shared = unknown>(
+  command: CommandDefinition<F, Shared>,
+): Command<Shared> {
+  return command;
+}
+
+export const outputFlags = {
+  output: { ...flag.choice('text', ['text', 'json'], 'The format of the report.'), short: 'o' },
+};
+
+export const planCommand: Command = defineCommand({
+  name: 'plan',
+  summary:
+    'Print the writes that the controllers would make, and make none. Exits 0 for none, 2 for some and 1 for an error.',
+  flags: outputFlags,
+  async run({ flags, plan, print }) {
+    const result = await plan();
+    print(formatPlan(result, flags.output));
+    return planExitCode(result);
+  },
+});

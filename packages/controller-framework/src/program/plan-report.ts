@@ -1,0 +1,87 @@
+import { stringify } from 'yaml';
+import { isRecord } from '../values/json.js';
+import { stringifyJson } from '../values/stringify.js';
+import type { Plan } from '../manager/plan.js';
+
+const SIGNS = { create: '+', update: '~', delete: '-' };
+const HIDDEN = '(hidden)';
+
+type PlannedChange = Plan['changes'][number];
+
+/** 0 for no changes, 2 for some, and 1 if a part of the plan could not be made. */
+export function planExitCode({ changes, errors }: Plan): number {
+  return errors.length > 0 ? 1 : changes.length > 0 ? 2 : 0;
+}
+
+/** The plan as a readable diff or as JSON. The values of Secrets are hidden in both. */
+export function formatPlan(plan: Plan, format: 'text' | 'json'): string {
+  const changes = plan.changes.map(hideSecrets);
+  if (format === 'json') return `${stringifyJson({ ...plan, changes }, 2)}\n`;
+  const notes = (label: string, entries: Plan['errors']): string[] =>
+    entries.map(
+      ({ controller, subject, message }) => `${label}: ${subject} (${controller}): ${message}`,
+    );
+  const lines = [
+    ...changes.flatMap(describe),
+    ...notes('Warning', plan.warnings),
+    ...notes('Error', plan.errors),
+    summarize(plan),
+  ];
+  // Names and messages come from users, and must not drive the terminal.
+  return `${lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n')}\n`;
+}
+
+function describe(change: PlannedChange): string[] {
+  const { controller, action, resource, name, before, after, reason, objects = [] } = change;
+  const side = (sign: string, value: unknown): string[] =>
+    value === undefined
+      ? []
+      : stringify(value, { lineWidth: 0, aliasDuplicateObjects: false })
+          .trimEnd()
+          .split('\n')
+          .map((line) => `    ${sign} ${line}`);
+  return [
+    `${SIGNS[action]} ${action} ${resource} ${name} (${controller})`,
+    ...(reason ? [`    reason: ${[reason, ...objects].join(', ')}`] : []),
+    ...(change.estimate ? [`    estimate: ${change.estimate}`] : []),
+    ...side('-', before),
+    ...side('+', after),
+    '',
+  ];
+}
+
+function summarize({ changes, errors }: Plan): string {
+  const count = (action: string): number =>
+    changes.filter((change) => change.action === action).length;
+  const summary =
+    changes.length === 0
+      ? 'No changes'
+      : `${count('create')} to create, ${count('update')} to update, ${count('delete')} to delete`;
+  return errors.length > 0 ? `${summary} found; the plan is incomplete.` : `${summary}.`;
+}
+
+function hideSecrets(change: PlannedChange): PlannedChange {
+  return change.resource === 'Secret'
+    ? { ...change, before: hideValues(change.before), after: hideValues(change.after) }
+    : change;
+}
+
+function hideValues(secret: unknown): unknown {
+  if (!isRecord(secret)) return secret;
+  const hide = (map: unknown): unknown =>
+    isRecord(map)
+      ? Object.fromEntries(
+          Object.entries(map).map(([key, value]) => [key, value === null ? null : HIDDEN]),
+        )
+      : map;
+  const { data, stringData, metadata } = secret;
+  return {
+    ...secret,
+    // kubectl copies the whole Secret into an annotation.
+    metadata: isRecord(metadata)
+      ? { ...metadata, annotations: hide(metadata.annotations) }
+      : metadata,
+    data: hide(data),
+    stringData: hide(stringData),
+  };
+}

@@ -1,0 +1,112 @@
+import type { RemovalLimits } from '../changes/removal-limit.js';
+import { type Flag, flag, type FlagSet } from '../flags/flag.js';
+import { mergeFlags } from '../flags/settings.js';
+import type { Command } from './command.js';
+import { type ElectionFlags, electionFlags } from '../election/election-flags.js';
+import { type FeatureGates, featureGatesFlag } from '../manager/gates.js';
+import { migrationFlags } from '../election/leader-migration.js';
+import type { Outline } from './program.js';
+import { removalLimitsFlag } from './removal-limits-flag.js';
+import { controllersFlag } from '../manager/selection.js';
+import { type ServingFlags, servingFlags } from '../serving/flags.js';
+
+export const generalFlags = {
+  config: flag.string(
+    '',
+    'A YAML file of flags, keyed by flag name. The command line wins over it.',
+  ),
+  help: { ...flag.boolean(false, 'Print this help.'), short: 'h' },
+  // Upstream also takes `raw`, and a version to report in place of its own.
+  version: {
+    ...flag.boolean(false, 'Print the version.'),
+    parse: (texts: readonly string[]) => !/^(false$|v\d)/.test(texts.at(-1) ?? ''),
+  },
+  v: {
+    ...flag.integer(
+      0,
+      'How much to log: 2 shows each change, 4 each reconcile, and 6 each request.',
+      { min: 0 },
+    ),
+    short: 'v',
+  },
+  'logging-format': flag.choice(
+    'text',
+    ['text', 'json'],
+    'The format of the log, on standard error.',
+  ),
+};
+
+export const connectionFlags = {
+  kubeconfig: flag.string(
+    '',
+    "The kubeconfig file. Without it, the pod's ServiceAccount is used. A command first tries KUBECONFIG, or else ~/.kube/config.",
+  ),
+  master: flag.string('', "The API server's URL, in place of the kubeconfig's."),
+  'kube-api-qps': flag.number(
+    20,
+    'Requests a second, for each controller. Below zero there is no limit.',
+  ),
+  'kube-api-burst': flag.integer(
+    30,
+    'How many requests each controller may send at once above that rate.',
+    { min: 0 },
+  ),
+  'use-service-account-credentials': flag.boolean(
+    false,
+    'Have each controller write as its own ServiceAccount in kube-system.',
+  ),
+};
+
+/** The manager itself has no such flag, as upstream's has none. */
+export const contextFlags = {
+  context: flag.string('', "The kubeconfig's context to use, in place of its current one."),
+};
+
+export interface FlagSection {
+  readonly title: string;
+  readonly flags: FlagSet;
+}
+
+/** Its own, and `--context` unless the program gives that name another meaning. */
+export function flagsOfCommand(program: Outline, command: Command<never>): FlagSet {
+  const isTaken = [program, command, ...program.controllers].some(({ flags }) => flags?.context);
+  return { ...command.flags, ...(!isTaken && contextFlags) };
+}
+
+/** Every flag of one program, in the sections of its help. */
+export class ProgramFlags {
+  readonly selection: {
+    readonly controllers: Flag<readonly string[]>;
+    readonly 'feature-gates': Flag<FeatureGates>;
+    readonly 'removal-limits': Flag<RemovalLimits>;
+  };
+  readonly election: ElectionFlags;
+  readonly serving: ServingFlags;
+  readonly sections: readonly FlagSection[];
+  readonly all: FlagSet;
+  /** Absent for the manager itself. */
+  readonly command: Command<never> | undefined;
+
+  constructor(program: Outline, command?: Command<never>) {
+    this.command = command;
+    this.selection = {
+      controllers: controllersFlag(program.controllers),
+      'feature-gates': featureGatesFlag(program.gates ?? {}),
+      'removal-limits': removalLimitsFlag(program.controllers),
+    };
+    this.election = electionFlags(program.component ?? program.name);
+    this.serving = servingFlags(program.securePort ?? 0);
+    this.sections = [
+      {
+        title: `Flags of ${command?.name ?? ''}`,
+        flags: command ? flagsOfCommand(program, command) : {},
+      },
+      { title: 'General', flags: mergeFlags([generalFlags, this.selection, program.flags ?? {}]) },
+      { title: 'API server', flags: connectionFlags },
+      { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },
+      { title: 'Health and metrics', flags: this.serving },
+      ...program.controllers.map(({ name, flags = {} }) => ({ title: name, flags })),
+    ].filter(({ flags }) => Object.keys(flags).length > 0);
+    this.all = mergeFlags(this.sections.map(({ flags }) => flags));
+  }
+}

@@ -1,0 +1,231 @@
+import { setMaxListeners } from 'node:events';
+import { Gate } from '../changes/gate.js';
+import { recorder } from '../changes/record.js';
+import { Client } from '../client/client.js';
+import { Settings } from '../flags/settings.js';
+import { stopSignal } from '../signals.js';
+import { type Clock, systemClock } from '../support/clock.js';
+import { messageOf, UsageError } from '../support/errors.js';
+import { Logger } from '../support/logger.js';
+import { Metrics } from '../support/metrics.js';
+import { didYouMean } from '../support/suggest.js';
+import { tuneV8 } from '../support/v8-tuning.js';
+import type { Command } from './command.js';
+import { readElectionSettings } from '../election/election-flags.js';
+import { Election } from '../election/election.js';
+import { Health } from '../serving/health.js';
+import { commandHelp, programHelp } from './help.js';
+import { assignLeases, migrationFlags, readMigration } from '../election/leader-migration.js';
+import { lead } from '../election/lead.js';
+import type { Manager } from '../manager/manager.js';
+import { makePlan } from '../manager/plan.js';
+import { generalFlags, ProgramFlags } from './program-flags.js';
+import type { Outline, Program } from './program.js';
+import { serve } from '../serving/server.js';
+import { Session } from './session.js';
+import { Watchdog } from '../manager/watchdog.js';
+
+export interface RunOptions {
+  readonly args: readonly string[];
+  /** Stops the program gracefully. */
+  readonly signal: AbortSignal;
+  readonly stdout: (text: string) => void;
+  readonly stderr: (text: string) => void;
+  /** The time that controllers see. Requests and the Lease always keep to the real one. */
+  readonly clock?: Clock;
+  /** Is given a function that logs the reconciles which are running at that moment. */
+  readonly onInquiry?: (answer: () => void) => void;
+  /** Called from within code that has stalled the event loop for good, once the Lease is given up. */
+  readonly onEndlessStall?: () => void;
+}
+
+/** Runs a program in this process, and resolves to its exit code. It never rejects. */
+export async function runProgram<Shared>(
+  program: Program<Shared>,
+  options: RunOptions,
+): Promise<number> {
+  const signal = AbortSignal.any([options.signal]);
+  setMaxListeners(0, signal);
+  try {
+    return await dispatch(program, { ...options, signal });
+  } catch (error) {
+    options.stderr(`${program.name}: ${messageOf(error).replace(/\s*\p{Cc}+\s*/gu, ' ')}\n`);
+    return 1;
+  }
+}
+
+/** Runs a program as this process, with its arguments and signals, and then exits. */
+export async function main<Shared>(program: Program<Shared>): Promise<never> {
+  tuneV8();
+  // A reader such as `head` may close its end first.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  const code = await runProgram(program, {
+    args: process.argv.slice(2),
+    signal: stopSignal(),
+    stdout: (text) => process.stdout.write(text),
+    stderr: (text) => process.stderr.write(text),
+    onInquiry: (answer) => process.on('SIGQUIT', answer),
+    onEndlessStall: () => process.exit(1),
+  });
+  for (const stream of [process.stdout, process.stderr])
+    await new Promise((flushed) => stream.write('', flushed));
+  process.exit(code);
+}
+
+async function dispatch<Shared>(program: Program<Shared>, options: RunOptions): Promise<number> {
+  const { command, settings, flags } = parseCommandLine(program, options.args);
+  const general = settings.of(generalFlags);
+  if (general.help || general.version) {
+    const help = command ? commandHelp(program, command) : programHelp(program, flags);
+    options.stdout(general.help ? help : `${program.name} v${program.version}\n`);
+    return 0;
+  }
+  const [operand] = settings.operands;
+  if (operand !== undefined && !command?.operands)
+    throw unexpected(operand, settings.operands, program);
+
+  // A command's report is its output, so it logs only warnings and errors unless asked for more.
+  const verbosity = command && !settings.isGiven('v') ? -1 : general.v;
+  const log = new Logger({
+    program: program.name,
+    format: general['logging-format'],
+    verbosity,
+    clock: systemClock,
+    write: options.stderr,
+  });
+  for (const [name, { noEffect }] of Object.entries(flags.all)) {
+    if (noEffect !== undefined && settings.isGiven(name))
+      log.warn('Flag has no effect', { flag: `--${name}`, reason: noEffect });
+  }
+  const instruments = { clock: systemClock, log, metrics: new Metrics() };
+  const controllerClock = options.clock ?? systemClock;
+  const session = new Session({
+    program,
+    flags,
+    settings,
+    instruments,
+    controllerClock,
+    signal: options.signal,
+  });
+  try {
+    return await (command
+      ? runCommand(command, session, options.stdout)
+      : runControllers(session, options));
+  } finally {
+    session.close();
+  }
+}
+
+function parseCommandLine<Shared>(
+  program: Program<Shared>,
+  args: readonly string[],
+): { command?: Command<Shared>; settings: Settings; flags: ProgramFlags } {
+  const command = program.commands?.find(({ name }) =>
+    name.split(' ').every((word, position) => args[position] === word),
+  );
+  const [first = '-'] = args;
+  if (!command && !first.startsWith('-') && !args.includes('--help'))
+    throw unexpected(first, args, program);
+  const flags = new ProgramFlags(program, command);
+  return {
+    command,
+    flags,
+    settings: new Settings(args.slice(command?.name.split(' ').length), flags.all),
+  };
+}
+
+function unexpected(
+  word: string,
+  words: readonly string[],
+  { name, commands = [] }: Outline,
+): UsageError {
+  const names = commands.map((command) => command.name);
+  const related = names.filter((known) => known.split(' ')[0] === word);
+  const hint =
+    related.length > 0
+      ? `; put the command first: ${name} ${related.join(' | ')}`
+      : didYouMean(word, names) || didYouMean(words.slice(0, 2).join(' '), names);
+  return new UsageError(
+    `unexpected argument ${JSON.stringify(word)}${hint || '; a boolean takes its value as --flag=value'}`,
+  );
+}
+
+function runCommand<Shared>(
+  command: Command<Shared>,
+  session: Session<Shared>,
+  print: (text: string) => void,
+): Promise<number> {
+  const { settings, instruments, controllerClock: clock, signal } = session.parts;
+  return command.run({
+    ...instruments,
+    clock,
+    flags: settings.of(command.flags ?? {}),
+    operands: settings.operands,
+    signal,
+    print,
+    flagsOf: (flags) => settings.of(flags),
+    async connect() {
+      const purpose = command.name.replaceAll(' ', '-');
+      const { log, metrics } = instruments;
+      const gate = new Gate({ record: recorder(metrics, purpose), log, signal });
+      return new Client({ requester: await session.requester(purpose), signal, gate });
+    },
+    prepare: () => session.shared(),
+    plan: async () => makePlan(await session.manager(), signal),
+  });
+}
+
+async function runControllers<Shared>(
+  session: Session<Shared>,
+  { onInquiry, onEndlessStall }: RunOptions,
+): Promise<number> {
+  const { program, settings, flags, instruments, signal } = session.parts;
+  const electionSettings = readElectionSettings(settings, flags.election);
+  const requester = await session.requester('leader-election');
+  const migration = readMigration(settings.of(migrationFlags), session.component);
+  if (migration && !electionSettings)
+    instruments.log.warn('Leader migration has no effect without --leader-elect');
+  let stallable: Manager | undefined;
+  const watchdog = new Watchdog(instruments.log, () => {
+    stallable?.logStall();
+    onEndlessStall?.();
+  });
+  try {
+    signal.throwIfAborted();
+    const manager = (stallable = await session.manager());
+    const onRestore = (): void => manager.cache.distrust();
+    const seats = electionSettings
+      ? assignLeases(manager.controllers, electionSettings, migration, instruments.log).map(
+          ({ lease, controllers }) => ({
+            election: new Election(requester, lease, watchdog, onRestore),
+            controllers,
+          }),
+        )
+      : [{ election: undefined, controllers: manager.controllers }];
+    const health = new Health(
+      manager.controllers,
+      seats.flatMap(({ election }) => election ?? []),
+    );
+    onInquiry?.(() => manager.logRunning());
+    session.onExit(health.report(instruments));
+    await serve({
+      ...instruments,
+      flags: settings.of(flags.serving),
+      manager,
+      health,
+      settings,
+      component: session.component,
+      watchdog,
+      requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
+      onExit: (cleanUp) => session.onExit(cleanUp),
+    });
+    instruments.log.info('Starting', { version: program.version });
+    await lead({ manager, seats, requester, source: session.component }, signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    await watchdog.stop();
+  }
+  instruments.log.info('Stopped');
+  return 0;
+}

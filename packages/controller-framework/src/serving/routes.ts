@@ -1,0 +1,85 @@
+import type { Settings } from '../flags/settings.js';
+import type { Logger } from '../support/logger.js';
+import type { Metrics } from '../support/metrics.js';
+import type { Checks, Health } from './health.js';
+import type { Manager } from '../manager/manager.js';
+
+interface Request {
+  readonly url: URL;
+  readonly method: string;
+  readonly body: string;
+}
+
+export interface Reply {
+  readonly status: number;
+  readonly body: string;
+  readonly contentType?: string;
+}
+
+export interface Sources {
+  readonly manager: Pick<Manager, 'failures'>;
+  readonly health: Pick<Health, 'liveness' | 'readiness'>;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+  readonly hiddenMetrics: readonly string[];
+  readonly settings: Settings;
+  readonly component: string;
+}
+
+export async function route(
+  { url, method, body }: Request,
+  { manager, health, log, metrics, hiddenMetrics, settings, component }: Sources,
+): Promise<Reply> {
+  switch (url.pathname) {
+    case '/healthz':
+    case '/livez':
+      return probe(health.liveness, url);
+    case '/readyz':
+      return probe(health.readiness, url);
+    case '/metrics':
+      return {
+        status: 200,
+        body: await metrics.render(hiddenMetrics),
+        contentType: metrics.contentType,
+      };
+    case '/configz':
+      return json({ [`${component.replaceAll('-', '')}.config.k8s.io`]: settings.asTyped() });
+    case '/debug/reconciles':
+      return json(manager.failures);
+    case '/debug/flags/v':
+      return method === 'PUT' ? setLevel(body, log) : { status: 406, body: 'use PUT\n' };
+    default:
+      return { status: 404, body: 'not found' };
+  }
+}
+
+function setLevel(body: string, log: Logger): Reply {
+  if (!/^\d{1,9}$/.test(body.trim()))
+    return { status: 400, body: 'the body must be a level, such as 2\n' };
+  const level = Number(body);
+  log.setVerbosity(level);
+  log.info('Changed the log level', { level });
+  return { status: 200, body: `successfully set klog.logging.verbosity to ${level}\n` };
+}
+
+function json(value: unknown): Reply {
+  return {
+    status: 200,
+    body: JSON.stringify(value, undefined, 2),
+    contentType: 'application/json',
+  };
+}
+
+/** Names each failing part. The path is open to all, so the causes stay in the log. */
+function probe(problems: Checks, { pathname, searchParams }: URL): Reply {
+  const checks = [...problems].filter(([name]) => !searchParams.getAll('exclude').includes(name));
+  const healthy = checks.every(([, problem]) => problem === undefined);
+  if (healthy && !searchParams.has('verbose')) return { status: 200, body: 'ok' };
+  const lines = checks.map(([name, problem]) =>
+    problem === undefined ? `[+]${name} ok` : `[-]${name} failed: it makes no progress`,
+  );
+  return {
+    status: healthy ? 200 : 500,
+    body: `${[...lines, `${pathname.slice(1)} check ${healthy ? 'passed' : 'failed'}`].join('\n')}\n`,
+  };
+}
