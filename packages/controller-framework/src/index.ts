@@ -4,13 +4,10 @@ export type { Command, Invocation } from './program/command.js';
 export { defineController, skip } from './manager/controller.js';
 export type { Controller, Setup, SetupResult } from './manager/controller.js';
 export type { FeatureGates, Gate, GateTable } from './manager/gates.js';
-export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
-export { kubernetesGates } from './program/kubernetes-gates.js';
 export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';
 export { defineProgram } from './program/program.js';
 export type { Preparation, Program } from './program/program.js';
-export { formatReference } from './program/reference.js';
 export { main, runProgram } from './program/run.js';
 export type { RunOptions } from './program/run.js';
 export { flag } from './flags/flag.js';
@@ -75,7 +72,7 @@ export {
 } from './values/condition.js';
 export { formatDuration, parseDuration } from './values/duration.js';
 export { isRecord, parseJson } from './values/json.js';
-export { RawJson, stringifyJson, stringifyLikeGo } from './values/stringify.js';
+export { RawJson, stringifyJson } from './values/stringify.js';
 export { getOrCreate, groupBy, lookup } from './values/maps.js';
 export type { StringMap } from './values/maps.js';
 export { mergePatchBetween } from './values/merge-patch.js';
@@ -110,8 +107,31 @@ export { isHeld, messageOf, UsageError } from './support/errors.js';
 export type { Logger } from './support/logger.js';
 export { exponentialBuckets } from './support/metrics.js';
 export type { Metrics } from './support/metrics.js';
-export { readCertificates, readPemFile } from './support/pem.js';
-export { RecentMap } from './support/recent-map.js';
 export { withTimeout } from './support/signals.js';
-export { readTextFile } from './support/text-file.js';
-export { parseYaml, readYamlMapping, yamlProblem } from './support/yaml-file.js';
+
+export {
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  componentFlags,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  reportKubernetesVersion,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  kubernetesGates,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  formatReference,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  readCertificates,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  readPemFile,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  RecentMap,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  readTextFile,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  parseYaml,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  readYamlMapping,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  yamlProblem,
+  /** @deprecated Import it from `@outtree/controller-framework/component`. */
+  stringifyLikeGo,
+} from './component.js';

@@ -25,10 +25,10 @@ export async function loseTheFuture(
     isWrite(request) &&
     request.resource !== 'events' &&
     (request.url.pathname + request.body).includes(name);
-  const restore = await cluster.backUp();
   const listed = proxy.requests.length;
   const allowWrites = proxy.intercept((request) => (isWrite(request) ? 'drop' : undefined));
   try {
+    const restore = await cluster.backUp();
     const labels = { app: name };
     await cluster.client.create(Namespace, { metadata: { name } });
     await cluster.client.create(ReplicaSet, {

@@ -1,0 +1,9 @@
+// What a stand-in for one of Kubernetes' own components needs, and an operator does not.
+export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
+export { kubernetesGates } from './program/kubernetes-gates.js';
+export { formatReference } from './program/reference.js';
+export { readCertificates, readPemFile } from './support/pem.js';
+export { RecentMap } from './support/recent-map.js';
+export { readTextFile } from './support/text-file.js';
+export { parseYaml, readYamlMapping, yamlProblem } from './support/yaml-file.js';
+export { stringifyLikeGo } from './values/stringify.js';
