@@ -3,7 +3,7 @@ import { contains, isEquivalent } from '../values/compare.js';
 import type { MergePatch } from '../values/merge-patch.js';
 import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
 import { createOnce } from './create.js';
-import { ignoring, isGone } from './errors.js';
+import { isGone } from './errors.js';
 import { Reader } from './reader.js';
 import { type ClientSettings, sendCollectionDelete, sendWrite } from './writer.js';
 import { type Change, changeOf, type Proposal, RECONCILE, type Why, type Write } from './writes.js';
@@ -165,15 +165,17 @@ export class Client extends Reader {
     };
     let isPrepared = !prepare;
     const runPreparation = async (): Promise<void> => {
-      const prepared = prepare?.() as Promise<KubeObject | undefined>;
-      body.preconditions = preconditions((await prepared) ?? target, ifUnchanged);
+      body.preconditions = preconditions((await prepare?.()) ?? target, ifUnchanged);
       isPrepared = true;
     };
     const write = { method: 'DELETE', kind, name: target.metadata, body } as const;
     return this.#write(write, target, prepare && runPreparation).then(
       () => true,
-      // What a preparation does not find may be another object.
-      (error: unknown) => ignoring((each) => isPrepared && isGone(each))(error) ?? false,
+      (error: unknown) => {
+        // What a preparation does not find may be another object.
+        if (isPrepared && isGone(error)) return false;
+        throw error;
+      },
     );
   }
 
