@@ -1,7 +1,8 @@
 import { messageOf } from '@outtree/controller-framework';
 import type { CertificateSigningRequest } from '@outtree/controller-framework/kinds';
 import type { Rule } from './policy.js';
-import { loadX509, type Requested } from './request.js';
+import { loadX509 } from './load-x509.js';
+import { type Requested } from './request.js';
 
 /** What a request asks for, or why it cannot be read or breaks the rule. */
 export async function examine(

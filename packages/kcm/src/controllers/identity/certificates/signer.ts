@@ -13,7 +13,8 @@ import { toBase64 } from '../base64.js';
 import { authorityFlags, type ConfiguredSigner, configuredSigners } from './authority.js';
 import { examine } from './examine.js';
 import { validityOf } from './policy.js';
-import { loadX509, withVerdict } from './request.js';
+import { loadX509 } from './load-x509.js';
+import { withVerdict } from './request.js';
 import { awaitsCertificate } from './stages.js';
 
 export const csrSigner: Controller = defineController({
