@@ -66,4 +66,41 @@ export default defineConfig(
     files: ['**/*.test.ts', '**/test/**'],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
   },
+  {
+    // A mutation reaches AWS only through `call.change` and the fence.
+    files: ['packages/aws-provider/src/**'],
+    ignores: ['packages/aws-provider/src/clients/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              group: ['@aws-sdk/*'],
+              importNamePattern: '^(.*Client|EC2|KMS|STS|ElasticLoadBalancing(V2)?)$',
+              message: 'Requests go through cloud.clients.',
+            },
+          ],
+        },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'CallExpression[callee.property.name="send"] > NewExpression[callee.name=/^(?!Describe)/]',
+          message: 'Send a mutation with Api.change or Sync.apply.',
+        },
+      ],
+    },
+  },
+  {
+    files: ['packages/aws-provider/src/**'],
+    ignores: ['packages/aws-provider/src/{clients/api,load-balancers/sync}.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'mutate', message: 'Send a mutation with Api.change or Sync.apply.' },
+      ],
+    },
+  },
 );

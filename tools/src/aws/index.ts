@@ -3,6 +3,7 @@ export type { AwsClients } from './clients.js';
 export type { GlobalKeys } from './cloud-config.js';
 export { certificateArn } from './cluster.js';
 export type { AwsCluster, ClusterOptions, InstanceOptions, LaunchedInstance } from './cluster.js';
+export { HTML_PAGE } from './faults/faults.js';
 export type { Match } from './faults/faults.js';
 export type { Inventory } from './inventory/index.js';
 export { editReply } from './protocol.js';

@@ -2,6 +2,9 @@ import type { IncomingHttpHeaders } from 'node:http';
 import XmlBuilder from 'fast-xml-builder';
 import { XMLParser } from 'fast-xml-parser';
 
+/** Tells moto whose request it is, whatever its key. */
+export const ACCOUNT_HEADER = 'x-moto-account-id';
+
 export type AwsService = 'ec2' | 'elb' | 'elbv2' | 'kms' | 'sts';
 
 /** Flat, as on the wire: `{ 'Filter.1.Name': 'vpc-id' }`. */

@@ -16,7 +16,7 @@ import { Faults } from './faults/faults.js';
 import { type AccountSettings, DEFAULT_SETTINGS } from './gaps/account.js';
 import { closeGaps } from './gaps/index.js';
 import { type Inventory, takeInventory } from './inventory/index.js';
-import { chain, iamAction } from './protocol.js';
+import { ACCOUNT_HEADER, chain, iamAction, type Send } from './protocol.js';
 import { forwardTo, type RecordedCall, recordInto, replyWithErrors, startProxy } from './proxy.js';
 import { isBeyondShippedPolicies } from './shipped-policies.js';
 
@@ -73,7 +73,10 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
       request.accessKey === ADMIN_ACCESS_KEY
         ? []
         : [recordInto(calls), replyWithErrors, ...faults.layers];
-    return chain([...observers, replyWithErrors, ...gaps], forwardTo(motoUrl))(request);
+    // What the gaps' layers remember is of the one account.
+    const serve: Send = (each) =>
+      chain(each.headers[ACCOUNT_HEADER] ? [] : gaps, forwardTo(motoUrl))(each);
+    return chain([...observers, replyWithErrors], serve)(request);
   }, host);
   const clients = createClients(proxy.url, ADMIN_ACCESS_KEY);
 

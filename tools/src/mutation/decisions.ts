@@ -4,7 +4,7 @@ export type Modules = Readonly<Record<string, readonly string[]>>;
 /** Every module that decides something without I/O, whether or not it has tests. */
 export const DECISIONS: Modules = {
   'aws-provider/src': ['clock', 'tags'],
-  'aws-provider/src/clients': ['errors', 'filters', 'pacer', 'proxy'],
+  'aws-provider/src/clients': ['errors', 'filters', 'pacer', 'proxy', 'replies'],
   'aws-provider/src/config': ['*'],
   'aws-provider/src/inspection': ['findings'],
   'aws-provider/src/instances': ['addresses', 'node-reference'],

@@ -1,9 +1,11 @@
-import type { Call } from '@outtree/cloud-provider-api';
+import type { Call, CloudChange } from '@outtree/cloud-provider-api';
 import type { Clock } from '../clock.js';
 import { abortable } from './abortable.js';
-import { AwsError } from './errors.js';
+import { AwsError, ignoring } from './errors.js';
 import type { RecordRequest } from './metrics.js';
+import { checkEnvelope, use } from './middleware.js';
 import { Pacer } from './pacer.js';
+import { contentFault, isRead, malformedReply } from './replies.js';
 
 /** Any command of the SDK, seen only for the type of its output. */
 export interface Command<Output> {
@@ -11,13 +13,12 @@ export interface Command<Output> {
   resolveMiddleware(...args: never[]): (args: never) => Promise<{ output: Output }>;
 }
 
-type Handler = (args: unknown) => Promise<unknown>;
-
-interface MiddlewareStack {
-  add(
-    middleware: (next: Handler, context: { commandName: string }) => Handler,
-    options: { step: 'initialize' | 'deserialize'; priority?: 'low'; name: string; override: true },
-  ): void;
+/** What became of a change. */
+export interface Outcome<Output> {
+  /** False if the host only listed it, so that there is no effect to wait for. */
+  readonly performed: boolean;
+  /** Absent too if AWS said that the work was done already. */
+  readonly reply?: Output;
 }
 
 export interface SdkClient {
@@ -43,36 +44,40 @@ export class Api {
     private readonly record: RecordRequest,
   ) {}
 
-  /** Sends a mutation. The fence comes after the pacing, the credentials and each wait to retry. */
+  /** The way for a mutation. `doneIf` has the error codes that mean that the work is done already. */
+  async change<Output>(
+    call: Call,
+    change: CloudChange,
+    command: Command<Output>,
+    doneIf: readonly string[] = [],
+  ): Promise<Outcome<Output>> {
+    const outcome = await call.change(change, async () => ({
+      performed: true,
+      reply: await this.mutate(command, call).catch(ignoring(...doneIf)),
+    }));
+    return outcome ?? { performed: false };
+  }
+
+  /** Only within `call.change`. The fence comes after the pacing, the credentials and each wait to retry. */
   mutate<Output>(
     command: Command<Output>,
     call: Pick<Call, 'signal' | 'assertAllowed'>,
   ): Promise<Output> {
     const fence = (): void => call.assertAllowed?.();
-    (command.middlewareStack as MiddlewareStack).add(
-      (next) => (args) => {
-        fence();
-        return next(args);
-      },
-      { step: 'deserialize', priority: 'low', name: 'fence', override: true },
-    );
-    return this.send(command, call.signal).catch((error: unknown) => {
+    use(command, 'fence', 'wire', (exchange, next) => {
+      fence();
+      return next(exchange);
+    });
+    return this.#request(command, call.signal, true).catch((error: unknown) => {
       // Its refusal is no error of AWS's.
       fence();
       throw error;
     });
   }
 
-  async send<Output>(command: Command<Output>, signal: AbortSignal): Promise<Output> {
-    signal.throwIfAborted();
-    (command.middlewareStack as MiddlewareStack).add(
-      (next, { commandName }) =>
-        (args) =>
-          this.#attempt(commandName.replace(/Command$/, ''), () => next(args), signal),
-      { step: 'initialize', name: 'attempts', override: true },
-    );
-    const reply = this.client.send(command as never, { abortSignal: signal });
-    return (await abortable(reply, signal)) as Output;
+  /** Sends a read or a dry run, and refuses anything else. */
+  send<Output>(command: Command<Output>, signal: AbortSignal): Promise<Output> {
+    return this.#request(command, signal, false);
   }
 
   /** Follows the page tokens of EC2 and of both ELB APIs. */
@@ -93,6 +98,30 @@ export class Api {
 
   close(): void {
     this.client.destroy();
+  }
+
+  async #request<Output>(
+    command: Command<Output>,
+    signal: AbortSignal,
+    mayMutate: boolean,
+  ): Promise<Output> {
+    signal.throwIfAborted();
+    // KMS alone speaks JSON.
+    if (this.client.config.serviceId !== 'KMS') use(command, 'envelope', 'wire', checkEnvelope);
+    use(command, 'attempts', 'outermost', (exchange, next, operation) => {
+      const isHarmless = isRead(operation) || operation === 'AssumeRole' || exchange.input.DryRun;
+      if (!mayMutate && !isHarmless)
+        throw new TypeError(`${operation} must go through call.change`);
+      const attempt = async (): ReturnType<typeof next> => {
+        const result = await next(exchange);
+        const fault = contentFault(operation, result.output);
+        if (fault) throw malformedReply(fault);
+        return result;
+      };
+      return this.#attempt(operation, attempt, signal);
+    });
+    const reply = this.client.send(command as never, { abortSignal: signal });
+    return (await abortable(reply, signal)) as Output;
   }
 
   async #attempt<T>(operation: string, request: () => Promise<T>, signal: AbortSignal): Promise<T> {

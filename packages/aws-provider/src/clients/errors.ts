@@ -1,3 +1,5 @@
+import { MALFORMED_REPLY } from './replies.js';
+
 const THROTTLED = /^(RequestLimitExceeded|Throttling(Exception)?|RequestThrottled|TooManyRequests)/;
 const DENIED = /^(UnauthorizedOperation|AccessDenied(Exception)?)$/;
 const CONNECTION = /^(TimeoutError|RequestTimeout|E[A-Z_]+)$/;
@@ -33,6 +35,7 @@ export class AwsError extends Error {
     this.transient =
       (this.status ?? 0) >= 500 ||
       CONNECTION.test(code) ||
+      code === MALFORMED_REPLY ||
       cause.$metadata?.clockSkewCorrected === true;
   }
 }

@@ -1,6 +1,6 @@
 import { CreateTagsCommand, DeleteTagsCommand } from '@aws-sdk/client-ec2';
 import type { InstanceTags, StringMap } from '@outtree/cloud-provider-api';
-import { hasCode, ignoring } from '../clients/errors.js';
+import { hasCode } from '../clients/errors.js';
 import type { Cloud } from '../cloud.js';
 import { type Tags, toAwsTags } from '../tags.js';
 import { type Locator, notFound } from './locate.js';
@@ -18,10 +18,14 @@ export function createInstanceTags({ clients, optional }: Cloud, locator: Locato
       if (missing.size === 0) return true;
       const input = { Resources: [instance.id], Tags: toAwsTags(missing) };
       const after = Object.fromEntries(missing);
-      await call
-        .change({ action: 'update', resource: 'instance tags', name: instance.id, after }, () =>
-          clients.ec2.mutate(new CreateTagsCommand(input), call),
-        )
+      const change = {
+        action: 'update',
+        resource: 'instance tags',
+        name: instance.id,
+        after,
+      } as const;
+      await clients.ec2
+        .change(call, change, new CreateTagsCommand(input))
         .catch((error: unknown) => {
           throw hasCode(error, NOT_FOUND) ? notFound(node) : error;
         });
@@ -35,11 +39,14 @@ export function createInstanceTags({ clients, optional }: Cloud, locator: Locato
       if (!instance || present.size === 0) return;
       const input = { Resources: [instance.id], Tags: toAwsTags(present) };
       const before = Object.fromEntries(present);
+      const change = {
+        action: 'delete',
+        resource: 'instance tags',
+        name: instance.id,
+        before,
+      } as const;
       await optional.attempt('ec2:DeleteTags', "the removal of a deleted Node's tags", () =>
-        call.change(
-          { action: 'delete', resource: 'instance tags', name: instance.id, before },
-          () => clients.ec2.mutate(new DeleteTagsCommand(input), call).catch(ignoring(NOT_FOUND)),
-        ),
+        clients.ec2.change(call, change, new DeleteTagsCommand(input), [NOT_FOUND]),
       );
     },
   };

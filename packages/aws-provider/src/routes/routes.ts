@@ -12,8 +12,9 @@ import {
   type Route,
   type Routes,
 } from '@outtree/cloud-provider-api';
+import type { Outcome } from '../clients/api.js';
 import { type Read, sharedRead } from '../clients/batcher.js';
-import { hasCode, ignoring } from '../clients/errors.js';
+import { hasCode } from '../clients/errors.js';
 import type { Cloud } from '../cloud.js';
 import { type InstanceStore, MAX_AGE_MS } from '../instances/instance-store.js';
 import type { Instance } from '../instances/instance.js';
@@ -24,7 +25,10 @@ import { findPodRouteTable } from './route-table.js';
 
 export class AwsRoutes implements Routes {
   readonly ipFamilies = ['IPv4'] as const;
+  /** Rejects without the table, so what it lacks is absent for credentials that see the VPC. */
   readonly #readTable: Read<RouteTable>;
+  /** Destinations whose deletion the host only listed, and which a later `create` takes as free. */
+  readonly #listedAsDeleted = new Set<string>();
 
   constructor(
     private readonly cloud: Cloud,
@@ -62,8 +66,7 @@ export class AwsRoutes implements Routes {
     const existing = routeTo(table, destinationCidr);
     // A route to a stopped instance is a blackhole, and works again when the instance starts.
     if (existing?.InstanceId === instance.id) return;
-    // A plan has already listed the deletion of what stands in the way, without carrying it out.
-    if (existing && !call.planning) {
+    if (!this.#listedAsDeleted.delete(destinationCidr) && existing) {
       if (existing.State !== 'blackhole') throw conflict(table, destinationCidr);
       await this.#remove(table, existing, call);
     }
@@ -76,8 +79,10 @@ export class AwsRoutes implements Routes {
     };
     const after = { table: table.RouteTableId, target: instance.id };
     try {
-      await call.change({ action: 'create', resource: 'route', name: destinationCidr, after }, () =>
-        this.cloud.clients.ec2.mutate(new CreateRouteCommand(input), call),
+      await this.cloud.clients.ec2.change(
+        call,
+        { action: 'create', resource: 'route', name: destinationCidr, after },
+        new CreateRouteCommand(input),
       );
     } catch (error) {
       if (!hasCode(error, 'RouteAlreadyExists')) throw error;
@@ -89,18 +94,19 @@ export class AwsRoutes implements Routes {
   async delete(route: Route, call: Call): Promise<void> {
     const table = await this.#readTable(call.signal);
     const existing = routeTo(table, route.destinationCidr);
-    if (existing && isStillUnwanted(route, existing)) await this.#remove(table, existing, call);
+    if (!existing || !isStillUnwanted(route, existing)) return;
+    const { performed } = await this.#remove(table, existing, call);
+    if (!performed) this.#listedAsDeleted.add(route.destinationCidr);
   }
 
-  async #remove({ RouteTableId }: RouteTable, route: Ec2Route, call: Call): Promise<void> {
+  #remove({ RouteTableId }: RouteTable, route: Ec2Route, call: Call): Promise<Outcome<unknown>> {
     const { DestinationCidrBlock = '', State } = route;
     const before = { table: RouteTableId, target: toMachineRoute(route)[0]?.target, state: State };
-    await call.change(
+    return this.cloud.clients.ec2.change(
+      call,
       { action: 'delete', resource: 'route', name: DestinationCidrBlock, before },
-      () =>
-        this.cloud.clients.ec2
-          .mutate(new DeleteRouteCommand({ RouteTableId, DestinationCidrBlock }), call)
-          .catch(ignoring('InvalidRoute.NotFound')),
+      new DeleteRouteCommand({ RouteTableId, DestinationCidrBlock }),
+      ['InvalidRoute.NotFound'],
     );
   }
 
@@ -108,8 +114,10 @@ export class AwsRoutes implements Routes {
     if (!checksSourceAndDestination) return;
     const input = { InstanceId: id, SourceDestCheck: { Value: false } };
     const [before, after] = [{ sourceDestCheck: true }, { sourceDestCheck: false }];
-    await call.change({ action: 'update', resource: 'instance', name: id, before, after }, () =>
-      this.cloud.clients.ec2.mutate(new ModifyInstanceAttributeCommand(input), call),
+    await this.cloud.clients.ec2.change(
+      call,
+      { action: 'update', resource: 'instance', name: id, before, after },
+      new ModifyInstanceAttributeCommand(input),
     );
   }
 }

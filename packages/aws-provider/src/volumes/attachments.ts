@@ -5,7 +5,7 @@ import {
   type CloudNode,
   RetryLaterError,
 } from '@outtree/cloud-provider-api';
-import { hasCode, ignoring } from '../clients/errors.js';
+import { hasCode } from '../clients/errors.js';
 import { Turns } from '../clients/turns.js';
 import type { Cloud } from '../cloud.js';
 import type { Locator } from '../instances/locate.js';
@@ -28,6 +28,11 @@ const DEVICES = ['b', 'c'].flatMap((first) => LETTERS.map((last) => `/dev/xvd${f
 
 const DETACHING_RETRY_MS = 5000;
 
+interface Requested {
+  readonly device: string;
+  readonly performed: boolean;
+}
+
 export class Attachments {
   /** So that two volumes do not pick the same device. */
   readonly #turns = new Turns();
@@ -47,10 +52,11 @@ export class Attachments {
     }
     const existing = soleAttachment(disk, instance.id);
     if (existing?.state === 'attached') return existing.device;
-    const device =
-      existing?.device ??
-      (await this.#turns.take(call.signal, () => this.#request(disk.id, instance.id, call)));
-    if (call.planning) return device;
+    if (!existing) {
+      const request = (): Promise<Requested> => this.#request(disk.id, instance.id, call);
+      const { device, performed } = await this.#turns.take(call.signal, request);
+      if (!performed) return device;
+    }
 
     const stuck = `volume ${disk.id} is still attaching to ${instance.id}; if this lasts, detach it and use another Node`;
     return whenSettled(this.cloud, call, stuck, async () => {
@@ -73,20 +79,21 @@ export class Attachments {
 
     if (attachment.state !== 'detaching') {
       const before = { instance: InstanceId, device: attachment.device };
-      await call.change({ action: 'delete', resource: 'attachment', name: disk.id, before }, () =>
-        this.cloud.clients.ec2
-          .mutate(new DetachVolumeCommand({ VolumeId: disk.id, InstanceId }), call)
-          .catch(ignoring('IncorrectState', 'InvalidAttachment.NotFound', VOLUME_NOT_FOUND)),
+      const { performed } = await this.cloud.clients.ec2.change(
+        call,
+        { action: 'delete', resource: 'attachment', name: disk.id, before },
+        new DetachVolumeCommand({ VolumeId: disk.id, InstanceId }),
+        ['IncorrectState', 'InvalidAttachment.NotFound', VOLUME_NOT_FOUND],
       );
+      if (!performed) return;
     }
-    if (call.planning) return;
     const stuck = `volume ${disk.id} is still held by ${attachment.instanceId}; unmount it there, or stop the instance`;
     await whenSettled(this.cloud, call, stuck, async () =>
       held(await findDisk(this.cloud, id, call)) ? undefined : true,
     );
   }
 
-  async #request(VolumeId: string, InstanceId: string, call: Call): Promise<string> {
+  async #request(VolumeId: string, InstanceId: string, call: Call): Promise<Requested> {
     const disks = await listDisks(this.cloud, { 'attachment.instance-id': InstanceId }, call);
     const taken = disks
       .flatMap(({ attachments }) => attachments)
@@ -95,13 +102,14 @@ export class Attachments {
     for (const Device of DEVICES.filter((device) => !taken.includes(device))) {
       const after = { instance: InstanceId, device: Device };
       try {
-        await call.change({ action: 'create', resource: 'attachment', name: VolumeId, after }, () =>
-          this.cloud.clients.ec2
-            .mutate(new AttachVolumeCommand({ VolumeId, InstanceId, Device }), call)
-            // By our own request whose reply was lost, or by someone else's: the next read tells.
-            .catch(ignoring('VolumeInUse')),
+        const { performed } = await this.cloud.clients.ec2.change(
+          call,
+          { action: 'create', resource: 'attachment', name: VolumeId, after },
+          new AttachVolumeCommand({ VolumeId, InstanceId, Device }),
+          // By our own request whose reply was lost, or by someone else's: the next read tells.
+          ['VolumeInUse'],
         );
-        return Device;
+        return { device: Device, performed };
       } catch (error) {
         // EC2 does not list a new attachment at once.
         const isTaken = hasCode(error, 'InvalidParameterValue') && error.message.includes('in use');

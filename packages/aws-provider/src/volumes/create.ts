@@ -7,7 +7,6 @@ import {
   type Volume,
   type VolumeRequest,
 } from '@outtree/cloud-provider-api';
-import { ignoring } from '../clients/errors.js';
 import type { Cloud } from '../cloud.js';
 import { type Tags, toAwsTags } from '../tags.js';
 import { type Disk, explainRefusal, findDisk, isGone, listDisks, toVolume } from './disk.js';
@@ -38,9 +37,7 @@ export async function createVolume(
     const input = { ...settings, AvailabilityZone: zone, Size: sizeGiB };
     id = await requestVolume(cloud, request, input, tags, call);
   }
-  if (call.planning || id === undefined) {
-    return { id: id ?? `(new volume ${name})`, sizeGiB, zone, attachments: [] };
-  }
+  if (id === undefined) return { id: `(new volume ${name})`, sizeGiB, zone, attachments: [] };
   return toVolume(await whenCreated(cloud, id, call));
 }
 
@@ -75,7 +72,7 @@ async function findEarlier(
   );
 }
 
-/** Resolves to the volume's ID, unless planning. */
+/** Resolves to the volume's ID, unless the host only listed the change. */
 async function requestVolume(
   cloud: Cloud,
   request: VolumeRequest,
@@ -91,13 +88,15 @@ async function requestVolume(
     const ClientToken = createHash('sha256')
       .update(JSON.stringify([cloud.cluster.id, name, spent]))
       .digest('hex');
-    const reply = await call.change({ action: 'create', resource: 'volume', name, after }, () =>
-      cloud.clients.ec2
-        .mutate(new CreateVolumeCommand({ ...input, TagSpecifications, ClientToken }), call)
-        .catch(ignoring('IdempotentParameterMismatch'))
-        .catch(explainRefusal),
-    );
-    if (call.planning) return undefined;
+    const { performed, reply } = await cloud.clients.ec2
+      .change(
+        call,
+        { action: 'create', resource: 'volume', name, after },
+        new CreateVolumeCommand({ ...input, TagSpecifications, ClientToken }),
+        ['IdempotentParameterMismatch'],
+      )
+      .catch(explainRefusal);
+    if (!performed) return undefined;
     if (reply && !isGone(reply)) return reply.VolumeId;
     if (spent > 0) continue;
     // The token's volume is either gone, or was asked for in other words and is not listed yet.

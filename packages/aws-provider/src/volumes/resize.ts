@@ -27,13 +27,15 @@ export async function resizeVolume(
   if (!isRequested) {
     if (oldSize >= sizeGiB) return oldSize;
     const [before, after] = [{ sizeGiB: oldSize }, { sizeGiB }];
-    await call.change({ action: 'update', resource: 'volume', name: VolumeId, before, after }, () =>
-      cloud.clients.ec2
-        .mutate(new ModifyVolumeCommand({ VolumeId, Size: sizeGiB }), call)
-        .catch(explainRefusal),
-    );
+    const { performed } = await cloud.clients.ec2
+      .change(
+        call,
+        { action: 'update', resource: 'volume', name: VolumeId, before, after },
+        new ModifyVolumeCommand({ VolumeId, Size: sizeGiB }),
+      )
+      .catch(explainRefusal);
+    if (!performed) return sizeGiB;
   }
-  if (call.planning) return sizeGiB;
 
   return whenSettled(cloud, call, `volume ${VolumeId} is still growing`, async () => {
     const last = await lastModification(cloud, VolumeId, call);

@@ -1,6 +1,5 @@
 import { DeleteVolumeCommand } from '@aws-sdk/client-ec2';
 import { type Call, CloudError, Labels, type Volumes } from '@outtree/cloud-provider-api';
-import { ignoring } from '../clients/errors.js';
 import type { Cloud } from '../cloud.js';
 import type { Locator } from '../instances/locate.js';
 import { Attachments } from './attachments.js';
@@ -33,9 +32,10 @@ async function deleteVolume(cloud: Cloud, id: string, call: Call): Promise<void>
   if (reason) throw new CloudError(reason);
 
   const before = { sizeGiB: disk.sizeGiB, zone: disk.zone };
-  await call.change({ action: 'delete', resource: 'volume', name: disk.id, before }, () =>
-    cloud.clients.ec2
-      .mutate(new DeleteVolumeCommand({ VolumeId: disk.id }), call)
-      .catch(ignoring(VOLUME_NOT_FOUND)),
+  await cloud.clients.ec2.change(
+    call,
+    { action: 'delete', resource: 'volume', name: disk.id, before },
+    new DeleteVolumeCommand({ VolumeId: disk.id }),
+    [VOLUME_NOT_FOUND],
   );
 }

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AwsError, type AwsRequest, iamAction, type Layer, succeeded } from '../protocol.js';
+import {
+  ACCOUNT_HEADER,
+  AwsError,
+  type AwsRequest,
+  iamAction,
+  type Layer,
+  succeeded,
+} from '../protocol.js';
 import { DOCUMENTED_POLICY } from './documented-policy.js';
 import { type HideOptions, hiding, onCreated } from './hiding.js';
 
@@ -28,6 +35,10 @@ type Undo = () => void;
 
 /** Thrown through the layers to cut the connection in place of a reply. */
 export class ReplyLost extends Error {}
+
+export const HTML_PAGE = '<!DOCTYPE html><html><body><h1>Sign in to go on</h1></body></html>';
+
+const OTHER_ACCOUNT_ID = '210987654321';
 
 const everything: Match = () => true;
 
@@ -72,6 +83,18 @@ export class Faults {
       throw new ReplyLost();
     };
     return this.intercept(match, lose, when);
+  }
+
+  /** Answers with 200 and this body, as a proxy on the way might, and changes nothing. */
+  answerWith(body: string, match: Match = everything, when?: When): Undo {
+    return this.intercept(match, () => Promise.resolve({ status: 200, body }), when);
+  }
+
+  /** Takes the caller's credentials for those of another account, which begins empty. */
+  otherAccount(match: Match = everything): Undo {
+    return this.intercept(match, (request, next) =>
+      next({ ...request, headers: { ...request.headers, [ACCOUNT_HEADER]: OTHER_ACCOUNT_ID } }),
+    );
   }
 
   /** Runs after each successful mutating call. The caller's reply waits for it. */
