@@ -1,4 +1,5 @@
 import { type Call, CloudConfigError, type ProviderEnvironment } from '@outtree/cloud-provider-api';
+import type { Read } from './clients/batcher.js';
 import { Clients } from './clients/clients.js';
 import { instanceMetadata, type ReadMetadata } from './clients/instance-metadata.js';
 import { OptionalActions } from './clients/optional-actions.js';
@@ -6,6 +7,7 @@ import { type Environment, withMonotonic } from './clock.js';
 import { type CloudConfig, parseCloudConfig } from './config/cloud-config.js';
 import { describeInstances } from './instances/instance.js';
 import { ClusterTags } from './tags.js';
+import { VpcWitness } from './vpc-witness.js';
 
 interface Identity {
   readonly vpcId: string;
@@ -20,12 +22,21 @@ export interface Cloud extends Identity, Omit<Environment, 'config'> {
   readonly region: string;
   readonly clients: Clients;
   readonly optional: OptionalActions;
+  readonly witness: VpcWitness;
 }
+
+interface Connection {
+  /** Makes no request when the config gives the VPC and the cluster ID. */
+  readonly findCloud: Read<Cloud>;
+  readonly close: () => void;
+}
+
+export class OwnInstanceNotSeen extends CloudConfigError {}
 
 const set = (keys: string): string => `set ${keys} in the [Global] section of --cloud-config`;
 
-/** Makes no request when the config gives the region, the VPC and the cluster ID. */
-export async function connect(given: ProviderEnvironment, { signal }: Call): Promise<Cloud> {
+/** Makes no request when the config gives the region. */
+export async function connect(given: ProviderEnvironment, { signal }: Call): Promise<Connection> {
   const environment = { ...given, clock: withMonotonic(given.clock) };
   const { clock, log, clusterName } = environment;
   const parsed = parseCloudConfig(environment.config);
@@ -35,14 +46,13 @@ export async function connect(given: ProviderEnvironment, { signal }: Call): Pro
   for (const warning of config.warnings) log.warn(warning);
 
   const clients = new Clients(region, config, environment);
-  try {
-    const identity = await identify(config, clients, metadata, signal);
+  const findCloud: Read<Cloud> = async (until) => {
+    const identity = await identify(config, clients, metadata, until);
+    const witness = new VpcWitness(clients, identity.vpcId, region, clock);
     const optional = new OptionalActions(environment);
-    return { ...identity, config, region, clients, optional, clock, log, clusterName };
-  } catch (error) {
-    clients.close();
-    throw error;
-  }
+    return { ...identity, config, region, clients, optional, witness, clock, log, clusterName };
+  };
+  return { findCloud, close: () => clients.close() };
 }
 
 function otherRegions({ overrides }: CloudConfig, region: string): string[] {
@@ -65,7 +75,9 @@ async function identify(
   const id = await metadata('instance-id', remedy, signal);
   const [own] = await describeInstances(clients.ec2, { 'instance-id': id }, signal);
   if (!own?.vpcId) {
-    throw new CloudConfigError(`this instance, ${id}, is not in the account and region; ${remedy}`);
+    throw new OwnInstanceNotSeen(
+      `this instance, ${id}, is not in the account and region; ${remedy}`,
+    );
   }
   return {
     vpcId: vpcId ?? own.vpcId,

@@ -21,8 +21,10 @@ export interface Outcome<Output> {
   readonly reply?: Output;
 }
 
+export type Credentials = () => Promise<{ accessKeyId: string; secretAccessKey: string }>;
+
 export interface SdkClient {
-  readonly config: { readonly serviceId: string };
+  readonly config: { readonly serviceId: string; readonly credentials: Credentials };
   send(command: never, options: { abortSignal: AbortSignal }): Promise<unknown>;
   destroy(): void;
 }
@@ -42,7 +44,13 @@ export class Api {
     private readonly client: SdkClient,
     private readonly clock: Clock,
     private readonly record: RecordRequest,
+    private readonly onSigned: (accessKey: string | undefined) => void,
   ) {}
+
+  /** The SDK's provider, with its cache. */
+  get credentials(): Credentials {
+    return this.client.config.credentials;
+  }
 
   /** The way for a mutation. `doneIf` has the error codes that mean that the work is done already. */
   async change<Output>(
@@ -106,6 +114,10 @@ export class Api {
     mayMutate: boolean,
   ): Promise<Output> {
     signal.throwIfAborted();
+    use(command, 'signer', 'wire', (exchange, next) => {
+      this.onSigned(/Credential=([^/]*)/.exec(exchange.request.headers.authorization ?? '')?.[1]);
+      return next(exchange);
+    });
     // KMS alone speaks JSON.
     if (this.client.config.serviceId !== 'KMS') use(command, 'envelope', 'wire', checkEnvelope);
     use(command, 'attempts', 'outermost', (exchange, next, operation) => {

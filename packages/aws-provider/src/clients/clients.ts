@@ -7,8 +7,8 @@ import { STSClient } from '@aws-sdk/client-sts';
 import type { Environment } from '../clock.js';
 import type { CloudConfig } from '../config/cloud-config.js';
 import { type AwsService, overrideFor } from '../config/overrides.js';
-import { Api, type SdkClient } from './api.js';
-import { assumedRole, type Credentials } from './assumed-role.js';
+import { Api, type Credentials, type SdkClient } from './api.js';
+import { assumedRole } from './assumed-role.js';
 import { type RecordRequest, requestMetrics } from './metrics.js';
 import { agentFor } from './proxy.js';
 import { trustOf } from './trust.js';
@@ -17,7 +17,7 @@ interface ClientSettings {
   readonly region: string;
   readonly endpoint?: string;
   readonly signingName?: string;
-  readonly credentials?: () => Promise<Credentials>;
+  readonly credentials?: Credentials;
   readonly maxAttempts: number;
   readonly requestHandler: {
     requestTimeout: number;
@@ -39,7 +39,9 @@ export class Clients {
   /** The SDK also hands it to the clients that fetch credentials, so it must suit any host. */
   readonly #agent = agentFor(process.env, trustOf(process.env));
   readonly #record: RecordRequest;
-  readonly #credentials?: () => Promise<Credentials>;
+  readonly #credentials?: Credentials;
+  #accessKey?: string;
+  #keyChanges = 0;
 
   constructor(
     private readonly region: string,
@@ -59,9 +61,16 @@ export class Clients {
       );
     }
     this.ec2 = this.connect('ec2', EC2Client);
+    // Each client would otherwise keep its own, and one could outlast a change of account.
+    this.#credentials = this.ec2.credentials;
     this.elb = this.connect('elb', ElasticLoadBalancingClient);
     this.elbv2 = this.connect('elbv2', ElasticLoadBalancingV2Client);
     this.kms = this.connect('kms', KMSClient);
+  }
+
+  /** Grows when a request is signed with another key than the one before it. */
+  get keyChanges(): number {
+    return this.#keyChanges;
   }
 
   connect(service: AwsService, Client: new (settings: ClientSettings) => SdkClient): Api {
@@ -78,7 +87,11 @@ export class Clients {
         httpsAgent: this.#agent,
       },
     });
-    const api = new Api(client, this.environment.clock, this.#record);
+    const api = new Api(client, this.environment.clock, this.#record, (accessKey) => {
+      if (service === 'sts') return;
+      if ((this.#accessKey ?? accessKey) !== accessKey) this.#keyChanges++;
+      this.#accessKey = accessKey;
+    });
     this.#all.push(api);
     return api;
   }

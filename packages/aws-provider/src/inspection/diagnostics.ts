@@ -19,18 +19,27 @@ import { CLASSIC_GROUP_PREFIX, qualifiedName } from '../load-balancers/model/nam
 import { namedSubnets } from '../load-balancers/subnets.js';
 import { type Resources, Sync } from '../load-balancers/sync.js';
 import { findPodRouteTable } from '../routes/route-table.js';
+import { checkClusterId, checkEssentials } from './essentials.js';
 import { failure, fromMessage, ok, orOk, unchecked, type Verdict, warning } from './findings.js';
 import { checkNodeGroups, checkRouteTable, checkSubnets } from './network-checks.js';
 import { checkPermissions, type Samples } from './permissions.js';
 
 export function createDiagnostics(resources: Resources): Diagnostics {
   return {
+    checkEssentials: (nodes, call) => checkEssentials(resources, nodes, call),
+
     async diagnose(cluster, call) {
       const sync = new Sync(resources, call);
       const backends = findBackends(sync, cluster.nodes, new Set(), call.signal);
       const checks: Record<string, () => Verdict[] | Promise<Verdict[]>> = {
         config: () => checkConfig(sync),
-        'cluster tag': async () => checkClusterTag(sync, await backends),
+        'cluster tag': async () => {
+          const [found, verdict] = await Promise.all([
+            backends,
+            checkClusterId(resources, cluster.nodes, call.signal),
+          ]);
+          return verdict.status === 'error' ? [verdict] : checkClusterTag(sync, found);
+        },
         subnets: async () => checkSubnets(sync, await backends),
         'route table': () => checkRouteTable(sync, cluster),
         'node security groups': async () => checkNodeGroups(sync, await backends),

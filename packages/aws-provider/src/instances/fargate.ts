@@ -13,7 +13,7 @@ export interface FargateTask {
 export type FindFargateTask = (ip: string, signal: AbortSignal) => Promise<FargateTask | undefined>;
 
 /** A Fargate Node has no instance. All that EC2 shows of it is its network interface. */
-export function fargateTasks({ clients, clock, config, vpcId }: Cloud): FindFargateTask {
+export function fargateTasks({ clients, clock, config, vpcId, witness }: Cloud): FindFargateTask {
   const batcher = new Batcher<string, NetworkInterface[]>(clock, (ips, signal) =>
     clients.ec2.list(
       (NextToken) =>
@@ -26,7 +26,7 @@ export function fargateTasks({ clients, clock, config, vpcId }: Cloud): FindFarg
     ),
   );
 
-  return async (ip, signal) => {
+  const find: FindFargateTask = async (ip, signal) => {
     const found = (await batcher.join(ip, signal)).find(
       ({ PrivateIpAddress, Attachment }) =>
         PrivateIpAddress === ip && Attachment?.Status === 'attached',
@@ -42,4 +42,5 @@ export function fargateTasks({ clients, clock, config, vpcId }: Cloud): FindFarg
     );
     return { zone: found.AvailabilityZone ?? '', addresses };
   };
+  return (ip, signal) => witness.trust(() => find(ip, signal), signal);
 }

@@ -1,5 +1,6 @@
 import type { Instances, InstanceState } from '@outtree/cloud-provider-api';
 import type { Cloud } from '../cloud.js';
+import { isOutside, placeOf, zoneInProviderId } from '../regions.js';
 import { nodeAddresses } from './addresses.js';
 import type { FindFargateTask } from './fargate.js';
 import { type Locator, notFound } from './locate.js';
@@ -11,7 +12,7 @@ const STATES: Readonly<Record<string, InstanceState>> = {
 };
 
 export function createInstances(
-  { config }: Cloud,
+  { config, region }: Cloud,
   locator: Locator,
   findTask: FindFargateTask,
 ): Instances {
@@ -36,12 +37,14 @@ export function createInstances(
     async state(node, call) {
       call.signal.throwIfAborted();
       const reference = referenceOf(node);
-      if (reference.kind === 'foreign') return 'foreign';
+      if (reference.kind === 'foreign' || isOutside(region, zoneInProviderId(node)))
+        return 'foreign';
+      const absent = isOutside(region, placeOf(node)) ? 'foreign' : 'not-found';
       if (reference.kind === 'fargate') {
-        return (await findTask(reference.ip, call.signal)) ? 'running' : 'not-found';
+        return (await findTask(reference.ip, call.signal)) ? 'running' : absent;
       }
       const instance = await locator.find(node, 0, call);
-      return instance ? (STATES[instance.state] ?? 'running') : 'not-found';
+      return instance ? (STATES[instance.state] ?? 'running') : absent;
     },
   };
 }

@@ -24,13 +24,20 @@ export class Locator {
   /** An age of 0 always asks EC2. The instance may be terminated. */
   async find(node: CloudNode, maxAgeMs: number, call: Call): Promise<Instance | undefined> {
     const reference = referenceOf(node);
+    const { signal } = call;
+    const { witness } = this.cloud;
     switch (reference.kind) {
       case 'id':
-        return (
-          await this.store.findOneOfMany('instance-id', reference.id, maxAgeMs, call.signal)
-        )[0];
+        return witness.trust(
+          async () =>
+            (await this.store.findOneOfMany('instance-id', reference.id, maxAgeMs, signal))[0],
+          signal,
+        );
       case 'name':
-        return this.#byName(reference, Math.min(maxAgeMs, NAME_MAX_AGE_MS), call);
+        return witness.trust(
+          () => this.#byName(reference, Math.min(maxAgeMs, NAME_MAX_AGE_MS), call),
+          signal,
+        );
       case 'malformed':
         throw new CloudError(
           `Node ${node.metadata.name} has the provider ID ${JSON.stringify(node.spec?.providerID)}; expected aws:///<zone>/<instance ID>`,

@@ -23,8 +23,10 @@ import { referenceOf } from '../instances/node-reference.js';
 import { isStillUnwanted, toMachineRoute } from './machine-routes.js';
 import { findPodRouteTable } from './route-table.js';
 
+export const IP_FAMILIES = ['IPv4'] as const;
+
 export class AwsRoutes implements Routes {
-  readonly ipFamilies = ['IPv4'] as const;
+  readonly ipFamilies = IP_FAMILIES;
   /** Rejects without the table, so what it lacks is absent for credentials that see the VPC. */
   readonly #readTable: Read<RouteTable>;
   /** Destinations whose deletion the host only listed, and which a later `create` takes as free. */
@@ -46,7 +48,8 @@ export class AwsRoutes implements Routes {
     const nodeOf = async (id: string): Promise<string | undefined> => {
       if (byId.has(id) || named.length === 0 || !id.startsWith('i-')) return byId.get(id)?.node;
       const { privateDnsName, privateIp = '' } =
-        (await this.store.byId(id, MAX_AGE_MS, signal)) ?? {};
+        (await this.cloud.witness.trust(() => this.store.byId(id, MAX_AGE_MS, signal), signal)) ??
+        {};
       const match =
         named.find(({ name }) => name === privateDnsName) ??
         named.find(({ ips }) => ips.includes(privateIp));

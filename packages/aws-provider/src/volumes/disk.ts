@@ -41,10 +41,15 @@ export function isGone({ State }: Pick<Ec2Volume, 'State'>): boolean {
 }
 
 export async function findDisk(cloud: Cloud, id: string, call: Call): Promise<Disk | undefined> {
-  const reply = await cloud.clients.ec2
-    .send(new DescribeVolumesCommand({ VolumeIds: [handleOf(id)] }), call.signal)
-    .catch(ignoring(VOLUME_NOT_FOUND));
-  return toDisks(reply?.Volumes)[0];
+  const command = new DescribeVolumesCommand({ VolumeIds: [handleOf(id)] });
+  const found = await cloud.witness.trust(
+    () =>
+      cloud.clients.ec2
+        .send(command, call.signal)
+        .then(({ Volumes }) => Volumes?.[0], ignoring(VOLUME_NOT_FOUND)),
+    call.signal,
+  );
+  return toDisks(found && [found])[0];
 }
 
 export async function requireDisk(cloud: Cloud, id: string, call: Call): Promise<Disk> {

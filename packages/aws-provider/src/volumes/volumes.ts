@@ -1,7 +1,15 @@
 import { DeleteVolumeCommand } from '@aws-sdk/client-ec2';
-import { type Call, CloudError, Labels, type Volumes } from '@outtree/cloud-provider-api';
+import {
+  type Call,
+  CloudError,
+  InvalidRequestError,
+  Labels,
+  type Volumes,
+} from '@outtree/cloud-provider-api';
+import { parseVolumeId } from '@outtree/csi-migration';
 import type { Cloud } from '../cloud.js';
 import type { Locator } from '../instances/locate.js';
+import { isOutside } from '../regions.js';
 import { Attachments } from './attachments.js';
 import { createVolume } from './create.js';
 import { reasonToKeep } from './deletion.js';
@@ -27,15 +35,19 @@ export function createVolumes(cloud: Cloud, locator: Locator): Volumes {
 
 async function deleteVolume(cloud: Cloud, id: string, call: Call): Promise<void> {
   const disk = await findDisk(cloud, id, call);
+  const { zone = '' } = parseVolumeId(id);
+  if (!disk && isOutside(cloud.region, zone))
+    throw new InvalidRequestError(`${id} is outside ${cloud.region}; delete it in its own region`);
   if (!disk) return;
   const reason = reasonToKeep(disk, cloud.cluster);
   if (reason) throw new CloudError(reason);
 
   const before = { sizeGiB: disk.sizeGiB, zone: disk.zone };
-  await cloud.clients.ec2.change(
+  const { performed, reply } = await cloud.clients.ec2.change(
     call,
     { action: 'delete', resource: 'volume', name: disk.id, before },
     new DeleteVolumeCommand({ VolumeId: disk.id }),
     [VOLUME_NOT_FOUND],
   );
+  if (performed && !reply) await cloud.witness.assertSeen(call.signal);
 }

@@ -21,6 +21,13 @@ export interface ClusterFacts {
 export interface Diagnostics {
   /** Checks the cloud's set-up for this cluster, and changes nothing. */
   diagnose(cluster: ClusterFacts, call: Call): Promise<Finding[]>;
+  /**
+   * The few cheap checks without which no answer can be believed: that the credentials work, and
+   * that these Nodes do not contradict the cluster's ID. The host asks at its start and each
+   * minute, and changes no load balancer or route while a finding is an error. After an `unchecked`
+   * one it asks again before each change. A rejection leaves the last answer standing.
+   */
+  checkEssentials?(nodes: readonly CloudNode[], call: Call): Promise<Finding[]>;
 }
 
 export interface Orphan {

@@ -12,7 +12,7 @@ export interface InstanceMetadata {
  * - `shutdown`: stopped, and may start again.
  * - `terminated`: the cloud says that it is gone for good.
  * - `not-found`: the cloud has no record of it, which can also be true of a very new instance.
- * - `foreign`: the Node's provider ID belongs to another cloud.
+ * - `foreign`: the Node's provider ID belongs to another cloud, or to a region that cannot be asked.
  */
 export type InstanceState = 'running' | 'shutdown' | 'terminated' | 'not-found' | 'foreign';
 

@@ -1,0 +1,46 @@
+import type { Call, CloudProvider } from '@outtree/cloud-provider-api';
+import { isServed } from './load-balancers/model/model.js';
+import { IP_FAMILIES } from './routes/routes.js';
+
+export type Capabilities = Required<Omit<CloudProvider, 'initialize' | 'close'>>;
+
+type Method = (...args: unknown[]) => Promise<unknown>;
+
+/** Capabilities that cannot be built yet. Each call tries again, and fails as that does. */
+export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>): Capabilities {
+  function forward<Name extends keyof Capabilities, Key extends keyof Capabilities[Name]>(
+    name: Name,
+    ...keys: Key[]
+  ): Required<Pick<Capabilities[Name], Key>> {
+    const method =
+      (key: Key): Method =>
+      async (...args) => {
+        const capability = (await build((args.at(-1) as Call).signal))[name];
+        return (capability[key] as Method).apply(capability, args);
+      };
+    return Object.fromEntries(keys.map((key) => [key, method(key)])) as never;
+  }
+
+  return {
+    instances: forward('instances', 'metadata', 'state'),
+    zones: forward('zones', 'placement'),
+    instanceTags: forward('instanceTags', 'add', 'remove'),
+    routes: { ipFamilies: IP_FAMILIES, ...forward('routes', 'list', 'create', 'delete') },
+    volumes: forward(
+      'volumes',
+      'create',
+      'describe',
+      'attach',
+      'detach',
+      'resize',
+      'delete',
+      'labels',
+    ),
+    loadBalancers: {
+      serves: isServed,
+      ...forward('loadBalancers', 'get', 'ensure', 'updateBackends', 'delete'),
+    },
+    diagnostics: forward('diagnostics', 'diagnose', 'checkEssentials'),
+    orphans: forward('orphans', 'isOtherCluster', 'list', 'delete'),
+  };
+}

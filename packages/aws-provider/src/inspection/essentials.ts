@@ -1,0 +1,78 @@
+import type { Call, CloudNode, Finding } from '@outtree/cloud-provider-api';
+import { AwsError, isDenied } from '../clients/errors.js';
+import { type Instance, isLive } from '../instances/instance.js';
+import { referenceOf } from '../instances/node-reference.js';
+import type { Listing } from '../load-balancers/account.js';
+import type { Resources } from '../load-balancers/sync.js';
+import { VpcNotSeen } from '../vpc-witness.js';
+import { judgeClusterId } from './cluster-evidence.js';
+import { failure, fromMessage, ok, type Verdict } from './findings.js';
+
+/** As many as one request takes. */
+const SAMPLED_NODES = 150;
+
+/** Makes two requests in a cluster whose instances are tagged. */
+export async function checkEssentials(
+  resources: Resources,
+  nodes: readonly CloudNode[],
+  { signal }: Call,
+): Promise<Finding[]> {
+  const { witness, vpcId } = resources.cloud;
+  const check = 'credentials';
+  try {
+    await witness.assertSeen(signal);
+    return [
+      { check, ...ok(`they see ${vpcId}`) },
+      { check: 'cluster tag', ...(await checkClusterId(resources, nodes, signal)) },
+    ];
+  } catch (error) {
+    if (error instanceof VpcNotSeen) return [{ check, ...fromMessage(failure, error.message, '') }];
+    if (!(error instanceof AwsError) || error.transient || error.throttled) throw error;
+    return [{ check, ...failure(error.message, 'check the credentials and their IAM policy') }];
+  }
+}
+
+export async function checkClusterId(
+  resources: Resources,
+  nodes: readonly CloudNode[],
+  signal: AbortSignal,
+): Promise<Verdict> {
+  const { cloud, account } = resources;
+  const found = await sampleInstances(resources, nodes, signal);
+  const instances = found.map(({ tags }) => tags);
+  const verdict = judgeClusterId(cloud.cluster, { instances });
+  if (verdict.status !== 'unchecked' || found.length === 0) return verdict;
+
+  // A role without these reads has no load balancers to harm.
+  const read = <Item>(listing: Listing<Item>): Promise<readonly Item[]> =>
+    listing(cloud.clock.monotonic(), signal).catch((error: unknown) => {
+      if (!isDenied(error)) throw error;
+      return [];
+    });
+  const [groups, subnets] = await Promise.all([read(account.groups), read(account.subnets)]);
+  const used = new Set(found.flatMap(({ groupIds }) => groupIds));
+  return judgeClusterId(cloud.cluster, {
+    instances,
+    groups: groups.filter(({ id }) => used.has(id)).map(({ tags }) => tags),
+    subnets: subnets.map(({ tags }) => tags),
+  });
+}
+
+async function sampleInstances(
+  { cloud, store }: Resources,
+  nodes: readonly CloudNode[],
+  signal: AbortSignal,
+): Promise<Instance[]> {
+  const references = nodes.map(referenceOf);
+  const lookups = [
+    ...references.flatMap((each) =>
+      each.kind === 'id' ? [['instance-id', each.id] as const] : [],
+    ),
+    ...references.flatMap((each) =>
+      each.kind === 'name' ? [['private-dns-name', each.name] as const] : [],
+    ),
+  ].slice(0, SAMPLED_NODES);
+  const found = await Promise.all(lookups.map(([key, value]) => store.find(key, value, 0, signal)));
+  // A private name is unique only within a VPC.
+  return found.flat().filter((instance) => isLive(instance) && instance.vpcId === cloud.vpcId);
+}
