@@ -4,7 +4,13 @@ import {
   type CloudProvider,
   createCall,
 } from '@outtree/cloud-provider-api';
-import type { Context, Controller, EventTarget, Logger } from '@outtree/controller-framework';
+import type {
+  Client,
+  Context,
+  Controller,
+  EventTarget,
+  Logger,
+} from '@outtree/controller-framework';
 
 /** What each of a cloud controller manager's controllers is set up with. */
 export interface Cloud {
@@ -14,6 +20,11 @@ export interface Cloud {
 }
 
 export type CloudController = Controller<Cloud>;
+
+/** The same context, whose changes in the cluster and the cloud have this reason. */
+export function because(context: Context, ...why: Parameters<Client['because']>): Context {
+  return { ...context, client: context.client.because(...why) };
+}
 
 /**
  * The `Call` for a provider method in a reconcile. Its changes pass the gate with the reason of the
@@ -38,6 +49,14 @@ export function callFor(
       if (subject) context.events.warning(subject, reason, message);
       else context.log.warn(message, { reason });
     },
+  };
+}
+
+/** The `Call` for a command. Its changes pass the gate with the client's reason. */
+export function commandCall(client: Client, signal: AbortSignal, log: Logger): Call {
+  return {
+    ...readOnlyCall(signal, log),
+    change: (change, perform) => client.change(change, perform),
   };
 }
 

@@ -12,6 +12,7 @@ import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';
 import { WATCH_BASED_ROUTES } from './controllers/routes/controller.js';
+import { guarded } from './essentials/guarded-provider.js';
 import { ignoredFlags } from './ignored-flags.js';
 
 export interface CloudManagerOptions {
@@ -69,7 +70,10 @@ export function cloudControllerManager({
         .create({ config, clusterName, log, clock, metrics }, call);
       onExit(() => provider.close?.());
       await provider.initialize?.({ startController: addController }, call);
-      return { name: providerName, provider };
+      return {
+        name: providerName,
+        provider: guarded(provider, { log, clock, addController, onExit }),
+      };
     },
   });
 }

@@ -25,6 +25,7 @@ export const DECISIONS: Modules = {
   'ccm/src/controllers/routes': ['decide'],
   'ccm/src/controllers/services': ['eligibility', 'next-step'],
   'ccm/src/controllers/volumes': ['ebs'],
+  'ccm/src/essentials': ['verdict'],
 
   'cloud-provider-api/src': ['call', 'errors', 'registry'],
 
@@ -154,7 +155,14 @@ export const DECISIONS: Modules = {
 
 /** Those that decide to delete, sign, approve or open a port. No mutant may survive in them. */
 export const CRITICAL: Modules = {
-  'aws-provider/src': ['tags', 'inspection/orphan-*', 'routes/machine-routes', 'volumes/deletion'],
+  'aws-provider/src': [
+    'regions',
+    'tags',
+    'inspection/cluster-evidence',
+    'inspection/orphan-*',
+    'routes/machine-routes',
+    'volumes/deletion',
+  ],
   'aws-provider/src/load-balancers': [
     'replacement',
     'tag-diff',

@@ -1,4 +1,3 @@
-import { createCall } from '@outtree/cloud-provider-api';
 import {
   type Command,
   defineCommand,
@@ -7,7 +6,7 @@ import {
   UsageError,
 } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
-import { type Cloud, readOnlyCall } from '../cloud.js';
+import { type Cloud, commandCall, readOnlyCall } from '../cloud.js';
 import { mayOwnLoadBalancer } from '../controllers/services/eligibility.js';
 import { formatReport } from './report.js';
 
@@ -39,7 +38,7 @@ export const orphans: Command<Cloud> = defineCommand<typeof flags, Cloud>({
         "none of the kubeconfig's Nodes is a machine of the cluster that the cloud config names; give both for one cluster",
       );
     }
-    const call = createCall({ signal, onWarning: (warning) => readOnly.warn(warning) });
+    const call = commandCall(client.because('Orphaned'), signal, log);
     const deleted =
       deleting && found.length > 0 ? await provider.orphans.delete(found, listServices, call) : [];
     const rows = found.map((orphan) => ({

@@ -14,12 +14,13 @@ import {
   UsageError,
 } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
-import type { Cloud } from '../cloud.js';
+import { type Cloud, readOnlyCall } from '../cloud.js';
 import {
   backendsAmong,
   mayOwnLoadBalancer,
   wantsLoadBalancer,
 } from '../controllers/services/eligibility.js';
+import { verdictOn } from '../essentials/verdict.js';
 import { asApplied } from './applied-service.js';
 import { readManifestFile } from './documents.js';
 import { servicesIn } from './service-manifests.js';
@@ -51,17 +52,21 @@ async function preview({
   connect,
   prepare,
   signal,
+  log,
 }: Invocation<typeof flags, Cloud>): Promise<Plan> {
   const manifests = servicesIn(await readManifestFile(filename, signal));
   const client = await connect();
   const {
     name,
-    provider: { loadBalancers },
+    provider: { loadBalancers, diagnostics },
   } = await prepare();
   if (!loadBalancers) throw new UsageError(`the provider ${name} has no load balancers`);
   const [nodes, services] = await Promise.all([client.list(Node), client.list(Service)]);
   const controller = CloudControllers.service.name;
   const result: Plan = { changes: [], warnings: [], errors: [] };
+  const findings = await diagnostics?.checkEssentials?.(nodes, readOnlyCall(signal, log));
+  const { problem } = verdictOn(findings ?? []);
+  if (problem) return { ...result, errors: [{ controller, subject: 'cloud', message: problem }] };
   const known: Service[] = [...services];
 
   for (const manifest of manifests) {

@@ -1,7 +1,6 @@
 import {
   type Call,
   type CloudNode,
-  createCall,
   type Instances,
   InvalidRequestError,
   type Volume,
@@ -19,7 +18,7 @@ import {
   UsageError,
 } from '@outtree/controller-framework';
 import * as kinds from '@outtree/controller-framework/kinds';
-import { type Cloud, readOnlyCall } from '../../cloud.js';
+import { type Cloud, commandCall, readOnlyCall } from '../../cloud.js';
 import { ebsIdOf, volumesOf } from '../../controllers/volumes/ebs.js';
 import { formatReport } from '../report.js';
 import {
@@ -54,11 +53,11 @@ export const check: Command<Cloud> = defineCommand<typeof flags, Cloud>({
     'Report what would break the move from in-tree EBS volumes to CSI. Exits 0 for nothing, and 2 for findings.',
   flags,
   async run({ flags: { output, fix }, connect, prepare, print, signal, log }) {
-    const client = await connect();
+    const client = (await connect()).because('VolumeStuck');
     const cloud = await prepare();
     const { instances } = cloud.provider;
     if (!instances) throw new UsageError(`the provider ${cloud.name} has no instances`);
-    const call = fix ? createCall({ signal }) : readOnlyCall(signal, log);
+    const call = fix ? commandCall(client, signal, log) : readOnlyCall(signal, log);
     const access = { client, volumes: volumesOf(cloud), instances, call };
 
     const rows: Row[] = [];

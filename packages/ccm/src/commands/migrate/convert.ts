@@ -40,7 +40,9 @@ export const convert: Command<Cloud> = defineCommand<typeof flags, Cloud>({
     const [name, another] = operands.map((text) => text.replace(/^(pv|persistentvolumes?)\//, ''));
     if (!name || another) throw new UsageError('name exactly one PersistentVolume');
     const tools = {
-      client: await connect(),
+      client: (await connect()).because(
+        invocation.flags.rollback ? 'ConversionRolledBack' : 'VolumeConverted',
+      ),
       clock,
       signal,
       timeoutMs: invocation.flags.timeout,

@@ -70,7 +70,8 @@ export const cloudNode: CloudController = defineController({
       .when(changed((node) => [isNew(node), node.spec.providerID, providedIps(node)]))
       .with(async (node, context) => {
         if (!isNew(node)) return;
-        const { client, clock, events } = context;
+        const { clock, events } = context;
+        const client = context.client.because('NodeUninitialized');
         const call = callFor(context, node);
         const [metadata, placement = {}] = await Promise.all([
           instances.metadata(node, call),
@@ -103,13 +104,19 @@ export const cloudNode: CloudController = defineController({
         if (isNew(node)) return;
         const labels = driftedLabels(node);
         if (Object.keys(labels).length > 0)
-          await context.client.patch(Node, node, { metadata: { labels } });
+          await context.client
+            .because('LabelsOutOfStep')
+            .patch(Node, node, { metadata: { labels } });
         // A Node without a machine is the lifecycle controller's concern.
         const metadata = await instances
           .metadata(node, callFor(context, node))
           .catch(ignoring((error) => error instanceof InstanceNotFoundError));
         if (metadata)
-          await saveAddresses(context.client, node, nodeAddresses(node, metadata.addresses));
+          await saveAddresses(
+            context.client.because('AddressesChanged'),
+            node,
+            nodeAddresses(node, metadata.addresses),
+          );
       });
     return [initialise, refresh];
   },

@@ -1,7 +1,7 @@
 import { Taints } from '@outtree/cloud-provider-api';
 import { expect, it } from 'vitest';
 import { node } from '../../../test/samples.js';
-import { type Evidence, fateOf } from './fate.js';
+import { type Evidence, fateOf, missingLimit } from './fate.js';
 
 const OURS = { providerID: 'x' };
 const taints = (...keys: string[]) => ({ taints: keys.map((key) => ({ key })) });
@@ -20,4 +20,13 @@ it.each<[string, object, Partial<Evidence>, string]>([
   const created = node({ creationTimestamp: '1970-01-01T00:00:01Z' }, spec);
   const usual = { state: 'not-found', confirmed: true, now: 1100, graceMs: 100 } as const;
   expect(fateOf(created, { ...usual, ...evidence })).toBe(fate);
+});
+
+it.each([
+  [1, 2],
+  [59, 2],
+  [60, 3],
+  [5000, 250],
+])('of %i Nodes, %i may be missing at once', (count, limit) => {
+  expect(missingLimit(count)).toBe(limit);
 });

@@ -6,6 +6,7 @@ import {
   flag,
   isConflict,
   isDeleting,
+  isHeld,
   messageOf,
   reconcile,
   ReconcileError,
@@ -13,14 +14,19 @@ import {
   skip,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
-import { callFor, type Cloud, type CloudController } from '../../cloud.js';
+import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
 import { fateOf } from './fate.js';
+import { MissingNodes } from './missing-nodes.js';
 import { hasTaint, isReady, nodesIn, type NodeView } from './view.js';
 
 export const cloudNodeLifecycle: CloudController = defineController({
   ...CloudControllers.nodeLifecycle,
   summary: 'Deletes a Node whose machine is gone, and taints one whose machine is stopped.',
   serviceAccount: 'node-controller',
+  removals: {
+    InstanceTerminated: 'A Node that is not ready, and whose machine is terminated.',
+    InstanceNotFound: 'A Node that is not ready, and of whose machine the cloud has no record.',
+  },
   flags: {
     'node-monitor-period': flag.duration(
       '5s',
@@ -36,10 +42,8 @@ export const cloudNodeLifecycle: CloudController = defineController({
     if (!instances) return skip('the provider has no instances');
     const periodMs = flags['node-monitor-period'];
     const nodes = nodesIn(cache);
-    const notFoundBefore = new Set<string>();
-    nodes.subscribe((before, after) => {
-      if (before && (!after || isReady(after))) notFoundBefore.delete(before.metadata.uid);
-    });
+    const graceMs = flags['node-not-found-grace-period'];
+    const missing = new MissingNodes(nodes, instances, { graceMs, periodMs });
 
     return reconcile(nodes)
       .named('cloud-node-lifecycle')
@@ -49,17 +53,16 @@ export const cloudNodeLifecycle: CloudController = defineController({
       .with(async (node, context) => {
         if (isReady(node)) return setShutdownTaint(node, false, context);
         if (isDeleting(node)) return undefined;
-        const { uid } = node.metadata;
         const state = await instances.state(node, callFor(context, node));
-        const confirmed = notFoundBefore.delete(uid) || context.planning;
-        if (state === 'not-found') notFoundBefore.add(uid);
-        const fate = fateOf(node, {
-          state,
-          confirmed,
-          now: context.clock.now(),
-          graceMs: flags['node-not-found-grace-period'],
-        });
-        if (fate === 'delete') return deleteNode(node, context);
+        const confirmed = missing.note(node, state, context);
+        const fate = fateOf(node, { state, confirmed, now: context.clock.now(), graceMs });
+        if (fate === 'delete') {
+          const why =
+            state === 'terminated'
+              ? { reason: 'InstanceTerminated' }
+              : { reason: 'InstanceNotFound', hold: await missing.hold(context) };
+          return deleteNode(node, because(context, why));
+        }
         if (fate === 'taint') await setShutdownTaint(node, true, context);
         // Checks fall on the same ticks, so that the provider can batch them.
         return requeueAfter(periodMs - (context.clock.monotonic() % periodMs));
@@ -75,7 +78,9 @@ async function setShutdownTaint(
   if (hasTaint(node, Taints.shutdown) === wanted) return;
   const others = node.spec.taints?.filter(({ key }) => key !== Taints.shutdown) ?? [];
   const taints = wanted ? [...others, { key: Taints.shutdown, effect: 'NoSchedule' }] : others;
-  await client.patch(Node, node, { spec: { taints } }, { ifUnchanged: true });
+  await client
+    .because(wanted ? 'InstanceStopped' : 'NodeReady')
+    .patch(Node, node, { spec: { taints } }, { ifUnchanged: true });
 }
 
 async function deleteNode(node: NodeView, { client, events }: Context): Promise<void> {
@@ -84,7 +89,7 @@ async function deleteNode(node: NodeView, { client, events }: Context): Promise<
     if (await client.delete(Node, node, { ifUnchanged: true }))
       events.normal(node, 'DeletingNode', 'Deleted the Node, because its machine is gone');
   } catch (cause) {
-    throw isConflict(cause)
+    throw isConflict(cause) || isHeld(cause)
       ? cause
       : new ReconcileError('DeletingNodeFailed', messageOf(cause), { cause });
   }

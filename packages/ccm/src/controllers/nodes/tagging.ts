@@ -6,6 +6,7 @@ import {
   exponentialBuckets,
   flag,
   isDeleting,
+  isHeld,
   labelOf,
   messageOf,
   RateLimiter,
@@ -17,7 +18,7 @@ import {
   UsageError,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
-import { callFor, type Cloud, type CloudController } from '../../cloud.js';
+import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
 import { ageMs, nodesIn, type NodeView } from './view.js';
 
 const BACKOFF = { initialMs: 250, maxMs: 300_000 };
@@ -36,6 +37,7 @@ export const tagging: CloudController = defineController({
   summary: "Puts --tags on each Node's machine, and takes them off when the Node is deleted.",
   serviceAccount: 'tagging-controller',
   disabledByDefault: true,
+  removals: { NodeDeleted: "The tags on a deleted Node's machine." },
   flags: {
     tags: flag.map('The tags for each machine.'),
     resources: flag.list([], 'What to tag. Only "instance" is known.'),
@@ -93,8 +95,9 @@ export const tagging: CloudController = defineController({
       .with(async (node, context) => {
         if (!node.spec.providerID || isDeleting(node) || labelOf(node, label) === digest) return;
         await limiter.take(context.signal);
+        const tagsMissing = because(context, 'TagsMissing', node);
         const tagged = await instanceTags
-          .add(node, tags, callFor(context, node))
+          .add(node, tags, callFor(tagsMissing, node))
           .catch((cause: unknown) => {
             countError(node, 'total_errors');
             const terminal =
@@ -102,7 +105,9 @@ export const tagging: CloudController = defineController({
             throw new ReconcileError('TaggingFailed', messageOf(cause), { cause, terminal });
           });
         if (!tagged) return;
-        await context.client.patch(Node, node, { metadata: { labels: { [label]: digest } } });
+        await context.client
+          .because('MachineTagged')
+          .patch(Node, node, { metadata: { labels: { [label]: digest } } });
         if (labelOf(node, label) === undefined) delay.observe(ageMs(node, clock.now()) / 1000);
       });
 
@@ -122,8 +127,9 @@ export const tagging: CloudController = defineController({
           await limiter.take(context.signal);
           // The machine may have registered again.
           if (node && byProviderId.count(providerID) === 0)
-            await instanceTags.remove(node, tags, callFor(context));
+            await instanceTags.remove(node, tags, callFor(because(context, 'NodeDeleted', node)));
         } catch (error) {
+          if (isHeld(error)) throw error;
           const givesUp = context.failures >= MAX_UNTAG_RETRIES;
           if (node) countError(node, givesUp ? 'errors_after_retries_exhausted' : 'total_errors');
           if (!givesUp) throw error;

@@ -7,6 +7,7 @@ import {
   findCondition,
   flag,
   ignoring,
+  isHeld,
   isNotFound,
   mapConcurrently,
   messageOf,
@@ -16,7 +17,7 @@ import {
   timestamp,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
-import { callFor, type Cloud, type CloudController } from '../../cloud.js';
+import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
 import { nodesIn, type NodeView } from '../nodes/view.js';
 import { decideRoutes } from './decide.js';
 
@@ -49,6 +50,11 @@ export const nodeRoutes: CloudController = defineController({
   serviceAccount: 'route-controller',
   eventSource: 'route_controller',
   flags: routeFlags,
+  removals: {
+    RouteUnclaimed:
+      'A route in --cluster-cidr to a machine whose Node is gone, or has another range.',
+    RouteBlackholed: 'A route in --cluster-cidr that leads nowhere.',
+  },
   setup({ cache, flags, gates, log, metrics }, { provider: { routes } }: Cloud) {
     if (!routes) return skip('the provider has no routes');
     if (!flags['configure-cloud-routes']) return skip('--configure-cloud-routes is false');
@@ -99,14 +105,17 @@ async function reconcileRoutes(
     decision = await decide(await context.client.list(Node));
 
   const errors: unknown[] = [];
-  const collect = (error: unknown): void => void errors.push(error);
-  await mapConcurrently(decision.remove, OPERATIONS_AT_ONCE, (route) =>
-    routes.delete(route, call).catch(collect),
-  );
+  // A hold is shown already, and must not slow the passes down.
+  const collect = (error: unknown): void => void (isHeld(error) || errors.push(error));
+  await mapConcurrently(decision.remove, OPERATIONS_AT_ONCE, (route) => {
+    const reason = route.blackhole ? 'RouteBlackholed' : 'RouteUnclaimed';
+    return routes.delete(route, callFor(because(context, reason))).catch(collect);
+  });
   await mapConcurrently(decision.needs, OPERATIONS_AT_ONCE, async ({ node, missing }) => {
     let routed = Boolean(node.spec.podCIDRs?.length);
     for (const cidr of missing) {
-      await routes.create(node, cidr, callFor(context, node)).catch((error: unknown) => {
+      const creation = callFor(because(context, 'RouteMissing', node), node);
+      await routes.create(node, cidr, creation).catch((error: unknown) => {
         routed = false;
         collect(error);
         context.events.warning(
@@ -143,6 +152,7 @@ async function reportNetwork(
   const now = timestamp(clock.now());
   const conditions = [{ ...wanted, lastTransitionTime: now, lastHeartbeatTime: now }];
   await client
+    .because(wanted.reason)
     .strategicPatch(Node, node, { status: { conditions } }, { subresource: 'status' })
     .catch(ignoring(isNotFound));
 }

@@ -62,7 +62,9 @@ export const volumeLabels: CloudController = defineController({
             const message = `Cannot find the volume's zone: ${messageOf(cause)}${remedy}`;
             throw new ReconcileError('VolumeLabelFailed', message, { cause, terminal });
           });
-        await context.client.update(PersistentVolume, withTopology(volume, labels));
+        await context.client
+          .because('TopologyMissing')
+          .update(PersistentVolume, withTopology(volume, labels));
       });
   },
 });
