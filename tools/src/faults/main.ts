@@ -32,7 +32,10 @@ async function runRound(
     const play = async (seed: number): Promise<void> => {
       const scenario = scenarios[seed % scenarios.length];
       if (!scenario) return;
-      const { struck, problems } = await trial.run(scenario, scheduleFor(seed));
+      const { struck, problems } = await trial.run(
+        scenario,
+        scheduleFor(seed, suite.manager === 'ccm'),
+      );
       totals[problems.length > 0 ? 'failed' : 'passed']++;
       totals.faults += struck.length;
       for (const [fault = ''] of struck.map((line) => line.split(' at write ')))

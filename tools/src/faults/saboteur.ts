@@ -7,6 +7,7 @@ import {
   type ProxiedRequest,
 } from '@outtree/controller-framework/testing';
 import type { Side } from '../parity/side.js';
+import { strikeCloud } from './cloud-faults.js';
 import { loseTheFuture } from './lost-future.js';
 import type { PlannedFault } from './schedule.js';
 import type { SteadyCluster } from './steady-cluster.js';
@@ -25,6 +26,7 @@ export class Saboteur {
   readonly #underWay: Promise<unknown>[] = [];
   readonly #undo: (() => void)[] = [];
   readonly #misled: (() => ProxiedRequest[])[] = [];
+  #cloudFaults = Promise.resolve();
   #writes = 0;
   #wroteAt = 0;
 
@@ -175,6 +177,12 @@ export class Saboteur {
         );
         return undefined;
       }
+      default:
+        // One at a time, since each puts back what it found.
+        this.#underWay.push(
+          (this.#cloudFaults = this.#cloudFaults.then(() => strikeCloud(name, side, ms))),
+        );
+        return undefined;
     }
   }
 

@@ -26,7 +26,18 @@ const WEIGHTS = {
   'restore etcd': 0.25,
 };
 
-export type FaultName = keyof typeof WEIGHTS;
+/** Drawn only for a suite with AWS. */
+const CLOUD_WEIGHTS = {
+  'switch the AWS account': 4,
+  'answer for AWS with a page': 4,
+  'add a Node of another region': 3,
+  'untag the instances': 3,
+  'mistype the cluster ID': 3,
+  'step the wall clock back four minutes': 3,
+};
+
+export type CloudFaultName = keyof typeof CLOUD_WEIGHTS;
+export type FaultName = keyof typeof WEIGHTS | CloudFaultName;
 
 export interface PlannedFault {
   /** It strikes at the manager's write of this number, among those for the scenario. */
@@ -36,11 +47,14 @@ export interface PlannedFault {
   readonly ms: number;
 }
 
-export function scheduleFor(seed: number): PlannedFault[] {
+export function scheduleFor(seed: number, hasCloud = false): PlannedFault[] {
   let draws = 0;
   const random = (): number =>
     createHash('sha256').update(`${seed} ${++draws}`).digest().readUInt32BE() / 2 ** 32;
-  const entries = Object.entries(WEIGHTS) as [FaultName, number][];
+  const entries = Object.entries({ ...WEIGHTS, ...(hasCloud && CLOUD_WEIGHTS) }) as [
+    FaultName,
+    number,
+  ][];
   const total = entries.reduce((sum, [, weight]) => sum + weight, 0);
   let atWrite = 0;
   return Array.from({ length: 3 + Math.floor(random() * 5) }, () => {

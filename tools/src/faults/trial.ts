@@ -13,6 +13,7 @@ import { namespaceOf } from '../parity/run.js';
 import { type Detour, Side, startBoth } from '../parity/side.js';
 import type { Json, Scenario, Suite } from '../parity/suite.js';
 import { ourBinary } from '../programs.js';
+import { watchCloudInvariants } from './cloud-invariants.js';
 import { watchInvariants } from './invariants.js';
 import { Saboteur } from './saboteur.js';
 import type { PlannedFault } from './schedule.js';
@@ -64,6 +65,8 @@ export class Trial {
       const flags = [
         `--kubeconfig=${proxy.kubeconfigFor(user)}`,
         '--kube-api-content-type=application/json',
+        // No Node of a scenario lives long enough to be judged otherwise.
+        ...(user === CCM_USER ? ['--node-not-found-grace-period=0s'] : []),
       ];
       const build = (arg: string): string[] =>
         arg === ourBinary(suite.manager) ? [steppingClock(CLOCK_STEP_MS), script ?? arg] : [arg];
@@ -77,7 +80,10 @@ export class Trial {
       Side.start(implementation, suite, divert),
     );
     if (!made) throw new Error('the disturbed side has no proxy');
-    return new Trial(suite, sides, ...made);
+    const [cluster, proxy, inCluster] = made;
+    const { cloud } = sides[1].stage;
+    const inCloud = cloud && watchCloudInvariants(cluster, proxy, cloud);
+    return new Trial(suite, sides, cluster, proxy, () => [...inCluster(), ...(inCloud?.() ?? [])]);
   }
 
   /** Both sides must agree at each checkpoint and at the end, and the writes must then cease. */
@@ -89,7 +95,7 @@ export class Trial {
       ({ name }) => name !== 'kill the manager' || !scenario.needsMemory,
     );
     const saboteur = new Saboteur(this.sides[1], this.cluster, this.proxy, faults, concerns);
-    this.#stepsTheClock ||= faults.some(({ name }) => name === 'step the wall clock');
+    this.#stepsTheClock ||= faults.some(({ name }) => name.startsWith('step the wall clock'));
     const lenient = withoutReports(scenario, () => this.#stepsTheClock);
     const differences = await playScenario(this.suite, lenient, this.sides, RECOVERY_MS);
     const afterwards = await saboteur.finish(!scenario.unsettled);

@@ -176,6 +176,20 @@ describe('instance metadata', () => {
     await expect(start(NO_IDENTITY)).rejects.toThrow(message);
   });
 
+  test('is asked again while the credentials do not show the own instance', async () => {
+    const { id, node } = await world.cluster.launchInstance();
+    const { start } = await metadataService(id);
+    const mend = world.aws.faults.fail('DescribeInstances', { code: 'AuthFailure' });
+    const { instances, loadBalancers, diagnostics } = await start(NO_IDENTITY);
+    await expect(diagnostics.checkEssentials!([], call)).rejects.toThrow('AuthFailure');
+    mend();
+    const switchBack = world.aws.faults.otherAccount();
+    await expect(instances.state(node, call)).rejects.toThrow('is not in the account');
+    switchBack();
+    expect(await instances.state(node, call)).toBe('running');
+    expect((await loadBalancers.ensure(service(1), [node], call)).ingress).toHaveLength(1);
+  });
+
   test('is not read when disabled, nor without a token', async () => {
     const { paths, start } = await metadataService();
     await expect(start(NO_IDENTITY, 'true')).rejects.toThrow(/DISABLED is true, so set Region/);
