@@ -10,6 +10,11 @@ export interface CloudChange {
   readonly after?: unknown;
   /** Whether it takes something away. Unless this is given, only a delete does. */
   readonly removes?: boolean;
+  /**
+   * For a removal from a serving load balancer that nothing in Kubernetes asks for: a clause that
+   * says so, and names all that would go. The host may hold it, and reject with `ChangeHeldError`.
+   */
+  readonly doubt?: string;
 }
 
 /** Something the operator should know. The message names the cause and the remedy. */

@@ -21,6 +21,11 @@ export class InvalidRequestError extends CloudError {
   override readonly name = 'InvalidRequestError';
 }
 
+/** The host has not made a change to a load balancer, and has reported that. Others may go on. */
+export class ChangeHeldError extends CloudError {
+  override readonly name = 'ChangeHeldError';
+}
+
 /** The cloud is not ready. The call is repeated after this delay, in place of the back-off. */
 export class RetryLaterError extends CloudError {
   override readonly name = 'RetryLaterError';

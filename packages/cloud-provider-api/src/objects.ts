@@ -36,7 +36,10 @@ export interface CloudService {
     readonly loadBalancerSourceRanges?: readonly string[];
     readonly sessionAffinity?: string;
   };
-  readonly status?: { readonly loadBalancer?: { readonly ingress?: readonly Ingress[] } };
+  readonly status?: {
+    readonly loadBalancer?: { readonly ingress?: readonly Ingress[] };
+    readonly conditions?: readonly { readonly type: string; readonly message?: string }[];
+  };
 }
 
 export interface ServicePort {

@@ -24,6 +24,9 @@ export const Taints = {
 
 export const LOAD_BALANCER_FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
 
+/** A Service has this while a change is held. Its message has the `doubt` of each such change. */
+export const CHANGE_HELD_CONDITION = 'LoadBalancerChangeHeld';
+
 /** The controllers that run in a cloud controller manager, and that the other manager only names. */
 export const CloudControllers = {
   nodeLifecycle: { name: 'cloud-node-lifecycle-controller', aliases: ['cloud-node-lifecycle'] },

@@ -8,7 +8,7 @@ export const DECISIONS: Modules = {
   'aws-provider/src/config': ['*'],
   'aws-provider/src/inspection': ['findings'],
   'aws-provider/src/instances': ['addresses', 'node-reference'],
-  'aws-provider/src/load-balancers': ['subnets', 'model/*', 'classic/diff'],
+  'aws-provider/src/load-balancers': ['known-nodes', 'subnets', 'model/*', 'classic/diff'],
   'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
   'aws-provider/src/load-balancers/network': ['addressing', 'diff', 'exposure'],
   'aws-provider/src/volumes': ['parameters'],
@@ -23,7 +23,7 @@ export const DECISIONS: Modules = {
   ],
   'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
   'ccm/src/controllers/routes': ['decide'],
-  'ccm/src/controllers/services': ['eligibility', 'next-step'],
+  'ccm/src/controllers/services': ['eligibility', 'holds', 'next-step', 'pause'],
   'ccm/src/controllers/volumes': ['ebs'],
 
   'cloud-provider-api/src': ['call', 'errors', 'registry'],
@@ -156,6 +156,7 @@ export const DECISIONS: Modules = {
 export const CRITICAL: Modules = {
   'aws-provider/src': ['tags', 'inspection/orphan-*', 'routes/machine-routes', 'volumes/deletion'],
   'aws-provider/src/load-balancers': [
+    'doubts',
     'replacement',
     'tag-diff',
     'teardown-rules',

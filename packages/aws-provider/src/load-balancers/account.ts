@@ -16,6 +16,7 @@ import { Turns } from '../clients/turns.js';
 import type { Cloud } from '../cloud.js';
 import { describeRouteTables } from '../routes/route-table.js';
 import { type Group, toGroup } from './groups/rules.js';
+import { KnownNodes } from './known-nodes.js';
 import { type Subnet, toSubnet } from './subnets.js';
 import { TagReader } from './tag-reader.js';
 
@@ -38,6 +39,7 @@ export class Account {
   readonly tags: TagReader;
   /** Held while deciding about a node rule that several load balancers may depend on. */
   readonly sharedRules = new Turns();
+  readonly knownNodes = new KnownNodes();
 
   constructor(cloud: Cloud) {
     const { clock, vpcId, fallbackSubnetId } = cloud;

@@ -2,7 +2,8 @@ import type { CloudNode } from '@outtree/cloud-provider-api';
 import { MAX_AGE_MS } from '../instances/instance-store.js';
 import { type Instance, isLive } from '../instances/instance.js';
 import { referenceOf } from '../instances/node-reference.js';
-import type { Resources } from './sync.js';
+import { isStranger } from './doubts.js';
+import type { Resources, Sync } from './sync.js';
 
 export interface Backend {
   readonly node: string;
@@ -43,10 +44,11 @@ export async function findBackends(
   signal: AbortSignal,
 ): Promise<Backends> {
   function objection(instance: Instance): Exclusion['cause'] | undefined {
+    // Only its end takes a Node's instance out.
+    if (registered.has(instance.id)) return isLive(instance) ? undefined : 'not-running';
     if (!cloud.cluster.includes(instance.tags)) return 'untagged';
-    if (!isLive(instance)) return 'not-running';
-    if (instance.vpcId !== cloud.vpcId) return 'other-vpc';
-    return instance.state === 'running' || registered.has(instance.id) ? undefined : 'not-running';
+    if (instance.state !== 'running') return 'not-running';
+    return instance.vpcId === cloud.vpcId ? undefined : 'other-vpc';
   }
 
   async function judge(candidate: CloudNode): Promise<Backend | Exclusion> {
@@ -74,6 +76,16 @@ export async function findBackends(
     ),
     excluded,
   };
+}
+
+/** The registered instances that someone else has added. */
+export async function findStrangers(
+  { account, cloud, intent, signal, store }: Sync,
+  registered: ReadonlySet<string | undefined>,
+): Promise<Instance[]> {
+  const ids = [...registered].flatMap((id) => (id && !account.knownNodes.has(id) ? [id] : []));
+  const found = await Promise.all(ids.map((id) => store.byId(id, REGISTRATION_MAX_AGE_MS, signal)));
+  return found.flatMap((each) => (each && isStranger(each, cloud.cluster, intent) ? [each] : []));
 }
 
 /** The first few names, for a message that must stay short in a large cluster. */

@@ -1,5 +1,6 @@
 import {
   type Call,
+  CHANGE_HELD_CONDITION,
   CloudError,
   type CloudNode,
   type CloudService,
@@ -11,6 +12,7 @@ import {
   RetryLaterError,
 } from '@outtree/cloud-provider-api';
 import { prepareClassic } from './classic/converge.js';
+import { doubtReplacement, editedAspects } from './doubts.js';
 import { findClassic, findNetwork } from './existing.js';
 import type { Goal, Prepared } from './goal.js';
 import { ServiceAnnotations } from './model/annotations.js';
@@ -25,6 +27,7 @@ import { removeLoadBalancer, teardown } from './teardown.js';
 const BURST_MS = 5000;
 
 export class AwsLoadBalancers implements LoadBalancers {
+  readonly statesDoubts = true;
   readonly #histories = new Map<string, History>();
   #lastDeletionAt = -Infinity;
 
@@ -55,7 +58,10 @@ export class AwsLoadBalancers implements LoadBalancers {
     const isFirst = !this.#histories.has(model.name);
     return this.#withSync(model.name, call, isFirst, async (sync) => {
       const hostname = await converge(sync, service, { model, nodes, backendsOnly: false });
-      if (!call.planning) sync.history.model = model;
+      if (!sync.isHypothetical) {
+        sync.history.model = model;
+        sync.history.edited.clear();
+      }
       return {
         ingress: toIngress(hostname),
         unapplied: distinct([...model.unapplied, ...sync.unapplied]),
@@ -80,8 +86,10 @@ export class AwsLoadBalancers implements LoadBalancers {
 
   async delete(service: CloudService, call: Call): Promise<void> {
     const name = loadBalancerName(service.metadata);
-    await this.#withSync(name, call, false, (sync) => teardown(sync, service));
-    if (!call.planning) this.#histories.delete(name);
+    await this.#withSync(name, call, false, async (sync) => {
+      await teardown(sync, service);
+      if (!sync.isHypothetical) this.#histories.delete(name);
+    });
     this.#lastDeletionAt = this.resources.cloud.clock.monotonic();
   }
 
@@ -116,6 +124,7 @@ async function converge(
   goal: Goal<Model>,
 ): Promise<string | undefined> {
   const { model } = goal;
+  noteRequest(sync, service, goal);
   const [existing] = await Promise.all([
     findExisting(sync, model),
     sync.read(sync.account.groups),
@@ -125,20 +134,43 @@ async function converge(
     throw new CloudError(`load balancer ${model.name} does not exist`);
   }
   const mismatches = fixedMismatches(model, existing);
-  if (mismatches.length === 0 || !model.allowReplacement || goal.backendsOnly) {
-    const wrongKind = mismatches.find(({ reason }) => reason === 'TypeNotChanged');
-    if (wrongKind) throw new InvalidRequestError(wrongKind.message);
-    sync.unapplied.push(...mismatches);
-    return (await prepare(sync, goal, existing))();
-  }
+  const mayReplace = mismatches.length > 0 && model.allowReplacement && !goal.backendsOnly;
+  if (mayReplace && (await makeWay(sync, service, goal))) return (await prepare(sync, goal, {}))();
 
-  // Nothing is deleted for a successor that could not be made.
+  const wrongKind = mismatches.find(({ reason }) => reason === 'TypeNotChanged');
+  if (wrongKind) throw new InvalidRequestError(wrongKind.message);
+  if (!mayReplace) sync.unapplied.push(...mismatches);
+  return (await prepare(sync, goal, existing))();
+}
+
+/** Comes before all that can fail, so that an edit still counts when its sync is retried. */
+function noteRequest(
+  { account, cloud, history }: Sync,
+  { status }: CloudService,
+  { model, nodes }: Goal<Model>,
+): void {
+  account.knownNodes.note(nodes, cloud.clock.monotonic());
+  for (const aspect of editedAspects(history.latest ?? model, model)) history.edited.add(aspect);
+  history.latest = model;
+  history.held =
+    status?.conditions?.find(({ type }) => type === CHANGE_HELD_CONDITION)?.message ?? '';
+}
+
+/** Removes the load balancer for its successor. False if that is held. */
+async function makeWay(sync: Sync, service: CloudService, goal: Goal<Model>): Promise<boolean> {
+  // Nothing is deleted for a successor that could not be made, or on the word of one reply.
   await prepare(sync, goal, {});
-  const { obstacles } = await removeLoadBalancer(sync, service);
-
-  if (obstacles.length > 0) throw new RetryLaterError(obstacles.join('; '), 2000);
   sync.refresh();
-  return (await prepare(sync, goal, {}))();
+  const existing = await findExisting(sync, goal.model);
+  if (fixedMismatches(goal.model, existing).length === 0)
+    throw new RetryLaterError(`AWS has described ${goal.model.name} in two ways`, 2000);
+
+  const hostname = (existing.classic ?? existing.network)?.DNSName ?? '';
+  return sync.unlessHeld(doubtReplacement(hostname, sync.intent), async () => {
+    const { obstacles } = await removeLoadBalancer(sync, service);
+    if (obstacles.length > 0) throw new RetryLaterError(obstacles.join('; '), 2000);
+    sync.refresh();
+  });
 }
 
 /** Looks for the other kind only when the wanted one is missing. */

@@ -1,5 +1,6 @@
 import { CloudError, type CloudNode } from '@outtree/cloud-provider-api';
-import { type Backends, findBackends, hasLabels, someOf } from './backends.js';
+import type { Instance } from '../instances/instance.js';
+import { type Backends, findBackends, findStrangers, hasLabels, someOf } from './backends.js';
 import type { Model } from './model/model.js';
 import { discoverSubnets, namedSubnets, noSubnetRemedy, type Subnet } from './subnets.js';
 import type { Sync } from './sync.js';
@@ -7,6 +8,8 @@ import type { Sync } from './sync.js';
 /** Where a load balancer should stand, and which instances should be behind it. */
 export interface Placement {
   readonly backends: Backends;
+  /** Registered, though they are no Nodes and never were. */
+  readonly strangers: readonly Instance[];
   readonly subnets: readonly Subnet[];
   readonly currentSubnets: readonly Subnet[];
 }
@@ -24,8 +27,9 @@ export async function findPlacement(
   current: CurrentPlacement = { internal: model.internal, subnetIds: [], instanceIds: new Set() },
 ): Promise<Placement> {
   const selected = nodes.filter((node) => hasLabels(node, model.nodeLabels));
-  const [backends, listed] = await Promise.all([
+  const [backends, strangers, listed] = await Promise.all([
     findBackends(sync, selected, current.instanceIds, sync.signal),
+    findStrangers(sync, current.instanceIds),
     sync.read(sync.account.subnets),
   ]);
   warnOfUntagged(sync, backends);
@@ -35,7 +39,7 @@ export async function findPlacement(
   const all = outdated ? await sync.account.subnets(Infinity, sync.signal) : listed;
   const currentSubnets = all.filter(({ id }) => current.subnetIds.includes(id));
   if (model.subnets.length > 0) {
-    return { backends, currentSubnets, subnets: namedSubnets(all, model.subnets) };
+    return { backends, strangers, currentSubnets, subnets: namedSubnets(all, model.subnets) };
   }
 
   const discovered = discoverSubnets(all, {
@@ -45,7 +49,7 @@ export async function findPlacement(
     irregularZones: await irregularZones(sync, all),
   });
   const subnets = discovered.length > 0 ? discovered : currentSubnets;
-  if (subnets.length > 0) return { backends, currentSubnets, subnets };
+  if (subnets.length > 0) return { backends, strangers, currentSubnets, subnets };
   throw new CloudError(`no subnet suits the load balancer; ${noSubnetRemedy(current.internal)}`);
 }
 
@@ -58,11 +62,18 @@ export async function irregularZones(
   return new Set(names.filter((_, index) => !zones[index]?.isRegular));
 }
 
-function warnOfUntagged({ call, cloud }: Sync, { excluded }: Backends): void {
-  const nodes = excluded.filter(({ cause }) => cause === 'untagged').map(({ node }) => node);
-  if (nodes.length === 0) return;
-  call.warn({
-    reason: 'InstanceNotTagged',
-    message: `${someOf(nodes)} get no traffic; give their instances the tag ${cloud.cluster.key}`,
-  });
+function warnOfUntagged({ call, cloud: { cluster } }: Sync, { members, excluded }: Backends): void {
+  const warn = (nodes: readonly { node: string }[], fate: string): void => {
+    if (nodes.length === 0) return;
+    const message = `${someOf(nodes.map(({ node }) => node))} ${fate}; give their instances the tag ${cluster.key}`;
+    call.warn({ reason: 'InstanceNotTagged', message });
+  };
+  warn(
+    excluded.filter(({ cause }) => cause === 'untagged'),
+    'get no traffic',
+  );
+  warn(
+    members.filter(({ instance }) => !cluster.includes(instance.tags)),
+    'stay backends, but cannot join another load balancer',
+  );
 }

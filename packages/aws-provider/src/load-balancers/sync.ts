@@ -1,15 +1,17 @@
 import {
   type Call,
+  ChangeHeldError,
   type CloudChange,
   type CloudWarning,
   RetryLaterError,
 } from '@outtree/cloud-provider-api';
-import type { Command } from '../clients/api.js';
+import type { Command, Outcome } from '../clients/api.js';
 import { hasCode } from '../clients/errors.js';
 import type { Cloud } from '../cloud.js';
 import type { FindZone } from '../instances/availability-zones.js';
 import type { InstanceStore } from '../instances/instance-store.js';
 import type { Account, Listing } from './account.js';
+import type { Aspect, Intent } from './doubts.js';
 import type { Model } from './model/model.js';
 
 export interface Resources {
@@ -31,6 +33,11 @@ export interface Step<Output = unknown> extends CloudChange {
 export interface History {
   /** What the last successful `ensure` was asked for. */
   model?: Model;
+  /** What the last call was asked for, and what has been edited since `model`. */
+  latest?: Model;
+  readonly edited: Set<Aspect>;
+  /** The doubts in the Service's status. */
+  held: string;
   /** When the last call ended. */
   touchedAt: number;
   /** When each resource was created, by name, until a list has shown it. */
@@ -38,7 +45,7 @@ export interface History {
 }
 
 export function emptyHistory(): History {
-  return { touchedAt: -Infinity, unseen: new Map() };
+  return { edited: new Set(), held: '', touchedAt: -Infinity, unseen: new Map() };
 }
 
 /** What AWS answers while a new resource is not yet visible everywhere. */
@@ -57,11 +64,14 @@ export class Sync implements Resources {
   readonly store: InstanceStore;
   readonly findZone: FindZone;
   readonly unapplied: CloudWarning[] = [];
-  /** Whether any step has been applied, or planned. */
+  /** Whether any step has been applied, or listed. */
   changed = false;
+  /** Whether the host has only listed a step, so that AWS will not show its effect. */
+  isHypothetical = false;
 
   readonly #lists = new Map<Listing<unknown>, Promise<readonly unknown[]>>();
   #since: number;
+  #doubt: string | undefined;
 
   constructor(
     resources: Resources,
@@ -80,6 +90,11 @@ export class Sync implements Resources {
     return this.call.signal;
   }
 
+  get intent(): Intent {
+    const { edited, held, model } = this.history;
+    return { edited, held, isFirst: !model };
+  }
+
   /** Gives the same list each time, until `refresh`. */
   read<Item>(listing: Listing<Item>): Promise<readonly Item[]> {
     const list = this.#lists.get(listing) ?? listing(this.#since, this.signal);
@@ -89,13 +104,14 @@ export class Sync implements Resources {
 
   /** Lets the later steps of a plan see what an earlier one would have changed. */
   async pretend<Item>(listing: Listing<Item>, edit: (item: Item) => Item): Promise<void> {
+    if (!this.isHypothetical) return;
     const items = await this.read(listing);
     this.#lists.set(listing, Promise.resolve(items.map(edit)));
   }
 
   /** From now on, `read` gives only lists that are newer than this moment. */
   refresh(): void {
-    if (this.call.planning) return;
+    if (this.isHypothetical) return;
     this.#lists.clear();
     this.#since = this.cloud.clock.monotonic();
   }
@@ -104,23 +120,36 @@ export class Sync implements Resources {
     this.unapplied.push({ reason, message });
   }
 
-  /** Resolves to `undefined` when planning, or when the work was done already. */
-  async apply<Output>(step: Step<Output>): Promise<Output | undefined> {
-    const { api, command, doneIf = [], ...change } = step;
-    this.changed = true;
-    return this.call.change(change, async () => {
-      for (let attempt = 0; ; attempt++) {
-        try {
-          return await this.cloud.clients[api].mutate(command, this.call);
-        } catch (error) {
-          if (hasCode(error, ...doneIf)) return undefined;
-          const wait = VISIBILITY_WAITS_MS[attempt];
-          if (!wait || this.history.unseen.size === 0 || !hasCode(error, ...NOT_VISIBLE))
-            throw error;
-          await this.cloud.clock.sleep(wait, this.signal);
-        }
+  async apply<Output>(step: Step<Output>): Promise<Outcome<Output>> {
+    const { api, command, doneIf, ...described } = step;
+    const doubt = (step.removes ?? step.action === 'delete') ? this.#doubt : undefined;
+    const change = doubt ? { ...described, doubt } : described;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const outcome = await this.cloud.clients[api].change(this.call, change, command, doneIf);
+        this.changed = true;
+        this.isHypothetical ||= !outcome.performed;
+        return outcome;
+      } catch (error) {
+        const wait = VISIBILITY_WAITS_MS[attempt];
+        if (!wait || this.history.unseen.size === 0 || !hasCode(error, ...NOT_VISIBLE)) throw error;
+        await this.cloud.clock.sleep(wait, this.signal);
       }
-    });
+    }
+  }
+
+  /** The removals of `work` carry the doubt, if there is one. False if it ended at one that is held. */
+  async unlessHeld(doubt: string | undefined, work: () => Promise<unknown>): Promise<boolean> {
+    this.#doubt = doubt;
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      if (doubt && error instanceof ChangeHeldError) return false;
+      throw error;
+    } finally {
+      this.#doubt = undefined;
+    }
   }
 
   async applyAll(steps: readonly Step[]): Promise<void> {
@@ -134,8 +163,8 @@ export class Sync implements Resources {
       'DuplicateTargetGroupName',
       'InvalidGroup.Duplicate',
     ];
-    const reply = await this.apply({ ...step, doneIf });
-    if (this.call.planning) return undefined;
+    const { performed, reply } = await this.apply({ ...step, doneIf });
+    if (!performed) return undefined;
     this.history.unseen.set(step.name, this.cloud.clock.monotonic());
     if (reply) return reply;
     throw new RetryLaterError(

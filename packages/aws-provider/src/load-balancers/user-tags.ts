@@ -69,7 +69,6 @@ export async function syncUserTags(
 
 /** Finds out that removal is allowed before it leaves a note that only removal can take away. */
 async function beginRemoval(sync: Sync, loadBalancer: Taggable, keys: string[]): Promise<boolean> {
-  if (sync.call.planning) return true;
   const isKnownToWork = await removeTags(sync, loadBalancer, [`${REMOVING_TAG}-check`]);
   if (isKnownToWork) {
     const note = addStep(loadBalancer, new Map([[REMOVING_TAG, journalOf(keys)]]));
@@ -79,7 +78,6 @@ async function beginRemoval(sync: Sync, loadBalancer: Taggable, keys: string[]):
 }
 
 async function removeTags(sync: Sync, target: Taggable, keys: string[]): Promise<boolean> {
-  if (sync.call.planning && keys.includes(REMOVING_TAG)) return true;
   const step = removeStep(target, keys);
   const action = step.api === 'ec2' ? 'ec2:DeleteTags' : 'elasticloadbalancing:RemoveTags';
   const feature = 'the removal of tags that have left additional-resource-tags';
@@ -103,7 +101,13 @@ function addStep({ resource, name, id }: Taggable, tags: Tags): Step {
 }
 
 function removeStep({ resource, name, id }: Taggable, TagKeys: string[]): Step {
-  const change = { action: 'delete', resource: `${resource} tags`, name, before: TagKeys } as const;
+  const change = {
+    action: 'delete',
+    resource: `${resource} tags`,
+    name,
+    before: TagKeys,
+    removes: false,
+  } as const;
   const Tags = TagKeys.map((Key) => ({ Key }));
   if (id.startsWith('sg-')) {
     return { ...change, api: 'ec2', command: new DeleteTagsCommand({ Resources: [id], Tags }) };

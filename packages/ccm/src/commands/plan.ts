@@ -20,6 +20,7 @@ import {
   mayOwnLoadBalancer,
   wantsLoadBalancer,
 } from '../controllers/services/eligibility.js';
+import { pauseOf } from '../controllers/services/pause.js';
 import { asApplied } from './applied-service.js';
 import { readManifestFile } from './documents.js';
 import { servicesIn } from './service-manifests.js';
@@ -77,7 +78,10 @@ async function preview({
         result.warnings.push({ controller, subject, message: `${reason}: ${message}` }),
     });
     try {
-      if (!wantsLoadBalancer(service)) {
+      const paused = pauseOf(service);
+      if (paused) {
+        call.warn({ reason: 'Paused', message: paused });
+      } else if (!wantsLoadBalancer(service)) {
         if (live && mayOwnLoadBalancer(live)) await loadBalancers.delete(service, call);
       } else if (loadBalancers.serves?.(service) !== false) {
         for (const problem of (await loadBalancers.ensure(service, backendsAmong(nodes), call))

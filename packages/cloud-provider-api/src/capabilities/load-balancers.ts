@@ -12,6 +12,11 @@ export interface EnsuredLoadBalancer {
  * but those for different Services do.
  */
 export interface LoadBalancers {
+  /**
+   * True if each removal that needs one has its `doubt`. Otherwise the host holds every removal
+   * that a check for drift would make.
+   */
+  readonly statesDoubts?: boolean;
   /** False for a Service that another controller serves. Without this method, all are served. */
   serves?(service: CloudService): boolean;
   /** The addresses of the Service's load balancer, or `undefined` if it has none. */

@@ -6,10 +6,12 @@ import {
 } from '@aws-sdk/client-elastic-load-balancing';
 import { toAwsTags } from '../../tags.js';
 import { backendIds } from '../backends.js';
+import { doubtBackends, doubtSubnets } from '../doubts.js';
 import { type Goal, ipv4Ranges, type Prepared } from '../goal.js';
 import { deleteUnusedGroups, syncAttachment } from '../groups/attachment.js';
 import { findNodeGroups } from '../groups/node-access.js';
 import { ensureOwnGroup, findOwnGroups } from '../groups/own-group.js';
+import type { Group } from '../groups/rules.js';
 import type { ClassicModel } from '../model/classic.js';
 import { classicGroupName } from '../model/names.js';
 import { findPlacement, type Placement } from '../placement.js';
@@ -42,7 +44,7 @@ async function converge(
   sync: Sync,
   { model, backendsOnly }: Goal<ClassicModel>,
   existing: LoadBalancerDescription | undefined,
-  { backends, subnets, currentSubnets }: Placement,
+  placement: Placement,
   registered: ReadonlySet<string>,
 ): Promise<string | undefined> {
   const { name } = model;
@@ -51,15 +53,17 @@ async function converge(
   const naming = classicGroupName(model.service);
   const own = await findOwnGroups(sync, model.service);
   const found = own.find((group) => group.name === naming.name);
-  const ownGroup = given
-    ? undefined
-    : await ensureOwnGroup(sync, model, naming, found, ipv4Ranges(sync, model, 'a classic ELB'));
+  const ensureGroup = async (): Promise<Group> =>
+    backendsOnly && found
+      ? found
+      : ensureOwnGroup(sync, model, naming, found, ipv4Ranges(sync, model, 'a classic ELB'));
+  const ownGroup = given ? undefined : await ensureGroup();
   const groupIds = [...new Set([given ?? ownGroup?.id ?? [], model.extraSecurityGroups].flat())];
 
-  const subnetIds = subnets.map(({ id }) => id);
+  const subnetIds = placement.subnets.map(({ id }) => id);
   const actual = existing ?? (await create(sync, model, subnetIds, groupIds));
   await syncAttachment(sync, {
-    access: { loadBalancer: name, ...(await findNodeGroups(sync, backends)) },
+    access: { loadBalancer: name, ...(await findNodeGroups(sync, placement)) },
     attached: actual.SecurityGroups ?? [],
     wanted: groupIds,
     own: ownGroup && !found ? [...own, ownGroup] : own,
@@ -72,24 +76,16 @@ async function converge(
     }),
   });
 
-  const renewedPorts = await syncListeners(sync, model, actual);
-  await sync.applyAll([
-    ...diffTlsPolicy(model, actual, renewedPorts),
-    ...diffProxyProtocol(model, actual),
-    ...diffHealthCheck(model, actual.HealthCheck),
-    ...diffInstances(name, registered, backendIds(backends)),
-  ]);
-
-  if (existing) {
-    const { steps, stuck } = diffSubnets(name, currentSubnets, subnets);
-    await sync.applyAll(steps);
-    if (stuck) {
-      sync.cannotApply(
-        'SubnetsNotChanged',
-        `AWS cannot swap a load balancer's only subnet for ${subnetIds.join()} in the same zone; add a subnet in another zone first`,
-      );
-    }
+  if (!backendsOnly) {
+    const renewedPorts = await syncListeners(sync, model, actual);
+    await sync.applyAll([
+      ...diffTlsPolicy(model, actual, renewedPorts),
+      ...diffProxyProtocol(model, actual),
+      ...diffHealthCheck(model, actual.HealthCheck),
+    ]);
   }
+  await syncInstances(sync, name, registered, placement);
+  if (existing) await syncSubnets(sync, model, placement);
   if (backendsOnly) return actual.DNSName;
 
   if (existing) {
@@ -104,6 +100,35 @@ async function converge(
     sync.cannotApply('CleanupPending', obstacle);
   }
   return actual.DNSName;
+}
+
+async function syncInstances(
+  sync: Sync,
+  name: string,
+  registered: ReadonlySet<string>,
+  { backends, strangers }: Placement,
+): Promise<void> {
+  const ids = strangers.map(({ id }) => id);
+  await sync.applyAll(diffInstances(name, registered, [...backendIds(backends), ...ids]));
+  await sync.unlessHeld(doubtBackends(ids), () =>
+    sync.applyAll(diffInstances(name, new Set(ids), [])),
+  );
+}
+
+async function syncSubnets(
+  sync: Sync,
+  model: ClassicModel,
+  { subnets, currentSubnets }: Placement,
+): Promise<void> {
+  const wanted = subnets.map(({ id }) => id);
+  const leaving = currentSubnets.map(({ id }) => id).filter((id) => !wanted.includes(id));
+  const { steps, stuck } = diffSubnets(model.name, currentSubnets, subnets);
+  await sync.unlessHeld(doubtSubnets(leaving, model, sync.intent), () => sync.applyAll(steps));
+  if (!stuck) return;
+  sync.cannotApply(
+    'SubnetsNotChanged',
+    `AWS cannot swap a load balancer's only subnet for ${wanted.join()} in the same zone; add a subnet in another zone first`,
+  );
 }
 
 async function create(

@@ -35,7 +35,6 @@ export async function applyRules(sync: Sync, { group, add, revoke }: RuleChange)
     return;
   }
   await write(sync, group, 'delete', revoke);
-  if (!sync.call.planning) return;
   await sync.pretend(sync.account.groups, (found) =>
     found.id === group.id ? { ...found, rules: [...without(found.rules, revoke), ...add] } : found,
   );

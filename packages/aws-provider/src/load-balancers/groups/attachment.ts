@@ -1,5 +1,6 @@
+import { doubtGroups } from '../doubts.js';
 import type { Step, Sync } from '../sync.js';
-import { planHandover } from './handover.js';
+import { MAX_GROUPS, planHandover } from './handover.js';
 import { syncNodeRules } from './node-access.js';
 import type { NodeAccess } from './node-rules.js';
 import { findOtherUsers } from './other-users.js';
@@ -37,18 +38,26 @@ export async function syncAttachment(
       name: access.loadBalancer,
       before: current,
       after: ids,
+      removes: current.some((id) => !ids.includes(id)),
       ...setGroups([...ids]),
     });
     current = ids;
   }
 
+  const admitted = { ...access, wanted: [allTrafficFrom(source)], sources: [source] };
+  const surplus = attached.filter((id) => !wanted.includes(id));
+  const doubt = doubtGroups(surplus, sync.intent);
+  if (doubt) {
+    // Someone else attached these, so the node rules that cite them are not ours either.
+    if (wanted.length + surplus.length <= MAX_GROUPS) await attach([...wanted, ...surplus]);
+    await syncNodeRules(sync, admitted, ownIds);
+    await sync.unlessHeld(doubt, () => attach(wanted));
+    return;
+  }
   await attach(meanwhile);
-  await syncNodeRules(
-    sync,
-    { ...access, wanted: [allTrafficFrom(source)], sources: [source, ...leaving] },
-    ownIds,
-    { revokeFirst },
-  );
+  await syncNodeRules(sync, { ...admitted, sources: [source, ...leaving] }, ownIds, {
+    revokeFirst,
+  });
   await attach(wanted);
 }
 

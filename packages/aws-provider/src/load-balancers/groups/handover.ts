@@ -20,7 +20,7 @@ export interface Handover {
   readonly revokeFirst: boolean;
 }
 
-const MAX_GROUPS = 5;
+export const MAX_GROUPS = 5;
 
 /**
  * A group that is leaving stays attached until its node rule is gone, so that an interrupted change

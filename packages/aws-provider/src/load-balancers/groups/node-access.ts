@@ -1,5 +1,5 @@
 import { describeInstances, isLive } from '../../instances/instance.js';
-import type { Backends } from '../backends.js';
+import type { Placement } from '../placement.js';
 import type { Sync } from '../sync.js';
 import { applyRules } from './apply-rules.js';
 import { chooseNodeGroups } from './node-groups.js';
@@ -10,14 +10,16 @@ import { doubtsAbout, isPrivateAddition } from './sharing.js';
 
 export async function findNodeGroups(
   sync: Sync,
-  { members, unknownIds }: Backends,
-): Promise<Pick<NodeAccess, 'nodeGroupIds' | 'partial'>> {
+  { backends: { members, unknownIds }, strangers }: Placement,
+): Promise<Pick<NodeAccess, 'nodeGroupIds' | 'carriedGroupIds' | 'partial'>> {
   if (!sync.cloud.config.manageNodeRules) return { nodeGroupIds: new Set() };
   const groups = await sync.read(sync.account.groups);
   const { ids, warnings, complete } = chooseNodeGroups(members, groups, sync.cloud.cluster);
   if (complete) for (const warning of warnings) sync.call.warn(warning);
   else sync.unapplied.push(...warnings);
-  return { nodeGroupIds: ids, partial: !complete || unknownIds.length > 0 };
+  const instances = [...members.map(({ instance }) => instance), ...strangers];
+  const carriedGroupIds = new Set(instances.flatMap(({ groupIds }) => groupIds));
+  return { nodeGroupIds: ids, carriedGroupIds, partial: !complete || unknownIds.length > 0 };
 }
 
 /** The changes to the node rules, less any revocation that would cut off something else. */

@@ -141,6 +141,11 @@ describe("the Nodes' group", () => {
     ['that group, while untagged but in use', all, { ...USED, untagged: true }],
     ['that group, while only other backends are unknown', all, { ...USED, partial: true }],
     ['its clients', client(ANY), {}],
+    [
+      'former clients, while a backend still has it',
+      client(ANY),
+      { carriedGroupIds: new Set([NODES]) },
+    ],
     ['its probes', health(1), {}],
     ['probes that it took over from a deleted NLB', health(1, 'a2'), { probePorts: [1] }],
   ])('loses the rule for %s', (_, rule, situation) => {
@@ -149,6 +154,8 @@ describe("the Nodes' group", () => {
 
   test.each<[string, Rule, Situation]>([
     ['is wanted', all, { ...USED, wanted: [all] }],
+    ['a backend may rely on', all, { carriedGroupIds: new Set([NODES]), wanted: [all] }],
+    ['may be for probes from an unlisted subnet', health(1), { keepsProbes: true }],
     ['is tolerated', health(1), { ...USED, tolerated: [health(1)] }],
     ['has a description', { ...all, description: 'by hand' }, {}],
     ['is for one port', portRule('tcp', 22, 'sg-lb'), {}],

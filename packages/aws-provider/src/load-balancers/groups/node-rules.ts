@@ -17,6 +17,10 @@ import {
 export interface NodeAccess {
   readonly loadBalancer: string;
   readonly nodeGroupIds: ReadonlySet<string>;
+  /** All groups that a backend has. They keep the wanted rules, wherever the cluster tag has gone. */
+  readonly carriedGroupIds?: ReadonlySet<string>;
+  /** Some subnet of the NLB is unknown, so no rule for its probes goes. */
+  readonly keepsProbes?: boolean;
   /** Some backend's group is unknown, so groups other than the known ones keep their rules. */
   readonly partial?: boolean;
   readonly wanted: readonly Rule[];
@@ -92,6 +96,7 @@ export function diffNodeRules(
     const { purpose, owner } = purposeOf(rule);
     if (purpose === 'client') return owner === access.loadBalancer;
     if (purpose === 'health') {
+      if (access.keepsProbes) return false;
       // NLBs that probe one port share a rule. It names the first, and the last one removes it.
       const inherited =
         // Stryker disable next-line ArrayDeclaration: a list of text has no port either
@@ -111,7 +116,8 @@ export function diffNodeRules(
   return groups.flatMap((group) => {
     const hasBackends = access.nodeGroupIds.has(group.id);
     if (!hasBackends && access.partial) return [];
-    const kept = hasBackends ? [...access.wanted, ...(access.tolerated ?? [])] : [];
+    const serves = hasBackends || access.carriedGroupIds?.has(group.id);
+    const kept = serves ? [...access.wanted, ...(access.tolerated ?? [])] : [];
     const missing = hasBackends ? without(access.wanted, group.rules) : [];
     const unwanted = without(
       group.rules.filter((rule) => isOurs(rule, group)),

@@ -72,6 +72,8 @@ export function deleteGroupStep({ id, name }: Group): Step {
     action: 'delete',
     resource: 'security group',
     name,
+    // AWS refuses while anything uses it.
+    removes: false,
     api: 'ec2',
     command: new DeleteSecurityGroupCommand({ GroupId: id }),
     doneIf: ['InvalidGroup.NotFound'],

@@ -136,6 +136,7 @@ export async function setAddressType(
       name,
       before,
       after: IpAddressType,
+      removes: !dualStack,
       api: 'elbv2',
       command: new SetIpAddressTypeCommand({ LoadBalancerArn, IpAddressType }),
     }),

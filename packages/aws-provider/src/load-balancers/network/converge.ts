@@ -3,6 +3,7 @@ import {
   SetSecurityGroupsCommand,
   type SubnetMapping,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { doubtBackends } from '../doubts.js';
 import { type Goal, ipv4Ranges, type Prepared } from '../goal.js';
 import { applyRules } from '../groups/apply-rules.js';
 import { deleteUnusedGroups, syncAttachment } from '../groups/attachment.js';
@@ -44,7 +45,7 @@ export async function prepareNetwork(
   const current = existing && {
     internal: existing.Scheme === 'internal',
     subnetIds: existing.AvailabilityZones?.flatMap((zone) => zone.SubnetId ?? []) ?? [],
-    instanceIds: new Set(observed.ports.flatMap(({ targets }) => targets.map(({ Id }) => Id))),
+    instanceIds: observed.targetIds,
   };
   const placement = await findPlacement(sync, goal.model, goal.nodes, current);
   const mappings = existing ? [] : subnetMappings(goal.model, placement.subnets);
@@ -89,7 +90,7 @@ async function converge(
 
   const access = {
     loadBalancer: model.name,
-    ...(await findNodeGroups(sync, placement.backends)),
+    ...(await findNodeGroups(sync, placement)),
     probePorts: observed.attached.map((group) =>
       probedPort(group.HealthCheckPort, group.Port ?? 0),
     ),
@@ -102,6 +103,7 @@ async function converge(
       subnets.flatMap(({ cidr }) => cidr ?? []),
     ),
     sources: [],
+    keepsProbes: placement.currentSubnets.length < (existing?.AvailabilityZones?.length ?? 0),
   };
   const regrouped =
     groupIds.length !== attached.length || groupIds.some((id) => !attached.includes(id));
@@ -182,16 +184,22 @@ async function syncPorts(
   { observed, placement }: Facts,
 ): Promise<void> {
   const tags = creationTags(sync, model);
+  const strangerIds = placement.strangers.map(({ id }) => id);
   for (const { wanted, listener, targetGroup: found, targets } of observed.ports) {
     if (found) await syncProbe(sync, wanted.targetGroup, found);
     const targetGroup = found ?? (await createTargetGroup(sync, model, wanted.targetGroup));
     if (!backendsOnly || !found) await syncTargetGroupAttributes(sync, model, targetGroup, !found);
 
     const ids = await eligibleTargets(sync, placement.backends, targets);
+    const strangers = targets.filter(({ Id = '' }) => strangerIds.includes(Id));
+    const ours = targets.filter((target) => !strangers.includes(target));
     await sync.applyAll([
-      ...diffTargets(targetGroup, targets, ids),
+      ...diffTargets(targetGroup, ours, ids),
       ...diffListener(model, { loadBalancerArn, listener: wanted, targetGroup, tags }, listener),
     ]);
+    await sync.unlessHeld(doubtBackends(strangerIds), () =>
+      sync.applyAll(diffTargets(targetGroup, strangers, [])),
+    );
   }
   await sync.applyAll(
     observed.surplusListeners.map((found) => deleteListenerStep(model.name, found)),

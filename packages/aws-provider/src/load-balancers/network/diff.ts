@@ -158,6 +158,8 @@ export function deleteTargetGroupStep({ TargetGroupArn, TargetGroupName = '' }: 
     action: 'delete',
     resource: 'target group',
     name: TargetGroupName,
+    // AWS refuses while a listener uses it.
+    removes: false,
     api: 'elbv2',
     command: new DeleteTargetGroupCommand({ TargetGroupArn }),
     doneIf: ['TargetGroupNotFound'],

@@ -64,6 +64,7 @@ it.each<[string, Spec, Facts, boolean, string?]>([
   ['was turned on by hand', {}, DUAL, true],
   ['is no longer asked for', {}, { ...DUAL, wantedIpv6: true }, false],
   ['is missing from a subnet', IPV6, NO_IPV6, false, 'IPv6NotEnabled'],
+  ['is on, whatever is said of the subnets', IPV6, { ...DUAL, ...NO_IPV6 }, true],
   ['would get round the source ranges', { ...IPV6, ...RANGED }, BARE, false, 'IPv6NotEnabled'],
 ])('the address families when IPv6 %s', (_, spec, facts, dualStack, reason) => {
   expect(exposure({}, spec, facts)).toMatchObject({ dualStack, reasons: reason ? [reason] : [] });

@@ -31,8 +31,10 @@ export function chooseExposure(model: NetworkModel, facts: ExposureFacts): Expos
   const { existing, managedMode, hasOwnGroupAttached } = facts;
   // AWS lets only an NLB that was created with a security group have any.
   const canHaveGroup = !existing || (existing.SecurityGroups ?? []).length > 0;
-  const obstacle = model.wantsIpv6 ? ipv6Obstacle(model, facts.subnets, canHaveGroup) : undefined;
   const isDualStack = existing?.IpAddressType === 'dualstack';
+  // A dual-stack NLB is itself the proof that its subnets have IPv6.
+  const subnets = isDualStack ? [] : facts.subnets;
+  const obstacle = model.wantsIpv6 ? ipv6Obstacle(model, subnets, canHaveGroup) : undefined;
   // IPv6 that was turned on by hand, which is the only way under upstream, stays on.
   const dualStack = model.wantsIpv6 ? !obstacle : isDualStack && !facts.wantedIpv6;
 

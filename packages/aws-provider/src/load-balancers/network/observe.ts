@@ -22,6 +22,8 @@ export interface ObservedPort {
 
 export interface ObservedNetwork {
   readonly ports: readonly ObservedPort[];
+  /** Of all its target groups, even those that are about to be replaced. */
+  readonly targetIds: ReadonlySet<string | undefined>;
   readonly surplusListeners: readonly Listener[];
   readonly attached: readonly TargetGroup[];
   /** All target groups in the region that no wanted port uses. */
@@ -59,13 +61,20 @@ export async function observeNetwork(
       return { wanted, listener, targetGroup, targets };
     }),
   );
+  const unmatched = all.filter((found) => !ports.some(({ targetGroup }) => targetGroup === found));
+  const leaving = await Promise.all(
+    attachedTo(unmatched, LoadBalancerArn).map((group) => readTargets(sync, group)),
+  );
   return {
     ports,
+    targetIds: new Set(
+      [...ports.map(({ targets }) => targets), ...leaving].flat().map(({ Id }) => Id),
+    ),
     surplusListeners: listeners.filter(
       (found) => !ports.some(({ listener }) => listener === found),
     ),
     attached,
-    unmatched: all.filter((found) => !ports.some(({ targetGroup }) => targetGroup === found)),
+    unmatched,
   };
 }
 

@@ -1,8 +1,9 @@
 import { LOAD_BALANCER_FINALIZER, type LoadBalancers } from '@outtree/cloud-provider-api';
 import { type Context, isDeleting, removeFinalizer } from '@outtree/controller-framework';
 import { Service } from '@outtree/controller-framework/kinds';
-import { callFor } from '../../cloud.js';
+import { brakedCall } from './braked-call.js';
 import { wantsLoadBalancer } from './eligibility.js';
+import { pauseOf } from './pause.js';
 import { saveStatus } from './status.js';
 import { cloudFailure } from './sync.js';
 
@@ -13,23 +14,30 @@ export const THROUGH_STATUS = { subresource: 'status' };
 export async function cleanUp(
   cloud: LoadBalancers,
   service: Service,
-  context: Context,
+  given: Context,
 ): Promise<void> {
-  const { client, events } = context;
   const { namespace, name, uid } = service.metadata;
   // The stock role may list Services, but not get one.
   const readLive = async (): Promise<Service | undefined> =>
-    (await client.list(Service, { namespace, fieldSelector: { 'metadata.name': name } })).find(
-      ({ metadata }) => metadata.uid === uid,
-    );
-  const before = await readLive();
-  if (before && wantsLoadBalancer(before))
-    throw new Error('the Service wants its load balancer again');
+    (
+      await given.client.list(Service, { namespace, fieldSelector: { 'metadata.name': name } })
+    ).find(({ metadata }) => metadata.uid === uid);
+  const provided = async (): Promise<boolean> => {
+    const live = await readLive();
+    return !live || !(wantsLoadBalancer(live) || pauseOf(live));
+  };
+  const client = given.client.because({
+    reason: 'LoadBalancerUnwanted',
+    objects: [service],
+    provided,
+  });
+  const context = { ...given, client };
+  const { events } = context;
 
   const served = cloud.serves?.(service) ?? true;
   if (served && context.failures === 0)
     events.normal(service, 'DeletingLoadBalancer', 'Deleting the load balancer');
-  await cloud.delete(service, callFor(context, service)).catch((error: unknown) => {
+  await cloud.delete(service, brakedCall(context, service)).catch((error: unknown) => {
     throw cloudFailure('DeleteLoadBalancerFailed', error, context);
   });
   if (served) events.normal(service, 'DeletedLoadBalancer', 'Deleted the load balancer');
@@ -38,6 +46,8 @@ export async function cleanUp(
   if (!live) return;
   const goesNow = isDeleting(live) && live.metadata.finalizers?.length === 1;
   const ingress = served && !live.spec.loadBalancerClass ? [] : undefined;
-  const cleared = goesNow ? live : await saveStatus(live, { ingress, problems: [] }, context);
+  const cleared = goesNow
+    ? live
+    : await saveStatus(live, { ingress, problems: [], held: null }, context);
   await removeFinalizer(client, Service, cleared, LOAD_BALANCER_FINALIZER, THROUGH_STATUS);
 }

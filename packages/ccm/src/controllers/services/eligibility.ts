@@ -2,6 +2,7 @@ import { Labels, LOAD_BALANCER_FINALIZER, Taints } from '@outtree/cloud-provider
 import { hasFinalizer, isDeleting, labelOf } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { hasTaint, type NodeView } from '../nodes/view.js';
+import { isPauseKey } from './pause.js';
 
 export function wantsLoadBalancer(service: Service): boolean {
   return (
@@ -29,8 +30,9 @@ const REQUEST_FIELDS = [
 ] as const;
 
 /** All of a Service that its load balancer follows from. */
-export function requestOf({ metadata: { uid, annotations }, spec }: Service): unknown {
-  return [uid, annotations, ...REQUEST_FIELDS.map((field) => spec[field])];
+export function requestOf({ metadata: { uid, annotations = {} }, spec }: Service): unknown {
+  const settings = Object.entries(annotations).filter(([key]) => !isPauseKey(key));
+  return [uid, Object.fromEntries(settings), ...REQUEST_FIELDS.map((field) => spec[field])];
 }
 
 interface Exclusion {

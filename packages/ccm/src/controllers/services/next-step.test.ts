@@ -1,20 +1,36 @@
 import { expect, it } from 'vitest';
 import { service } from '../../../test/samples.js';
-import { nextDriftCheck, nextStep } from './next-step.js';
+import { heldMessage } from './holds.js';
+import { type Applied, nextDriftCheck, nextSteps } from './next-step.js';
 
 const applied = { service: service(), nodesVersion: 1, driftCheckAt: 100 };
 const overwritten = service({}, {}, { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } });
 
+const paused = service({ annotations: { 'outtree/paused': 'false' } });
+const EDIT = { reason: 'ServiceChanged' };
+const NODES = { reason: 'NodesChanged', backendsOnly: true };
+const DRIFT = { reason: 'LoadBalancerDrift' };
+
 it.each([
-  ['nothing has changed', service(), 1, 99, undefined],
-  ['the selector has changed', service({}, { selector: { a: 'b' } }), 1, 0, undefined],
-  ['the status was overwritten', overwritten, 1, 0, undefined],
-  ['the Nodes have changed', service(), 2, 0, 'update-backends'],
-  ['a check is due as well', service(), 2, 100, 'check-drift'],
-  ['an annotation has changed as well', service({ annotations: { a: 'b' } }), 2, 100, 'ensure'],
-  ['the Service was made again', service({ uid: 'new' }), 1, 0, 'ensure'],
-])('what is asked of the cloud when %s', (_, current, nodesVersion, now, step) => {
-  expect(nextStep(current, applied, nodesVersion, now)).toBe(step);
+  ['nothing has changed', service(), 1, 99, []],
+  ['the selector has changed', service({}, { selector: { a: 'b' } }), 1, 0, []],
+  ['the status was overwritten', overwritten, 1, 0, []],
+  ['the annotation that pauses has changed', paused, 1, 0, []],
+  ['a check is due', service(), 1, 100, [DRIFT]],
+  ['the Nodes have changed', service(), 2, 0, [NODES]],
+  ['a check is due as well', service(), 2, 100, [NODES, DRIFT]],
+  ['an annotation has changed as well', service({ annotations: { a: 'b' } }), 2, 100, [EDIT]],
+  ['the Service was made again', service({ uid: 'new' }), 1, 0, [EDIT]],
+])('what is asked of the cloud when %s', (_, current, nodesVersion, now, steps) => {
+  expect(nextSteps(current, applied, nodesVersion, now)).toEqual(steps);
+});
+
+it.each<[Partial<Applied>, object[]]>([
+  [{ mustCheck: true }, [DRIFT]],
+  [{ mustCheck: false }, []],
+  [{ unfinished: 'NodesChanged' }, [{ reason: 'NodesChanged' }]],
+])('what is asked of the cloud after a sync that left %j', (left, steps) => {
+  expect(nextSteps(service(), { ...applied, ...left }, 1, 0)).toEqual(steps);
 });
 
 it.each([
@@ -28,11 +44,21 @@ it.each([
   { externalTrafficPolicy: 'Local' },
   { healthCheckNodePort: 32000 },
 ])('syncs in full after the change %j', (spec) => {
-  expect(nextStep(service({}, spec), applied, 1, 0)).toBe('ensure');
+  expect(nextSteps(service({}, spec), applied, 1, 0)).toEqual([EDIT]);
 });
 
-it('syncs in full the first time', () => {
-  expect(nextStep(service(), undefined, 1, 0)).toBe('ensure');
+const held = {
+  ...overwritten.status,
+  conditions: [{ type: 'LoadBalancerChangeHeld', message: heldMessage(service(), ['why']) }],
+};
+
+it.each([
+  ['is new', service(), [EDIT]],
+  ['has an address', overwritten, [{ reason: 'FirstSync' }]],
+  ['has a held change', service({}, {}, held), [{ ...NODES, reason: 'FirstSync' }, DRIFT]],
+  ['was edited since its hold', service({}, { ports: [] }, held), [{ reason: 'FirstSync' }]],
+])('what is asked of the cloud at the first sight of a Service that %s', (_, current, steps) => {
+  expect(nextSteps(current, undefined, 1, 0)).toEqual(steps);
 });
 
 it.each([

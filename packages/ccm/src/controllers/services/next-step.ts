@@ -1,28 +1,48 @@
 import { isEqual } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { requestOf } from './eligibility.js';
+import { isHeldAsItIs } from './holds.js';
 
-/** What the last successful sync of a Service worked from. */
+/** Why the cloud is asked. It is the reason of each change that follows. */
+export type Reason = 'FirstSync' | 'ServiceChanged' | 'NodesChanged' | 'LoadBalancerDrift';
+
+/** What the last sync of a Service worked from. */
 export interface Applied {
   readonly service: Service;
   /** Counts the changes to the Nodes that could be backends. */
-  readonly nodesVersion: number;
+  readonly nodesVersion?: number;
   readonly driftCheckAt: number;
+  /** The reason of a sync that failed, after which nothing is known of the cloud. */
+  readonly unfinished?: Reason;
+  /** A hold lapses in a reconcile that does not meet it, so each one must look. */
+  readonly mustCheck?: boolean;
 }
 
-export type Step = 'ensure' | 'check-drift' | 'update-backends';
+export interface Step {
+  readonly reason: Reason;
+  readonly backendsOnly?: boolean;
+}
+
+const NODES: Step = { reason: 'NodesChanged', backendsOnly: true };
+const DRIFT: Step = { reason: 'LoadBalancerDrift' };
 
 /** The least that must be asked of the cloud. */
-export function nextStep(
+export function nextSteps(
   service: Service,
   applied: Applied | undefined,
   nodesVersion: number,
   now: number,
-): Step | undefined {
-  if (!applied || !isEqual(requestOf(applied.service), requestOf(service))) return 'ensure';
+): Step[] {
+  if (!applied) {
+    if (isHeldAsItIs(service)) return [{ ...NODES, reason: 'FirstSync' }, DRIFT];
+    return [{ reason: service.status.loadBalancer?.ingress ? 'FirstSync' : 'ServiceChanged' }];
+  }
+  if (!isEqual(requestOf(applied.service), requestOf(service)))
+    return [{ reason: 'ServiceChanged' }];
+  if (applied.unfinished) return [{ reason: applied.unfinished }];
   // An overwritten status waits for this too: its writer would answer each repair at once.
-  if (now >= applied.driftCheckAt) return 'check-drift';
-  return applied.nodesVersion === nodesVersion ? undefined : 'update-backends';
+  const isDue = applied.mustCheck === true || now >= applied.driftCheckAt;
+  return [...(applied.nodesVersion === nodesVersion ? [] : [NODES]), ...(isDue ? [DRIFT] : [])];
 }
 
 /** All checks fall on the same ticks, so that the provider can batch its reads. */

@@ -1,4 +1,8 @@
-import type { CloudWarning, Ingress } from '@outtree/cloud-provider-api';
+import {
+  CHANGE_HELD_CONDITION,
+  type CloudWarning,
+  type Ingress,
+} from '@outtree/cloud-provider-api';
 import {
   type Context,
   findCondition,
@@ -9,19 +13,27 @@ import { Service } from '@outtree/controller-framework/kinds';
 
 /** Present, and False, only while something is wrong, so a healthy Service needs no write. */
 export const APPLIED_CONDITION = 'LoadBalancerApplied';
+const PAUSED_CONDITION = 'LoadBalancerPaused';
 export const SYNC_FAILED = 'SyncLoadBalancerFailed';
 
+/** What is not given is left as it is. */
 interface Report {
-  /** Left as it is unless given. */
   readonly ingress?: readonly Ingress[];
   /** What is not as the Service asks. */
-  readonly problems: readonly CloudWarning[];
+  readonly problems?: readonly CloudWarning[];
+  /** The message of each condition, or `null` for none. */
+  readonly paused?: string | null;
+  readonly held?: string | null;
+}
+
+interface Statement extends CloudWarning {
+  readonly status: 'True' | 'False';
 }
 
 /** The strategic patch that makes the status say this, or `undefined` if it does. */
 export function statusPatch(
   { status }: Service,
-  { ingress, problems }: Report,
+  { ingress, problems, paused, held }: Report,
   now: number,
 ): object | undefined {
   // The API server fills in the mode of an IP.
@@ -29,47 +41,51 @@ export function statusPatch(
     entries.map(({ hostname, ip, ipMode }) => [hostname, ip, ip && (ipMode ?? 'VIP')]);
   const moved =
     ingress && !isEquivalent(addressesOf(status.loadBalancer?.ingress), addressesOf(ingress));
-  const condition = conditionChange(
-    findCondition(status.conditions, APPLIED_CONDITION),
-    problems,
-    now,
-  );
-  if (!moved && !condition) return undefined;
+  const change = (type: string, wanted: Statement | undefined): object[] =>
+    conditionChange(type, findCondition(status.conditions, type), wanted, now);
+  const flag = (type: string, reason: string, message: string | null | undefined): object[] =>
+    message === undefined
+      ? []
+      : change(type, message ? { status: 'True', reason, message } : undefined);
+  const conditions = [
+    ...(problems ? change(APPLIED_CONDITION, statementOf(problems)) : []),
+    ...flag(PAUSED_CONDITION, 'Paused', paused),
+    ...flag(CHANGE_HELD_CONDITION, 'ChangeHeld', held),
+  ];
+  if (!moved && conditions.length === 0) return undefined;
   return {
     status: {
       ...(moved && { loadBalancer: { ingress: ingress.length > 0 ? ingress : null } }),
-      ...(condition && { conditions: [condition] }),
+      ...(conditions.length > 0 && { conditions }),
     },
   };
 }
 
-function conditionChange(
-  current: (CloudWarning & { lastTransitionTime: string }) | undefined,
-  problems: readonly CloudWarning[],
-  now: number,
-): object | undefined {
-  const [first] = problems;
-  if (!first) return current && { type: APPLIED_CONDITION, $patch: 'delete' };
+function statementOf(problems: readonly CloudWarning[]): Statement | undefined {
   const message = problems.map((problem) => problem.message).join('; ');
+  return problems[0] && { status: 'False', reason: problems[0].reason, message };
+}
+
+function conditionChange(
+  type: string,
+  current: (CloudWarning & { lastTransitionTime: string }) | undefined,
+  wanted: Statement | undefined,
+  now: number,
+): object[] {
+  if (!wanted) return current ? [{ type, $patch: 'delete' }] : [];
   // The cloud's errors can hold a new request ID each time.
   if (
-    current?.reason === first.reason &&
-    (current.message === message || first.reason === SYNC_FAILED)
+    current?.reason === wanted.reason &&
+    (current.message === wanted.message || wanted.reason === SYNC_FAILED)
   )
-    return undefined;
-  return {
-    type: APPLIED_CONDITION,
-    status: 'False',
-    reason: first.reason,
-    message,
-    lastTransitionTime: current?.lastTransitionTime ?? timestamp(now),
-  };
+    return [];
+  return [{ type, ...wanted, lastTransitionTime: current?.lastTransitionTime ?? timestamp(now) }];
 }
 
 export async function saveStatus(
   service: Service,
   report: Report,
-  { client, clock }: Context,
+  { client, clock }: Pick<Context, 'client' | 'clock'>,
 ): Promise<Service> {
   const patch = statusPatch(service, report, clock.now());
   return patch

@@ -1,5 +1,5 @@
 import {
-  type CloudChange,
+  ChangeHeldError,
   InvalidRequestError,
   type LoadBalancers,
   RetryLaterError,
@@ -8,29 +8,47 @@ import {
   backoffDelay,
   type Context,
   findCondition,
+  isHeld,
   messageOf,
   ReconcileError,
 } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
-import { callFor } from '../../cloud.js';
 import type { NodeView } from '../nodes/view.js';
+import { brakedCall } from './braked-call.js';
+import type { DriftMode } from './holds.js';
 import type { Step } from './next-step.js';
 import { APPLIED_CONDITION, saveStatus, SYNC_FAILED } from './status.js';
 
 const RETRY = { initialMs: 5000, maxMs: 300_000 };
 
-/** Brings the cloud in line with the Service, and resolves to the Service with its new status. */
+interface Request {
+  readonly step: Step;
+  readonly service: Service;
+  readonly backends: readonly NodeView[];
+  readonly drift: DriftMode;
+}
+
+export interface Synced {
+  /** With its new status. */
+  readonly service: Service;
+  /** The cause of each change that was held. */
+  readonly held: readonly string[];
+  readonly awaitsAddress?: boolean;
+}
+
+/** Brings the cloud in line with the Service. */
 export async function syncLoadBalancer(
   cloud: LoadBalancers,
-  step: Step,
-  service: Service,
-  backends: readonly NodeView[],
-  context: Context,
-): Promise<Service> {
+  { step: { reason, backendsOnly }, service, backends, drift }: Request,
+  given: Context,
+): Promise<Synced> {
+  const context = { ...given, client: given.client.because(reason, service) };
   const { events } = context;
-  const changes: CloudChange[] = [];
-  const call = callFor(context, service, (change) => changes.push(change));
-  if (step === 'ensure')
+  const isCheck = reason === 'LoadBalancerDrift';
+  const isEnsure = !isCheck && !backendsOnly;
+  const scrutiny = { drift: isCheck ? drift : undefined, lacksDoubts: !cloud.statesDoubts };
+  const call = brakedCall(context, service, scrutiny);
+  if (isEnsure)
     events.normal(
       service,
       'EnsuringLoadBalancer',
@@ -43,47 +61,48 @@ export async function syncLoadBalancer(
       'No Node can be a backend; `ccm doctor` says why',
     );
 
-  let saved = service;
-  let complete = true;
+  let synced: Synced = { service, held: call.held };
   // Only a full sync can tell that a reported problem has gone with the change of Nodes.
-  if (
-    step === 'update-backends' &&
-    cloud.updateBackends &&
-    !findCondition(service.status.conditions, APPLIED_CONDITION)
-  ) {
+  const hasProblem =
+    drift === 'repair' && findCondition(service.status.conditions, APPLIED_CONDITION);
+  if (backendsOnly && cloud.updateBackends && !hasProblem) {
     await cloud.updateBackends(service, backends, call).catch((error: unknown) => {
       throw cloudFailure('UpdateLoadBalancerFailed', error, context);
     });
   } else {
-    const { ingress, unapplied } = await cloud
-      .ensure(service, backends, call)
-      .catch((error: unknown) => reportFailure(service, error, context));
-    for (const { reason, message } of unapplied) events.warning(service, reason, message);
-    saved = await saveStatus(service, { ingress, problems: unapplied }, context);
-    complete = unapplied.length === 0;
+    const ensured = await cloud.ensure(service, backends, call).catch((error: unknown) =>
+      // A check may end at a hold. What Kubernetes asks for is retried until it is done.
+      isCheck && error instanceof ChangeHeldError
+        ? undefined
+        : reportFailure(service, error, context),
+    );
+    if (ensured) {
+      const { ingress, unapplied } = ensured;
+      for (const problem of unapplied) events.warning(service, problem.reason, problem.message);
+      const saved = await saveStatus(service, { ingress, problems: unapplied }, context);
+      synced = { ...synced, service: saved, awaitsAddress: ingress.length === 0 };
+      if (isEnsure && unapplied.length + call.held.length === 0)
+        events.normal(service, 'EnsuredLoadBalancer', 'The load balancer is as the Service asks');
+    }
   }
 
-  const summary = [...new Set(changes.map(({ action, resource }) => `${action} ${resource}`))].join(
-    ', ',
-  );
-  if (step === 'ensure' && complete)
-    events.normal(service, 'EnsuredLoadBalancer', 'The load balancer is as the Service asks');
-  if (step === 'update-backends' && summary)
+  const summary = [
+    ...new Set(call.made.map(({ action, resource }) => `${action} ${resource}`)),
+  ].join(', ');
+  if (backendsOnly && summary)
     events.normal(service, 'UpdatedLoadBalancer', 'The load balancer has the current Nodes');
-  if (step === 'check-drift' && summary)
+  if (isCheck && summary)
     events.warning(
       service,
       'LoadBalancerDriftRepaired',
       `The cloud differed from the Service, so: ${summary}`,
     );
-  return saved;
+  return synced;
 }
 
-export function cloudFailure(
-  reason: string,
-  cause: unknown,
-  { failures }: Context,
-): ReconcileError {
+/** What a reconcile throws for a provider's error. A hold is no failure, and is reported already. */
+export function cloudFailure(reason: string, cause: unknown, { failures }: Context): unknown {
+  if (cause instanceof ChangeHeldError && isHeld(cause.cause)) return cause.cause;
   const retryAfterMs =
     cause instanceof RetryLaterError ? cause.delayMs : backoffDelay(RETRY, failures + 1);
   return new ReconcileError(reason, messageOf(cause), { cause, retryAfterMs });
@@ -92,7 +111,7 @@ export function cloudFailure(
 async function reportFailure(service: Service, error: unknown, context: Context): Promise<never> {
   const invalid = error instanceof InvalidRequestError;
   // One failure may be a passing one, and is not worth two writes.
-  if (!context.planning && (invalid || context.failures > 0)) {
+  if (invalid || (context.failures > 0 && !(error instanceof ChangeHeldError))) {
     await saveStatus(
       service,
       {

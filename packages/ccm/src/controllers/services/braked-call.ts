@@ -1,0 +1,48 @@
+import { type Call, ChangeHeldError, type CloudChange } from '@outtree/cloud-provider-api';
+import { type Context, isHeld, messageOf } from '@outtree/controller-framework';
+import type { Service } from '@outtree/controller-framework/kinds';
+import { callFor } from '../../cloud.js';
+import { causeToHold, isRemoval, type Scrutiny } from './holds.js';
+
+export interface BrakedCall extends Call {
+  readonly made: readonly CloudChange[];
+  /** The cause of each change that was held. */
+  readonly held: readonly string[];
+}
+
+/** The `Call` for one Service. Its changes have the reason of the context's client, unless held. */
+export function brakedCall(
+  context: Context,
+  service: Service,
+  scrutiny: Scrutiny = {},
+): BrakedCall {
+  const made: CloudChange[] = [];
+  const held: string[] = [];
+  return {
+    ...callFor(context, service),
+    made,
+    held,
+    async change(proposed, perform) {
+      const cause = causeToHold(proposed, service, scrutiny);
+      // Whichever sync meets it, a held change has one reason, and so one release.
+      const client = cause
+        ? context.client.because({
+            reason: 'LoadBalancerDrift',
+            objects: [service],
+            hold: { cause },
+          })
+        : context.client;
+      // A sync counts as one removal, so that a limit never stops it between the rules and the rest.
+      const change = made.some(isRemoval) ? { ...proposed, removes: false } : proposed;
+      try {
+        const result = await client.change(change, perform);
+        made.push(proposed);
+        return result;
+      } catch (error) {
+        if (!isHeld(error)) throw error;
+        held.push(cause ?? '--removal-limits allows no more for now');
+        throw new ChangeHeldError(messageOf(error), { cause: error });
+      }
+    },
+  };
+}
