@@ -4,10 +4,13 @@ import { IP_FAMILIES } from './routes/routes.js';
 
 export type Capabilities = Required<Omit<CloudProvider, 'initialize' | 'close'>>;
 
+/** With each optional member, so that a new one cannot be left out. */
+type Whole = { [Name in keyof Capabilities]: Required<Capabilities[Name]> };
+
 type Method = (...args: unknown[]) => Promise<unknown>;
 
 /** Capabilities that cannot be built yet. Each call tries again, and fails as that does. */
-export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>): Capabilities {
+export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>): Whole {
   function forward<Name extends keyof Capabilities, Key extends keyof Capabilities[Name]>(
     name: Name,
     ...keys: Key[]
@@ -37,6 +40,7 @@ export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>):
       'labels',
     ),
     loadBalancers: {
+      statesDoubts: true,
       serves: isServed,
       ...forward('loadBalancers', 'get', 'ensure', 'updateBackends', 'delete'),
     },

@@ -176,7 +176,7 @@ it('with a mistyped cluster ID, is not ready, says why and changes nothing, unti
     await expect.poll(() => lines(ccm, 'Reconcile failed', key, 'tagged for demo')).toBeTruthy();
   expect(await ccm.readyz()).toMatch(/^500[^]*\[-\]cloud/);
   expect((await h.command('plan')).code).toBe(1);
-  expect((await h.command('doctor')).output).toContain('tagged for demo');
+  expect((await h.command('doctor')).output).toContain('correct KubernetesClusterID');
   expect(h.aws.mutations()).toEqual([]);
 
   const Tags = [{ Key: 'kubernetes.io/cluster/dmeo', Value: 'owned' }];

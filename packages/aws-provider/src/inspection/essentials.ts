@@ -32,7 +32,7 @@ export async function checkEssentials(
   }
 }
 
-export async function checkClusterId(
+async function checkClusterId(
   resources: Resources,
   nodes: readonly CloudNode[],
   signal: AbortSignal,

@@ -68,10 +68,23 @@ async function examine(
     ),
     routesEnabled: routing['configure-cloud-routes'] && routing['cluster-cidr'].length > 0,
   };
-  const fromCloud = (await provider.diagnostics?.diagnose(facts, readOnlyCall(signal, log))) ?? [
+  const call = readOnlyCall(signal, log);
+  const fromCloud = (await provider.diagnostics?.diagnose(facts, call)) ?? [
     { check: 'cloud', status: 'unchecked', message: `the provider ${name} has no checks` },
   ];
-  return [...fromCloud, ...nodes.flatMap((node) => nodeFindings(node, facts.nodes.length > 0))];
+  // These go by all Nodes, and not just the backends, so they may find what keeps ccm from being ready.
+  const essentials = fromCloud.some(isError)
+    ? []
+    : await provider.diagnostics?.checkEssentials?.(nodes, call);
+  return [
+    ...fromCloud,
+    ...(essentials?.filter(isError) ?? []),
+    ...nodes.flatMap((node) => nodeFindings(node, facts.nodes.length > 0)),
+  ];
+}
+
+function isError({ status }: Finding): boolean {
+  return status === 'error';
 }
 
 function nodeFindings(node: Node, othersServe: boolean): Finding[] {

@@ -13,6 +13,9 @@ interface Host {
 
 type Provider = Cloud['provider'];
 
+/** Names each optional member too, so that a new one cannot be left out. */
+type Whole<T> = T & Record<keyof T, unknown>;
+
 /** The same provider, which changes no load balancer or route while its essential checks fail. */
 export function guarded(provider: Provider, host: Host): Provider {
   const { instances, zones, instanceTags, loadBalancers, routes, volumes, diagnostics, orphans } =
@@ -46,8 +49,9 @@ export function guarded(provider: Provider, host: Host): Provider {
   };
 }
 
-function guardLoadBalancers(inner: LoadBalancers, guard: Guard): LoadBalancers {
+function guardLoadBalancers(inner: LoadBalancers, guard: Guard): Whole<LoadBalancers> {
   return {
+    statesDoubts: inner.statesDoubts,
     serves: inner.serves?.bind(inner),
     get: inner.get.bind(inner),
     ensure: behind(guard, inner.ensure.bind(inner)),
@@ -56,7 +60,7 @@ function guardLoadBalancers(inner: LoadBalancers, guard: Guard): LoadBalancers {
   };
 }
 
-function guardRoutes(inner: Routes, guard: Guard): Routes {
+function guardRoutes(inner: Routes, guard: Guard): Whole<Routes> {
   return {
     ipFamilies: inner.ipFamilies,
     list: inner.list.bind(inner),
