@@ -109,6 +109,7 @@ it('holds under each fault of the cloud', TIMEOUT, async () => {
 it('finds a ccm that believes any account and region, and a lost backend', TIMEOUT, async () => {
   const script = await crippled('ccm', {
     'vpc-witness.ts': ['if (await this.#isSeen(signal)) return;', 'return;'],
+    'nodes/fate.ts': ['atLeast: 2', 'atLeast: 99'],
     'src/regions.ts': ['return named !== undefined &&', 'return false &&'],
   });
   const trial = await Trial.start(cloud, { script });
@@ -130,19 +131,24 @@ it('finds a ccm that believes any account and region, and a lost backend', TIMEO
     },
   };
   await trial.run(deregistered, []);
-  const touched: Scenario = {
-    name: 'a Node is added',
+  const touched = (name: string): Scenario => ({
+    name,
     compare: [],
     async run(world) {
-      const { nodeName } = await cloudOf(world).addMachine('two');
-      await world.until('its condition', async () =>
+      const { nodeName } = await cloudOf(world).addMachine(name);
+      await world.until('a write to the Node', async () =>
         (await world.get(Node, nodeName))?.status.conditions?.some(
           ({ type }) => type === 'NetworkUnavailable',
         ),
       );
     },
-  };
-  await trial.run(touched, inTurn('add a Node of another region', 'switch the AWS account'));
+  });
+  await trial.run(touched('two'), inTurn('add a Node of another region'));
+  // One side loses a Node, and so a backend.
+  await trial.run(
+    { ...touched('three'), adjustAws: (all) => void all.classicLoadBalancers.splice(0) },
+    inTurn('switch the AWS account'),
+  );
   expect(trial.violations().join('\n')).toMatch(
     /removed while it served[^]*Node stranger-\d+ was deleted[^]*Node ip-\S+ was deleted/,
   );

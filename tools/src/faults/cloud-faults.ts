@@ -28,11 +28,11 @@ const FAULTS: Record<CloudFaultName, (victim: Victim) => Promise<void>> = {
 
   async 'add a Node of another region'({ side: { stage }, last }) {
     const name = `stranger-${++strangers}`;
-    stage.kubelets.setNodeState(name, 'not-ready');
     const node = await stage.kubelets.addNode(name, {
       providerID: `aws:///eu-west-1a/i-${String(strangers).padStart(17, '0')}`,
       labels: { [Labels.excludeFromLoadBalancers]: 'true' },
     });
+    stage.kubelets.setNodeState(name, 'not-ready');
     await last();
     await stage.client.delete(Node, node);
   },

@@ -52,6 +52,11 @@ export class Saboteur {
     if (afterMutation) this.#undo.push(afterMutation);
   }
 
+  /** They last for seconds, and the last comparison must see what they leave behind. */
+  async untilCloudFaultsEnd(): Promise<void> {
+    for (let awaited; awaited !== this.#cloudFaults;) await (awaited = this.#cloudFaults);
+  }
+
   /** Ends the faults, and resolves to what is wrong with the writes that follow them. */
   async finish(awaitsQuiet: boolean): Promise<string[]> {
     this.#remaining.length = 0;

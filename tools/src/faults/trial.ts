@@ -96,7 +96,11 @@ export class Trial {
     );
     const saboteur = new Saboteur(this.sides[1], this.cluster, this.proxy, faults, concerns);
     this.#stepsTheClock ||= faults.some(({ name }) => name.startsWith('step the wall clock'));
-    const lenient = withoutReports(scenario, () => this.#stepsTheClock);
+    const run: Scenario['run'] = async (world) => {
+      await scenario.run(world);
+      await saboteur.untilCloudFaultsEnd();
+    };
+    const lenient = withoutReports({ ...scenario, run }, () => this.#stepsTheClock);
     const differences = await playScenario(this.suite, lenient, this.sides, RECOVERY_MS);
     const afterwards = await saboteur.finish(!scenario.unsettled);
     return {

@@ -81,7 +81,10 @@ test('all services use one key, and a witness with another key does not count', 
   const folder = mkdtempSync(join(tmpdir(), 'outtree-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   // Each run of the helper gives a new key.
-  const helper = `printf '{"Version":1,"AccessKeyId":"key%s","SecretAccessKey":"s","Expiration":"%s"}' $$ ${new Date(Date.now() + 3_600_000).toISOString()}`;
+  const helper = `printf '{"Version":1,"AccessKeyId":"key%s","SecretAccessKey":"s","Expiration":"%s"}' $$ $(cat ${folder}/expiry)`;
+  const expireInAnHour = () =>
+    writeFileSync(join(folder, 'expiry'), new Date(Date.now() + 3_600_000).toISOString());
+  expireInAnHour();
   writeFileSync(join(folder, 'config'), `[default]\ncredential_process = ${helper}\n`);
   vi.stubEnv('AWS_CONFIG_FILE', join(folder, 'config'));
   vi.stubEnv('AWS_ACCESS_KEY_ID', '');
@@ -92,6 +95,7 @@ test('all services use one key, and a witness with another key does not count', 
   onTestFinished(() => void vi.useRealTimers());
   world.aws.faults.intercept('DescribeInstances', (request, next) => {
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000, shouldAdvanceTime: true });
+    expireInAnHour();
     return next(request);
   });
   await expect(instances.state(ghost, call)).rejects.toThrow(RetryLaterError);

@@ -60,7 +60,7 @@ it.each([
   ["another account's", () => h.aws.faults.otherAccount(), 'see nothing of vpc-'],
   ['a page', () => h.aws.faults.answerWith(HTML_PAGE), 'MalformedReply'],
 ])('deletes no Node and leaks no load balancer while the replies are %s', async (_, start, why) => {
-  const [{ nodeName }] = (await addMachines(1, 'not-ready')) as [Harness['cloud']['machines'][0]];
+  const { nodeName } = (await addMachines(1, 'not-ready'))[0]!;
   const ccm = await runProbed(...EAGER);
   await createService(h.client, 'default', 'web', ++slot);
   await h.hostname('web');
@@ -153,9 +153,7 @@ it('holds nothing of a scale-down, a roll, or the Spot termination of every Node
   await end(fresh, 0);
   await expect.poll(() => lines(ccm, 'Changed', 'InstanceTerminated')).toBe(12);
   expect(lines(ccm, 'Holding')).toBe(0);
-  expect(
-    lines(ccm, 'Changed', 'reason=Reconcile') + lines(ccm, 'Changed', 'reason="Reconcile'),
-  ).toBe(0);
+  expect(lines(ccm, 'Changed', 'Reconcile')).toBe(0);
 });
 
 it('with a mistyped cluster ID, is not ready, says why and changes nothing, until the tags agree', async () => {
