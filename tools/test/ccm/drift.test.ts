@@ -62,17 +62,15 @@ describe.each(['classic', 'nlb'])('%s', (type) => {
     for (let n = 0; n < 3; n++) await w.check(ccm);
     await expect.poll(w.events).toContain('stay backends');
     await ccm.stop();
-    await w.start();
+    const next = await w.start();
     expect(w.mutations()).toEqual([]);
 
-    const moved = await w.patch({ spec: { ports: [{ port: 80, nodePort: 31_999 }] } });
-    await expect
-      .poll(async () => JSON.stringify(await w.h.aws.inventory()))
-      .toContain(String(moved.spec.ports![0]!.nodePort));
-    await expect
-      .poll(w.mutations)
-      .toContain(type === 'nlb' ? 'DeleteTargetGroup' : 'ConfigureHealthCheck');
+    // A new target group, and then a new load balancer, get them too.
+    await w.after(next, () => w.patch({ spec: { ports: [{ port: 80, nodePort: 31_999 }] } }));
     expect(await w.backends()).toEqual(['one', 'two']);
+    await w.annotate({ internal: 'true', 'allow-replacement': 'true' });
+    await expect.poll(w.mutations).toContain('CreateLoadBalancer');
+    await expect.poll(w.backends).toEqual(['one', 'two']);
   });
 
   it('keeps the node rules when the cluster tag moves to another group of an instance', async () => {
@@ -168,10 +166,9 @@ it('holds the loss of a group that someone attached, and removes a rule and a li
   });
   await ec2.authorizeSecurityGroupIngress({
     GroupId: SecurityGroups![0],
-    IpProtocol: 'tcp',
-    FromPort: 22,
-    ToPort: 22,
-    CidrIp: '0.0.0.0/0',
+    IpPermissions: [
+      { IpProtocol: 'tcp', FromPort: 22, ToPort: 22, IpRanges: [{ CidrIp: '0.0.0.0/0' }] },
+    ],
   });
   await w.check(ccm);
   expect(await w.h.aws.inventory()).toEqual(expected);

@@ -42,11 +42,12 @@ export async function findBackends(
   nodes: readonly CloudNode[],
   registered: ReadonlySet<string | undefined>,
   signal: AbortSignal,
+  proven: ReadonlySet<string> = new Set(),
 ): Promise<Backends> {
   function objection(instance: Instance): Exclusion['cause'] | undefined {
     // Only its end takes a Node's instance out.
     if (registered.has(instance.id)) return isLive(instance) ? undefined : 'not-running';
-    if (!cloud.cluster.includes(instance.tags)) return 'untagged';
+    if (!cloud.cluster.includes(instance.tags) && !proven.has(instance.id)) return 'untagged';
     if (instance.state !== 'running') return 'not-running';
     return instance.vpcId === cloud.vpcId ? undefined : 'other-vpc';
   }

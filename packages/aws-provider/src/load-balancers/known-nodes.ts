@@ -7,11 +7,15 @@ const REMEMBER_MS = 24 * 3_600_000;
 /** The instances that are Nodes, or were until lately. Kubernetes has the say over their backends. */
 export class KnownNodes {
   readonly #forgetAt = new Map<string, number>();
+  /** Those that have been backends. They stay the cluster's, whatever becomes of their tag. */
+  readonly proven = new Set<string>();
 
   note(nodes: readonly CloudNode[], now: number): void {
     for (const [id, at] of this.#forgetAt) {
-      if (at <= now) this.#forgetAt.delete(id);
-      else if (at === Infinity) this.#forgetAt.set(id, now + REMEMBER_MS);
+      if (at === Infinity) this.#forgetAt.set(id, now + REMEMBER_MS);
+      if (at > now) continue;
+      this.#forgetAt.delete(id);
+      this.proven.delete(id);
     }
     for (const reference of nodes.map(referenceOf))
       if (reference.kind === 'id') this.#forgetAt.set(reference.id, Infinity);

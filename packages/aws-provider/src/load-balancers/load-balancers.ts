@@ -158,12 +158,12 @@ function noteRequest(
 
 /** Removes the load balancer for its successor. False if that is held. */
 async function makeWay(sync: Sync, service: CloudService, goal: Goal<Model>): Promise<boolean> {
-  // Nothing is deleted for a successor that could not be made, or on the word of one reply.
-  await prepare(sync, goal, {});
+  // Nothing is deleted on the word of one reply, or for a successor that could not be made.
   sync.refresh();
   const existing = await findExisting(sync, goal.model);
   if (fixedMismatches(goal.model, existing).length === 0)
     throw new RetryLaterError(`AWS has described ${goal.model.name} in two ways`, 2000);
+  await prepare(sync, goal, {});
 
   const hostname = (existing.classic ?? existing.network)?.DNSName ?? '';
   return sync.unlessHeld(doubtReplacement(hostname, sync.intent), async () => {

@@ -26,13 +26,15 @@ export async function findPlacement(
   nodes: readonly CloudNode[],
   current: CurrentPlacement = { internal: model.internal, subnetIds: [], instanceIds: new Set() },
 ): Promise<Placement> {
+  const { proven } = sync.account.knownNodes;
   const selected = nodes.filter((node) => hasLabels(node, model.nodeLabels));
   const [backends, strangers, listed] = await Promise.all([
-    findBackends(sync, selected, current.instanceIds, sync.signal),
+    findBackends(sync, selected, current.instanceIds, sync.signal, proven),
     findStrangers(sync, current.instanceIds),
     sync.read(sync.account.subnets),
   ]);
   warnOfUntagged(sync, backends);
+  for (const { instance } of backends.members) proven.add(instance.id);
 
   const known = new Set<string | undefined>(listed.map(({ id }) => id));
   const outdated = backends.members.some(({ instance }) => !known.has(instance.subnetId));
@@ -74,6 +76,6 @@ function warnOfUntagged({ call, cloud: { cluster } }: Sync, { members, excluded 
   );
   warn(
     members.filter(({ instance }) => !cluster.includes(instance.tags)),
-    'stay backends, but cannot join another load balancer',
+    'stay backends, though they have lost the cluster tag',
   );
 }

@@ -73,7 +73,13 @@ describe('a target group', () => {
   it('is deleted, unless it is gone already', () => {
     const doneIf = ['TargetGroupNotFound'];
     expect(described([deleteTargetGroupStep(web)])).toEqual([
-      step('delete', 'target group', 'DeleteTargetGroup', { TargetGroupArn }, { doneIf }),
+      step(
+        'delete',
+        'target group',
+        'DeleteTargetGroup',
+        { TargetGroupArn },
+        { doneIf, removes: false },
+      ),
     ]);
   });
 
