@@ -221,8 +221,15 @@ it('under --drift=report follows the Nodes, and repairs nothing until it is rele
   await dropListener();
   await w.check(ccm);
   expect((await w.condition(HELD))?.message).toContain('create listeners');
+  const allow = w.h.aws.faults.fail('RegisterInstancesWithLoadBalancer', {
+    code: 'ValidationError',
+  });
   await w.addMachine('late');
-  await expect.poll(w.backends).toContain('late');
+  await expect.poll(w.events).toContain('ValidationError');
+  allow();
+  w.h.aws.clearCalls();
+  await w.check(ccm);
+  expect(await w.backends()).toContain('late');
   await ccm.stop();
   ccm = await w.start('--drift=report');
   expect(w.mutations()).toEqual(['RegisterInstancesWithLoadBalancer']);

@@ -1,6 +1,7 @@
 import { LOAD_BALANCER_FINALIZER, type LoadBalancers } from '@outtree/cloud-provider-api';
 import { type Context, isDeleting, removeFinalizer } from '@outtree/controller-framework';
 import { Service } from '@outtree/controller-framework/kinds';
+import { because } from '../../cloud.js';
 import { brakedCall } from './braked-call.js';
 import { wantsLoadBalancer } from './eligibility.js';
 import { pauseOf } from './pause.js';
@@ -26,13 +27,8 @@ export async function cleanUp(
     const live = await readLive();
     return !live || !(wantsLoadBalancer(live) || pauseOf(live));
   };
-  const client = given.client.because({
-    reason: 'LoadBalancerUnwanted',
-    objects: [service],
-    provided,
-  });
-  const context = { ...given, client };
-  const { events } = context;
+  const context = because(given, { reason: 'LoadBalancerUnwanted', objects: [service], provided });
+  const { client, events } = context;
 
   const served = cloud.serves?.(service) ?? true;
   if (served && context.failures === 0)

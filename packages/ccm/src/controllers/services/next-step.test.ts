@@ -28,6 +28,7 @@ it.each([
 it.each<[Partial<Applied>, object[]]>([
   [{ mustCheck: true }, [DRIFT]],
   [{ mustCheck: false }, []],
+  [{ unfinished: 'LoadBalancerDrift', nodesVersion: 0 }, [NODES, DRIFT]],
   [{ unfinished: 'NodesChanged' }, [{ reason: 'NodesChanged' }]],
 ])('what is asked of the cloud after a sync that left %j', (left, steps) => {
   expect(nextSteps(service(), { ...applied, ...left }, 1, 0)).toEqual(steps);

@@ -12,7 +12,7 @@ export interface Applied {
   /** Counts the changes to the Nodes that could be backends. */
   readonly nodesVersion?: number;
   readonly driftCheckAt: number;
-  /** The reason of a sync that failed, after which nothing is known of the cloud. */
+  /** The reason of a sync that failed or got no address, and so is repeated in full. */
   readonly unfinished?: Reason;
   /** A hold lapses in a reconcile that does not meet it, so each one must look. */
   readonly mustCheck?: boolean;
@@ -39,9 +39,11 @@ export function nextSteps(
   }
   if (!isEqual(requestOf(applied.service), requestOf(service)))
     return [{ reason: 'ServiceChanged' }];
-  if (applied.unfinished) return [{ reason: applied.unfinished }];
+  const { unfinished, mustCheck = false, driftCheckAt } = applied;
+  // The Nodes do not wait for a check that keeps failing.
+  if (unfinished && unfinished !== DRIFT.reason) return [{ reason: unfinished }];
   // An overwritten status waits for this too: its writer would answer each repair at once.
-  const isDue = applied.mustCheck === true || now >= applied.driftCheckAt;
+  const isDue = unfinished !== undefined || mustCheck || now >= driftCheckAt;
   return [...(applied.nodesVersion === nodesVersion ? [] : [NODES]), ...(isDue ? [DRIFT] : [])];
 }
 

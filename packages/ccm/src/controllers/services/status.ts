@@ -85,7 +85,7 @@ function conditionChange(
 export async function saveStatus(
   service: Service,
   report: Report,
-  { client, clock }: Pick<Context, 'client' | 'clock'>,
+  { client, clock }: Context,
 ): Promise<Service> {
   const patch = statusPatch(service, report, clock.now());
   return patch

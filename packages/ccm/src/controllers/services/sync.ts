@@ -13,6 +13,7 @@ import {
   ReconcileError,
 } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
+import { because } from '../../cloud.js';
 import type { NodeView } from '../nodes/view.js';
 import { brakedCall } from './braked-call.js';
 import type { DriftMode } from './holds.js';
@@ -42,7 +43,7 @@ export async function syncLoadBalancer(
   { step: { reason, backendsOnly }, service, backends, drift }: Request,
   given: Context,
 ): Promise<Synced> {
-  const context = { ...given, client: given.client.because(reason, service) };
+  const context = because(given, reason, service);
   const { events } = context;
   const isCheck = reason === 'LoadBalancerDrift';
   const isEnsure = !isCheck && !backendsOnly;

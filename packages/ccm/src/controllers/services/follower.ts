@@ -1,0 +1,110 @@
+import type { LoadBalancers } from '@outtree/cloud-provider-api';
+import {
+  type Clock,
+  type Context,
+  keyOf,
+  type Metrics,
+  type Outcome,
+  requeueAfter,
+  type Store,
+} from '@outtree/controller-framework';
+import type { Service } from '@outtree/controller-framework/kinds';
+import { because } from '../../cloud.js';
+import type { NodeView } from '../nodes/view.js';
+import { backendsAmong } from './eligibility.js';
+import { type DriftMode, heldMessage } from './holds.js';
+import { serviceMetrics } from './metrics.js';
+import { type Applied, nextDriftCheck, nextSteps } from './next-step.js';
+import { saveStatus } from './status.js';
+import { type Synced, syncLoadBalancer } from './sync.js';
+
+const AWAIT_ADDRESS_MS = 5000;
+/** Even where there are no regular checks, a hold must lapse once its cause has gone. */
+const RECHECK_HELD_MS = 5 * 60_000;
+
+interface Settings {
+  readonly cloud: LoadBalancers;
+  readonly nodes: Store<NodeView>;
+  readonly clock: Clock;
+  readonly metrics: Metrics;
+  readonly drift: DriftMode;
+  readonly periodMs: number;
+}
+
+/** Keeps load balancers in step with their Services and the Nodes, and knows how far each has got. */
+export class Follower {
+  readonly #settings: Settings;
+  readonly #counters: ReturnType<typeof serviceMetrics>;
+  readonly #applied = new Map<string, Applied>();
+  #nodeChanges = { version: 0, at: 0 };
+
+  constructor(settings: Settings) {
+    const isOff = settings.drift === 'off' || settings.periodMs <= 0;
+    this.#settings = isOff ? { ...settings, drift: 'off', periodMs: 0 } : settings;
+    this.#counters = serviceMetrics(settings.metrics);
+  }
+
+  noteNodeChange(): void {
+    const version = this.#nodeChanges.version + 1;
+    this.#nodeChanges = { version, at: this.#settings.clock.monotonic() };
+  }
+
+  /** People pause a load balancer in order to edit it, so it is checked as soon as that ends. */
+  notePause(key: string): void {
+    const last = this.#applied.get(key);
+    if (last && this.#settings.drift !== 'off')
+      this.#applied.set(key, { ...last, mustCheck: true });
+  }
+
+  forget(key: string): void {
+    this.#applied.delete(key);
+  }
+
+  async follow(cached: Service, context: Context): Promise<Outcome> {
+    const { cloud, nodes, clock, drift, periodMs } = this.#settings;
+    const { version: nodesVersion, at: nodesChangedAt } = this.#nodeChanges;
+    const key = keyOf(cached);
+    const [last, now] = [this.#applied.get(key), clock.monotonic()];
+    const backends = backendsAmong(nodes.list());
+    const held: string[] = [];
+    let state: Applied = { driftCheckAt: 0, ...last, service: cached };
+    let failure: { error: unknown } | undefined;
+    for (const step of nextSteps(cached, last, nodesVersion, now)) {
+      const isCheck = step.reason === 'LoadBalancerDrift';
+      const request = { step, service: state.service, backends, drift };
+      const run = (): Promise<Synced> => syncLoadBalancer(cloud, request, context);
+      this.#counters.countSync();
+      try {
+        const synced = await (step.reason === 'NodesChanged'
+          ? this.#counters.timeBackends(now - nodesChangedAt, run)
+          : run());
+        held.push(...synced.held);
+        state = {
+          service: synced.service,
+          nodesVersion: isCheck ? state.nodesVersion : nodesVersion,
+          driftCheckAt: step.backendsOnly ? state.driftCheckAt : nextDriftCheck(now, periodMs),
+          unfinished: synced.awaitsAddress ? step.reason : undefined,
+          mustCheck: held.length > 0,
+        };
+      } catch (error) {
+        failure ??= { error };
+        // Repeating it in full would repair drift, so it stays due, and any check goes ahead.
+        if (step.backendsOnly && drift !== 'repair') continue;
+        state = { ...state, unfinished: step.reason };
+        break;
+      }
+    }
+    this.#applied.set(key, state);
+    if (failure) throw failure.error;
+
+    const message = heldMessage(cached, held) ?? null;
+    await saveStatus(
+      state.service,
+      { held: message },
+      because(context, message ? 'ChangeHeld' : 'HoldEnded'),
+    );
+    if (state.unfinished) return requeueAfter(AWAIT_ADDRESS_MS);
+    const untilCheck = state.driftCheckAt - clock.monotonic();
+    return requeueAfter(state.mustCheck ? Math.min(untilCheck, RECHECK_HELD_MS) : untilCheck);
+  }
+}
