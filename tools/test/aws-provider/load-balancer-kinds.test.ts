@@ -32,6 +32,21 @@ describe('classic ELB', () => {
     },
   );
 
+  test('does not get a former group back because a list lags', async () => {
+    const { ensure } = await setUp();
+    const [old, next] = [await world.createGroup('old'), await world.createGroup('next')];
+    await ensure(service(1, { 'security-groups': old }));
+    await ensure(service(1, { 'security-groups': next }));
+    world.aws.faults.intercept('DescribeLoadBalancers', async (request, send) => {
+      const reply = await send(request);
+      return { ...reply, body: reply.body.replaceAll(next, old) };
+    });
+    call.changes.length = 0;
+    await ensure(service(1, { 'security-groups': next }));
+    const regroupings = call.changes.filter(({ resource }) => resource.endsWith('groups'));
+    expect(regroupings.map(({ after, doubt }) => [after, doubt])).toEqual([[[next], undefined]]);
+  });
+
   test('swaps a subnet only while it has another', async () => {
     const { ensure, reasons } = await setUp();
     await addSubnet('spare', 'us-east-1a', '10.0.50.0/24');

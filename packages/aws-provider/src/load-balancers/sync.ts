@@ -38,6 +38,8 @@ export interface History {
   readonly edited: Set<Aspect>;
   /** The doubts in the Service's status. */
   held: string;
+  /** When each security group was last taken off the load balancer. */
+  readonly detachedAt: Map<string, number>;
   /** When the last call ended. */
   touchedAt: number;
   /** When each resource was created, by name, until a list has shown it. */
@@ -45,7 +47,13 @@ export interface History {
 }
 
 export function emptyHistory(): History {
-  return { edited: new Set(), held: '', touchedAt: -Infinity, unseen: new Map() };
+  return {
+    edited: new Set(),
+    held: '',
+    detachedAt: new Map(),
+    touchedAt: -Infinity,
+    unseen: new Map(),
+  };
 }
 
 /** What AWS answers while a new resource is not yet visible everywhere. */

@@ -5,8 +5,8 @@ import type { Instance } from '../instances/instance.js';
 import { ServiceAnnotations } from './model/annotations.js';
 import type { ModelContext } from './model/common.js';
 
-/** How long a resource that was created may take to show in lists. */
-const VISIBLE_WITHIN_MS = 30_000;
+/** How long a change may take to show in lists. */
+export const VISIBLE_WITHIN_MS = 30_000;
 
 /** AWS would refuse to delete the NLB, so its rules must stay too. */
 export function hasDeletionProtection(attributes: ReadonlyMap<unknown, unknown>): boolean {

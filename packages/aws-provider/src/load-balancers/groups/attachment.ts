@@ -1,5 +1,6 @@
 import { doubtGroups } from '../doubts.js';
 import type { Step, Sync } from '../sync.js';
+import { VISIBLE_WITHIN_MS } from '../teardown-rules.js';
 import { MAX_GROUPS, planHandover } from './handover.js';
 import { syncNodeRules } from './node-access.js';
 import type { NodeAccess } from './node-rules.js';
@@ -29,23 +30,30 @@ export async function syncAttachment(
     sync.cloud.cluster,
   );
 
+  const { detachedAt } = sync.history;
+  const { clock } = sync.cloud;
   let current = attached;
   async function attach(ids: readonly string[]): Promise<void> {
     if (isSameGroups(ids, current)) return;
+    const lost = current.filter((id) => !ids.includes(id));
     await sync.apply({
       action: 'update',
       resource: 'load balancer security groups',
       name: access.loadBalancer,
       before: current,
       after: ids,
-      removes: current.some((id) => !ids.includes(id)),
+      removes: lost.length > 0,
       ...setGroups([...ids]),
     });
+    for (const id of lost) detachedAt.set(id, clock.monotonic());
     current = ids;
   }
 
   const admitted = { ...access, wanted: [allTrafficFrom(source)], sources: [source] };
-  const surplus = attached.filter((id) => !wanted.includes(id));
+  // A list that lags still shows what we have just detached, and that must not come back.
+  const isLagging = (id: string): boolean =>
+    clock.monotonic() - (detachedAt.get(id) ?? -Infinity) < VISIBLE_WITHIN_MS;
+  const surplus = attached.filter((id) => !wanted.includes(id) && !isLagging(id));
   const doubt = doubtGroups(surplus, sync.intent);
   if (doubt) {
     // Someone else attached these, so the node rules that cite them are not ours either.
