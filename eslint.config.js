@@ -80,6 +80,11 @@ export default defineConfig(
               importNamePattern: '^(.*Client|EC2|KMS|STS|ElasticLoadBalancing(V2)?)$',
               message: 'Requests go through cloud.clients.',
             },
+            {
+              group: ['@outtree/cloud-provider-api'],
+              importNames: ['createCall'],
+              message: "Only the host's call leads to its gate.",
+            },
           ],
         },
       ],
@@ -88,18 +93,12 @@ export default defineConfig(
         {
           selector:
             'CallExpression[callee.property.name="send"] > NewExpression[callee.name=/^(?!Describe)/]',
-          message: 'Send a mutation with Api.change or Sync.apply.',
+          message: 'Send a mutation with Api.change.',
         },
       ],
-    },
-  },
-  {
-    files: ['packages/aws-provider/src/**'],
-    ignores: ['packages/aws-provider/src/{clients/api,load-balancers/sync}.ts'],
-    rules: {
       'no-restricted-properties': [
         'error',
-        { property: 'mutate', message: 'Send a mutation with Api.change or Sync.apply.' },
+        { property: 'planning', message: 'Go by `performed`, which Api.change gives.' },
       ],
     },
   },

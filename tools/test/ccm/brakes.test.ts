@@ -156,6 +156,17 @@ it('holds nothing of a scale-down, a roll, or the Spot termination of every Node
   expect(lines(ccm, 'Changed', 'Reconcile')).toBe(0);
 });
 
+it('holds even terminated Nodes past a limit that the operator has set', async () => {
+  const machines = await addMachines(2, 'not-ready');
+  await h.aws.ec2.terminateInstances({ InstanceIds: machines.map(({ id }) => id) });
+  const ccm = h.run(...EAGER, '--removal-limits=InstanceTerminated=1/1h');
+  await expect.poll(() => lines(ccm, 'Holding a change')).toBe(1);
+  await expect.poll(names).toHaveLength(1);
+  expect(lines(ccm, 'Reconcile failed')).toBe(0);
+  ccm.clock.advance(3_600_000);
+  await expect.poll(names).toEqual([]);
+});
+
 it('with a mistyped cluster ID, is not ready, says why and changes nothing, until the tags agree', async () => {
   const [machine] = await addMachines(1, 'ready');
   const before = h.run();

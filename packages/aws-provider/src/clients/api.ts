@@ -52,7 +52,7 @@ export class Api {
     return this.client.config.credentials;
   }
 
-  /** The way for a mutation. `doneIf` has the error codes that mean that the work is done already. */
+  /** The only way for a mutation. `doneIf` has the error codes that mean that the work is done already. */
   async change<Output>(
     call: Call,
     change: CloudChange,
@@ -61,26 +61,9 @@ export class Api {
   ): Promise<Outcome<Output>> {
     const outcome = await call.change(change, async () => ({
       performed: true,
-      reply: await this.mutate(command, call).catch(ignoring(...doneIf)),
+      reply: await this.#mutate(command, call).catch(ignoring(...doneIf)),
     }));
     return outcome ?? { performed: false };
-  }
-
-  /** Only within `call.change`. The fence comes after the pacing, the credentials and each wait to retry. */
-  mutate<Output>(
-    command: Command<Output>,
-    call: Pick<Call, 'signal' | 'assertAllowed'>,
-  ): Promise<Output> {
-    const fence = (): void => call.assertAllowed?.();
-    use(command, 'fence', 'wire', (exchange, next) => {
-      fence();
-      return next(exchange);
-    });
-    return this.#request(command, call.signal, true).catch((error: unknown) => {
-      // Its refusal is no error of AWS's.
-      fence();
-      throw error;
-    });
   }
 
   /** Sends a read or a dry run, and refuses anything else. */
@@ -106,6 +89,20 @@ export class Api {
 
   close(): void {
     this.client.destroy();
+  }
+
+  /** The fence comes after the pacing, the credentials and each wait to retry. */
+  #mutate<Output>(command: Command<Output>, call: Call): Promise<Output> {
+    const fence = (): void => call.assertAllowed?.();
+    use(command, 'fence', 'wire', (exchange, next) => {
+      fence();
+      return next(exchange);
+    });
+    return this.#request(command, call.signal, true).catch((error: unknown) => {
+      // Its refusal is no error of AWS's.
+      fence();
+      throw error;
+    });
   }
 
   async #request<Output>(

@@ -106,7 +106,9 @@ async function reconcileRoutes(
 
   const errors: unknown[] = [];
   // A hold is shown already, and must not slow the passes down.
-  const collect = (error: unknown): void => void (isHeld(error) || errors.push(error));
+  const collect = (error: unknown): void => {
+    if (!isHeld(error)) errors.push(error);
+  };
   await mapConcurrently(decision.remove, OPERATIONS_AT_ONCE, (route) => {
     const reason = route.blackhole ? 'RouteBlackholed' : 'RouteUnclaimed';
     return routes.delete(route, callFor(because(context, reason))).catch(collect);
