@@ -73,6 +73,10 @@ async function listen(listener: Server) {
 async function reply(request: IncomingMessage) {
   const action = new URLSearchParams(await text(request)).get('Action')!;
   actions.push(action);
+  const instances =
+    '<instancesSet><item><instanceId>i-0123456789abcdef0</instanceId></item></instancesSet>';
+  if (action === 'DescribeInstances')
+    return `<${action}Response><reservationSet><item>${instances}</item></reservationSet></${action}Response>`;
   const credentials = `<AccessKeyId>a</AccessKeyId><SecretAccessKey>b</SecretAccessKey><SessionToken>c</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration>`;
   return `<${action}Response><${action}Result><Credentials>${credentials}</Credentials></${action}Result></${action}Response>`;
 }
