@@ -7,6 +7,7 @@ import {
   type ProxiedRequest,
 } from '@outtree/controller-framework/testing';
 import type { Side } from '../parity/side.js';
+import { strikeCloud } from './cloud-faults.js';
 import { loseTheFuture } from './lost-future.js';
 import type { PlannedFault } from './schedule.js';
 import type { SteadyCluster } from './steady-cluster.js';
@@ -25,6 +26,7 @@ export class Saboteur {
   readonly #underWay: Promise<unknown>[] = [];
   readonly #undo: (() => void)[] = [];
   readonly #misled: (() => ProxiedRequest[])[] = [];
+  #cloudFaults = Promise.resolve();
   #writes = 0;
   #wroteAt = 0;
 
@@ -48,6 +50,11 @@ export class Saboteur {
     );
     const afterMutation = side.stage.cloud?.aws.faults.afterMutation(() => this.#onWrite());
     if (afterMutation) this.#undo.push(afterMutation);
+  }
+
+  /** They last for seconds, and the last comparison must see what they leave behind. */
+  async untilCloudFaultsEnd(): Promise<void> {
+    for (let awaited; awaited !== this.#cloudFaults;) await (awaited = this.#cloudFaults);
   }
 
   /** Ends the faults, and resolves to what is wrong with the writes that follow them. */
@@ -175,6 +182,12 @@ export class Saboteur {
         );
         return undefined;
       }
+      default:
+        // One at a time, since each puts back what it found.
+        this.#underWay.push(
+          (this.#cloudFaults = this.#cloudFaults.then(() => strikeCloud(name, side, ms))),
+        );
+        return undefined;
     }
   }
 

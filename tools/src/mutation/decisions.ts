@@ -4,11 +4,11 @@ export type Modules = Readonly<Record<string, readonly string[]>>;
 /** Every module that decides something without I/O, whether or not it has tests. */
 export const DECISIONS: Modules = {
   'aws-provider/src': ['clock', 'tags'],
-  'aws-provider/src/clients': ['errors', 'filters', 'pacer', 'proxy'],
+  'aws-provider/src/clients': ['errors', 'filters', 'pacer', 'proxy', 'replies'],
   'aws-provider/src/config': ['*'],
   'aws-provider/src/inspection': ['findings'],
   'aws-provider/src/instances': ['addresses', 'node-reference'],
-  'aws-provider/src/load-balancers': ['subnets', 'model/*', 'classic/diff'],
+  'aws-provider/src/load-balancers': ['known-nodes', 'subnets', 'model/*', 'classic/diff'],
   'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
   'aws-provider/src/load-balancers/network': ['addressing', 'diff', 'exposure'],
   'aws-provider/src/volumes': ['parameters'],
@@ -23,8 +23,9 @@ export const DECISIONS: Modules = {
   ],
   'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
   'ccm/src/controllers/routes': ['decide'],
-  'ccm/src/controllers/services': ['eligibility', 'next-step'],
+  'ccm/src/controllers/services': ['eligibility', 'holds', 'next-step', 'pause'],
   'ccm/src/controllers/volumes': ['ebs'],
+  'ccm/src/essentials': ['verdict'],
 
   'cloud-provider-api/src': ['call', 'errors', 'registry'],
 
@@ -145,8 +146,16 @@ export const DECISIONS: Modules = {
 
 /** Those that decide to delete, sign, approve or open a port. No mutant may survive in them. */
 export const CRITICAL: Modules = {
-  'aws-provider/src': ['tags', 'inspection/orphan-*', 'routes/machine-routes', 'volumes/deletion'],
+  'aws-provider/src': [
+    'regions',
+    'tags',
+    'inspection/cluster-evidence',
+    'inspection/orphan-*',
+    'routes/machine-routes',
+    'volumes/deletion',
+  ],
   'aws-provider/src/load-balancers': [
+    'doubts',
     'replacement',
     'tag-diff',
     'teardown-rules',

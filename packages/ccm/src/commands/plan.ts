@@ -14,12 +14,14 @@ import {
   UsageError,
 } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
-import type { Cloud } from '../cloud.js';
+import { type Cloud, readOnlyCall } from '../cloud.js';
 import {
   backendsAmong,
   mayOwnLoadBalancer,
   wantsLoadBalancer,
 } from '../controllers/services/eligibility.js';
+import { pauseOf } from '../controllers/services/pause.js';
+import { verdictOn } from '../essentials/verdict.js';
 import { asApplied } from './applied-service.js';
 import { readManifestFile } from './documents.js';
 import { servicesIn } from './service-manifests.js';
@@ -51,17 +53,21 @@ async function preview({
   connect,
   prepare,
   signal,
+  log,
 }: Invocation<typeof flags, Cloud>): Promise<Plan> {
   const manifests = servicesIn(await readManifestFile(filename, signal));
   const client = await connect();
   const {
     name,
-    provider: { loadBalancers },
+    provider: { loadBalancers, diagnostics },
   } = await prepare();
   if (!loadBalancers) throw new UsageError(`the provider ${name} has no load balancers`);
   const [nodes, services] = await Promise.all([client.list(Node), client.list(Service)]);
   const controller = CloudControllers.service.name;
   const result: Plan = { changes: [], warnings: [], errors: [] };
+  const findings = await diagnostics?.checkEssentials?.(nodes, readOnlyCall(signal, log));
+  const { problem } = verdictOn(findings ?? []);
+  if (problem) return { ...result, errors: [{ controller, subject: 'cloud', message: problem }] };
   const known: Service[] = [...services];
 
   for (const manifest of manifests) {
@@ -77,7 +83,10 @@ async function preview({
         result.warnings.push({ controller, subject, message: `${reason}: ${message}` }),
     });
     try {
-      if (!wantsLoadBalancer(service)) {
+      const paused = pauseOf(service);
+      if (paused) {
+        call.warn({ reason: 'Paused', message: paused });
+      } else if (!wantsLoadBalancer(service)) {
         if (live && mayOwnLoadBalancer(live)) await loadBalancers.delete(service, call);
       } else if (loadBalancers.serves?.(service) !== false) {
         for (const problem of (await loadBalancers.ensure(service, backendsAmong(nodes), call))

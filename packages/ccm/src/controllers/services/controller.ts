@@ -5,22 +5,21 @@ import {
   defineController,
   flag,
   hasFinalizer,
+  keyOf,
   reconcile,
-  requeueAfter,
   skip,
 } from '@outtree/controller-framework';
 import { Service } from '@outtree/controller-framework/kinds';
-import type { Cloud, CloudController } from '../../cloud.js';
+import { because, type Cloud, type CloudController } from '../../cloud.js';
 import { nodesIn, type NodeView } from '../nodes/view.js';
 import { cleanUp, THROUGH_STATUS } from './clean-up.js';
-import { backendsAmong, exclusionOf, requestOf, wantsLoadBalancer } from './eligibility.js';
-import { serviceMetrics } from './metrics.js';
-import { type Applied, nextDriftCheck, nextStep } from './next-step.js';
-import { syncLoadBalancer } from './sync.js';
+import { exclusionOf, requestOf, wantsLoadBalancer } from './eligibility.js';
+import { Follower } from './follower.js';
+import { pauseOf } from './pause.js';
+import { saveStatus } from './status.js';
 
 /** A Node is created and initialised within moments, and one update should cover both. */
 const GATHER_NODES_MS = 1000;
-const AWAIT_ADDRESS_MS = 5000;
 
 const backendChanged = changed<NodeView>(
   (node) => exclusionOf(node) ?? [node.spec.providerID, node.metadata.labels],
@@ -38,70 +37,89 @@ export const serviceLoadBalancers: CloudController = defineController({
       '5m',
       'How often each load balancer is compared with its Service and repaired, or 0 for never.',
     ),
+    drift: flag.choice(
+      'repair',
+      ['repair', 'report', 'off'],
+      'What a check for drift does: restore and add, or hold every change and report it. With off there are no checks.',
+    ),
+  },
+  removals: {
+    LoadBalancerUnwanted: 'A load balancer whose Service is deleted, or no longer asks for one.',
+    ServiceChanged: 'What one edit of a Service takes from its load balancer.',
+    NodesChanged: 'The backends that one load balancer loses in one update.',
+    FirstSync: 'What the first sync after a start takes from one load balancer.',
+    LoadBalancerDrift: 'What one check for drift takes from one load balancer.',
   },
   setup({ cache, clock, flags, metrics }, { provider: { loadBalancers } }: Cloud) {
     if (!loadBalancers) return skip('the provider has no load balancers');
     const [services, nodes] = [cache.of(Service), nodesIn(cache)];
-    const counters = serviceMetrics(metrics);
-    const applied = new Map<string, Applied>();
+    const follower = new Follower({
+      cloud: loadBalancers,
+      nodes,
+      clock,
+      metrics,
+      drift: flags.drift,
+      periodMs: flags['load-balancer-drift-period'],
+    });
     /** Lets a Service be cleaned up even if someone strips its finalizer. */
     const owners = new Map<string, Service>();
-    const nodeChanges = { version: 0, at: 0 };
+    const isServed = (service: Service): boolean => loadBalancers.serves?.(service) ?? true;
 
     return reconcile(services)
       .named('service')
       .workers(flags['concurrent-service-syncs'])
       .when(
-        changed((service) => [requestOf(service), hasFinalizer(service, LOAD_BALANCER_FINALIZER)]),
+        changed((service) => [
+          requestOf(service),
+          pauseOf(service),
+          hasFinalizer(service, LOAD_BALANCER_FINALIZER),
+        ]),
       )
+      .onChange(services, (before, after) => {
+        // The last state of a Service that is gone says whether it was paused, and had an address.
+        if (!before || before.metadata.uid === after?.metadata.uid) return;
+        const key = keyOf(before);
+        if (owners.get(key)?.metadata.uid === before.metadata.uid) owners.set(key, before);
+      })
       .onChange(nodes, (before, after, queue) => {
         if (before && after && !backendChanged(before, after)) return;
-        Object.assign(nodeChanges, { version: nodeChanges.version + 1, at: clock.monotonic() });
+        follower.noteNodeChange();
         for (const key of owners.keys()) queue.add(key, GATHER_NODES_MS);
       })
       .withKey(async (key, context) => {
-        const [cached, owner, last] = [services.get(key), owners.get(key), applied.get(key)];
-        // Until this run succeeds, nothing is known of the cloud.
-        applied.delete(key);
+        const [cached, owner] = [services.get(key), owners.get(key)];
         if (owner && owner.metadata.uid !== cached?.metadata.uid) {
-          await cleanUp(loadBalancers, owner, context);
+          if (pauseOf(owner))
+            context.log.warn('Leaving the load balancer of a paused Service that is gone');
+          else await cleanUp(loadBalancers, owner, context);
           owners.delete(key);
+          follower.forget(key);
         }
-        if (!cached || !wantsLoadBalancer(cached)) {
-          if (cached && (owners.has(key) || hasFinalizer(cached, LOAD_BALANCER_FINALIZER)))
-            await cleanUp(loadBalancers, cached, context);
+        if (!cached) return undefined;
+
+        const isWanted = wantsLoadBalancer(cached);
+        const owns = owners.has(key) || hasFinalizer(cached, LOAD_BALANCER_FINALIZER);
+        const paused = (isWanted ? isServed(cached) : owns) ? pauseOf(cached) : undefined;
+        const noting = because(context, paused ? 'Paused' : 'Resumed');
+        let service = await saveStatus(cached, { paused: paused ?? null }, noting);
+        if (paused) return follower.notePause(key);
+        if (!isWanted || !isServed(service)) follower.forget(key);
+        if (!isWanted) {
+          if (owns) await cleanUp(loadBalancers, service, context);
           owners.delete(key);
           return undefined;
         }
 
-        let service: Service = await addFinalizer(
+        service = await addFinalizer(
           context.client,
           Service,
-          cached,
+          service,
           LOAD_BALANCER_FINALIZER,
           THROUGH_STATUS,
         );
-        if (loadBalancers.serves?.(service) === false) return undefined;
+        if (!isServed(service)) return undefined;
         owners.set(key, service);
-        const { version: nodesVersion, at: nodesChangedAt } = nodeChanges;
-        const now = clock.monotonic();
-        const step = nextStep(service, last, nodesVersion, now);
-        if (step) {
-          const sync = (): Promise<Service> =>
-            syncLoadBalancer(loadBalancers, step, service, backendsAmong(nodes.list()), context);
-          counters.countSync();
-          service = await (step === 'update-backends'
-            ? counters.timeBackends(now - nodesChangedAt, sync)
-            : sync());
-        }
-        const scheduled = service.status.loadBalancer?.ingress
-          ? nextDriftCheck(now, flags['load-balancer-drift-period'])
-          : now + AWAIT_ADDRESS_MS;
-        const driftCheckAt =
-          last && (!step || step === 'update-backends') ? last.driftCheckAt : scheduled;
-        owners.set(key, service);
-        applied.set(key, { service, nodesVersion, driftCheckAt });
-        return requeueAfter(driftCheckAt - clock.monotonic());
+        return follower.follow(service, context);
       });
   },
 });
