@@ -14,7 +14,7 @@ export type Running = ReturnType<Harness['run']>;
 export function useOneService() {
   let count = 0;
   const name = () => `web-${count}`;
-  const live = async () => (await world.h.service(name()))!;
+  const live = async (): Promise<Service> => (await world.h.service(name()))!;
   const reconciles = (ccm: Running) =>
     ccm
       .output()
@@ -38,7 +38,8 @@ export function useOneService() {
     start: (...args: string[]) => world.after(world.run(...args)),
 
     create: (sample?: Sample) => createService(world.h.client, 'default', name(), count, sample),
-    async serve(sample?: Sample, ccm = world.run()) {
+    async serve(sample?: Sample, given?: Running) {
+      const ccm: Running = given ?? world.run();
       await world.create(sample);
       await world.h.hostname(name());
       // Its finalizer causes a second reconcile.
