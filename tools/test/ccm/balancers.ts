@@ -56,7 +56,7 @@ export function useOneService() {
     mutations: () => world.h.aws.mutations().map(({ action }) => action),
 
     classic: async () => (await world.h.aws.inventory()).classicLoadBalancers[0]!,
-    async backends() {
+    backends: async () => {
       const { classicLoadBalancers, targetGroups } = await world.h.aws.inventory();
       return classicLoadBalancers[0]?.instances ?? targetGroups[0]?.targets.map(({ id }) => id);
     },
@@ -66,7 +66,9 @@ export function useOneService() {
       const machine = await world.h.cloud.addMachine(machineName, options);
       const deleteNode = () =>
         world.h.cluster.kubectl('delete', 'node', machine.nodeName, '--ignore-not-found');
-      onTestFinished(async () => void (await deleteNode()));
+      onTestFinished(async () => {
+        await deleteNode();
+      });
       const patchNode = async (change: object) =>
         world.h.client.patch(
           Node,

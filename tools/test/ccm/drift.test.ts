@@ -12,7 +12,9 @@ const CLUSTER_TAG = { Key: 'kubernetes.io/cluster/demo', Value: 'owned' };
 async function untag(Resources: string[]) {
   const { ec2 } = w.h.aws;
   await ec2.deleteTags({ Resources, Tags: [{ Key: CLUSTER_TAG.Key }] });
-  onTestFinished(async () => void (await ec2.createTags({ Resources, Tags: [CLUSTER_TAG] })));
+  onTestFinished(async () => {
+    await ec2.createTags({ Resources, Tags: [CLUSTER_TAG] });
+  });
 }
 
 /** Makes discovery pass over the second zone. Resolves to what undoes that. */
@@ -22,7 +24,9 @@ async function giveSubnetAway() {
   const Tags = [{ Key: 'kubernetes.io/cluster/other', Value: 'owned' }];
   await ec2.createTags({ Resources, Tags });
   await untag(Resources);
-  const undo = async () => void (await ec2.deleteTags({ Resources, Tags }));
+  const undo = async () => {
+    await ec2.deleteTags({ Resources, Tags });
+  };
   onTestFinished(undo);
   return undo;
 }
@@ -272,7 +276,7 @@ it('holds what a provider that states no doubts would remove in a check, and not
   const clock = new FakeClock();
   const args = [...w.flags, '--cloud-provider=aws', `--cloud-config=${cloud.configFile}`];
   const ccm = { ...runControllers(cluster, program, { args, clock }), clock };
-  onTestFinished(async () => void (await ccm.stop()));
+  onTestFinished(() => ccm.stop().then(() => undefined));
 
   const leaving = await w.addMachine('leaving');
   await w.serve({}, ccm);

@@ -1,6 +1,9 @@
 import { CreateTagsCommand, DeleteTagsCommand } from '@aws-sdk/client-ec2';
-import * as classic from '@aws-sdk/client-elastic-load-balancing';
-import * as network from '@aws-sdk/client-elastic-load-balancing-v2';
+import {
+  AddTagsCommand as AddClassicTagsCommand,
+  RemoveTagsCommand as RemoveClassicTagsCommand,
+} from '@aws-sdk/client-elastic-load-balancing';
+import { AddTagsCommand, RemoveTagsCommand } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { DENIED } from '../clients/optional-actions.js';
 import { SERVICE_TAG, type Tags, toAwsTags } from '../tags.js';
 import type { Group } from './groups/rules.js';
@@ -92,11 +95,11 @@ function addStep({ resource, name, id }: Taggable, tags: Tags): Step {
     return { ...change, api: 'ec2', command: new CreateTagsCommand({ Resources: [id], Tags }) };
   }
   return isArn(id)
-    ? { ...change, api: 'elbv2', command: new network.AddTagsCommand({ ResourceArns: [id], Tags }) }
+    ? { ...change, api: 'elbv2', command: new AddTagsCommand({ ResourceArns: [id], Tags }) }
     : {
         ...change,
         api: 'elb',
-        command: new classic.AddTagsCommand({ LoadBalancerNames: [id], Tags }),
+        command: new AddClassicTagsCommand({ LoadBalancerNames: [id], Tags }),
       };
 }
 
@@ -116,11 +119,11 @@ function removeStep({ resource, name, id }: Taggable, TagKeys: string[]): Step {
     ? {
         ...change,
         api: 'elbv2',
-        command: new network.RemoveTagsCommand({ ResourceArns: [id], TagKeys }),
+        command: new RemoveTagsCommand({ ResourceArns: [id], TagKeys }),
       }
     : {
         ...change,
         api: 'elb',
-        command: new classic.RemoveTagsCommand({ LoadBalancerNames: [id], Tags }),
+        command: new RemoveClassicTagsCommand({ LoadBalancerNames: [id], Tags }),
       };
 }
