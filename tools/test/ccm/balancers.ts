@@ -14,7 +14,7 @@ export type Running = ReturnType<Harness['run']>;
 export function useOneService() {
   let count = 0;
   const name = () => `web-${count}`;
-  const live = async () => (await world.h.service(name()))!;
+  const live = async (): Promise<Service> => (await world.h.service(name()))!;
   const reconciles = (ccm: Running) =>
     ccm
       .output()
@@ -38,7 +38,8 @@ export function useOneService() {
     start: (...args: string[]) => world.after(world.run(...args)),
 
     create: (sample?: Sample) => createService(world.h.client, 'default', name(), count, sample),
-    async serve(sample?: Sample, ccm = world.run()) {
+    async serve(sample?: Sample, given?: Running) {
+      const ccm: Running = given ?? world.run();
       await world.create(sample);
       await world.h.hostname(name());
       // Its finalizer causes a second reconcile.
@@ -55,7 +56,7 @@ export function useOneService() {
     mutations: () => world.h.aws.mutations().map(({ action }) => action),
 
     classic: async () => (await world.h.aws.inventory()).classicLoadBalancers[0]!,
-    async backends() {
+    backends: async () => {
       const { classicLoadBalancers, targetGroups } = await world.h.aws.inventory();
       return classicLoadBalancers[0]?.instances ?? targetGroups[0]?.targets.map(({ id }) => id);
     },
@@ -65,7 +66,9 @@ export function useOneService() {
       const machine = await world.h.cloud.addMachine(machineName, options);
       const deleteNode = () =>
         world.h.cluster.kubectl('delete', 'node', machine.nodeName, '--ignore-not-found');
-      onTestFinished(async () => void (await deleteNode()));
+      onTestFinished(async () => {
+        await deleteNode();
+      });
       const patchNode = async (change: object) =>
         world.h.client.patch(
           Node,
