@@ -2,6 +2,8 @@ import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
+import { gateRules } from './scripts/lint-gate.js';
+import { rooms } from './scripts/lint-rooms.js';
 
 const mayImport = {
   'controller-framework': [],
@@ -66,40 +68,6 @@ export default defineConfig(
     files: ['**/*.test.ts', '**/test/**'],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
   },
-  {
-    // A mutation reaches AWS only through `call.change` and the fence.
-    files: ['packages/aws-provider/src/**'],
-    ignores: ['packages/aws-provider/src/clients/**'],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        {
-          patterns: [
-            {
-              group: ['@aws-sdk/*'],
-              importNamePattern: '^(.*Client|EC2|KMS|STS|ElasticLoadBalancing(V2)?)$',
-              message: 'Requests go through cloud.clients.',
-            },
-            {
-              group: ['@outtree/cloud-provider-api'],
-              importNames: ['createCall'],
-              message: "Only the host's call leads to its gate.",
-            },
-          ],
-        },
-      ],
-      'no-restricted-syntax': [
-        'error',
-        {
-          selector:
-            'CallExpression[callee.property.name="send"] > NewExpression[callee.name=/^(?!Describe)/]',
-          message: 'Send a mutation with Api.change.',
-        },
-      ],
-      'no-restricted-properties': [
-        'error',
-        { property: 'planning', message: 'Go by `performed`, which Api.change gives.' },
-      ],
-    },
-  },
+  rooms,
+  gateRules,
 );

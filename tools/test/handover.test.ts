@@ -4,8 +4,8 @@ import {
   isConditionTrue,
   type Kind,
   RawJson,
-  stringifyLikeGo,
 } from '@outtree/controller-framework';
+import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import {
   ControllerRevision,
   DaemonSet,

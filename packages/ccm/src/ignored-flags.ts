@@ -1,4 +1,5 @@
-import { componentFlags, flag, type FlagSet } from '@outtree/controller-framework';
+import { flag, type FlagSet } from '@outtree/controller-framework';
+import { componentFlags } from '@outtree/controller-framework/component';
 
 const { ignored } = flag;
 const IN_KCM = 'kcm gives Nodes their pod ranges.';

@@ -1,13 +1,10 @@
 import { type ProviderDefinition, ProviderRegistry } from '@outtree/cloud-provider-api';
+import { defineProgram, flag, type Program, UsageError } from '@outtree/controller-framework';
 import {
-  defineProgram,
-  flag,
   kubernetesGates,
-  type Program,
   readTextFile,
   reportKubernetesVersion,
-  UsageError,
-} from '@outtree/controller-framework';
+} from '@outtree/controller-framework/component';
 import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';

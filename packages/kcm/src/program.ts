@@ -1,13 +1,10 @@
 import { EXTERNAL_PROVIDER } from '@outtree/cloud-provider-api';
+import { defineProgram, flag, planCommand, type Program } from '@outtree/controller-framework';
 import {
   componentFlags,
-  defineProgram,
-  flag,
   kubernetesGates,
-  planCommand,
-  type Program,
   reportKubernetesVersion,
-} from '@outtree/controller-framework';
+} from '@outtree/controller-framework/component';
 import manifest from '../package.json' with { type: 'json' };
 import { controllers } from './controllers/index.js';
 

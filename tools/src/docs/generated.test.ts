@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { awsProvider } from '@outtree/aws-provider';
 import { cloudControllerManager } from '@outtree/ccm';
-import { formatReference } from '@outtree/controller-framework';
+import { formatReference } from '@outtree/controller-framework/component';
 import { kcm } from '@outtree/kcm';
 import { expect, it } from 'vitest';
 import { withIncludes } from './includes.js';

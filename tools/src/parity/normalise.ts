@@ -5,8 +5,8 @@ import {
   isRecord,
   type KubeObject,
   labelOf,
-  stringifyLikeGo,
 } from '@outtree/controller-framework';
+import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import { Identities, subjectOf } from './identities.js';
 import type { Json } from './suite.js';
 import { isOfThisRun, TIME, Timeline } from './times.js';

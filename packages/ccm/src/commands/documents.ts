@@ -1,5 +1,6 @@
 import { addAbortSignal, type Readable } from 'node:stream';
-import { messageOf, parseYaml, readTextFile, UsageError } from '@outtree/controller-framework';
+import { messageOf, UsageError } from '@outtree/controller-framework';
+import { parseYaml, readTextFile } from '@outtree/controller-framework/component';
 import type { Document, Tags } from 'yaml';
 
 const MAX_BYTES = 4 * 1024 * 1024;

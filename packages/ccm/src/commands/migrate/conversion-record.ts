@@ -62,7 +62,10 @@ export class ConversionRecord {
   }
 
   async remove(): Promise<void> {
-    if (this.stored) await this.client.delete(ConfigMap, this.stored, { ifUnchanged: true });
+    if (this.stored)
+      await this.client
+        .because('RecordUnneeded')
+        .delete(ConfigMap, this.stored, { ifUnchanged: true });
   }
 }
 

@@ -72,7 +72,10 @@ export async function replaceVolume(
 async function removeVolume(live: PersistentVolume, tools: Tools): Promise<void> {
   const { client, report } = tools;
   const retained = await setPolicy(live, 'Retain', tools);
-  if (!isDeleting(retained)) await client.delete(PersistentVolume, retained, { ifUnchanged: true });
+  if (!isDeleting(retained))
+    await client
+      .because('VolumeReplaced')
+      .delete(PersistentVolume, retained, { ifUnchanged: true });
   // Its finalizers would hold it for as long as it is bound. The new volume has them again.
   await client
     .patch(PersistentVolume, retained, { metadata: { finalizers: null } })

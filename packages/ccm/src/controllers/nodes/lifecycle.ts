@@ -12,9 +12,10 @@ import {
   ReconcileError,
   requeueAfter,
   skip,
+  type Why,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
-import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
+import { callFor, type Cloud, type CloudController } from '../../cloud.js';
 import { fateOf } from './fate.js';
 import { MissingNodes } from './missing-nodes.js';
 import { hasTaint, isReady, nodesIn, type NodeView } from './view.js';
@@ -61,7 +62,7 @@ export const cloudNodeLifecycle: CloudController = defineController({
             state === 'terminated'
               ? { reason: 'InstanceTerminated' }
               : { reason: 'InstanceNotFound', hold: await missing.hold(context) };
-          return deleteNode(node, because(context, why));
+          return deleteNode(node, why, context);
         }
         if (fate === 'taint') await setShutdownTaint(node, true, context);
         // Checks fall on the same ticks, so that the provider can batch them.
@@ -83,10 +84,10 @@ async function setShutdownTaint(
     .patch(Node, node, { spec: { taints } }, { ifUnchanged: true });
 }
 
-async function deleteNode(node: NodeView, { client, events }: Context): Promise<void> {
+async function deleteNode(node: NodeView, why: Why, { client, events }: Context): Promise<void> {
   try {
     // A Node that has reported since it was read is judged again.
-    if (await client.delete(Node, node, { ifUnchanged: true }))
+    if (await client.because(why).delete(Node, node, { ifUnchanged: true }))
       events.normal(node, 'DeletingNode', 'Deleted the Node, because its machine is gone');
   } catch (cause) {
     throw isConflict(cause) || isHeld(cause)

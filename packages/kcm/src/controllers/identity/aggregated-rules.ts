@@ -1,4 +1,5 @@
-import { compareText, matchesSelector, stringifyLikeGo } from '@outtree/controller-framework';
+import { compareText, matchesSelector } from '@outtree/controller-framework';
+import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import type { ClusterRole } from '@outtree/controller-framework/kinds';
 
 type Rule = NonNullable<ClusterRole['rules']>[number];

@@ -1,5 +1,6 @@
 import { createPrivateKey, type KeyObject } from 'node:crypto';
-import { readPemFile, UsageError } from '@outtree/controller-framework';
+import { UsageError } from '@outtree/controller-framework';
+import { readPemFile } from '@outtree/controller-framework/component';
 
 const CURVES: Readonly<Record<string, Curve>> = {
   prime256v1: { name: 'P-256', hashBits: 256 },

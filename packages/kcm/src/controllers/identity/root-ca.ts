@@ -1,4 +1,5 @@
-import { flag, readCertificates, type Setup, UsageError } from '@outtree/controller-framework';
+import { flag, type Setup, UsageError } from '@outtree/controller-framework';
+import { readCertificates } from '@outtree/controller-framework/component';
 import { LastGood } from './last-good.js';
 
 const FILE_CHECK_MS = 10_000;

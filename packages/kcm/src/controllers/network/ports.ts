@@ -1,4 +1,4 @@
-import { RecentMap } from '@outtree/controller-framework';
+import { RecentMap } from '@outtree/controller-framework/component';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { remembering } from '../../views/remembering.js';
 import type { PodView } from '../../views/pods.js';

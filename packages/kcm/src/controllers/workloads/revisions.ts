@@ -4,8 +4,8 @@ import {
   type ObjectName,
   RawJson,
   stringifyJson,
-  stringifyLikeGo,
 } from '@outtree/controller-framework';
+import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import type {
   ControllerRevision,
   DaemonSet,

@@ -1,4 +1,5 @@
-import { groupBy, Quantity, RecentMap } from '@outtree/controller-framework';
+import { groupBy, Quantity } from '@outtree/controller-framework';
+import { RecentMap } from '@outtree/controller-framework/component';
 import { type Expression, parse } from '../../../cel/parser.js';
 import { quantity, semver } from '../../../cel/runtime/amounts.js';
 import { asBool } from '../../../cel/runtime/comprehensions.js';

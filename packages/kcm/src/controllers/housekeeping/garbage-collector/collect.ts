@@ -4,9 +4,9 @@ import {
   type KubeObject,
   mapConcurrently,
   type Outcome,
-  RecentMap,
   requeueAfter,
 } from '@outtree/controller-framework';
+import { RecentMap } from '@outtree/controller-framework/component';
 import {
   dutyOf,
   FOREGROUND,

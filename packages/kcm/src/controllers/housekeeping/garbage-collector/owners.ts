@@ -5,9 +5,9 @@ import {
   type KubeObject,
   keyOf,
   type OwnerReference,
-  RecentMap,
   resourceName,
 } from '@outtree/controller-framework';
+import { RecentMap } from '@outtree/controller-framework/component';
 import { ownerName, type OwnerState, stateOf } from './decide.js';
 import type { OwnerGraph } from './graph.js';
 

@@ -1,5 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
-import { type Flag, flag, readCertificates, UsageError } from '@outtree/controller-framework';
+import { type Flag, flag, UsageError } from '@outtree/controller-framework';
+import { readCertificates } from '@outtree/controller-framework/component';
 import { LastGood } from '../last-good.js';
 import { readSigningKey, type SigningKey } from '../private-key.js';
 import { type Signer, SIGNERS } from './policy.js';

@@ -2,10 +2,10 @@ import {
   type Draft,
   flag,
   isRecord,
-  readYamlMapping,
   UsageError,
   type ValuesOf,
 } from '@outtree/controller-framework';
+import { readYamlMapping } from '@outtree/controller-framework/component';
 import type { PersistentVolume, Pod, PodSpec } from '@outtree/controller-framework/kinds';
 import { storageIn } from '../claims.js';
 

@@ -1,9 +1,5 @@
-import {
-  controlledBy,
-  controllerOf,
-  type Draft,
-  stringifyLikeGo,
-} from '@outtree/controller-framework';
+import { controlledBy, controllerOf, type Draft } from '@outtree/controller-framework';
+import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { revisionHash } from '../hash.js';
 import { currentAnnotations, sizingAnnotations, withAnnotations } from './annotations.js';

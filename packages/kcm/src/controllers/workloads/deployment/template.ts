@@ -1,12 +1,6 @@
 import { createHash } from 'node:crypto';
-import {
-  annotationOf,
-  isEqual,
-  isRecord,
-  lookup,
-  Quantity,
-  stringifyLikeGo,
-} from '@outtree/controller-framework';
+import { annotationOf, isEqual, isRecord, lookup, Quantity } from '@outtree/controller-framework';
+import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import type { Deployment, PodTemplateSpec, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { olderFirst } from '../family.js';
 
