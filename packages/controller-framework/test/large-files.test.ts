@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readYamlMapping } from '../src/index.js';
+import { readYamlMapping } from '../src/component.js';
 import { scratchFile } from './scratch-file.js';
 
 const MIB = 1024 * 1024;

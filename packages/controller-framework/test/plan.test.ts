@@ -47,7 +47,7 @@ const stored = () =>
 async function planOf(act: (client: Client) => Promise<unknown>, user = 'admin') {
   const subject = defineController({
     name: 'subject',
-    setup: () => reconcileKeys('key').withKey(async (_, { client }) => void (await act(client))),
+    setup: () => reconcileKeys('key').withKey((_, { client }) => act(client).then(() => undefined)),
   });
   const program = { name: 'test', version: '0', summary: '', commands: [planCommand] };
   const before = await stored();

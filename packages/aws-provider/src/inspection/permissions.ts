@@ -14,8 +14,11 @@ import {
   ModifyInstanceAttributeCommand,
   RevokeSecurityGroupIngressCommand,
 } from '@aws-sdk/client-ec2';
-import * as classic from '@aws-sdk/client-elastic-load-balancing';
-import * as network from '@aws-sdk/client-elastic-load-balancing-v2';
+import {
+  DescribeLoadBalancersCommand,
+  DescribeTagsCommand,
+} from '@aws-sdk/client-elastic-load-balancing';
+import { DescribeTargetGroupsCommand } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { Api, Command } from '../clients/api.js';
 import { AwsError, isDenied } from '../clients/errors.js';
 import type { Instance } from '../instances/instance.js';
@@ -104,17 +107,17 @@ function reads({ cloud: { clients } }: Sync): Probe[] {
     {
       action: 'elasticloadbalancing:DescribeLoadBalancers',
       api: clients.elb,
-      command: new classic.DescribeLoadBalancersCommand({ PageSize: 1 }),
+      command: new DescribeLoadBalancersCommand({ PageSize: 1 }),
     },
     {
       action: 'elasticloadbalancing:DescribeTargetGroups',
       api: clients.elbv2,
-      command: new network.DescribeTargetGroupsCommand({ PageSize: 1 }),
+      command: new DescribeTargetGroupsCommand({ PageSize: 1 }),
     },
     {
       action: 'elasticloadbalancing:DescribeTags',
       api: clients.elb,
-      command: new classic.DescribeTagsCommand({ LoadBalancerNames: ['outtree-doctor'] }),
+      command: new DescribeTagsCommand({ LoadBalancerNames: ['outtree-doctor'] }),
       optionalFor: 'tag repair and the search for orphaned NLBs',
     },
   ];

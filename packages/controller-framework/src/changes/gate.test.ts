@@ -2,7 +2,6 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { sampleInstruments } from '../../test/sample-instruments.js';
 import { ApiError, TransportError } from '../client/errors.js';
-import type { Reader } from '../client/reader.js';
 import type { Premise } from '../client/writes.js';
 import { HeldChange } from '../support/errors.js';
 import { Gate, Outdated } from './gate.js';
@@ -43,7 +42,7 @@ function setUp(faults: Record<string, Error> = {}, { plans = false, aborted = fa
     gate.pass({
       change,
       why: { reason: 'Any', provided },
-      live: {} as Reader,
+      live: {} as never,
       send: () =>
         nextTurn('send')
           .then(step)

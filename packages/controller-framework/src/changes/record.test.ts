@@ -46,7 +46,5 @@ it.each([
   [jobs(10), named],
   [jobs(13), [...named, '3 more']],
 ])('names the objects behind a reason: %#', (objects, names) => {
-  expect(objectsBehind({ reason: 'Any', objects } as Parameters<typeof objectsBehind>[0])).toEqual(
-    names,
-  );
+  expect(objectsBehind({ reason: 'Any', objects })).toEqual(names);
 });

@@ -39,12 +39,12 @@ it.each([
 it.each([
   ['OwnersGone=1/1m', /"OwnersGone".*OwnerGone/],
   ['Other=1/1m', 'the reasons are: OwnerGone, Expired'],
-  ...['100', '-1/1m', '1.5/1m', '1/999ms', '1/1m x', '/1m'].map((text) => [
+  ...['100', '-1/1m', '1.5/1m', '1/999ms', '1/1m x', '/1m'].map((text): [string, string] => [
     `Expired=${text}`,
     'is not a count and a period',
   ]),
 ])('refuses %s', (text, message) => {
-  expect(() => read([`--limits=${String(text)}`])).toThrow(message);
+  expect(() => read([`--limits=${text}`])).toThrow(message);
 });
 
 it('says so when the program removes nothing', () => {

@@ -80,9 +80,11 @@ export function reconcileOnce(
       clock,
       signal,
       failures,
-      planning: plan !== undefined,
       assertAllowed,
+      /* eslint-disable @typescript-eslint/no-deprecated -- released controllers use them */
+      planning: plan !== undefined,
       announce: (change) => gate.announce(change),
+      /* eslint-enable @typescript-eslint/no-deprecated */
     };
     try {
       return await gate.during(() => settings.reconcile(key, context));
