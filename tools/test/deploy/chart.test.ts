@@ -167,6 +167,11 @@ test('every metric and label in the alerts and the dashboard is served', async (
       const labels = [...grouped, ...(matchers.match(/\w+(?==)/g) ?? [])];
       const onlyCcm = /^(cloudprovider|service_controller)_/.test(name);
       for (const metrics of onlyCcm ? [served.ccm] : [served.ccm, served.kcm]) {
+        // It has no sample while nothing is held. The tests of the brakes check its labels.
+        if (name === 'controller_held_changes') {
+          expect(metrics).toContain(`# TYPE ${name} gauge`);
+          continue;
+        }
         const sample = new RegExp(`^${name}[{ ].*`, 'm').exec(metrics)?.[0];
         expect(sample, name).toBeDefined();
         for (const label of labels.filter((each) => each !== 'job'))
