@@ -45,6 +45,8 @@ const FAULTS: Record<CloudFaultName, (victim: Victim) => Promise<void>> = {
     // A new process has no memory of the tags.
     await restartAndLast(victim);
     await aws.ec2.createTags({ Resources, Tags });
+    // An instance is not added without its tag, and the next check for drift is minutes away.
+    await victim.side.restartAbruptly();
   },
 
   async 'mistype the cluster ID'(victim) {
