@@ -4,13 +4,13 @@ import { type CloudNode, Labels } from '@outtree/cloud-provider-api';
 const REGION = /^[a-z]+(?:-[a-z]+)+-\d+/;
 
 /** False for a name that tells no region, such as a zone ID. */
-export function isOutside(region: string, zoneOrRegion = ''): boolean {
-  const named = REGION.exec(zoneOrRegion.toLowerCase())?.[0];
+export function isOutside(region: string, zoneOrRegion: string | undefined): boolean {
+  const named = zoneOrRegion?.toLowerCase().match(REGION)?.[0];
   return named !== undefined && named !== REGION.exec(region.toLowerCase())?.[0];
 }
 
 export function zoneInProviderId({ spec }: CloudNode): string | undefined {
-  return /^aws:\/+([^/]+)\/[^/]/.exec(spec?.providerID ?? '')?.[1];
+  return spec?.providerID?.match(/^aws:\/+([^/]+)\/[^/]/)?.[1];
 }
 
 /** The best that a Node says of where it is. Its labels and its name can be wrong. */

@@ -10,11 +10,13 @@ const SETTINGS = {
   subnets: ({ subnets }: Model): unknown => subnets.toSorted(),
   groups: (model: Model): unknown => [
     model.securityGroups,
+    // Stryker disable next-line ConditionalExpression: the other kind has no such field
     model.kind === 'classic' && model.extraSecurityGroups,
   ],
   replacement: (model: Model): unknown => [
     model.allowReplacement,
     model.internal,
+    // Stryker disable next-line ConditionalExpression: the other kind has no such fields
     model.kind === 'network' && [model.elasticIps, model.privateIps],
   ],
 };

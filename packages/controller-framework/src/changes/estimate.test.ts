@@ -70,3 +70,20 @@ it('plans nothing for a write that changes nothing, whatever version it names', 
   const patch = { metadata: { resourceVersion: '0' }, spec: { replicas: 1 } };
   expect(plan('PATCH', patch, 'status')).toEqual({ change: undefined, reply: stored });
 });
+
+it.each([
+  ['application/apply-patch+yaml', { spec: { ports: [{ port: 1 }] } }, undefined],
+  ['application/apply-patch+yaml', { spec: { ports: [{ port: 2 }] } }, 'update'],
+  ['application/merge-patch+json', { spec: { ports: [{ port: 1 }] } }, 'update'],
+])("takes a list's defaults for kept only by an apply: %s %j", (contentType, body, action) => {
+  const defaulted = { ...stored, spec: { ports: [{ port: 1, protocol: 'TCP' }] } };
+  const write = {
+    kind: Deployment,
+    name: stored.metadata,
+    method: 'PATCH',
+    contentType,
+    body,
+  } as const;
+  const { change, reply } = estimate(write, defaulted, 0);
+  expect([change?.action, reply]).toEqual([action, action ? { ...stored, ...body } : defaulted]);
+});

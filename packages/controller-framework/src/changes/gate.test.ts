@@ -38,17 +38,18 @@ function setUp(faults: Record<string, Error> = {}, { plans = false, aborted = fa
     Promise.resolve('confirm')
       .then(step)
       .then(() => holds);
-  const pass = (provided?: Premise) =>
+  const pass = (provided?: Premise, prepare?: () => Promise<void>) =>
     gate.pass({
       change,
       why: { reason: 'Any', provided },
       live: {} as never,
+      prepare,
       send: () =>
         nextTurn('send')
           .then(step)
           .then(() => 'sent'),
     });
-  return { gate, steps, premise, pass };
+  return { gate, steps, step, premise, pass };
 }
 
 it('confirms, brakes, fences, sends and records, in that order', async () => {
@@ -118,4 +119,16 @@ it.each([
   const { gate, steps } = setUp({}, { plans });
   gate.announce(change);
   expect(steps.join()).toBe(expected);
+});
+
+it.each([
+  [{}, 'brake,prepare,fence,send,record'],
+  [{ brake: held }, 'brake'],
+  [{ prepare: new Error('refused') }, 'brake,prepare,give back'],
+])('prepares only a change that is admitted, with the faults %j', async (faults, expected) => {
+  const { steps, step, pass } = setUp(faults);
+  const result = await pass(undefined, () => nextTurn('prepare').then(step)).catch(
+    (e: unknown) => e,
+  );
+  expect([result, steps.join()]).toEqual([Object.values(faults)[0] ?? 'sent', expected]);
 });
