@@ -154,16 +154,30 @@ it('a standby that slept through a restore gives no range twice, and runs no los
   expect([new Set(await ranges()).size, await podsOf('lost')]).toEqual([106, []]);
 });
 
-it('a leader that slept through a restore does not go on with the writes that it was retrying', async () => {
-  const proxy = await startApiProxy(cluster);
-  const leader = await start('ours', [
-    `--kubeconfig=${proxy.kubeconfigFor('admin')}`,
-    '--leader-elect=false',
-    '--controllers=replicaset,serviceaccount',
-  ]);
-  await leader.logs('Started controller');
-  const misled = await loseTheFuture(cluster, proxy, { bumpBy: 0, sleeper: leader });
-  await addReplicaSet('afterwards');
-  await expect.poll(() => podsOf('afterwards')).toHaveLength(1);
-  expect(misled().map(({ url }) => url.pathname)).toEqual([]);
-});
+it.each([
+  ['open', 0],
+  ['refused', 300],
+])(
+  'a leader that slept through a restore, with its watches %s, does not go on with the writes that it was retrying',
+  async (watches, bumpBy) => {
+    const proxy = await startApiProxy(cluster);
+    const leader = await start('ours', [
+      `--kubeconfig=${proxy.kubeconfigFor('admin')}`,
+      '--leader-elect=false',
+      '--controllers=replicaset',
+    ]);
+    await leader.logs('Started controller');
+    let isRefusing = false;
+    const stopRefusing = proxy.intercept((request) => {
+      if (watches === 'open') return undefined;
+      if (isWrite(request) && !isRefusing) proxy.cutWatches();
+      isRefusing ||= isWrite(request);
+      return isRefusing && request.verb === 'watch' ? { status: 429 } : undefined;
+    });
+    const misled = await loseTheFuture(cluster, proxy, { bumpBy, sleeper: leader });
+    stopRefusing();
+    await addReplicaSet(`afterwards-${bumpBy}`);
+    await expect.poll(() => podsOf(`afterwards-${bumpBy}`)).toHaveLength(1);
+    expect(misled().map(({ url }) => url.pathname)).toEqual([]);
+  },
+);

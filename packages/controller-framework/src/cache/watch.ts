@@ -61,6 +61,10 @@ export class Watch {
   #step: AbortController | undefined;
   #need: Need = 'list';
   #heardAt = 0;
+  #checkedAt: number;
+  /** Infinity while no watch request is open. */
+  #watchingSince = Infinity;
+  #hasDoubtedAPause = false;
   #staleLists = 0;
   #refusals = 0;
   #brokeLast = false;
@@ -73,6 +77,7 @@ export class Watch {
     this.#requester = requester;
     this.#pauses = requester.connection.pauses;
     this.#clock = clock;
+    this.#checkedAt = clock.monotonic();
     this.#log = log.with({ resource: resourceName(kind) });
     this.#trouble = new Trouble(clock);
     this.mirror = new Mirror(kind, this.#log, clock);
@@ -163,10 +168,21 @@ export class Watch {
   /** Called each second. Lists again if a write has been met with silence. */
   checkProgress(): void {
     this.#pauses.noteRunning();
+    this.#doubtUnwatchedPause();
     const silentMs = Math.min(this.lagMs, this.#clock.monotonic() - this.#heardAt);
     if (silentMs < SILENCE_AFTER_WRITE_MS || this.#mustList) return;
     this.#fail(new Error('the watch does not show our own writes'));
     this.#interrupt('list');
+  }
+
+  /** Only an open watch would show an outage during a pause. Once is enough, or stalls could starve a list. */
+  #doubtUnwatchedPause(): void {
+    const since = this.#checkedAt;
+    this.#checkedAt = this.#clock.monotonic();
+    if (this.#watchingSince <= since || this.#hasDoubtedAPause || !this.#pauses.anySince(since))
+      return;
+    this.#hasDoubtedAPause = true;
+    this.distrust();
   }
 
   get #mustList(): boolean {
@@ -253,9 +269,10 @@ export class Watch {
     const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
     const { metadataOnly, version: resourceVersion } = this.mirror;
     const request = { kind: this.kind, selection: this.#selection, metadataOnly, signal };
+    [this.#watchingSince, this.#hasDoubtedAPause] = [startedAt, false];
     await watchEach(this.#requester, { ...request, resourceVersion, timeoutSeconds }, (frame) =>
       this.#receive(frame),
-    );
+    ).finally(() => (this.#watchingSince = Infinity));
     // A server that shuts down ends its watches early, which a paused process may see late.
     const isEarly = this.#clock.monotonic() - startedAt < timeoutSeconds * 900;
     const wasPaused = this.#pauses.anySince(startedAt);
