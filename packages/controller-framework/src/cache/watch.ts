@@ -24,6 +24,8 @@ const RETRY = { initialMs: 200, maxMs: 10_000 };
 const WATCH_SECONDS = 120;
 const SHORT_WATCH_SECONDS = 1;
 const SILENCE_AFTER_WRITE_MS = 30_000;
+/** A pause is noticed within this time of its end, so a younger watch began after it. */
+const WAKING_MS = 1000;
 /** After this many in a row, etcd is taken to have been restored from a backup. */
 const DOUBTED_LISTS = 3;
 /** Listing this many costs little more than asking whether there is anything new. */
@@ -177,10 +179,10 @@ export class Watch {
 
   /** Only an open watch would show an outage during a pause. Once is enough, or stalls could starve a list. */
   #doubtUnwatchedPause(): void {
-    const since = this.#checkedAt;
+    const wasPaused = this.#pauses.anySince(this.#checkedAt);
     this.#checkedAt = this.#clock.monotonic();
-    if (this.#watchingSince <= since || this.#hasDoubtedAPause || !this.#pauses.anySince(since))
-      return;
+    const wasWatching = this.#checkedAt - this.#watchingSince > WAKING_MS;
+    if (!wasPaused || wasWatching || this.#hasDoubtedAPause) return;
     this.#hasDoubtedAPause = true;
     this.distrust();
   }
@@ -269,7 +271,7 @@ export class Watch {
     const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
     const { metadataOnly, version: resourceVersion } = this.mirror;
     const request = { kind: this.kind, selection: this.#selection, metadataOnly, signal };
-    [this.#watchingSince, this.#hasDoubtedAPause] = [startedAt, false];
+    this.#watchingSince = startedAt;
     await watchEach(this.#requester, { ...request, resourceVersion, timeoutSeconds }, (frame) =>
       this.#receive(frame),
     ).finally(() => (this.#watchingSince = Infinity));
@@ -296,7 +298,7 @@ export class Watch {
 
   #heard(): void {
     this.#heardAt = this.#clock.monotonic();
-    this.#brokeLast = false;
+    [this.#brokeLast, this.#hasDoubtedAPause] = [false, false];
     if (this.lastError !== undefined) this.#log.verbose(3, 'Watching again');
     this.#trouble.end();
   }
