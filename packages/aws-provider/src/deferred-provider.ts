@@ -1,5 +1,5 @@
 import type { Call, CloudProvider } from '@outtree/cloud-provider-api';
-import { isServed } from './load-balancers/model/model.js';
+import { isServed, nodeLabelKeys } from './load-balancers/model/model.js';
 import { IP_FAMILIES } from './routes/routes.js';
 
 export type Capabilities = Required<Omit<CloudProvider, 'initialize' | 'close'>>;
@@ -42,6 +42,7 @@ export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>):
     loadBalancers: {
       statesDoubts: true,
       serves: isServed,
+      nodeLabelsOf: nodeLabelKeys,
       ...forward('loadBalancers', 'get', 'ensure', 'updateBackends', 'delete'),
     },
     diagnostics: forward('diagnostics', 'diagnose', 'checkEssentials'),

@@ -16,7 +16,7 @@ import { doubtReplacement, editedAspects } from './doubts.js';
 import { findClassic, findNetwork } from './existing.js';
 import type { Goal, Prepared } from './goal.js';
 import { ServiceAnnotations } from './model/annotations.js';
-import { buildModel, isServed, type Model } from './model/model.js';
+import { buildModel, isServed, type Model, nodeLabelKeys } from './model/model.js';
 import { loadBalancerName } from './model/names.js';
 import { prepareNetwork } from './network/converge.js';
 import { type Existing, fixedMismatches } from './replacement.js';
@@ -35,6 +35,10 @@ export class AwsLoadBalancers implements LoadBalancers {
 
   serves(service: CloudService): boolean {
     return isServed(service);
+  }
+
+  nodeLabelsOf(service: CloudService): readonly string[] {
+    return nodeLabelKeys(service);
   }
 
   async get(service: CloudService, call: Call): Promise<readonly Ingress[] | undefined> {

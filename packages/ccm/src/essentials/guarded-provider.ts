@@ -53,6 +53,7 @@ function guardLoadBalancers(inner: LoadBalancers, guard: Guard): Whole<LoadBalan
   return {
     statesDoubts: inner.statesDoubts,
     serves: inner.serves?.bind(inner),
+    nodeLabelsOf: inner.nodeLabelsOf?.bind(inner),
     get: inner.get.bind(inner),
     ensure: behind(guard, inner.ensure.bind(inner)),
     updateBackends: inner.updateBackends && behind(guard, inner.updateBackends.bind(inner)),

@@ -19,6 +19,11 @@ export interface LoadBalancers {
   readonly statesDoubts?: boolean;
   /** False for a Service that another controller serves. Without this method, all are served. */
   serves?(service: CloudService): boolean;
+  /**
+   * The keys of the Node labels on which the Service's load balancer depends. A change of any other
+   * label then causes no call. Without this method, every label counts.
+   */
+  nodeLabelsOf?(service: CloudService): readonly string[];
   /** The addresses of the Service's load balancer, or `undefined` if it has none. */
   get(service: CloudService, call: Call): Promise<readonly Ingress[] | undefined>;
   /**

@@ -11,6 +11,10 @@ export function isServed(service: CloudService): boolean {
   return !['external', 'nlb-ip'].includes(new ServiceAnnotations(service).raw('type'));
 }
 
+export function nodeLabelKeys(service: CloudService): string[] {
+  return [...new ServiceAnnotations(service).pairs('target-node-labels').keys()];
+}
+
 /** Pure. Throws `InvalidRequestError` for a Service that cannot be served. */
 export function buildModel(service: CloudService, context: ModelContext): Model {
   const annotations = new ServiceAnnotations(service);
