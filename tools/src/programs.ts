@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findProgram, pinnedProgram } from '@outtree/controller-framework/testing';
 
@@ -8,6 +9,11 @@ function fileInTools(path: string): string {
 
 export function findMoto(): Promise<string> {
   return findProgram('moto_server', fileInTools('environments/moto.yml'));
+}
+
+/** The interpreter of the environment that moto is installed in. */
+export async function findMotoPython(): Promise<string> {
+  return join(dirname(await realpath(await findMoto())), 'python3');
 }
 
 /** kube-controller-manager 1.34, the oracle for kcm. */

@@ -1,10 +1,5 @@
 import type { _InstanceType, EC2, ResourceType, TagSpecification } from '@aws-sdk/client-ec2';
-import { ACCOUNT_ID, REGION } from './clients.js';
-
-/** Moto takes any IAM server certificate, but an ACM one only if it exists. */
-export function certificateArn(name = 'test'): string {
-  return `arn:aws:iam::${ACCOUNT_ID}:server-certificate/${name}`;
-}
+import { REGION } from './clients.js';
 
 type Tags = Readonly<Record<string, string>>;
 
@@ -55,6 +50,8 @@ export interface AwsCluster {
   /** It has the cluster tag, and admits all traffic from itself. */
   readonly nodeSecurityGroupId: string;
   launchInstance(options?: InstanceOptions): Promise<LaunchedInstance>;
+  /** Gives every subnet an IPv6 range and, unless `route` is false, the public ones a way out. */
+  enableIpv6(options?: { readonly route?: boolean }): Promise<void>;
 }
 
 /** Builds the network of a cluster: 10.0.0.0/16, with a public and a private /24 in each zone. */
@@ -132,8 +129,26 @@ export async function createCluster(
     publicRouteTableId: tables.public,
     nodeSecurityGroupId: required(GroupId),
     launchInstance: (options) => launch(ec2, cluster, { name: `node-${++launched}`, ...options }),
+    enableIpv6: ({ route = true } = {}) => enableIpv6(ec2, cluster, route),
   };
   return cluster;
+}
+
+async function enableIpv6(ec2: EC2, cluster: AwsCluster, route: boolean): Promise<void> {
+  await ec2.associateVpcCidrBlock({ VpcId: cluster.vpcId, AmazonProvidedIpv6CidrBlock: true });
+  const subnets = cluster.zones.flatMap((zone) => [zone.publicSubnetId, zone.privateSubnetId]);
+  for (const [index, SubnetId] of subnets.entries()) {
+    await ec2.associateSubnetCidrBlock({
+      SubnetId,
+      Ipv6CidrBlock: `2600:1f18:0:${index + 1}::/64`,
+    });
+  }
+  if (!route) return;
+  await ec2.createRoute({
+    RouteTableId: cluster.publicRouteTableId,
+    DestinationIpv6CidrBlock: '::/0',
+    GatewayId: cluster.internetGatewayId,
+  });
 }
 
 async function launch(

@@ -1,12 +1,13 @@
+export { certificateArn } from './certificates.js';
 export { ACCOUNT_ID, createClients, REGION, SUBJECT_ACCESS_KEY } from './clients.js';
 export type { AwsClients } from './clients.js';
 export type { GlobalKeys } from './cloud-config.js';
-export { certificateArn } from './cluster.js';
 export type { AwsCluster, ClusterOptions, InstanceOptions, LaunchedInstance } from './cluster.js';
 export { HTML_PAGE } from './faults/faults.js';
 export type { Match } from './faults/faults.js';
 export type { Inventory } from './inventory/index.js';
 export { editReply } from './protocol.js';
 export type { AwsRequest } from './protocol.js';
+export type { AccountSettings, CheckedTarget } from './settings.js';
 export { startAws } from './start.js';
 export type { TestAws } from './start.js';

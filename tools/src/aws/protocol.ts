@@ -42,6 +42,11 @@ export class AwsError extends Error {
   }
 }
 
+/** What both ELB APIs answer to a request that is wrong in itself. */
+export function invalid(message: string): AwsError {
+  return new AwsError('ValidationError', message);
+}
+
 export function chain(layers: readonly Layer[], last: Send): Send {
   return layers.reduceRight<Send>((next, layer) => (request) => layer(request, next), last);
 }
@@ -173,6 +178,13 @@ export function editReply(
   const document = parser.parse(reply.body) as Xml;
   visit(document);
   return xmlReply(document);
+}
+
+/** The outermost elements of a successful reply that have the child `key`. */
+export function elementsWith(reply: AwsReply, key: string): Xml[] {
+  const found: Xml[] = [];
+  editReply(reply, key, (element) => found.push(element));
+  return found;
 }
 
 /** The structures in one of an element's lists. */

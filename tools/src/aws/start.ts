@@ -1,6 +1,7 @@
 import { devNull } from 'node:os';
 import { freePort, type RunningProcess, startProcess } from '@outtree/controller-framework/testing';
 import { findMoto } from '../programs.js';
+import { loadModels, modelConstraints } from './api-model.js';
 import {
   ADMIN_ACCESS_KEY,
   type AwsClients,
@@ -13,11 +14,12 @@ import {
 import { cloudConfig, type GlobalKeys } from './cloud-config.js';
 import { type AwsCluster, type ClusterOptions, createCluster } from './cluster.js';
 import { Faults } from './faults/faults.js';
-import { type AccountSettings, DEFAULT_SETTINGS } from './gaps/account.js';
+import { emptyAccount } from './gaps/account.js';
 import { closeGaps } from './gaps/index.js';
 import { type Inventory, takeInventory } from './inventory/index.js';
-import { ACCOUNT_HEADER, chain, iamAction, type Send } from './protocol.js';
+import { ACCOUNT_HEADER, chain, iamAction, type Layer, type Send } from './protocol.js';
 import { forwardTo, type RecordedCall, recordInto, replyWithErrors, startProxy } from './proxy.js';
+import { type AccountSettings, defaultSettings } from './settings.js';
 import { isBeyondShippedPolicies } from './shipped-policies.js';
 
 /** One AWS account on loopback. The calls of its own clients get no faults and are not recorded. */
@@ -57,14 +59,17 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
 /** Starts moto behind a proxy that closes its gaps, records calls and injects faults. */
 export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
+  const models = await loadModels();
   const { server, url: motoUrl } = await startMoto();
-  const account = {
-    moto: createClients(motoUrl, ADMIN_ACCESS_KEY),
-    settings: { ...DEFAULT_SETTINGS },
-  };
+  const moto = createClients(motoUrl, ADMIN_ACCESS_KEY);
+  const settings = defaultSettings();
   const calls: RecordedCall[] = [];
   const faults = new Faults();
-  let gaps = closeGaps(account);
+  const newLayers = (): Layer[] => [
+    modelConstraints(models),
+    ...closeGaps(emptyAccount(moto, settings)),
+  ];
+  let gaps = newLayers();
   const unlisted = new Set<string>();
 
   const proxy = await startProxy((request) => {
@@ -86,7 +91,7 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
     env: { ...OFFLINE, AWS_REGION: REGION, AWS_ENDPOINT_URL: proxy.url },
     calls,
     faults,
-    settings: account.settings,
+    settings,
     mutations: () => calls.filter((call) => call.mutating),
     clearCalls: () => void calls.splice(0),
     createCluster: (options) => createCluster(clients.ec2, options),
@@ -95,14 +100,14 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
     async reset() {
       const response = await fetch(`${motoUrl}/moto-api/reset`, { method: 'POST' });
       if (!response.ok) throw new Error(`moto answered a reset with ${response.status}`);
-      gaps = closeGaps(account);
-      Object.assign(account.settings, DEFAULT_SETTINGS);
+      gaps = newLayers();
+      Object.assign(settings, defaultSettings());
       faults.clear();
       calls.length = 0;
     },
     async stop() {
       destroyClients(clients);
-      destroyClients(account.moto);
+      destroyClients(moto);
       await proxy.close();
       await server.stop();
       // A denial would not do, as the provider goes on without an optional action.

@@ -207,7 +207,12 @@ describe('classic load balancers', () => {
 describe('network load balancers', () => {
   async function create(Name: string, PrivateIPv4Address?: string) {
     const SubnetMappings = [{ SubnetId: cluster.zones[0].privateSubnetId, PrivateIPv4Address }];
-    const reply = await aws.elbv2.createLoadBalancer({ Name, Type: 'network', SubnetMappings });
+    const reply = await aws.elbv2.createLoadBalancer({
+      Name,
+      Type: 'network',
+      Scheme: 'internal',
+      SubnetMappings,
+    });
     return reply.LoadBalancers![0]!;
   }
   async function forwardTo(Name: string) {

@@ -5,12 +5,14 @@ import {
   CreateTagsCommand,
   DeleteRouteCommand,
   DeleteSecurityGroupCommand,
+  DescribeAddressesCommand,
   DescribeAvailabilityZonesCommand,
   DescribeInstancesCommand,
   DescribeInstanceTopologyCommand,
   DescribeRouteTablesCommand,
   DescribeSecurityGroupsCommand,
   DescribeSubnetsCommand,
+  DescribeVpcsCommand,
   ModifyInstanceAttributeCommand,
   RevokeSecurityGroupIngressCommand,
 } from '@aws-sdk/client-ec2';
@@ -102,6 +104,13 @@ function reads({ cloud: { clients } }: Sync): Probe[] {
     ec2('DescribeSubnets', new DescribeSubnetsCommand(few)),
     ec2('DescribeRouteTables', new DescribeRouteTablesCommand(few)),
     ec2('DescribeSecurityGroups', new DescribeSecurityGroupsCommand(few)),
+    // Elastic Load Balancing makes these two in the caller's name.
+    ec2('DescribeVpcs', new DescribeVpcsCommand(few)),
+    ec2(
+      'DescribeAddresses',
+      new DescribeAddressesCommand({ DryRun: true }),
+      'NLBs with Elastic IPs',
+    ),
     ec2('DescribeAvailabilityZones', new DescribeAvailabilityZonesCommand({}), 'zone ID labels'),
     ec2('DescribeInstanceTopology', new DescribeInstanceTopologyCommand({}), 'topology labels'),
     {

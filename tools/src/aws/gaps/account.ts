@@ -1,21 +1,19 @@
 import type { AwsClients } from '../clients.js';
+import type { AccountSettings } from '../settings.js';
+import { type Ec2Facts, noEc2Facts } from './ec2-facts.js';
+import { type Elbv2State, emptyElbv2 } from './elbv2/state.js';
+import type { TagStore } from './tags.js';
 
-/** What differs between real accounts, or from one day to the next. A test may change it. */
-export interface AccountSettings {
-  /** Inbound rules a security group. It can only be lowered: moto has its own limit of 60. */
-  rulesPerGroup: number;
-  /** How many deletes of a security group are refused after its load balancer has gone. */
-  refusalsAfterRelease: number;
-}
-
-export const DEFAULT_SETTINGS: Readonly<AccountSettings> = {
-  rulesPerGroup: 60,
-  refusalsAfterRelease: 1,
-};
-
-/** What the layers that close moto's gaps share. */
+/** What the layers that close moto's gaps share. They keep it to spare moto the reads. */
 export interface Account {
   /** Clients that reach moto directly. */
   readonly moto: AwsClients;
   readonly settings: Readonly<AccountSettings>;
+  readonly ec2: Ec2Facts;
+  readonly elbv2: Elbv2State;
+  readonly tags: TagStore;
+}
+
+export function emptyAccount(moto: AwsClients, settings: AccountSettings): Account {
+  return { moto, settings, ec2: noEc2Facts(), elbv2: emptyElbv2(), tags: new Map() };
 }

@@ -10,7 +10,7 @@ import {
 import type { Account } from './account.js';
 
 /** A security group cannot be deleted while a rule, an instance or a load balancer uses it. */
-export function groupDependencies({ moto, settings }: Account): Layer[] {
+export function groupDependencies({ moto, ec2, settings }: Account): Layer[] {
   /** By the name of a classic load balancer, or the ARN of a network one. */
   const attached = new Map<string, string[]>();
   const refusalsLeft = new Map<string, number>();
@@ -33,10 +33,9 @@ export function groupDependencies({ moto, settings }: Account): Layer[] {
       refusalsLeft.set(groupId, refusals - 1);
       return true;
     }
-    const { SecurityGroups: citing = [] } = await moto.ec2.describeSecurityGroups({
-      Filters: [{ Name: 'ip-permission.group-id', Values: [groupId] }],
-    });
-    if (citing.some((group) => group.GroupId !== groupId)) return true;
+    for (const [id, { rules }] of ec2.groups) {
+      if (id !== groupId && rules.some(({ source }) => source === groupId)) return true;
+    }
     const { Reservations = [] } = await moto.ec2.describeInstances({
       Filters: [
         { Name: 'instance.group-id', Values: [groupId] },

@@ -2,13 +2,14 @@ import type { Layer } from '../protocol.js';
 import type { Account } from './account.js';
 import { initialAttributes } from './attributes.js';
 import { classicLoadBalancers } from './classic-load-balancers.js';
+import { noteEc2Facts } from './ec2-facts.js';
 import { ec2Requests } from './ec2-requests.js';
+import { elbv2 } from './elbv2/index.js';
 import { groupDependencies } from './group-dependencies.js';
 import { groupRules } from './group-rules.js';
 import { instances } from './instances.js';
-import { networkListeners } from './network-listeners.js';
-import { networkLoadBalancers } from './network-load-balancers.js';
 import { subnets } from './subnets.js';
+import { elbTagRules, noteTags } from './tags.js';
 import { volumes } from './volumes.js';
 
 /** The layers that make moto answer as AWS does. They hold state, so make new ones on a reset. */
@@ -16,15 +17,17 @@ export function closeGaps(account: Account): Layer[] {
   return [
     ec2Requests,
     oneMutationAtATime(),
+    elbTagRules(account.tags),
+    ...noteTags(account.tags),
+    noteEc2Facts(account.ec2),
     ...groupDependencies(account),
     groupRules(account),
     instances(account),
     subnets,
     volumes(account),
     ...classicLoadBalancers(account),
-    networkLoadBalancers(),
-    networkListeners(),
-    ...initialAttributes,
+    initialAttributes,
+    elbv2(account),
   ];
 }
 

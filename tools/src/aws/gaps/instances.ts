@@ -1,34 +1,16 @@
-import {
-  afterSuccess,
-  editReply,
-  type Layer,
-  members,
-  onActions,
-  strings,
-  xmlReply,
-} from '../protocol.js';
+import { editReply, type Layer, members, onActions, strings, xmlReply } from '../protocol.js';
 import type { Account } from './account.js';
 
 const TYPES_WITH_TOPOLOGY = /^(hpc|trn|p3dn|p[4-6])/;
 
 /** Instance topology, and the routes of instances that do not run. */
-export function instances({ moto }: Account): Layer {
-  const states = new Map<string, 'running' | 'stopped' | 'terminated'>();
-  const become = (state: 'running' | 'stopped' | 'terminated'): Layer =>
-    afterSuccess((params) => {
-      for (const id of strings(params, 'InstanceId')) states.set(id, state);
-    });
-
+export function instances({ moto, ec2 }: Account): Layer {
   return onActions('ec2', {
-    StartInstances: become('running'),
-    StopInstances: become('stopped'),
-    TerminateInstances: become('terminated'),
-
     async DescribeRouteTables(request, next) {
       return editReply(await next(request), 'routeTableId', (table) => {
         for (const route of members(table, 'routeSet')) {
           if (typeof route.instanceId !== 'string') continue;
-          const state = states.get(route.instanceId) ?? 'running';
+          const state = ec2.instances.get(route.instanceId)?.state ?? 'running';
           // A route really leads to a network interface, and only that outlives the instance.
           route.networkInterfaceId = route.instanceId.replace('i-', 'eni-');
           if (state !== 'running') route.state = 'blackhole';

@@ -34,13 +34,6 @@ export class Replays {
     return reply;
   };
 
-  /** Lets the key of a deleted resource make a new one. */
-  forget(id: string | undefined): void {
-    for (const [key, { reply }] of this.#first) {
-      if (textOf(reply, this.options.id) === id) this.#first.delete(key);
-    }
-  }
-
   /** Makes the key of a deleted resource a conflict from now on. */
   retire(id: string | undefined): void {
     for (const first of this.#first.values()) {

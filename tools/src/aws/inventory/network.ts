@@ -11,7 +11,10 @@ export interface NetworkListener {
   protocol?: string;
   targetGroup?: string;
   certificate?: string;
+  /** Those beside the default one. Absent if there are none. */
+  moreCertificates?: string[];
   sslPolicy?: string;
+  alpnPolicy?: string;
   tags: Pairs;
 }
 
@@ -35,6 +38,7 @@ export interface TargetGroup {
   targetType?: string;
   healthCheck: Record<string, string | number | undefined>;
   attributes: Pairs;
+  /** Without those that are draining. */
   targets: { id: string; port?: number }[];
   tags: Pairs;
 }
@@ -77,9 +81,24 @@ async function listeners(
     protocol: listener.Protocol,
     targetGroup: listener.DefaultActions?.[0]?.TargetGroupArn?.split('/')[1],
     certificate: listener.Certificates?.[0]?.CertificateArn,
+    moreCertificates: listener.SslPolicy
+      ? await moreCertificates(client, listener.ListenerArn)
+      : undefined,
     sslPolicy: listener.SslPolicy,
+    alpnPolicy: listener.AlpnPolicy?.[0],
     tags: await tagsOf(client, listener.ListenerArn),
   }));
+}
+
+async function moreCertificates(
+  client: ElasticLoadBalancingV2,
+  ListenerArn: string | undefined,
+): Promise<string[] | undefined> {
+  const { Certificates = [] } = await client.describeListenerCertificates({ ListenerArn });
+  const arns = Certificates.flatMap(({ IsDefault, CertificateArn = '' }) =>
+    IsDefault ? [] : CertificateArn,
+  );
+  return arns.length > 0 ? sorted(arns) : undefined;
 }
 
 export async function targetGroups(
@@ -100,6 +119,7 @@ export async function targetGroups(
         protocol: found.HealthCheckProtocol,
         port: found.HealthCheckPort,
         path: found.HealthCheckPath,
+        matcher: found.Matcher?.HttpCode,
         interval: found.HealthCheckIntervalSeconds,
         timeout: found.HealthCheckTimeoutSeconds,
         healthyThreshold: found.HealthyThresholdCount,
@@ -107,7 +127,9 @@ export async function targetGroups(
       },
       attributes: pairs(Attributes),
       targets: sorted(
-        TargetHealthDescriptions?.map(({ Target }) => ({
+        TargetHealthDescriptions?.filter(
+          ({ TargetHealth }) => TargetHealth?.State !== 'draining',
+        ).map(({ Target }) => ({
           id: nameOf(Target?.Id),
           port: Target?.Port,
         })),

@@ -1,0 +1,16 @@
+function policies(suffixes: string): ReadonlySet<string> {
+  return new Set(suffixes.match(/\S+/g)?.map((suffix) => `ELBSecurityPolicy-${suffix}`));
+}
+
+export const DEFAULT_TLS_POLICY = 'ELBSecurityPolicy-2016-08';
+
+export const CLASSIC_TLS_POLICIES = policies(`
+  2016-08 2015-05 2015-03 2015-02 2014-10 2014-01 2011-08 TLS-1-1-2017-01 TLS-1-2-2017-01`);
+
+export const NETWORK_TLS_POLICIES = policies(`
+  2016-08 2015-05 TLS-1-0-2015-04 TLS-1-1-2017-01 TLS-1-2-2017-01 TLS-1-2-Ext-2018-06
+  FS-2018-06 FS-1-1-2019-08 FS-1-2-2019-08 FS-1-2-Res-2019-08 FS-1-2-Res-2020-10
+  TLS13-1-0-2021-06 TLS13-1-1-2021-06 TLS13-1-2-2021-06 TLS13-1-3-2021-06
+  TLS13-1-2-Res-2021-06 TLS13-1-2-Ext1-2021-06 TLS13-1-2-Ext2-2021-06
+  TLS13-1-0-PQ-2025-09 TLS13-1-2-PQ-2025-09 TLS13-1-3-PQ-2025-09
+  TLS13-1-2-Res-PQ-2025-09 TLS13-1-2-Ext1-PQ-2025-09 TLS13-1-2-Ext2-PQ-2025-09`);
