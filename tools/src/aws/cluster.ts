@@ -1,6 +1,8 @@
 import type { _InstanceType, EC2, ResourceType, TagSpecification } from '@aws-sdk/client-ec2';
 import { REGION } from './clients.js';
 
+export const DEFAULT_CLUSTER_ID = 'demo';
+
 type Tags = Readonly<Record<string, string>>;
 
 export interface ClusterOptions {
@@ -57,7 +59,7 @@ export interface AwsCluster {
 /** Builds the network of a cluster: 10.0.0.0/16, with a public and a private /24 in each zone. */
 export async function createCluster(
   ec2: EC2,
-  { clusterId = 'demo', zones: zoneCount = 2 }: ClusterOptions = {},
+  { clusterId = DEFAULT_CLUSTER_ID, zones: zoneCount = 2 }: ClusterOptions = {},
 ): Promise<AwsCluster> {
   const clusterTag = { [`kubernetes.io/cluster/${clusterId}`]: 'owned' };
   const { Vpc } = await ec2.createVpc({

@@ -5,6 +5,7 @@ export type { GlobalKeys } from './cloud-config.js';
 export type { AwsCluster, ClusterOptions, InstanceOptions, LaunchedInstance } from './cluster.js';
 export { HTML_PAGE } from './faults/faults.js';
 export type { Match } from './faults/faults.js';
+export type { PolicyName } from './iam/policies.js';
 export type { Inventory } from './inventory/index.js';
 export { editReply } from './protocol.js';
 export type { AwsRequest } from './protocol.js';

@@ -1,3 +1,6 @@
+import { DEFAULT_CLUSTER_ID } from './cluster.js';
+import { defaultPolicy, type PolicyName } from './iam/policies.js';
+
 /** A target that has had its first health checks. */
 export interface CheckedTarget {
   /** The target group's name. */
@@ -47,6 +50,15 @@ export interface AccountSettings {
   unsupportedZones: readonly string[];
   /** Refuses every SetSubnets. */
   capacityReservationPending: boolean;
+
+  /** The IAM policy of the program under test. */
+  policy: PolicyName;
+  /** The clusters that it has this policy for. `createCluster` adds its own. */
+  policyClusters: readonly string[];
+  /** How long a new resource's tags meet no condition of a policy. */
+  tagsUnseenMs: number;
+  /** If not, creating a load balancer takes the rights that an account's first one does. */
+  hasElbServiceRole: boolean;
 }
 
 export function defaultSettings(): AccountSettings {
@@ -69,6 +81,10 @@ export function defaultSettings(): AccountSettings {
     endpointServices: [],
     unsupportedZones: [],
     capacityReservationPending: false,
+    policy: defaultPolicy(),
+    policyClusters: [DEFAULT_CLUSTER_ID],
+    tagsUnseenMs: 0,
+    hasElbServiceRole: true,
   };
 }
 

@@ -14,13 +14,15 @@ import {
 import { cloudConfig, type GlobalKeys } from './cloud-config.js';
 import { type AwsCluster, type ClusterOptions, createCluster } from './cluster.js';
 import { Faults } from './faults/faults.js';
+import { laggingReads } from './faults/lag.js';
 import { emptyAccount } from './gaps/account.js';
 import { closeGaps } from './gaps/index.js';
+import { enforcePolicy } from './iam/index.js';
+import { isBeyondShippedPolicies } from './iam/shipped-policies.js';
 import { type Inventory, takeInventory } from './inventory/index.js';
 import { ACCOUNT_HEADER, chain, iamAction, type Layer, type Send } from './protocol.js';
 import { forwardTo, type RecordedCall, recordInto, replyWithErrors, startProxy } from './proxy.js';
 import { type AccountSettings, defaultSettings } from './settings.js';
-import { isBeyondShippedPolicies } from './shipped-policies.js';
 
 /** One AWS account on loopback. The calls of its own clients get no faults and are not recorded. */
 export interface TestAws extends AwsClients {
@@ -59,16 +61,17 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
 /** Starts moto behind a proxy that closes its gaps, records calls and injects faults. */
 export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
+  const settings = defaultSettings();
   const models = await loadModels();
   const { server, url: motoUrl } = await startMoto();
   const moto = createClients(motoUrl, ADMIN_ACCESS_KEY);
-  const settings = defaultSettings();
   const calls: RecordedCall[] = [];
   const faults = new Faults();
-  const newLayers = (): Layer[] => [
-    modelConstraints(models),
-    ...closeGaps(emptyAccount(moto, settings)),
-  ];
+  const newLayers = (): Layer[] => {
+    const account = emptyAccount(moto, settings);
+    const lag = laggingReads(account, () => faults.lagMs);
+    return [enforcePolicy(account), modelConstraints(models), ...closeGaps(account, lag)];
+  };
   let gaps = newLayers();
   const unlisted = new Set<string>();
 
@@ -94,7 +97,11 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
     settings,
     mutations: () => calls.filter((call) => call.mutating),
     clearCalls: () => void calls.splice(0),
-    createCluster: (options) => createCluster(clients.ec2, options),
+    async createCluster(options) {
+      const cluster = await createCluster(clients.ec2, options);
+      settings.policyClusters = [...new Set([...settings.policyClusters, cluster.clusterId])];
+      return cluster;
+    },
     cloudConfig: (cluster, extra) => cloudConfig(proxy.url, cluster, extra),
     inventory: () => takeInventory(clients),
     async reset() {

@@ -156,6 +156,7 @@ describe('diagnostics', () => {
   });
 
   test('go on when a read is denied, and notice a wrong cluster ID', async () => {
+    world.aws.settings.policyClusters = ['typo'];
     const nodes = await world.launchNodes(1);
     world.aws.faults.deny('DescribeSubnets');
     expect(

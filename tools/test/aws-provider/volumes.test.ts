@@ -96,6 +96,7 @@ describe('create', () => {
   });
 
   test("takes neither another cluster's volume, nor a name with a wildcard, for its own", async () => {
+    world.aws.settings.policyClusters = ['demo', 'other'];
     const other = await world.start({ KubernetesClusterID: 'other' });
     await other.volumes.create({ name: 'pvc-1', sizeGiB: 8, zone }, call);
     await create();

@@ -15,6 +15,7 @@ let subject: AwsClients;
 beforeAll(async () => {
   aws = await startAws();
   cluster = await aws.createCluster();
+  aws.settings.policy = 'admin';
   subject = createClients(aws.url, SUBJECT_ACCESS_KEY);
 });
 afterEach(() => {

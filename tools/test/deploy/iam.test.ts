@@ -1,16 +1,20 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EC2 } from '@aws-sdk/client-ec2';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { createClients, REGION, startAws, SUBJECT_ACCESS_KEY } from '../../src/aws/index.js';
-import { SHIPPED_ACTIONS, SHIPPED_POLICIES } from '../../src/aws/shipped-policies.js';
+import { SHIPPED_ACTIONS, SHIPPED_POLICIES } from '../../src/aws/iam/shipped-policies.js';
 import { recordingCall, useAws } from '../aws-provider/harness.js';
 import { KINDS, nameOf, service, tcp } from '../aws-provider/services.js';
-import { enforcePolicies } from './iam.js';
 import { inRepository } from './tools.js';
 
 const world = useAws({ zones: 1 });
 const call = recordingCall();
+const denials = () => world.aws.calls.filter(({ status }) => status === 403);
+
+beforeEach(() => {
+  world.aws.settings.policy = 'outtree';
+});
 
 test('the policies name exactly the actions that the provider has code for', () => {
   const folder = inRepository('packages/aws-provider/src');
@@ -33,13 +37,14 @@ test('a call that the policies lack fails the test that makes it', async () => {
   const aws = await startAws();
   const credentials = { accessKeyId: SUBJECT_ACCESS_KEY, secretAccessKey: 'dummy' };
   const asProvider = new EC2({ endpoint: aws.url, region: REGION, credentials });
+  aws.settings.policy = 'admin';
   await asProvider.describeKeyPairs({});
   asProvider.destroy();
   await expect(aws.stop()).rejects.toThrow('deploy/iam lacks ec2:DescribeKeyPairs');
 });
 
 test.each(KINDS)("the conditions allow the whole life of the cluster's %s", async (_name, kind) => {
-  const denials = enforcePolicies(world.aws, world.cluster.clusterId, 'ccm.json');
+  world.aws.settings.hasElbServiceRole = false;
   const nodes = await world.launchNodes(2);
   const { loadBalancers } = await world.start({ NLBSecurityGroupMode: 'Managed' });
   await loadBalancers.ensure(
@@ -54,7 +59,7 @@ test.each(KINDS)("the conditions allow the whole life of the cluster's %s", asyn
   );
   await loadBalancers.ensure(changed, nodes.slice(1), call);
   await loadBalancers.delete(changed, call);
-  expect(denials).toEqual([]);
+  expect(denials()).toEqual([]);
   expect(world.mutations()).toEqual(
     expect.arrayContaining(['RemoveTags', 'DeleteLoadBalancer', 'DeleteSecurityGroup']),
   );
@@ -64,7 +69,7 @@ test("the conditions keep another cluster's resources out of reach", async () =>
   const { loadBalancers } = await world.start();
   const [node] = await world.launchNodes(1);
   await loadBalancers.ensure(service(1), [node!], call);
-  const denials = enforcePolicies(world.aws, 'another', 'ccm.json');
+  world.aws.settings.policyClusters = ['another'];
   const { ec2, elb } = createClients(world.aws.url, SUBJECT_ACCESS_KEY);
   const LoadBalancerName = nameOf(service(1));
   const Tags = [{ Key: 'kubernetes.io/cluster/another', Value: 'owned' }];
@@ -81,5 +86,5 @@ test("the conditions keep another cluster's resources out of reach", async () =>
     }),
   ]);
   expect(outcomes.map(({ status }) => status)).not.toContain('fulfilled');
-  expect(denials).toHaveLength(outcomes.length);
+  expect(denials()).toHaveLength(outcomes.length);
 });

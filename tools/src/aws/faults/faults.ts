@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { accessDenied } from '../iam/index.js';
+import { UPSTREAM_ACTIONS } from '../iam/policies.js';
 import {
   ACCOUNT_HEADER,
   AwsError,
@@ -7,8 +9,15 @@ import {
   type Layer,
   succeeded,
 } from '../protocol.js';
-import { DOCUMENTED_POLICY } from './documented-policy.js';
 import { type HideOptions, hiding, onCreated } from './hiding.js';
+import { shortPages } from './short-pages.js';
+import {
+  ELB_BUCKETS,
+  type ElbBuckets,
+  elbCategory,
+  throttling,
+  type TokenBucket,
+} from './throttling.js';
 
 /** An action, as `CreateTags` or `ec2:CreateTags`, or any test of the request. */
 export type Match = string | ((request: AwsRequest) => boolean);
@@ -26,11 +35,6 @@ interface Failure extends When {
   readonly status?: number;
 }
 
-interface TokenBucket {
-  readonly burst: number;
-  readonly perSecond: number;
-}
-
 type Undo = () => void;
 
 /** Thrown through the layers to cut the connection in place of a reply. */
@@ -45,6 +49,11 @@ const everything: Match = () => true;
 /** The faults in force. Each method adds one, and returns the function that removes it. */
 export class Faults {
   readonly #layers = new Set<Layer>();
+  #lagMs = 0;
+
+  get lagMs(): number {
+    return this.#lagMs;
+  }
 
   get layers(): Layer[] {
     return [...this.#layers];
@@ -52,6 +61,7 @@ export class Faults {
 
   clear(): void {
     this.#layers.clear();
+    this.#lagMs = 0;
   }
 
   /** Refuses as IAM does, dry runs included. */
@@ -66,8 +76,9 @@ export class Faults {
   allowOnlyDocumentedPolicy(...extraActions: string[]): Undo {
     return this.deny(
       (request) =>
-        !DOCUMENTED_POLICY.has(iamAction(request)) &&
-        !extraActions.some((action) => isMatch(action, request)),
+        ![...UPSTREAM_ACTIONS, 'sts:GetCallerIdentity', ...extraActions].some((action) =>
+          isMatch(action, request),
+        ),
     );
   }
 
@@ -117,19 +128,36 @@ export class Faults {
   }
 
   /** Gives each action a bucket of its own. The default is EC2's for reads. */
-  throttle(
-    { burst, perSecond }: TokenBucket = { burst: 100, perSecond: 20 },
-    match: Match = everything,
-  ): Undo {
-    const buckets = new Map<string, { tokens: number; at: number }>();
-    return this.intercept(match, (request, next) => {
-      const [key, now] = [`${request.service}:${request.action}`, performance.now()];
-      const last = buckets.get(key) ?? { tokens: burst, at: now };
-      const tokens = Math.min(burst, last.tokens + ((now - last.at) / 1000) * perSecond);
-      if (tokens < 1) throw throttled(request);
-      buckets.set(key, { tokens: tokens - 1, at: now });
-      return next(request);
-    });
+  throttle(bucket: TokenBucket = { burst: 100, perSecond: 20 }, match: Match = everything): Undo {
+    return this.intercept(
+      match,
+      throttling(({ action }) => [[action, bucket]]),
+    );
+  }
+
+  /** Throttles each ELB API for the whole account, with AWS's buckets or those given. */
+  throttleLikeElb(changed: Partial<ElbBuckets> = {}): Undo {
+    const buckets = { ...ELB_BUCKETS, ...changed };
+    return this.intercept(
+      ({ service }) => service.startsWith('elb'),
+      throttling((request) =>
+        (['account', elbCategory(request)] as const).map((name) => [name, buckets[name]]),
+      ),
+    );
+  }
+
+  /**
+   * Shows load balancers, security groups and route tables as they were `ms` ago, but no earlier
+   * than now. Writes act on the real state. With `Infinity`, reads stand still until undone.
+   */
+  lagReads(ms: number): Undo {
+    this.#lagMs = ms;
+    return () => void (this.#lagMs = 0);
+  }
+
+  /** Answers each list with an empty page, and then with one member a page. */
+  shortPages(match: Match = everything): Undo {
+    return this.intercept(match, shortPages());
   }
 
   /** Takes an instance, security group or volume ID, a target group ARN or a load balancer name. */
@@ -163,17 +191,4 @@ export class Faults {
 function isMatch(match: Match, request: AwsRequest): boolean {
   if (typeof match === 'function') return match(request);
   return match === request.action || match === iamAction(request);
-}
-
-function accessDenied(request: AwsRequest): AwsError {
-  const message = `User is not authorized to perform: ${iamAction(request)}`;
-  if (request.service === 'kms') return new AwsError('AccessDeniedException', message);
-  const code = request.service === 'ec2' ? 'UnauthorizedOperation' : 'AccessDenied';
-  return new AwsError(code, message, 403);
-}
-
-function throttled({ service }: AwsRequest): AwsError {
-  if (service === 'ec2')
-    return new AwsError('RequestLimitExceeded', 'Request limit exceeded.', 503);
-  return new AwsError(service === 'kms' ? 'ThrottlingException' : 'Throttling', 'Rate exceeded');
 }

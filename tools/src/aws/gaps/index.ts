@@ -13,10 +13,12 @@ import { elbTagRules, noteTags } from './tags.js';
 import { volumes } from './volumes.js';
 
 /** The layers that make moto answer as AWS does. They hold state, so make new ones on a reset. */
-export function closeGaps(account: Account): Layer[] {
+export function closeGaps(account: Account, lag: Layer): Layer[] {
   return [
     ec2Requests,
     oneMutationAtATime(),
+    // What it keeps of the past must not change while it reads.
+    lag,
     elbTagRules(account.tags),
     ...noteTags(account.tags),
     noteEc2Facts(account.ec2),

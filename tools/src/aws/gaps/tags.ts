@@ -12,8 +12,8 @@ import {
 
 export type Tags = Readonly<Record<string, string>>;
 
-/** Each resource that exists, by EC2's ID, a classic load balancer's name, or an ELBv2 ARN. */
-export type TagStore = Map<string, { tags: Tags; readonly createdAt: number }>;
+/** By EC2's ID, a classic load balancer's name, or an ELBv2 ARN. Only EC2's stay when deleted. */
+export type TagStore = Map<string, { tags: Tags; readonly createdAt: number; deleted?: true }>;
 
 const MAX_TAGS = 50;
 
@@ -36,8 +36,9 @@ export function noteCreated(store: TagStore, id: string, tags: Tags): void {
 }
 
 export function addTags(store: TagStore, ids: readonly string[], tags: Tags): void {
-  for (const entry of ids.flatMap((id) => store.get(id) ?? [])) {
-    entry.tags = { ...entry.tags, ...tags };
+  for (const id of ids) {
+    const entry = store.get(id) ?? { tags: {}, createdAt: 0 };
+    store.set(id, { ...entry, tags: { ...entry.tags, ...tags } });
   }
 }
 
@@ -91,8 +92,10 @@ export function noteTags(store: TagStore): Layer[] {
       }
     }),
   ]);
-  const forget = (field: string): Layer =>
-    afterSuccess((params) => store.delete(params[field] ?? ''));
+  const markDeleted = (field: string): Layer =>
+    afterSuccess((params) =>
+      store.set(params[field] ?? '', { tags: {}, createdAt: 0, deleted: true }),
+    );
   const names = (params: Params): string[] => strings(params, 'LoadBalancerNames.member');
 
   return [
@@ -104,8 +107,8 @@ export function noteTags(store: TagStore): Layer[] {
       DeleteTags: afterSuccess((params) =>
         removeTags(store, strings(params, 'ResourceId'), Object.keys(tagsIn(params, 'Tag'))),
       ),
-      DeleteSecurityGroup: forget('GroupId'),
-      DeleteVolume: forget('VolumeId'),
+      DeleteSecurityGroup: markDeleted('GroupId'),
+      DeleteVolume: markDeleted('VolumeId'),
     }),
     onActions('elb', {
       CreateLoadBalancer: afterSuccess((params) =>
@@ -117,7 +120,7 @@ export function noteTags(store: TagStore): Layer[] {
       RemoveTags: afterSuccess((params) =>
         removeTags(store, names(params), Object.keys(tagsIn(params, 'Tags.member'))),
       ),
-      DeleteLoadBalancer: forget('LoadBalancerName'),
+      DeleteLoadBalancer: afterSuccess((params) => store.delete(params.LoadBalancerName ?? '')),
     }),
   ];
 }

@@ -1,15 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { TEST_AGENT } from './clients.js';
-import { type AwsRequest, iamAction } from './protocol.js';
+import { TEST_AGENT } from '../clients.js';
+import { type AwsRequest, iamAction } from '../protocol.js';
+import type { Statement } from './statements.js';
 
-const FOLDER = new URL('../../../deploy/iam/', import.meta.url);
-
-export interface Statement {
-  readonly Sid: string;
-  readonly Action: readonly string[];
-  readonly Resource: string | readonly string[];
-  readonly Condition?: Readonly<Record<string, Record<string, string | readonly string[]>>>;
-}
+const FOLDER = new URL('../../../../deploy/iam/', import.meta.url);
 
 /** The statements of the IAM policies in deploy/iam, by file name. */
 export const SHIPPED_POLICIES: ReadonlyMap<string, readonly Statement[]> = new Map(
