@@ -79,7 +79,8 @@ function costOf(manager: RunningProcess): Figures {
 }
 
 async function prepare(cloud: TestCloud, { nodes, services }: Size, rulesEach = 1): Promise<void> {
-  // Each Service needs rules in the Nodes' group, and moto allows no more than the default quota.
+  cloud.aws.settings.networkLoadBalancers = services;
+  // Each Service needs rules in the Nodes' group, which has the default quota.
   cloud.configure({
     DisableSecurityGroupIngress: services * rulesEach > cloud.aws.settings.rulesPerGroup - 5,
   });
