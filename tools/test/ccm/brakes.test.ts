@@ -156,6 +156,24 @@ it('holds nothing of a scale-down, a roll, or the Spot termination of every Node
   expect(lines(ccm, 'Changed', 'Reconcile')).toBe(0);
 });
 
+it('holds nothing of a Fargate scale-down, and does not count it against a missing instance', async () => {
+  const [lost] = await addMachines(1, 'not-ready');
+  h.aws.faults.clear();
+  h.aws.faults.allowOnlyDocumentedPolicy('DescribeNetworkInterfaces');
+  h.aws.faults.hide(lost!.id);
+  const { privateIp: running } = await h.cloud.network.launchInstance();
+  const ips = [running, ...[1, 2, 3, 4, 5, 6].map((host) => `10.0.200.${host}`)];
+  const tasks = ips.map((ip) => `fargate-${ip}`);
+  for (const name of tasks)
+    await h.kubelets.addNode(name, { providerID: `aws:///us-east-1a/task/${name}` });
+  // The last three have ended too, but are not marked yet.
+  for (const name of tasks.slice(0, 4)) h.kubelets.setNodeState(name, 'not-ready');
+  const ccm = h.run('--controllers=cloud-node-lifecycle', ...EAGER);
+  await expect.poll(names).toEqual([tasks[0], ...tasks.slice(4)]);
+  await expect.poll(() => lines(ccm, 'Changed', 'fargate-', 'InstanceTerminated')).toBe(3);
+  expect(lines(ccm, 'Holding')).toBe(0);
+});
+
 it('holds even terminated Nodes past a limit that the operator has set', async () => {
   const machines = await addMachines(2, 'not-ready');
   await h.aws.ec2.terminateInstances({ InstanceIds: machines.map(({ id }) => id) });

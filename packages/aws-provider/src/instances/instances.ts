@@ -46,5 +46,7 @@ export function createInstances(
       const instance = await locator.find(node, 0, call);
       return instance ? (STATES[instance.state] ?? 'running') : absent;
     },
+
+    endsWithoutRecord: (node) => referenceOf(node).kind === 'fargate',
   };
 }

@@ -22,6 +22,8 @@ export interface Instances {
   metadata(node: CloudNode, call: Call): Promise<InstanceMetadata>;
   /** Nodes are deleted on this answer: it must not come from a cache, and a failure must reject. */
   state(node: CloudNode, call: Call): Promise<InstanceState>;
+  /** Whether the Node's machine has no `terminated` state, so that `not-found` is its ordinary end. */
+  endsWithoutRecord?(node: CloudNode): boolean;
 }
 
 export interface Placement {

@@ -25,7 +25,8 @@ export const cloudNodeLifecycle: CloudController = defineController({
   summary: 'Deletes a Node whose machine is gone, and taints one whose machine is stopped.',
   serviceAccount: 'node-controller',
   removals: {
-    InstanceTerminated: 'A Node that is not ready, and whose machine is terminated.',
+    InstanceTerminated:
+      'A Node that is not ready, and whose machine is terminated or whose Fargate task has ended.',
     InstanceNotFound: 'A Node that is not ready, and of whose machine the cloud has no record.',
   },
   flags: {
@@ -59,7 +60,7 @@ export const cloudNodeLifecycle: CloudController = defineController({
         const fate = fateOf(node, { state, confirmed, now: context.clock.now(), graceMs });
         if (fate === 'delete') {
           const why =
-            state === 'terminated'
+            state === 'terminated' || !missing.leavesRecord(node)
               ? { reason: 'InstanceTerminated' }
               : { reason: 'InstanceNotFound', hold: await missing.hold(context) };
           return deleteNode(node, why, context);

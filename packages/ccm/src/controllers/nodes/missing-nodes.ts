@@ -54,15 +54,20 @@ export class MissingNodes {
     return remainingWait(context, since, this.times.periodMs / 2) === 0;
   }
 
+  /** Whether the cloud would have said `terminated` if the machine had come to an ordinary end. */
+  leavesRecord(node: NodeView): boolean {
+    return !this.instances.endsWithoutRecord?.(node);
+  }
+
   /** Ready Nodes count too: a cloud that does not know them is no witness for the others. */
   async hold(context: Context): Promise<Hold | undefined> {
+    const recorded = this.nodes.list().filter((node) => this.leavesRecord(node));
     const limit = missingLimit(this.nodes.size);
-    const known = this.nodes
-      .list()
-      .filter(
-        (node) => this.#since.has(node.metadata.uid) && this.#isMissing(node, 'not-found', context),
-      );
-    const { missing = [], errors = [] } = known.length > limit ? {} : await this.#surveyed(context);
+    const known = recorded.filter(
+      (node) => this.#since.has(node.metadata.uid) && this.#isMissing(node, 'not-found', context),
+    );
+    const { missing = [], errors = [] } =
+      known.length > limit ? {} : await this.#surveyed(recorded, context);
     const { size } = new Set([...known, ...missing].map(({ metadata }) => metadata.uid));
     const cause = `the cloud has no record of the machines of more than ${limit} Nodes`;
     if (size > limit) return { cause, together: true };
@@ -72,21 +77,21 @@ export class MissingNodes {
   }
 
   /** One survey serves all who ask in a period. */
-  #surveyed(context: Context): Promise<Answers> {
+  #surveyed(nodes: readonly NodeView[], context: Context): Promise<Answers> {
     const { clock } = context;
     if (this.#survey && clock.monotonic() - this.#survey.endedAt < this.times.periodMs)
       return this.#survey.answers;
     const survey: Survey = {
-      answers: this.#askAboutAll(context).finally(() => (survey.endedAt = clock.monotonic())),
+      answers: this.#askAbout(nodes, context).finally(() => (survey.endedAt = clock.monotonic())),
       endedAt: Infinity,
     };
     return (this.#survey = survey).answers;
   }
 
-  async #askAboutAll(context: Context): Promise<Answers> {
+  async #askAbout(nodes: readonly NodeView[], context: Context): Promise<Answers> {
     const call = { ...callFor(context), warn: (): void => undefined };
     const answers: Answers = { missing: [], errors: [] };
-    await mapConcurrently(this.nodes.list(), QUESTIONS_AT_ONCE, async (node) => {
+    await mapConcurrently(nodes, QUESTIONS_AT_ONCE, async (node) => {
       try {
         if (this.#isMissing(node, await this.instances.state(node, call), context))
           answers.missing.push(node);
