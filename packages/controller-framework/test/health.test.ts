@@ -48,6 +48,7 @@ async function run(controller: Controller) {
     userAgent: 'test',
     rate: { perSecond: 0, burst: 0 },
     useServiceAccounts: false,
+    lease: {},
     brakes: new Brakes(new Map(), connection.instruments),
   });
   await manager.add(controller, undefined);

@@ -293,7 +293,7 @@ it('a foreground deletion waits for a dependent that is held', async () => {
   await expect.poll(() => all(ConfigMap)).toEqual([]);
 });
 
-it('a namespace waits for what is held, and its condition gives the command', async () => {
+it('a namespace waits for what is held, and its condition and an event give the command', async () => {
   for (const name of ['a', 'b', 'c', 'd'])
     await cluster.client.create(ConfigMap, { metadata: { namespace, name } });
   const read = () => cluster.client.get(Namespace, { name: namespace });
@@ -304,6 +304,16 @@ it('a namespace waits for what is held, and its condition gives the command', as
     .poll(async () => (await read())?.status.conditions?.filter(({ status }) => status === 'True'))
     .toMatchObject([
       { type: 'NamespaceContentRemaining', message: expect.stringContaining(command) as string },
+    ]);
+  await expect
+    .poll(() => cluster.client.list(Event, { fieldSelector: { 'involvedObject.name': namespace } }))
+    .toMatchObject([
+      {
+        type: 'Warning',
+        reason: 'ChangeHeld',
+        involvedObject: { kind: 'Namespace' },
+        message: expect.stringContaining(command) as string,
+      },
     ]);
   expect(await all(ConfigMap)).toHaveLength(3);
   await release();

@@ -185,6 +185,22 @@ it('holds even terminated Nodes past a limit that the operator has set', async (
   await expect.poll(names).toEqual([]);
 });
 
+it("shows a held route in a plan, and in an event on the manager's Lease", async () => {
+  const { id: InstanceId } = await h.cloud.network.launchInstance();
+  const route = { RouteTableId: h.cloud.network.routeTableId, InstanceId };
+  await h.aws.ec2.createRoute({ ...route, DestinationCidrBlock: '10.244.250.0/24' });
+  await h.aws.ec2.terminateInstances({ InstanceIds: [InstanceId] });
+  const flags = ['--controllers=route', ...ROUTES, '--removal-limits=RouteBlackholed=0/1h'];
+  expect((await h.command('plan', ...flags)).output).toMatch(/ChangeHeld.*10\.244\.250\.0/);
+
+  const ccm = h.run(...flags, '-v=2');
+  const events = () => h.events('cloud-controller-manager');
+  await expect.poll(events).toMatch(/Warning ChangeHeld: .*10\.244\.250\.0/);
+  await expect.poll(() => h.cluster.kubectl('get', 'leases', '-A')).toContain('cloud-controller');
+  await h.cluster.kubectl(.../run: kubectl (.*)/.exec(await events())![1]!.split(' '));
+  await expect.poll(() => lines(ccm, 'Changed', 'RouteBlackholed')).toBe(1);
+});
+
 it('with a mistyped cluster ID, is not ready, says why and changes nothing, until the tags agree', async () => {
   const [machine] = await addMachines(1, 'ready');
   const before = h.run();

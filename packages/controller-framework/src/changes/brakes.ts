@@ -16,7 +16,7 @@ export interface Site {
   readonly queue: string;
   readonly key: string;
   readonly rerun: (delayMs?: number) => void;
-  /** Raises an event, on the key's own object unless one is given. */
+  /** Raises an event, on the object of the change if it has one. */
   readonly warn: (message: string, target?: KubeObject) => void;
 }
 

@@ -9,7 +9,7 @@ import { serviceAccountCredentials } from '../client/service-account.js';
 import type { ClientSettings } from '../client/writer.js';
 import type { FlagSet } from '../flags/flag.js';
 import { EventRecorder } from '../runtime/event-recorder.js';
-import type { Events } from '../runtime/events.js';
+import type { Events, EventTarget } from '../runtime/events.js';
 import type { Host } from '../runtime/host.js';
 import type { DefinedLoop } from '../runtime/loop.js';
 import { noteRecentKeys } from '../runtime/recent-keys.js';
@@ -22,6 +22,8 @@ import type { Descriptor } from './controller.js';
 export interface Commons {
   readonly connection: Connection;
   readonly brakes: Brakes;
+  /** The program's own, whether or not it holds an election. */
+  readonly lease: EventTarget;
   readonly userAgent: string;
   readonly rate: Rate;
   readonly useServiceAccounts: boolean;
@@ -129,6 +131,7 @@ export class RunningController {
       client: { ...this.#requesters(signal, plan !== undefined), assertAllowed, signal },
       events,
       brakes: manager.brakes,
+      lease: manager.lease,
       record: recorder(instruments.metrics, this.name),
       plan,
       untilShown: (outcome) => this.cache.untilShown(outcome, signal),

@@ -5,6 +5,7 @@ import { loadKubeconfig } from '../client/kubeconfig.js';
 import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
+import { Lease } from '../kinds/cluster.js';
 import type { Clock } from '../support/clock.js';
 import type { Instruments } from '../support/instruments.js';
 import type { Controller } from '../manager/controller.js';
@@ -118,11 +119,13 @@ export class Session<Shared> {
   async manager(): Promise<Manager> {
     const { program, flags, settings, controllerClock: clock } = this.parts;
     const { controllers: selected, 'feature-gates': gates } = settings.of(flags.selection);
+    const { apiVersion, kind } = Lease;
     const manager = new Manager({
       connection: await this.connection(),
       settings,
       gates,
       brakes: await this.#brakes(),
+      lease: { apiVersion, kind, ...leaseOf(settings.of(flags.election)) },
       selected,
       userAgent: this.userAgent,
       rate: this.rate,

@@ -8,12 +8,12 @@ import {
 } from '../client/errors.js';
 import { collectionPath, objectPath } from '../client/paths.js';
 import type { ClientSettings } from '../client/writer.js';
-import { Event } from '../kinds/core.js';
+import { Event, Namespace } from '../kinds/core.js';
 import { backoffDelay } from '../support/backoff.js';
 import type { KubeObject } from '../values/object.js';
 import { timestamp } from '../values/time.js';
 import { type Series, SeriesTracker } from './event-series.js';
-import { type Events, eventsInto } from './events.js';
+import { CHANGE_HELD, type Events, eventsInto, type Occurrence } from './events.js';
 
 const MAX_UNSENT = 1000;
 const MAX_ATTEMPTS = 6;
@@ -56,7 +56,8 @@ export class EventRecorder {
     for (const series of this.#unsent) {
       this.#unsent.delete(series);
       await this.#deliver(series).catch((error: unknown) => {
-        if (signal.aborted || isNamespaceGone(error)) return;
+        if (signal.aborted) return;
+        if (isNamespaceGone(error)) return this.#moveToNamespace(series.latest);
         const { reason, target } = series.latest;
         requester.connection.instruments.log.error(
           error,
@@ -67,6 +68,13 @@ export class EventRecorder {
       });
     }
     this.#sending = undefined;
+  }
+
+  /** A namespace that is being deleted takes no events, but a hold in it must still show. */
+  #moveToNamespace({ target: { namespace: name }, reason, message }: Occurrence): void {
+    const { apiVersion, kind } = Namespace;
+    if (reason === CHANGE_HELD && name)
+      this.events.warning({ apiVersion, kind, name }, reason, message);
   }
 
   async #deliver(series: Series): Promise<void> {

@@ -1,6 +1,8 @@
 import type { ObjectReference } from '../kinds/parts.js';
 import type { KubeObject } from '../values/object.js';
 
+export const CHANGE_HELD = 'ChangeHeld';
+
 export type EventTarget = KubeObject | ObjectReference;
 
 /** Records events in the background. It never fails, and drops what it cannot deliver. */

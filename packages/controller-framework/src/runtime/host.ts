@@ -8,7 +8,7 @@ import type { WriteOutcome } from '../client/writes.js';
 import type { Instruments } from '../support/instruments.js';
 import { withTimeout } from '../support/signals.js';
 import type { Context } from './context.js';
-import { type Events, unless } from './events.js';
+import { CHANGE_HELD, type Events, type EventTarget, unless } from './events.js';
 import type { DefinedLoop } from './loop.js';
 import { type Outcome, ReconcileError } from './outcome.js';
 
@@ -19,6 +19,8 @@ export interface Host extends Instruments {
   readonly client: ClientSettings;
   readonly events: Events;
   readonly brakes: Brakes;
+  /** Takes the events about a held change that has no object, such as a route. */
+  readonly lease: EventTarget;
   readonly record: Recorder;
   /** With this, changes are listed and not sent. */
   readonly plan?: Planner;
@@ -65,9 +67,8 @@ export function reconcileOnce(
       queue: settings.name ?? controller,
       key,
       rerun: (delayMs) => loop.add(key, delayMs),
-      warn(message, target = settings.primary?.get(key)) {
-        if (target) host.events.warning(target, 'ChangeHeld', message);
-      },
+      warn: (message, target = settings.primary?.get(key)) =>
+        host.events.warning(target ?? host.lease, CHANGE_HELD, message),
     });
     const sink = plan?.sink({ ...host.client, signal });
     const gate = new Gate({ record: host.record, log, signal, assertAllowed, brake, sink });
