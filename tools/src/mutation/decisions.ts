@@ -29,7 +29,14 @@ export const DECISIONS: Modules = {
 
   'cloud-provider-api/src': ['call', 'errors', 'registry'],
 
-  'controller-framework/src/cache': ['indexed-store', 'indexes', 'recovery', 'sharing', 'versions'],
+  'controller-framework/src/cache': [
+    'indexed-store',
+    'indexes',
+    'recovery',
+    'sharing',
+    'unwatched-pauses',
+    'versions',
+  ],
   'controller-framework/src/changes': ['brakes', 'estimate', 'gate', 'record', 'removal-limit'],
   'controller-framework/src/client': [
     'credentials',

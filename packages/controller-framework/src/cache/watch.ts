@@ -17,6 +17,7 @@ import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
 import { Mirror } from './mirror.js';
 import { EndedEarly, isOutdated, isRefusal, moreUrgent, type Need, needAfter } from './recovery.js';
 import { Survey } from './survey.js';
+import { UnwatchedPauses } from './unwatched-pauses.js';
 import { isAtLeast } from './versions.js';
 
 const RETRY = { initialMs: 200, maxMs: 10_000 };
@@ -24,8 +25,6 @@ const RETRY = { initialMs: 200, maxMs: 10_000 };
 const WATCH_SECONDS = 120;
 const SHORT_WATCH_SECONDS = 1;
 const SILENCE_AFTER_WRITE_MS = 30_000;
-/** A pause is noticed within this time of its end, so a younger watch began after it. */
-const WAKING_MS = 1000;
 /** After this many in a row, etcd is taken to have been restored from a backup. */
 const DOUBTED_LISTS = 3;
 /** Listing this many costs little more than asking whether there is anything new. */
@@ -59,14 +58,11 @@ export class Watch {
   readonly #survey: Survey;
   readonly #trouble: Trouble;
   readonly #pauses: Pauses;
+  readonly #unwatchedPauses: UnwatchedPauses;
   readonly #stopped = sharedAbortController();
   #step: AbortController | undefined;
   #need: Need = 'list';
   #heardAt = 0;
-  #checkedAt: number;
-  /** Infinity while no watch request is open. */
-  #watchingSince = Infinity;
-  #hasDoubtedAPause = false;
   #staleLists = 0;
   #refusals = 0;
   #brokeLast = false;
@@ -79,7 +75,7 @@ export class Watch {
     this.#requester = requester;
     this.#pauses = requester.connection.pauses;
     this.#clock = clock;
-    this.#checkedAt = clock.monotonic();
+    this.#unwatchedPauses = new UnwatchedPauses(this.#pauses, clock);
     this.#log = log.with({ resource: resourceName(kind) });
     this.#trouble = new Trouble(clock);
     this.mirror = new Mirror(kind, this.#log, clock);
@@ -169,22 +165,11 @@ export class Watch {
 
   /** Called each second. Lists again if a write has been met with silence. */
   checkProgress(): void {
-    this.#pauses.noteRunning();
-    this.#doubtUnwatchedPause();
+    if (this.#unwatchedPauses.check()) this.distrust();
     const silentMs = Math.min(this.lagMs, this.#clock.monotonic() - this.#heardAt);
     if (silentMs < SILENCE_AFTER_WRITE_MS || this.#mustList) return;
     this.#fail(new Error('the watch does not show our own writes'));
     this.#interrupt('list');
-  }
-
-  /** Only an open watch would show an outage during a pause. Once is enough, or stalls could starve a list. */
-  #doubtUnwatchedPause(): void {
-    const wasPaused = this.#pauses.anySince(this.#checkedAt);
-    this.#checkedAt = this.#clock.monotonic();
-    const wasWatching = this.#checkedAt - this.#watchingSince > WAKING_MS;
-    if (!wasPaused || wasWatching || this.#hasDoubtedAPause) return;
-    this.#hasDoubtedAPause = true;
-    this.distrust();
   }
 
   get #mustList(): boolean {
@@ -271,10 +256,11 @@ export class Watch {
     const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
     const { metadataOnly, version: resourceVersion } = this.mirror;
     const request = { kind: this.kind, selection: this.#selection, metadataOnly, signal };
-    this.#watchingSince = startedAt;
-    await watchEach(this.#requester, { ...request, resourceVersion, timeoutSeconds }, (frame) =>
-      this.#receive(frame),
-    ).finally(() => (this.#watchingSince = Infinity));
+    await this.#unwatchedPauses.during(() =>
+      watchEach(this.#requester, { ...request, resourceVersion, timeoutSeconds }, (frame) =>
+        this.#receive(frame),
+      ),
+    );
     // A server that shuts down ends its watches early, which a paused process may see late.
     const isEarly = this.#clock.monotonic() - startedAt < timeoutSeconds * 900;
     const wasPaused = this.#pauses.anySince(startedAt);
@@ -298,7 +284,8 @@ export class Watch {
 
   #heard(): void {
     this.#heardAt = this.#clock.monotonic();
-    [this.#brokeLast, this.#hasDoubtedAPause] = [false, false];
+    this.#brokeLast = false;
+    this.#unwatchedPauses.noteHeard();
     if (this.lastError !== undefined) this.#log.verbose(3, 'Watching again');
     this.#trouble.end();
   }
