@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { defineController, reconcile, stillCurrent, type Why } from '../src/index.js';
+import { defineController, type Premise, reconcile, stillCurrent, type Why } from '../src/index.js';
 import { ConfigMap, Event, Secret } from '../src/kinds/index.js';
 import {
   borrowCluster,
@@ -29,7 +29,10 @@ const left = async () =>
   (await cluster.client.list(ConfigMap, { namespace })).map(({ metadata }) => metadata.name);
 
 /** Deletes each ConfigMap that has no data. */
-async function sweep(why: Omit<Why, 'reason'>, ...args: string[]) {
+async function sweep(
+  { premise, ...why }: Omit<Why, 'reason'> & { premise?: Premise },
+  ...args: string[]
+) {
   const sweeper = defineController({
     name: 'sweeper',
     removals: { Empty: 'A ConfigMap has no data.' },
@@ -37,6 +40,7 @@ async function sweep(why: Omit<Why, 'reason'>, ...args: string[]) {
       reconcile(cache.of(ConfigMap, { namespace })).with(async (map, { client, events }) => {
         if (map.data) return;
         await client
+          .provided(premise)
           .because({ reason: 'Empty', ...why })
           .delete(ConfigMap, map)
           .finally(() => events.normal(map, 'Tried', 'Tried to delete it.'));
@@ -108,18 +112,21 @@ it('removes no more than the limit in each period', async () => {
   }
 });
 
-it('makes no change and raises no event while a live read contradicts the premise', async () => {
-  const owner = await cluster.client.create(Secret, { metadata: { namespace, name: 'owner' } });
-  await add('a');
-  const { running } = await sweep({ provided: stillCurrent(Secret, owner) });
-  await expect.poll(left).toEqual([]);
+it.each(['provided', 'premise'])(
+  'makes no change and raises no event while a live read contradicts the premise (%s)',
+  async (way) => {
+    const owner = await cluster.client.create(Secret, { metadata: { namespace, name: 'owner' } });
+    await add('a');
+    const { running } = await sweep({ [way]: stillCurrent(Secret, owner) });
+    await expect.poll(left).toEqual([]);
 
-  await cluster.client.delete(Secret, owner);
-  await cluster.client.create(Secret, { metadata: { namespace, name: 'owner' } });
-  await add('b');
-  await expect.poll(() => running.output()).toContain('no longer supports the reason Empty');
-  await running.stop();
-  expect(await left()).toEqual(['b']);
-  const events = await cluster.client.list(Event, { namespace });
-  expect(events.map(({ involvedObject }) => involvedObject.name)).toEqual(['a']);
-});
+    await cluster.client.delete(Secret, owner);
+    await cluster.client.create(Secret, { metadata: { namespace, name: 'owner' } });
+    await add('b');
+    await expect.poll(() => running.output()).toContain('no longer supports the reason Empty');
+    await running.stop();
+    expect(await left()).toEqual(['b']);
+    const events = await cluster.client.list(Event, { namespace });
+    expect(events.map(({ involvedObject }) => involvedObject.name)).toEqual(['a']);
+  },
+);

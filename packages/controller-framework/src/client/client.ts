@@ -6,7 +6,15 @@ import { createOnce } from './create.js';
 import { isGone } from './errors.js';
 import { Reader } from './reader.js';
 import { type ClientSettings, sendCollectionDelete, sendWrite } from './writer.js';
-import { type Change, changeOf, type Proposal, RECONCILE, type Why, type Write } from './writes.js';
+import {
+  type Change,
+  changeOf,
+  type Premise,
+  type Proposal,
+  RECONCILE,
+  type Why,
+  type Write,
+} from './writes.js';
 
 const STATUS_CHANGED: Why = { reason: 'StatusChanged' };
 
@@ -56,6 +64,11 @@ export class Client extends Reader {
   /** The same client, whose changes have this reason in the log, a metric and a plan. */
   because(why: Why | string, ...objects: NonNullable<Why['objects']>): Client {
     return this.#with({ why: typeof why === 'string' ? { reason: why, objects } : why });
+  }
+
+  /** The same client, whose changes rest on this premise whatever their reasons. */
+  provided(premise: Premise | undefined): Client {
+    return this.#with({ premise });
   }
 
   /** What `because` was given. */
@@ -229,8 +242,9 @@ export class Client extends Reader {
   }
 
   #propose<T>(parts: Omit<Proposal<T>, 'why' | 'live'>): Promise<T | undefined> {
-    const { gate, why = parts.write?.subresource === 'status' ? STATUS_CHANGED : RECONCILE } =
-      this.#settings;
+    const { gate, premise } = this.#settings;
+    const given = this.why ?? (parts.write?.subresource === 'status' ? STATUS_CHANGED : RECONCILE);
+    const why = premise && !given.provided ? { ...given, provided: premise } : given;
     if (gate) return gate.pass({ ...parts, why, live: this });
     return parts.prepare ? parts.prepare().then(parts.send) : parts.send();
   }

@@ -103,5 +103,7 @@ export interface WritePolicy {
   /** Absent only for the Lease and in tests. */
   readonly gate?: Gateway;
   readonly why?: Why;
+  /** For each change whose `why` has none of its own. */
+  readonly premise?: Premise;
   readonly observe?: (outcome: WriteOutcome) => void;
 }

@@ -7,7 +7,6 @@ import {
   isNamespaceGone,
   type KubeObject,
   messageOf,
-  type Premise,
   tryEach,
 } from '@outtree/controller-framework';
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
@@ -44,9 +43,8 @@ export async function createPod(
   context: Writing,
   owner: KubeObject,
   draft: Draft<Pod>,
-  provided?: Premise,
 ): Promise<void> {
-  const { error } = await createAndReport(context, owner, [() => draft], provided);
+  const { error } = await createAndReport(context, owner, [() => draft]);
   if (error) throw error;
 }
 
@@ -58,16 +56,9 @@ export async function createPods(
   context: Writing,
   owner: KubeObject,
   drafts: readonly LazyPod[],
-  provided?: Premise,
 ): Promise<Written<KubeObject>> {
-  const { done, error } = await createAndReport(context, owner, drafts, provided);
+  const { done, error } = await createAndReport(context, owner, drafts);
   return isNamespaceGone(error) ? { done } : { done, error };
-}
-
-interface Deletion<P> {
-  readonly reasonFor: (pod: P) => string;
-  readonly provided: Premise | undefined;
-  readonly prepare?: (pod: P) => Promise<void>;
 }
 
 /** A pod that is already gone is done. One whose deletion is held is neither done nor a failure. */
@@ -75,14 +66,15 @@ export async function deletePods<P extends KubeObject>(
   { client, events }: Writing,
   owner: KubeObject,
   pods: readonly P[],
-  { reasonFor, provided, prepare }: Deletion<P>,
+  reasonFor: (pod: P) => string,
+  prepare?: (pod: P) => Promise<void>,
 ): Promise<Written<P>> {
   const done: P[] = [];
   const deleted: P[] = [];
   const error = await failureOf(
     tryEach(pods, Infinity, async (pod) => {
       const existed = await client
-        .because({ reason: reasonFor(pod), objects: [owner], provided })
+        .because(reasonFor(pod), owner)
         .delete(Pod, pod, { prepare: prepare && (() => prepare(pod)) })
         .catch(ignoring(isHeld));
       if (existed) deleted.push(pod);
@@ -98,10 +90,9 @@ async function createAndReport(
   { client, events }: Writing,
   owner: KubeObject,
   drafts: readonly LazyPod[],
-  provided?: Premise,
 ): Promise<Written<KubeObject>> {
   const done: KubeObject[] = [];
-  const creator = client.because({ reason: 'PodMissing', objects: [owner], provided });
+  const creator = client.because('PodMissing', owner);
   const error = await failureOf(
     inGrowingBatches(drafts, async (draft) => done.push(await creator.create(Pod, draft()))),
   );

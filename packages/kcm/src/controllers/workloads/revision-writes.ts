@@ -5,7 +5,6 @@ import {
   isNamespaceGone,
   type Kind,
   messageOf,
-  type Premise,
   ReconcileError,
   type Store,
 } from '@outtree/controller-framework';
@@ -74,10 +73,7 @@ export async function pruneRevisions(
   client: Client,
   owner: Revised,
   revisions: readonly ControllerRevision[],
-  provided: Premise | undefined,
 ): Promise<void> {
   for (const revision of revisions)
-    await client
-      .because({ reason: 'HistoryLimit', objects: [owner], provided })
-      .delete(ControllerRevision, revision);
+    await client.because('HistoryLimit', owner).delete(ControllerRevision, revision);
 }

@@ -13,6 +13,7 @@ import {
   stillCurrent,
 } from '@outtree/controller-framework';
 import { CronJob, Job } from '@outtree/controller-framework/kinds';
+import { provided } from '../../../premise.js';
 import { endOf } from '../finished.js';
 import { parseSchedule } from './grammar.js';
 import { deleteJob, startRun, stillActive } from './jobs.js';
@@ -56,10 +57,10 @@ export const cronJob: Controller = defineController({
           lastSuccessfulTime: lastSuccess(cron, jobs),
         });
         if (isDeleting(cron)) return undefined;
-        const trimming = { reason: 'HistoryLimit', provided: stillCurrent(CronJob, cron) };
+        const confirmed = provided(stillCurrent(CronJob, cron), context);
         // One Job that cannot be deleted must not stop the schedule. It has its event.
         for (const job of beyondHistory(cron, jobs))
-          await deleteJob(cron, job, trimming, context).catch(() => undefined);
+          await deleteJob(cron, job, 'HistoryLimit', confirmed).catch(() => undefined);
         if (cron.spec.suspend) return undefined;
 
         const { due, next } = readTiming(cron, context);

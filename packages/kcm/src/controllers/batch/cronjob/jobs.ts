@@ -9,9 +9,9 @@ import {
   ReconcileError,
   stillUnchanged,
   timestamp,
-  type Why,
 } from '@outtree/controller-framework';
 import { CronJob, Job, type ObjectReference } from '@outtree/controller-framework/kinds';
+import { provided } from '../../../premise.js';
 import { endOf } from '../finished.js';
 import { concurrencyOf, jobFor } from './runs.js';
 
@@ -67,17 +67,17 @@ export async function startRun(
     return undefined;
   }
   // A cache that is behind could repeat a run whose Job has come and gone.
-  const provided = stillUnchanged(CronJob, cron);
+  const confirmed = provided(stillUnchanged(CronJob, cron), context);
   if (concurrency === 'replacing') {
     for (const each of active) {
       const job = await client.get(Job, { namespace, name: each.name ?? '' });
       if (job && job.metadata.uid === each.uid)
-        await deleteJob(cron, job, { reason: 'RunReplaced', provided }, context);
+        await deleteJob(cron, job, 'RunReplaced', confirmed);
     }
     active = [];
   }
-  const job = await client
-    .because({ reason: 'RunDue', objects: [cron], provided })
+  const job = await confirmed.client
+    .because('RunDue', cron)
     .create(Job, draft)
     .then(
       (created) => {
@@ -116,16 +116,12 @@ export async function startRun(
 export async function deleteJob(
   cron: CronJob,
   job: Job,
-  why: Why,
+  reason: string,
   { client, events }: Context,
 ): Promise<void> {
   const { name } = job.metadata;
   try {
-    if (
-      await client
-        .because({ ...why, objects: [cron] })
-        .delete(Job, job, { propagationPolicy: 'Background' })
-    )
+    if (await client.because(reason, cron).delete(Job, job, { propagationPolicy: 'Background' }))
       events.normal(cron, 'SuccessfulDelete', `Deleted Job ${name}`);
   } catch (error) {
     if (!isHeld(error))

@@ -7,6 +7,8 @@ import {
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
 import { createPods, deletePods } from '../../../pods/writes.js';
+import { provided } from '../../../premise.js';
+import type { PodView } from '../../../views/pods.js';
 import { endOf, trueCondition } from '../finished.js';
 import { conclude, countReleased, type Pass, recordOutcomes } from './ledger.js';
 import type { JobMetrics } from './metrics.js';
@@ -23,39 +25,32 @@ interface Case {
   readonly survey: Survey;
   readonly verdict: Verdict | undefined;
   /** It is about the Job as it was cached, so it goes with whichever write comes first. */
-  readonly provided: Premise | undefined;
+  readonly premise: Premise | undefined;
 }
 
 /** Creates and deletes the pods, and writes the status even if some of that fails. */
 export async function carryOut(
-  { job, survey, verdict, provided }: Case,
+  { job, survey, verdict, premise }: Case,
   { create, remove }: Staffing,
   metrics: JobMetrics,
   context: Context,
 ): Promise<void> {
   const now = context.clock.now();
+  const confirmed = provided(premise, context);
   if (verdict && remove.length > 0) {
     // The verdict is saved first, or a restart would take the pods that it stops for new failures.
-    const client = context.client.because({ reason: 'JobEnding', provided });
-    await settle(job, survey, { verdict, created: 0, deleted: [], now }, metrics, {
-      ...context,
-      client,
-    });
-    const { error } = await deletePods(context, job, remove, {
-      reasonFor: () => 'JobEnding',
-      provided,
-    });
+    const ending = { ...confirmed, client: confirmed.client.because('JobEnding') };
+    await settle(job, survey, { verdict, created: 0, deleted: [], now }, metrics, ending);
+    const { error } = await deletePods(confirmed, job, remove, () => 'JobEnding');
     if (error) throw error;
     return;
   }
   const reason = job.spec.suspend ? 'JobSuspended' : 'ScaledDown';
-  const deleted = await deletePods(context, job, remove, {
-    reasonFor: () => reason,
-    provided,
-    // A pod that the Job merely does not need is no failure.
-    prepare: (pod) => stopTracking(context.client.because(reason, job), pod),
-  });
-  const created = await createPods(context, job, create, provided);
+  // A pod that the Job merely does not need is no failure.
+  const untrack = (pod: PodView): Promise<void> =>
+    stopTracking(context.client.because(reason, job), pod);
+  const deleted = await deletePods(confirmed, job, remove, () => reason, untrack);
+  const created = await createPods(confirmed, job, create);
   metrics.created(survey, created.done.length, Boolean(created.error));
   const pass = {
     verdict: survey.active.length === 0 ? verdict : undefined,
@@ -82,10 +77,7 @@ async function settle(
   let latest = recorded;
   try {
     await mapConcurrently(release, PATCHES_AT_ONCE, async (pod) => {
-      await stopTracking(
-        client.because({ ...client.why, reason: 'PodCounted', objects: [job] }),
-        pod,
-      );
+      await stopTracking(client.because('PodCounted', job), pod);
       tracked.delete(pod.metadata.uid);
     });
     const counted = countReleased(status, tracked);

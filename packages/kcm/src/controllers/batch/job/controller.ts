@@ -106,12 +106,12 @@ async function sync(
     if (unchanged) streaks.set(uid, streak);
     return unchanged;
   };
-  const provided = needsLiveRead ? isUnchanged : undefined;
-  if (!provided) streaks.set(uid, streak);
+  const premise = needsLiveRead ? isUnchanged : undefined;
+  if (!premise) streaks.set(uid, streak);
 
   let result = 'error';
   try {
-    await carryOut({ job, survey, verdict, provided }, staffing, metrics, context);
+    await carryOut({ job, survey, verdict, premise }, staffing, metrics, context);
     result = 'success';
   } finally {
     metrics.synced(job, result, actionOf(staffing), Math.max(clock.now() - now, 0) / 1000);

@@ -16,6 +16,7 @@ import {
 import { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { createPods, deletePods } from '../../../pods/writes.js';
+import { provided } from '../../../premise.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
@@ -109,16 +110,14 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
   around.wake(set, [nextAvailableAt(pods, set.spec.minReadySeconds, now), ...retries]);
   const doomed = [...plan.replace, ...plan.remove].slice(0, MAX_WRITES_PER_PASS);
   const prune = beyondHistory(set, history, pods);
-  const provided = doomed.length + prune.length > 0 ? stillCurrent(DaemonSet, set) : undefined;
+  const removes = doomed.length + prune.length > 0;
+  const confirmed = removes ? provided(stillCurrent(DaemonSet, set), context) : context;
 
   const drafts = plan.create
     .slice(0, MAX_WRITES_PER_PASS)
     .map((node) => () => draftPod(set, hash, node));
-  const created = await createPods(context, set, drafts, provided);
-  const deleted = await deletePods(context, set, doomed, {
-    reasonFor: removalReasons(fleet),
-    provided,
-  });
+  const created = await createPods(confirmed, set, drafts);
+  const deleted = await deletePods(confirmed, set, doomed, removalReasons(fleet));
   for (const pod of deleted.done.filter((each) => plan.replace.includes(each))) {
     const subject = `pod ${pod.metadata.name} on node ${targetNodeOf(pod) ?? ''}`;
     if (hasFailed(pod)) {
@@ -129,7 +128,7 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
   await client.updateStatus(DaemonSet, set, { ...daemonSetStatus(fleet), collisionCount });
   const error = created.error ?? deleted.error;
   if (error) throw error;
-  await pruneRevisions(client, set, prune, provided);
+  await pruneRevisions(confirmed.client, set, prune);
 }
 
 function hasFailed({ status }: PodView): boolean {

@@ -2,7 +2,6 @@ import {
   type Context,
   isAlreadyExists,
   isEquivalent,
-  type Premise,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
@@ -48,7 +47,6 @@ export async function updateSets(
   family: Family<StoredSet>,
   sizes: Sizes,
   { client, events }: Context,
-  provided: Premise | undefined,
 ): Promise<Family<StoredSet>> {
   const { deployment, current, old } = family;
   const save = async (set: StoredSet): Promise<StoredSet> => {
@@ -56,9 +54,7 @@ export async function updateSets(
     if (isEquivalent(set, wanted)) return set;
     const resizes = sizeOf(wanted) !== sizeOf(set);
     const reason = resizes ? 'Resized' : 'DeploymentChanged';
-    const saved = await client
-      .because({ reason, objects: [deployment], provided })
-      .update(ReplicaSet, wanted);
+    const saved = await client.because(reason, deployment).update(ReplicaSet, wanted);
     if (resizes) {
       const message = describeScaling(set.metadata.name, sizeOf(set), sizeOf(wanted));
       events.normal(deployment, 'ScalingReplicaSet', message);

@@ -22,6 +22,7 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { provided } from '../../../premise.js';
 import { claimantsIn, selectorOf } from '../family.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { REVISION, withAnnotations } from './annotations.js';
@@ -84,10 +85,12 @@ async function sync(
   const current = findCurrent(deployment, owned);
   const found = { deployment, current, old: owned.filter((set) => set !== current) };
   const step = nextStep(found, (set) => !pods.ownedBy(set).every(isPodFinished));
-  const provided = isDestructive(step) ? stillCurrent(Deployment, deployment) : undefined;
+  const confirmed = isDestructive(step)
+    ? provided(stillCurrent(Deployment, deployment), context)
+    : context;
   warnOfTrouble(found, step, context);
 
-  let family = await updateSets(found, step.sizes ?? new Map(), context, provided);
+  let family = await updateSets(found, step.sizes ?? new Map(), confirmed);
   if (step.mode === 'rolling-back') {
     const rollback = rollBack(deployment, setsOf(family));
     await client.because('RollbackRequested').update(Deployment, rollback.deployment);
@@ -95,8 +98,8 @@ async function sync(
     return;
   }
   for (const set of step.prune ?? [])
-    await client
-      .because({ reason: 'HistoryLimit', objects: [deployment], provided })
+    await confirmed.client
+      .because('HistoryLimit', deployment)
       .delete(ReplicaSet, set, { ifUnchanged: true })
       .catch(ignoring(isHeld));
 

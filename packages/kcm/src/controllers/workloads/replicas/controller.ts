@@ -15,6 +15,7 @@ import {
 import { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { createPods, deletePods, podFromTemplate } from '../../../pods/writes.js';
+import { provided } from '../../../premise.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, waker } from '../availability.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';
@@ -88,10 +89,9 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
     const count = Math.min(Math.abs(missing), MAX_WRITES_PER_PASS);
     if (missing === 0 || isDeleting(set)) return { pods };
     if (missing < 0) {
-      const { done, error } = await deletePods(context, set, pickSurplus(set, active, count), {
-        reasonFor: () => 'ScaledDown',
-        provided: stillCurrent(kind, set),
-      });
+      const confirmed = provided(stillCurrent(kind, set), context);
+      const surplus = pickSurplus(set, active, count);
+      const { done, error } = await deletePods(confirmed, set, surplus, () => 'ScaledDown');
       return { pods, deleted: done, failure: error && { reason: 'FailedDelete', error } };
     }
     const pause = pauseAfterRejections(allPods.ownedBy(set), context.clock.now());

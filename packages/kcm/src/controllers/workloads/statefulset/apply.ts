@@ -1,4 +1,4 @@
-import { type Context, type Premise, ReconcileError } from '@outtree/controller-framework';
+import { type Context, ReconcileError } from '@outtree/controller-framework';
 import { Pod, type StatefulSet } from '@outtree/controller-framework/kinds';
 import { createPod, deletePods } from '../../../pods/writes.js';
 import { inGrowingBatches } from '../../../pods/slow-start.js';
@@ -37,7 +37,6 @@ export function workIn(plan: Plan, set: StatefulSet, claims: Claims): Work {
 
 interface Means {
   readonly set: StatefulSet;
-  readonly provided: Premise;
   readonly claims: Claims;
   readonly versionFor: (ordinal: number) => Version;
   readonly onDeleted: (pod: PodView) => void;
@@ -45,37 +44,31 @@ interface Means {
 
 /** Stops at the first failure: a pod must not go before its claims have their owners. */
 export async function carryOut(work: Work, means: Means, context: Context): Promise<void> {
-  const { set, provided, claims, versionFor, onDeleted } = means;
+  const { set, claims, versionFor, onDeleted } = means;
   await inGrowingBatches(work.repair, (pod) => repair(pod, means, context));
-  await inGrowingBatches(work.provide, (pod) =>
-    claims.createMissing(slotOf(set, pod), context, provided),
-  );
+  await inGrowingBatches(work.provide, (pod) => claims.createMissing(slotOf(set, pod), context));
   await inGrowingBatches(work.create, async (ordinal) => {
     // Asked only in its turn, as a set can have thousands of claims for each of 500 ordinals.
     if (claims.areDoomed({ set, ordinal })) return;
-    await claims.setOwners({ set, ordinal }, context, provided);
-    await claims.createMissing({ set, ordinal }, context, provided);
-    await createPod(context, set, draftPod(set, ordinal, versionFor(ordinal)), provided);
+    await claims.setOwners({ set, ordinal }, context);
+    await claims.createMissing({ set, ordinal }, context);
+    await createPod(context, set, draftPod(set, ordinal, versionFor(ordinal)));
   });
   const reasonFor = (pod: PodView): string => {
     if (!isWanted(set, ordinalOf(pod))) return 'ScaledDown';
     return isPodFinished(pod) ? 'PodEnded' : 'PodOutdated';
   };
   await inGrowingBatches(work.remove, async (pod) => {
-    const { done, error } = await deletePods(context, set, [pod], { reasonFor, provided });
+    const { done, error } = await deletePods(context, set, [pod], reasonFor);
     if (error) throw error;
     done.forEach(onDeleted);
   });
 }
 
-async function repair(
-  pod: PodView,
-  { set, provided, claims }: Means,
-  context: Context,
-): Promise<void> {
+async function repair(pod: PodView, { set, claims }: Means, context: Context): Promise<void> {
   const { name } = pod.metadata;
   const slot = slotOf(set, pod);
-  await claims.setOwners(slot, context, provided);
+  await claims.setOwners(slot, context);
   if (!isWanted(set, slot.ordinal)) return;
   const volume = unmountedVolume(set, pod);
   if (volume !== undefined) {
@@ -84,9 +77,7 @@ async function repair(
   }
   const labels = identityLabels(set, slot.ordinal);
   if (!hasIdentity(pod))
-    await context.client
-      .because({ reason: 'IdentityMissing', objects: [set], provided })
-      .patch(Pod, pod, { metadata: { labels } });
+    await context.client.because('IdentityMissing', set).patch(Pod, pod, { metadata: { labels } });
   context.events.normal(set, 'SuccessfulUpdate', `Brought pod ${name} and its claims in line`);
 }
 

@@ -5,7 +5,6 @@ import {
   keyOf,
   type KubeObject,
   messageOf,
-  type Premise,
   ReconcileError,
   type Store,
   type Whole,
@@ -34,7 +33,7 @@ export class Claims {
   }
 
   /** Gives the existing claims the owners that the retention policy asks for. */
-  async setOwners(slot: Slot, { client, events }: Context, provided: Premise): Promise<void> {
+  async setOwners(slot: Slot, { client, events }: Context): Promise<void> {
     for (const claim of this.#existing(slot)) {
       const { owners, conflict } = retentionOf(slot, claim);
       if (conflict) {
@@ -44,12 +43,12 @@ export class Claims {
       if (!owners) continue;
       const metadata = { ...claim.metadata, ownerReferences: owners };
       await client
-        .because({ reason: 'RetentionPolicy', objects: [slot.set], provided })
+        .because('RetentionPolicy', slot.set)
         .update(PersistentVolumeClaim, { ...claim, metadata });
     }
   }
 
-  async createMissing(slot: Slot, { client, events }: Context, provided: Premise): Promise<void> {
+  async createMissing(slot: Slot, { client, events }: Context): Promise<void> {
     const { set, ordinal } = slot;
     const { namespace } = set.metadata;
     const pod = podName(set, ordinal);
@@ -65,7 +64,7 @@ export class Claims {
       const metadata = { namespace, name, labels, annotations, finalizers, ownerReferences };
       try {
         await client
-          .because({ reason: 'ClaimMissing', objects: [set], provided })
+          .because('ClaimMissing', set)
           .create(PersistentVolumeClaim, { metadata, spec: template.spec });
       } catch (error) {
         if (isNamespaceGone(error)) throw error;

@@ -20,6 +20,7 @@ import {
   PersistentVolumeClaim,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
+import { provided } from '../../../premise.js';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, type Wake, waker } from '../availability.js';
@@ -136,7 +137,7 @@ async function sync(
   const work = workIn({ ...plan, replace }, set, claims);
   const prune = isDeleting(set) ? [] : beyondHistory(snapshot, history);
   // Even an owner reference is destructive: a claim goes at once if its owner is gone.
-  const provided = stillCurrent(StatefulSet, set);
+  const confirmed = provided(stillCurrent(StatefulSet, set), context);
 
   const deleted: PodView[] = [];
   const onDeleted = (pod: PodView): void => {
@@ -148,14 +149,14 @@ async function sync(
       ? { name: snapshot.current, template: templateIn(current) }
       : { name: snapshot.update, template: set.spec.template };
   try {
-    await carryOut(work, { set, provided, claims, versionFor, onDeleted }, context);
+    await carryOut(work, { set, claims, versionFor, onDeleted }, confirmed);
   } finally {
     await client.updateStatus(StatefulSet, set, {
       ...statefulSetStatus(snapshot, deleted),
       collisionCount,
     });
   }
-  await pruneRevisions(client, set, prune, provided);
+  await pruneRevisions(confirmed.client, set, prune);
 }
 
 /** Says what the set waits for, where only the user can help. Returns when to look again. */
