@@ -1,4 +1,5 @@
 import type { Call, CloudProvider } from '@outtree/cloud-provider-api';
+import { isFargate } from './instances/fargate.js';
 import { isServed, nodeLabelKeys } from './load-balancers/model/model.js';
 import { IP_FAMILIES } from './routes/routes.js';
 
@@ -25,7 +26,7 @@ export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>):
   }
 
   return {
-    instances: forward('instances', 'metadata', 'state'),
+    instances: { endsWithoutRecord: isFargate, ...forward('instances', 'metadata', 'state') },
     zones: forward('zones', 'placement'),
     instanceTags: forward('instanceTags', 'add', 'remove'),
     routes: { ipFamilies: IP_FAMILIES, ...forward('routes', 'list', 'create', 'delete') },

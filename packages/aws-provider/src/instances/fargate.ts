@@ -1,9 +1,10 @@
 import { DescribeNetworkInterfacesCommand, type NetworkInterface } from '@aws-sdk/client-ec2';
-import type { NodeAddress } from '@outtree/cloud-provider-api';
+import type { CloudNode, NodeAddress } from '@outtree/cloud-provider-api';
 import { Batcher } from '../clients/batcher.js';
 import { filters } from '../clients/filters.js';
 import type { Cloud } from '../cloud.js';
 import { addressesOfType } from './addresses.js';
+import { referenceOf } from './node-reference.js';
 
 export interface FargateTask {
   readonly zone: string;
@@ -11,6 +12,10 @@ export interface FargateTask {
 }
 
 export type FindFargateTask = (ip: string, signal: AbortSignal) => Promise<FargateTask | undefined>;
+
+export function isFargate(node: CloudNode): boolean {
+  return referenceOf(node).kind === 'fargate';
+}
 
 /** A Fargate Node has no instance. All that EC2 shows of it is its network interface. */
 export function fargateTasks({ clients, clock, config, vpcId, witness }: Cloud): FindFargateTask {

@@ -2,7 +2,7 @@ import type { Instances, InstanceState } from '@outtree/cloud-provider-api';
 import type { Cloud } from '../cloud.js';
 import { isOutside, placeOf, zoneInProviderId } from '../regions.js';
 import { nodeAddresses } from './addresses.js';
-import type { FindFargateTask } from './fargate.js';
+import { type FindFargateTask, isFargate } from './fargate.js';
 import { type Locator, notFound } from './locate.js';
 import { referenceOf } from './node-reference.js';
 
@@ -47,6 +47,6 @@ export function createInstances(
       return instance ? (STATES[instance.state] ?? 'running') : absent;
     },
 
-    endsWithoutRecord: (node) => referenceOf(node).kind === 'fargate',
+    endsWithoutRecord: isFargate,
   };
 }
