@@ -137,17 +137,20 @@ describe('the essential checks', () => {
     return (await diagnostics.checkEssentials!(nodes, call)).map(({ status }) => status).join();
   };
 
-  test('take two requests, and tell a wrong ID from a want of evidence', async () => {
+  test('take one request, and tell a wrong ID from a want of evidence', async () => {
     world.aws.faults.allowOnlyDocumentedPolicy();
     const tagged = await world.launchNodes(2);
     expect(await statuses(tagged)).toBe('ok,ok');
-    expect(world.aws.calls).toHaveLength(2);
+    expect(world.aws.calls).toHaveLength(1);
     expect(await statuses(tagged, 'dmeo')).toBe('ok,error');
     expect(await statuses([{ metadata: tagged[0]!.metadata }], 'dmeo')).toBe('ok,error');
     expect(await statuses([ghost], 'dmeo')).toBe('ok,unchecked');
     const bare = await world.launchNodes(1, { tags: {} });
     expect(await statuses(bare)).toBe('ok,ok');
     expect(await statuses(bare, 'dmeo')).toBe('ok,error');
+    const mistagged = await world.launchNodes(1, { tags: { 'kubernetes.io/cluster/old': '' } });
+    world.aws.faults.fail('DescribeSubnets', { code: 'InternalError', status: 500 });
+    for (const nodes of [tagged, bare, mistagged]) expect(await statuses(nodes)).toBe('ok,ok');
   });
 
   test('fail for refused credentials, and give no answer in an outage', async () => {

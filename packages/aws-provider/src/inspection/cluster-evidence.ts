@@ -28,9 +28,12 @@ export function judgeClusterId(
   const agreed = ok(`resources have the tag ${cluster.key}`);
   const open = unchecked('no Node has an instance with a cluster tag');
   if (instances.some(isOurs)) return agreed;
+  // Groups that are ours and not theirs show that the slip is in the instances' tags.
+  const theirs = new Set(instances.flatMap(clustersOf));
+  if (groups.some(isOurs) && !groups.flatMap(clustersOf).some((id) => theirs.has(id)))
+    return agreed;
   const byInstances = against('the instances', instances);
   if (byInstances) return byInstances;
-  if (groups.some(isOurs)) return agreed;
   return subnets.some(isOurs) ? open : (against('their security groups', groups) ?? open);
 }
 

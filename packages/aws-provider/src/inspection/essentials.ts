@@ -11,7 +11,7 @@ import { failure, fromMessage, ok, type Verdict } from './findings.js';
 /** As many as one request takes. */
 const SAMPLED_NODES = 150;
 
-/** Makes two requests in a cluster whose instances are tagged. */
+/** Makes one request in a cluster whose instances are tagged. */
 export async function checkEssentials(
   resources: Resources,
   nodes: readonly CloudNode[],
@@ -20,10 +20,12 @@ export async function checkEssentials(
   const { witness, vpcId } = resources.cloud;
   const check = 'credentials';
   try {
-    await witness.assertSeen(signal);
+    const found = await sampleInstances(resources, nodes, signal);
+    // An instance in the VPC is a witness too.
+    if (found.length === 0) await witness.assertSeen(signal);
     return [
       { check, ...ok(`they see ${vpcId}`) },
-      { check: 'cluster tag', ...(await checkClusterId(resources, nodes, signal)) },
+      { check: 'cluster tag', ...(await checkClusterId(resources, found, signal)) },
     ];
   } catch (error) {
     if (error instanceof VpcNotSeen) return [{ check, ...fromMessage(failure, error.message, '') }];
@@ -32,16 +34,15 @@ export async function checkEssentials(
   }
 }
 
+/** Reads no more than the verdict needs, since each read can be throttled. */
 async function checkClusterId(
-  resources: Resources,
-  nodes: readonly CloudNode[],
+  { cloud, account }: Resources,
+  found: readonly Instance[],
   signal: AbortSignal,
 ): Promise<Verdict> {
-  const { cloud, account } = resources;
-  const found = await sampleInstances(resources, nodes, signal);
   const instances = found.map(({ tags }) => tags);
   const verdict = judgeClusterId(cloud.cluster, { instances });
-  if (verdict.status !== 'unchecked' || found.length === 0) return verdict;
+  if (verdict.status === 'ok' || found.length === 0) return verdict;
 
   // A role without these reads has no load balancers to harm.
   const read = <Item>(listing: Listing<Item>): Promise<readonly Item[]> =>
@@ -49,13 +50,15 @@ async function checkClusterId(
       if (!isDenied(error)) throw error;
       return [];
     });
-  const [groups, subnets] = await Promise.all([read(account.groups), read(account.subnets)]);
   const used = new Set(found.flatMap(({ groupIds }) => groupIds));
-  return judgeClusterId(cloud.cluster, {
-    instances,
-    groups: groups.filter(({ id }) => used.has(id)).map(({ tags }) => tags),
-    subnets: subnets.map(({ tags }) => tags),
-  });
+  const groups = (await read(account.groups))
+    .filter(({ id }) => used.has(id))
+    .map(({ tags }) => tags);
+  const byGroups = judgeClusterId(cloud.cluster, { instances, groups });
+  // Subnets can only excuse a borrowed group.
+  if (byGroups.status !== 'error' || verdict.status === 'error') return byGroups;
+  const subnets = (await read(account.subnets)).map(({ tags }) => tags);
+  return judgeClusterId(cloud.cluster, { instances, groups, subnets });
 }
 
 async function sampleInstances(
