@@ -1,6 +1,7 @@
 import { PassThrough, Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
+import { ApiError } from '../client/errors.js';
 import type { ApiRequest, Requester } from '../client/requester.js';
 import { ConfigMap } from '../kinds/core.js';
 import { quietInstruments } from '../testing/connect.js';
@@ -18,6 +19,7 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0, 
     connection: { instruments: { ...quietInstruments(), clock }, pauses: new Pauses(clock) },
     read(request: ApiRequest, consume: (bytes: Readable) => unknown) {
       requests.push(request);
+      if (versions[0] === 'refused') return Promise.reject(new ApiError(429, {}));
       const list = { metadata: { resourceVersion: versions.shift() }, items };
       return consume(Readable.from([Buffer.from(JSON.stringify(list))]));
     },
@@ -92,6 +94,19 @@ it('doubts a list that is older than the cache, until it keeps coming', async ()
   ]);
   await pass(10);
   expect(watch.mirror.version).toBe('3');
+});
+
+it('watches again once its readers go on without the list that the server keeps refusing', async () => {
+  const { watch, pass, verbs, requests } = await silentWatch(keepAll, ['5', 'refused']);
+  watch.distrust();
+  await pass(1);
+  expect(watch.untilTrusted()).toBeDefined();
+  await pass(8);
+  expect(watch.untilTrusted()).toBeUndefined();
+  expect(verbs().slice(2)).toEqual(['list', 'list', 'list', 'list', 'watch']);
+  expect(requests.at(-1)?.query?.resourceVersion).toBe('5');
+  await pass(15);
+  expect(verbs()[7]).toBe('list');
 });
 
 it.each([

@@ -111,7 +111,13 @@ export class Watch {
       if (this.#heardAt > startedAt) failures = 0;
       if (!failed) continue;
       const delayMs = jitter(backoffDelay(RETRY, ++failures), 0.5);
-      await this.#attempt((step) => this.#clock.sleep(delayMs, step));
+      const retryAt = this.#clock.monotonic() + delayMs;
+      // Readers that go on without the list need stores that move.
+      if (this.#need === 'distrust' && this.#refusals >= REFUSED_LISTS && this.mirror.filled)
+        await this.#attempt((step) => this.#watch(step, Math.ceil(delayMs / 1000)));
+      await this.#attempt((step) =>
+        this.#clock.sleep(Math.max(retryAt - this.#clock.monotonic(), 0), step),
+      );
     }
   }
 
@@ -214,7 +220,12 @@ export class Watch {
 
   #takeStep(signal: AbortSignal): Promise<void> {
     if (this.#mustList) return this.#list(signal);
-    return this.#need === 'check' ? this.#check(signal) : this.#watch(signal);
+    if (this.#need === 'check') return this.#check(signal);
+    const brief = this.lastError !== undefined || this.#catchUps.length > 0;
+    return this.#watch(
+      signal,
+      brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5)),
+    );
   }
 
   async #list(signal: AbortSignal): Promise<void> {
@@ -250,10 +261,8 @@ export class Watch {
     else this.#require('distrust');
   }
 
-  async #watch(signal: AbortSignal): Promise<void> {
+  async #watch(signal: AbortSignal, timeoutSeconds: number): Promise<void> {
     const startedAt = this.#clock.monotonic();
-    const brief = this.lastError !== undefined || this.#catchUps.length > 0;
-    const timeoutSeconds = brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5));
     const { metadataOnly, version: resourceVersion } = this.mirror;
     const request = { kind: this.kind, selection: this.#selection, metadataOnly, signal };
     await this.#unwatchedPauses.during(() =>
