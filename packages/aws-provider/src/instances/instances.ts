@@ -2,7 +2,7 @@ import type { Instances, InstanceState } from '@outtree/cloud-provider-api';
 import type { Cloud } from '../cloud.js';
 import { isOutside, placeOf, zoneInProviderId } from '../regions.js';
 import { nodeAddresses } from './addresses.js';
-import type { FindFargateTask } from './fargate.js';
+import { type FindFargateTask, isFargate } from './fargate.js';
 import { type Locator, notFound } from './locate.js';
 import { referenceOf } from './node-reference.js';
 
@@ -46,5 +46,7 @@ export function createInstances(
       const instance = await locator.find(node, 0, call);
       return instance ? (STATES[instance.state] ?? 'running') : absent;
     },
+
+    endsWithoutRecord: isFargate,
   };
 }
