@@ -23,7 +23,14 @@ export const DECISIONS: Modules = {
   ],
   'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
   'ccm/src/controllers/routes': ['decide'],
-  'ccm/src/controllers/services': ['eligibility', 'holds', 'next-step', 'pause'],
+  'ccm/src/controllers/services': [
+    'drift-schedule',
+    'eligibility',
+    'holds',
+    'next-step',
+    'node-change',
+    'pause',
+  ],
   'ccm/src/controllers/volumes': ['ebs'],
   'ccm/src/essentials': ['verdict'],
 

@@ -11,19 +11,15 @@ import {
 } from '@outtree/controller-framework';
 import { Service } from '@outtree/controller-framework/kinds';
 import { because, type Cloud, type CloudController } from '../../cloud.js';
-import { nodesIn, type NodeView } from '../nodes/view.js';
+import { nodesIn } from '../nodes/view.js';
 import { cleanUp, THROUGH_STATUS } from './clean-up.js';
-import { exclusionOf, requestOf, wantsLoadBalancer } from './eligibility.js';
+import { requestOf, wantsLoadBalancer } from './eligibility.js';
 import { Follower } from './follower.js';
 import { pauseOf } from './pause.js';
 import { saveStatus } from './status.js';
 
 /** A Node is created and initialised within moments, and one update should cover both. */
 const GATHER_NODES_MS = 1000;
-
-const backendChanged = changed<NodeView>(
-  (node) => exclusionOf(node) ?? [node.spec.providerID, node.metadata.labels],
-);
 
 export const serviceLoadBalancers: CloudController = defineController({
   ...CloudControllers.service,
@@ -82,9 +78,7 @@ export const serviceLoadBalancers: CloudController = defineController({
         if (owners.get(key)?.metadata.uid === before.metadata.uid) owners.set(key, before);
       })
       .onChange(nodes, (before, after, queue) => {
-        if (before && after && !backendChanged(before, after)) return;
-        follower.noteNodeChange();
-        for (const key of owners.keys()) queue.add(key, GATHER_NODES_MS);
+        for (const key of follower.noteNodeChange(before, after)) queue.add(key, GATHER_NODES_MS);
       })
       .withKey(async (key, context) => {
         const [cached, owner] = [services.get(key), owners.get(key)];

@@ -11,10 +11,12 @@ import {
 import type { Service } from '@outtree/controller-framework/kinds';
 import { because } from '../../cloud.js';
 import type { NodeView } from '../nodes/view.js';
+import { freeSeat, nextDriftCheck } from './drift-schedule.js';
 import { backendsAmong } from './eligibility.js';
 import { type DriftMode, heldMessage } from './holds.js';
 import { serviceMetrics } from './metrics.js';
-import { type Applied, nextDriftCheck, nextSteps } from './next-step.js';
+import { type Applied, nextSteps } from './next-step.js';
+import { concernOf } from './node-change.js';
 import { saveStatus } from './status.js';
 import { type Synced, syncLoadBalancer } from './sync.js';
 
@@ -31,12 +33,19 @@ interface Settings {
   readonly periodMs: number;
 }
 
+interface Followed {
+  /** Decides when it is checked for drift. */
+  readonly seat: number;
+  labelKeys?: readonly string[];
+  nodeChanges: { readonly version: number; readonly at: number };
+  applied?: Applied;
+}
+
 /** Keeps load balancers in step with their Services and the Nodes, and knows how far each has got. */
 export class Follower {
   readonly #settings: Settings;
   readonly #counters: ReturnType<typeof serviceMetrics>;
-  readonly #applied = new Map<string, Applied>();
-  #nodeChanges = { version: 0, at: 0 };
+  readonly #followed = new Map<string, Followed>();
 
   constructor(settings: Settings) {
     const isOff = settings.drift === 'off' || settings.periodMs <= 0;
@@ -44,27 +53,34 @@ export class Follower {
     this.#counters = serviceMetrics(settings.metrics);
   }
 
-  noteNodeChange(): void {
-    const version = this.#nodeChanges.version + 1;
-    this.#nodeChanges = { version, at: this.#settings.clock.monotonic() };
+  /** Returns the keys of the Services whose backends the change can alter. */
+  noteNodeChange(before: NodeView | undefined, after: NodeView | undefined): string[] {
+    const concerns = concernOf(before, after);
+    if (!concerns) return [];
+    const at = this.#settings.clock.monotonic();
+    const concerned = [...this.#followed].filter(([, { labelKeys }]) => concerns(labelKeys));
+    for (const [, followed] of concerned)
+      followed.nodeChanges = { version: followed.nodeChanges.version + 1, at };
+    return concerned.map(([key]) => key);
   }
 
   /** People pause a load balancer in order to edit it, so it is checked as soon as that ends. */
   notePause(key: string): void {
-    const last = this.#applied.get(key);
-    if (last && this.#settings.drift !== 'off')
-      this.#applied.set(key, { ...last, mustCheck: true });
+    const followed = this.#followed.get(key);
+    if (followed?.applied && this.#settings.drift !== 'off')
+      followed.applied = { ...followed.applied, mustCheck: true };
   }
 
   forget(key: string): void {
-    this.#applied.delete(key);
+    this.#followed.delete(key);
   }
 
   async follow(cached: Service, context: Context): Promise<Outcome> {
     const { cloud, nodes, clock, drift, periodMs } = this.#settings;
-    const { version: nodesVersion, at: nodesChangedAt } = this.#nodeChanges;
-    const key = keyOf(cached);
-    const [last, now] = [this.#applied.get(key), clock.monotonic()];
+    const followed = this.#entryOf(keyOf(cached));
+    followed.labelKeys = cloud.nodeLabelsOf?.(cached);
+    const { version: nodesVersion, at: nodesChangedAt } = followed.nodeChanges;
+    const [last, now] = [followed.applied, clock.monotonic()];
     const backends = backendsAmong(nodes.list());
     const held: string[] = [];
     let state: Applied = { driftCheckAt: 0, ...last, service: cached };
@@ -82,7 +98,9 @@ export class Follower {
         state = {
           service: synced.service,
           nodesVersion: isCheck ? state.nodesVersion : nodesVersion,
-          driftCheckAt: step.backendsOnly ? state.driftCheckAt : nextDriftCheck(now, periodMs),
+          driftCheckAt: step.backendsOnly
+            ? state.driftCheckAt
+            : nextDriftCheck(now, periodMs, followed.seat),
           unfinished: synced.awaitsAddress ? step.reason : undefined,
           mustCheck: held.length > 0,
         };
@@ -94,7 +112,7 @@ export class Follower {
         break;
       }
     }
-    this.#applied.set(key, state);
+    followed.applied = state;
     if (failure) throw failure.error;
 
     const message = heldMessage(cached, held) ?? null;
@@ -106,5 +124,14 @@ export class Follower {
     if (state.unfinished) return requeueAfter(AWAIT_ADDRESS_MS);
     const untilCheck = state.driftCheckAt - clock.monotonic();
     return requeueAfter(state.mustCheck ? Math.min(untilCheck, RECHECK_HELD_MS) : untilCheck);
+  }
+
+  #entryOf(key: string): Followed {
+    const followed = this.#followed.get(key) ?? {
+      seat: freeSeat([...this.#followed.values()].map(({ seat }) => seat)),
+      nodeChanges: { version: 0, at: 0 },
+    };
+    this.#followed.set(key, followed);
+    return followed;
   }
 }

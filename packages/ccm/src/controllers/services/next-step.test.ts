@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { service } from '../../../test/samples.js';
 import { heldMessage } from './holds.js';
-import { type Applied, nextDriftCheck, nextSteps } from './next-step.js';
+import { type Applied, nextSteps } from './next-step.js';
 
 const applied = { service: service(), nodesVersion: 1, driftCheckAt: 100 };
 const overwritten = service({}, {}, { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } });
@@ -60,12 +60,4 @@ it.each([
   ['was edited since its hold', service({}, { ports: [] }, held), [{ reason: 'FirstSync' }]],
 ])('what is asked of the cloud at the first sight of a Service that %s', (_, current, steps) => {
   expect(nextSteps(current, undefined, 1, 0)).toEqual(steps);
-});
-
-it.each([
-  [599, 300, 600],
-  [600, 300, 900],
-  [600, 0, Infinity],
-])('at %i, with the period %i, puts the next check for drift at %d', (now, periodMs, at) => {
-  expect(nextDriftCheck(now, periodMs)).toBe(at);
 });

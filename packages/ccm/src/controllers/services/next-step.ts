@@ -9,7 +9,7 @@ export type Reason = 'FirstSync' | 'ServiceChanged' | 'NodesChanged' | 'LoadBala
 /** What the last sync of a Service worked from. */
 export interface Applied {
   readonly service: Service;
-  /** Counts the changes to the Nodes that could be backends. */
+  /** Counts the changes to the Nodes that concern this load balancer. */
   readonly nodesVersion?: number;
   readonly driftCheckAt: number;
   /** The reason of a sync that failed or got no address, and so is repeated in full. */
@@ -45,9 +45,4 @@ export function nextSteps(
   // An overwritten status waits for this too: its writer would answer each repair at once.
   const isDue = unfinished !== undefined || mustCheck || now >= driftCheckAt;
   return [...(applied.nodesVersion === nodesVersion ? [] : [NODES]), ...(isDue ? [DRIFT] : [])];
-}
-
-/** All checks fall on the same ticks, so that the provider can batch its reads. */
-export function nextDriftCheck(now: number, periodMs: number): number {
-  return periodMs > 0 ? (Math.floor(now / periodMs) + 1) * periodMs : Infinity;
 }
