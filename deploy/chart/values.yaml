@@ -23,6 +23,10 @@ extraVolumeMounts: []
 podAnnotations: {}
 podLabels: {}
 
+# Makes this release a second manager, which serves only the Services of this class. It then needs
+# another port than the first manager's.
+loadBalancerClass: ''
+
 # For health and metrics, on the Node's own network.
 port: 10258
 

@@ -8,12 +8,41 @@ whatever values.yaml says. So each value that came after 0.1.0 has its default w
 {{- if ne (.Values.mode | default "run") "run" }}{{ .Values.mode }}{{ end }}
 {{- end }}
 
-{{/*
-A cluster has one ccm, so the names do not depend on the release. A Job shares no object and no
-selector with it, so that it can be installed beside it.
-*/}}
+{{/* What ccm itself adds to the name of its Lease for a class. It is empty without one. */}}
+{{- define "ccm.classSuffix" -}}
+{{- with .Values.loadBalancerClass -}}
+-{{ regexReplaceAll "[^a-z0-9]" (lower .) "-" | trunc 24 }}-{{ sha256sum . | trunc 8 }}
+{{- end }}
+{{- end }}
+
+{{/* A cluster has one ccm for each class, so the names do not depend on the release. */}}
+{{- define "ccm.managerName" -}}
+outtree-ccm{{ include "ccm.classSuffix" . }}
+{{- end }}
+
+{{/* A Job shares no object and no selector with the manager, so that it can be installed beside it. */}}
 {{- define "ccm.name" -}}
-outtree-ccm{{ if include "ccm.check" . }}-check{{ end }}
+{{ include "ccm.managerName" . }}{{ if include "ccm.check" . }}-check{{ end }}
+{{- end }}
+
+{{/* Not empty in the one release that may hold what a cluster has only once. */}}
+{{- define "ccm.isMain" -}}
+{{- if eq (include "ccm.name" .) "outtree-ccm" }}true{{ end }}
+{{- end }}
+
+{{- define "ccm.labelsVolumes" -}}
+{{- if and .Values.volumeLabels (not .Values.loadBalancerClass) }}true{{ end }}
+{{- end }}
+
+{{/* Refuses an upgrade that would put a Job, or a class's manager, in the place of a running manager. */}}
+{{- define "ccm.keepManager" -}}
+{{- range $name := without (list "outtree-ccm" (include "ccm.managerName" .)) (include "ccm.name" .) }}
+{{- $live := lookup "apps/v1" "Deployment" $.Release.Namespace $name }}
+{{- if eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $live) $.Release.Name }}
+{{- $change := include "ccm.check" $ | empty | ternary "loadBalancerClass" (printf "mode=%s" $.Values.mode) }}
+{{- fail (printf "%s would remove the ccm that the release %s runs. Install a second release for it, with the values from `helm get values %s --output yaml`" $change $.Release.Name $.Release.Name) }}
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "ccm.metadata" -}}
@@ -24,7 +53,7 @@ labels:
 
 {{/* A Job runs once and its template is immutable, so each revision has its own. */}}
 {{- define "ccm.jobName" -}}
-outtree-ccm-{{ .Values.mode }}-{{ .Release.Revision }}
+{{ include "ccm.managerName" . }}-{{ .Values.mode }}-{{ .Release.Revision }}
 {{- end }}
 
 {{- define "ccm.subjects" -}}

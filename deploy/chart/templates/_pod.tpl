@@ -55,7 +55,10 @@ spec:
         - --cloud-provider=aws
         - --cloud-config=/etc/outtree/cloud.conf
         - --secure-port={{ .Values.port }}
-        {{- if .Values.volumeLabels }}
+        {{- with .Values.loadBalancerClass }}
+        - --load-balancer-class={{ . }}
+        {{- end }}
+        {{- if include "ccm.labelsVolumes" . }}
         - --controllers=*,persistentvolume-label-controller
         {{- end }}
         {{- range .Values.args }}
@@ -107,7 +110,7 @@ spec:
 {{- $affinity := deepCopy (.Values.affinity | default dict) }}
 {{- $anti := $affinity.podAntiAffinity | default dict }}
 {{- $required := "requiredDuringSchedulingIgnoredDuringExecution" }}
-{{- $replicas := dict "matchLabels" (dict "app.kubernetes.io/name" "outtree-ccm") }}
+{{- $replicas := dict "matchLabels" (dict "app.kubernetes.io/name" (include "ccm.name" .)) }}
 {{- $apart := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" $replicas }}
 {{- $_ := set $anti $required (prepend (get $anti $required | default list) $apart) }}
 {{- toYaml (set $affinity "podAntiAffinity" $anti) }}

@@ -9,8 +9,8 @@ spec:
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: outtree-ccm
-{{- if .Values.ebsCsiController.podDisruptionBudget }}
+      app.kubernetes.io/name: {{ include "ccm.name" . }}
+{{- if and .Values.ebsCsiController.podDisruptionBudget (include "ccm.isMain" .) }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -1,4 +1,8 @@
 {{- if not (include "ccm.check" .) -}}
+{{- include "ccm.keepManager" . }}
+{{- if and .Values.loadBalancerClass (eq (int .Values.port) 10258) }}
+{{- fail "loadBalancerClass needs another port than 10258, on which the other manager listens on the same Nodes. Set port, to 10268 for example" }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -8,7 +12,7 @@ spec:
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
-      app.kubernetes.io/name: outtree-ccm
+      app.kubernetes.io/name: {{ include "ccm.name" . }}
   strategy:
     # A further pod might find no free Node.
     rollingUpdate:

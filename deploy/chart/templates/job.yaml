@@ -1,8 +1,5 @@
 {{- if include "ccm.check" . -}}
-{{- $live := lookup "apps/v1" "Deployment" .Release.Namespace "outtree-ccm" }}
-{{- if eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $live) .Release.Name }}
-{{- fail (printf "mode=%s would remove the ccm that the release %s runs. Install a second release for it, with the values from `helm get values %s --output yaml`" .Values.mode .Release.Name .Release.Name) }}
-{{- end -}}
+{{- include "ccm.keepManager" . -}}
 apiVersion: batch/v1
 kind: Job
 metadata:

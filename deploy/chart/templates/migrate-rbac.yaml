@@ -15,7 +15,7 @@ subjects:
   {{- end }}
 {{- end }}
 
-{{- if and (.Values.migrate).enabled (not (include "ccm.check" .)) -}}
+{{- if and (.Values.migrate).enabled (include "ccm.isMain" .) -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

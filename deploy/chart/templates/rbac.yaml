@@ -15,22 +15,22 @@ metadata:
 rules:
   {{- if include "ccm.check" . }}
   - apiGroups: ['']
-    resources: [nodes, services{{ if .Values.volumeLabels }}, persistentvolumes{{ end }}]
+    resources: [nodes, services{{ if include "ccm.labelsVolumes" . }}, persistentvolumes{{ end }}]
     verbs: [list, watch]
   {{- else }}
   - apiGroups: ['']
     resources: [nodes]
-    verbs: [get, list, watch, patch, delete]
+    verbs: [get, list, watch{{ if not .Values.loadBalancerClass }}, patch, delete{{ end }}]
   - apiGroups: ['']
     resources: [services]
     verbs: [list, watch]
   - apiGroups: ['']
-    resources: [nodes/status, services/status]
+    resources: [{{ if not .Values.loadBalancerClass }}nodes/status, {{ end }}services/status]
     verbs: [patch]
   - apiGroups: ['']
     resources: [events]
     verbs: [create, patch]
-  {{- if .Values.volumeLabels }}
+  {{- if include "ccm.labelsVolumes" . }}
   - apiGroups: ['']
     resources: [persistentvolumes]
     verbs: [list, watch, update]
@@ -67,7 +67,7 @@ rules:
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [cloud-controller-manager, cloud-provider-extraction-migration]
+    resourceNames: [cloud-controller-manager{{ include "ccm.classSuffix" . | default ", cloud-provider-extraction-migration" }}]
     verbs: [get, list, watch, update]
   - apiGroups: ['']
     resources: [configmaps]
@@ -82,6 +82,6 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: outtree-ccm
+  name: {{ include "ccm.name" . }}
 {{ include "ccm.subjects" . }}
 {{- end }}

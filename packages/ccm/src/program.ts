@@ -5,6 +5,7 @@ import {
   readTextFile,
   reportKubernetesVersion,
 } from '@outtree/controller-framework/component';
+import { classDefaults } from './class-defaults.js';
 import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';
@@ -51,6 +52,7 @@ export function cloudControllerManager({
     commands,
     gates: { ...kubernetesGates, [WATCH_BASED_ROUTES]: { stage: 'alpha', default: false } },
     flags: { ...flags, ...ignoredFlags },
+    impliedFlags: classDefaults,
     async prepare({ flags: values, log, clock, metrics, signal, addController, onExit }) {
       const {
         'cloud-provider': providerName,

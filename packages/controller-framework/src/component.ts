@@ -1,4 +1,5 @@
 // What a stand-in for one of Kubernetes' own components needs, and an operator does not.
+export { migrationFlags } from './election/leader-migration.js';
 export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
 export { kubernetesGates } from './program/kubernetes-gates.js';
 export { formatReference } from './program/reference.js';

@@ -24,6 +24,7 @@ export const DECISIONS: Modules = {
   'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
   'ccm/src/controllers/routes': ['decide'],
   'ccm/src/controllers/services': [
+    'class',
     'drift-schedule',
     'eligibility',
     'holds',
@@ -181,7 +182,7 @@ export const CRITICAL: Modules = {
   'aws-provider/src/load-balancers/network': ['diff', 'exposure', 'owner-evidence'],
 
   'ccm/src/commands/migrate': ['volume-users'],
-  'ccm/src/controllers': ['nodes/fate', 'routes/decide', 'services/next-step'],
+  'ccm/src/controllers': ['nodes/fate', 'routes/decide', 'services/next-step', 'services/standing'],
 
   'kcm/src/controllers/batch': ['finished', 'cronjob/runs', 'job/staffing', 'job/verdict'],
   'kcm/src/controllers/devices': ['claims/reservations', 'taints/deadline'],

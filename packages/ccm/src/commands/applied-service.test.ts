@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { service } from '../../test/samples.js';
-import { asApplied } from './applied-service.js';
+import { asApplied, assertClassKept } from './applied-service.js';
 
 const metadata = { namespace: 'default', name: 'web' };
 const LOCAL = { externalTrafficPolicy: 'Local' };
@@ -49,4 +49,21 @@ it("keeps a live Service's identity, and the annotations that no apply has set",
     spec: { ipFamilies: ['IPv6'] },
     status: live.status,
   });
+});
+
+it.each([
+  [{ type: 'LoadBalancer' }, 'a'],
+  [{ type: 'LoadBalancer', loadBalancerClass: 'a' }, 'a'],
+  [{ type: 'NodePort' }, undefined],
+])('the class that the manifest %j leaves on a Service that has one', (spec, kept) => {
+  const live = service({}, { loadBalancerClass: 'a' });
+  const applied = asApplied({ metadata, spec }, live, []);
+  expect(applied.spec.loadBalancerClass).toBe(kept);
+  expect(() => assertClassKept(live, applied)).not.toThrow();
+});
+
+it('lets a class be set only together with the type', () => {
+  const classed = service({}, { loadBalancerClass: 'a' });
+  expect(() => assertClassKept(service(), classed)).toThrow('cannot change');
+  expect(() => assertClassKept(service({}, { type: 'NodePort' }), classed)).not.toThrow();
 });

@@ -53,12 +53,21 @@ export function asApplied(
       externalTrafficPolicy: 'Cluster',
       sessionAffinity: 'None',
       ipFamilies: live?.spec.ipFamilies ?? ['IPv4'],
+      // A webhook may have set it, and it lasts for as long as the type does.
+      loadBalancerClass: spec.type === 'LoadBalancer' ? live?.spec.loadBalancerClass : undefined,
       ...spec,
       ports,
       healthCheckNodePort,
     },
     status: live?.status ?? {},
   };
+}
+
+/** The API server would refuse such an edit, so there is nothing to plan for it. */
+export function assertClassKept({ spec: before }: Service, { spec: after }: Service): void {
+  const staysBalanced = before.type === 'LoadBalancer' && after.type === 'LoadBalancer';
+  if (staysBalanced && before.loadBalancerClass !== after.loadBalancerClass)
+    throw new Error('spec.loadBalancerClass cannot change while the type is LoadBalancer');
 }
 
 /** `kubectl apply` removes only the annotations that an earlier apply set. */

@@ -4,17 +4,16 @@ import {
   type Command,
   defineCommand,
   type Invocation,
+  keyOf,
   outputFlags,
 } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { type Cloud, readOnlyCall } from '../cloud.js';
 import { hasTaint } from '../controllers/nodes/view.js';
-import { routeFlags } from '../controllers/routes/controller.js';
-import {
-  backendsAmong,
-  exclusionOf,
-  wantsLoadBalancer,
-} from '../controllers/services/eligibility.js';
+import { nodeRoutes, routeFlags } from '../controllers/routes/controller.js';
+import { classFlags } from '../controllers/services/class.js';
+import { backendsAmong, exclusionOf } from '../controllers/services/eligibility.js';
+import { type Scope, scopeOf, standingOf } from '../controllers/services/standing.js';
 import { formatReport } from './report.js';
 
 export const doctor: Command<Cloud> = defineCommand<typeof outputFlags, Cloud>({
@@ -55,18 +54,19 @@ export const doctor: Command<Cloud> = defineCommand<typeof outputFlags, Cloud>({
 
 async function examine(
   client: Client,
-  { prepare, flagsOf, signal, log }: Invocation<typeof outputFlags, Cloud>,
+  { prepare, flagsOf, isSelected, signal, log }: Invocation<typeof outputFlags, Cloud>,
 ): Promise<Finding[]> {
   const { name, provider } = await prepare();
   const [nodes, services] = await Promise.all([client.list(Node), client.list(Service)]);
   const routing = flagsOf(routeFlags);
+  const scope = scopeOf(flagsOf(classFlags)['load-balancer-class'], provider.loadBalancers);
   const facts = {
     nodes: backendsAmong(nodes),
-    services: services.filter(
-      (service) =>
-        wantsLoadBalancer(service) && provider.loadBalancers?.serves?.(service) !== false,
-    ),
-    routesEnabled: routing['configure-cloud-routes'] && routing['cluster-cidr'].length > 0,
+    services: services.filter((service) => standingOf(service, scope).is === 'wanted'),
+    routesEnabled:
+      isSelected(nodeRoutes) &&
+      routing['configure-cloud-routes'] &&
+      routing['cluster-cidr'].length > 0,
   };
   const call = readOnlyCall(signal, log);
   const fromCloud = (await provider.diagnostics?.diagnose(facts, call)) ?? [
@@ -79,12 +79,20 @@ async function examine(
   return [
     ...fromCloud,
     ...(essentials?.filter(isError) ?? []),
+    ...services.flatMap((service) => serviceFindings(service, scope)),
     ...nodes.flatMap((node) => nodeFindings(node, facts.nodes.length > 0)),
   ];
 }
 
 function isError({ status }: Finding): boolean {
   return status === 'error';
+}
+
+function serviceFindings(service: Service, scope: Scope): Finding[] {
+  const standing = standingOf(service, scope);
+  if (standing.is !== 'blocked') return [];
+  const message = `${keyOf(service)}: ${standing.cause}`;
+  return [{ check: 'services', status: 'warning', message, remedy: standing.remedy }];
 }
 
 function nodeFindings(node: Node, othersServe: boolean): Finding[] {

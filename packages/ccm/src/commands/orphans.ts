@@ -7,7 +7,7 @@ import {
 } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { type Cloud, commandCall, readOnlyCall } from '../cloud.js';
-import { mayOwnLoadBalancer } from '../controllers/services/eligibility.js';
+import { mayOwnLoadBalancer } from '../controllers/services/standing.js';
 import { formatReport } from './report.js';
 
 const flags = {

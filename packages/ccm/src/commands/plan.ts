@@ -15,14 +15,12 @@ import {
 } from '@outtree/controller-framework';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { type Cloud, readOnlyCall } from '../cloud.js';
-import {
-  backendsAmong,
-  mayOwnLoadBalancer,
-  wantsLoadBalancer,
-} from '../controllers/services/eligibility.js';
+import { classFlags } from '../controllers/services/class.js';
+import { backendsAmong } from '../controllers/services/eligibility.js';
 import { pauseOf } from '../controllers/services/pause.js';
+import { scopeOf, standingOf } from '../controllers/services/standing.js';
 import { verdictOn } from '../essentials/verdict.js';
-import { asApplied } from './applied-service.js';
+import { asApplied, assertClassKept } from './applied-service.js';
 import { readManifestFile } from './documents.js';
 import { servicesIn } from './service-manifests.js';
 
@@ -50,6 +48,7 @@ export const plan: Command<Cloud> = defineCommand<typeof flags, Cloud>({
 
 async function preview({
   flags: { filename },
+  flagsOf,
   connect,
   prepare,
   signal,
@@ -68,6 +67,7 @@ async function preview({
   const findings = await diagnostics?.checkEssentials?.(nodes, readOnlyCall(signal, log));
   const { problem } = verdictOn(findings ?? []);
   if (problem) return { ...result, errors: [{ controller, subject: 'cloud', message: problem }] };
+  const scope = scopeOf(flagsOf(classFlags)['load-balancer-class'], loadBalancers);
   const known: Service[] = [...services];
 
   for (const manifest of manifests) {
@@ -83,12 +83,17 @@ async function preview({
         result.warnings.push({ controller, subject, message: `${reason}: ${message}` }),
     });
     try {
+      if (live) assertClassKept(live, service);
+      const wasServed = live && standingOf(live, scope).is === 'wanted';
+      const standing = standingOf(service, scope, wasServed);
+      if (standing.is === 'blocked') call.warn(standing.problem);
+      if (standing.is !== 'wanted' && standing.is !== 'unwanted') continue;
       const paused = pauseOf(service);
       if (paused) {
         call.warn({ reason: 'Paused', message: paused });
-      } else if (!wantsLoadBalancer(service)) {
-        if (live && mayOwnLoadBalancer(live)) await loadBalancers.delete(service, call);
-      } else if (loadBalancers.serves?.(service) !== false) {
+      } else if (standing.is === 'unwanted') {
+        await loadBalancers.delete(service, call);
+      } else {
         for (const problem of (await loadBalancers.ensure(service, backendsAmong(nodes), call))
           .unapplied)
           call.warn(problem);

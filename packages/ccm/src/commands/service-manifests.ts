@@ -80,6 +80,8 @@ function toSpec(spec: Fields): Service['spec'] {
     if (field in spec && !choices.includes(spec[field] as string))
       throw new Error(`spec.${field} must be ${choices.join(' or ')}, in that letter case`);
   }
+  if (typeof (spec.loadBalancerClass ?? '') !== 'string')
+    throw new Error('spec.loadBalancerClass must be quoted');
   const { ports = [], loadBalancerSourceRanges: ranges = [] } = spec;
   if (!Array.isArray(ports) || !ports.every(isRecord)) throw new Error('spec.ports must be a list');
   for (const port of ports) {

@@ -1,5 +1,5 @@
 import { messageOf } from '../support/errors.js';
-import { lookup } from '../values/maps.js';
+import { lookup, type StringMap } from '../values/maps.js';
 import { readArguments } from './arguments.js';
 import { readConfigFile } from './config-file.js';
 import type { FlagSet, ValuesOf } from './flag.js';
@@ -27,6 +27,15 @@ export class Settings {
       } catch (error) {
         throw blame(messageOf(error));
       }
+    }
+  }
+
+  /** Takes each of these values as given, unless its flag was. */
+  imply(values: StringMap): void {
+    for (const [name, text] of Object.entries(values)) {
+      if (this.isGiven(name)) continue;
+      this.#texts.set(name, [text]);
+      this.#given.set(name, lookup(this.flags, name)?.parse([text]));
     }
   }
 

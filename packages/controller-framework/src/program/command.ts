@@ -2,6 +2,7 @@ import type { Client } from '../client/client.js';
 import { flag, type FlagSet, type ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
 import { formatPlan, planExitCode } from './plan-report.js';
+import type { Controller } from '../manager/controller.js';
 import type { Plan } from '../manager/plan.js';
 
 /** What a subcommand gets. Nothing is read or connected until it asks. */
@@ -14,6 +15,8 @@ export interface Invocation<F extends FlagSet, Shared> extends Instruments {
   readonly print: (text: string) => void;
   /** The values of any of the program's or its controllers' flags. */
   readonly flagsOf: <Other extends FlagSet>(flags: Other) => ValuesOf<Other>;
+  /** Whether `--controllers` and the feature gates let this controller run. */
+  readonly isSelected: (controller: Controller<never>) => boolean;
   /** A client with the kubeconfig's own identity. */
   readonly connect: () => Promise<Client>;
   /** What the program's `prepare` makes. */

@@ -1,5 +1,6 @@
 import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
+import type { StringMap } from '../values/maps.js';
 import type { Command } from './command.js';
 import type { Controller } from '../manager/controller.js';
 import type { GateTable } from '../manager/gates.js';
@@ -30,6 +31,10 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   readonly commands?: readonly Command<NoInfer<Shared>>[];
   readonly flags?: F;
   readonly gates?: GateTable;
+  /** Defaults that follow from other flags, by name and as they would be typed. A given value wins. */
+  readonly impliedFlags?: (
+    flagsOf: <Other extends FlagSet>(flags: Other) => ValuesOf<Other>,
+  ) => StringMap;
   /** Makes what the controllers share, such as a cloud's client. It runs before any `setup`. */
   prepare?(preparation: Preparation<F, NoInfer<Shared>>): Shared | Promise<Shared>;
 }

@@ -19,6 +19,7 @@ import { assignLeases, migrationFlags, readMigration } from '../election/leader-
 import { lead } from '../election/lead.js';
 import type { Manager } from '../manager/manager.js';
 import { makePlan } from '../manager/plan.js';
+import { reasonToSkip } from '../manager/selection.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
 import type { Outline, Program } from './program.js';
 import { serve } from '../serving/server.js';
@@ -127,11 +128,9 @@ function parseCommandLine<Shared>(
   if (!command && !first.startsWith('-') && !args.includes('--help'))
     throw unexpected(first, args, program);
   const flags = new ProgramFlags(program, command);
-  return {
-    command,
-    flags,
-    settings: new Settings(args.slice(command?.name.split(' ').length), flags.all),
-  };
+  const settings = new Settings(args.slice(command?.name.split(' ').length), flags.all);
+  settings.imply(program.impliedFlags?.((some) => settings.of(some)) ?? {});
+  return { command, flags, settings };
 }
 
 function unexpected(
@@ -164,6 +163,10 @@ function runCommand<Shared>(
     signal,
     print,
     flagsOf: (flags) => settings.of(flags),
+    isSelected(controller) {
+      const { controllers, 'feature-gates': gates } = settings.of(session.parts.flags.selection);
+      return reasonToSkip(controller, controllers, gates) === undefined;
+    },
     async connect() {
       const purpose = command.name.replaceAll(' ', '-');
       const { log, metrics } = instruments;

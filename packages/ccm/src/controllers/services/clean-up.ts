@@ -1,10 +1,11 @@
-import { LOAD_BALANCER_FINALIZER, type LoadBalancers } from '@outtree/cloud-provider-api';
+import type { LoadBalancers } from '@outtree/cloud-provider-api';
 import { type Context, isDeleting, removeFinalizer } from '@outtree/controller-framework';
 import { Service } from '@outtree/controller-framework/kinds';
 import { because } from '../../cloud.js';
 import { brakedCall } from './braked-call.js';
-import { wantsLoadBalancer } from './eligibility.js';
+import { classOf, finalizerOf } from './class.js';
 import { pauseOf } from './pause.js';
+import { type Scope, standingOf } from './standing.js';
 import { saveStatus } from './status.js';
 import { cloudFailure } from './sync.js';
 
@@ -14,6 +15,7 @@ export const THROUGH_STATUS = { subresource: 'status' };
 /** Deletes what the cloud has for the Service, and only then lets the Service go. */
 export async function cleanUp(
   cloud: LoadBalancers,
+  scope: Scope,
   service: Service,
   given: Context,
 ): Promise<void> {
@@ -25,12 +27,12 @@ export async function cleanUp(
     ).find(({ metadata }) => metadata.uid === uid);
   const provided = async (): Promise<boolean> => {
     const live = await readLive();
-    return !live || !(wantsLoadBalancer(live) || pauseOf(live));
+    return !live || (standingOf(live, scope, true).is === 'unwanted' && !pauseOf(live));
   };
   const context = because(given, { reason: 'LoadBalancerUnwanted', objects: [service], provided });
   const { client, events } = context;
 
-  const served = cloud.serves?.(service) ?? true;
+  const served = scope.serves(service);
   if (served && context.failures === 0)
     events.normal(service, 'DeletingLoadBalancer', 'Deleting the load balancer');
   await cloud.delete(service, brakedCall(context, service)).catch((error: unknown) => {
@@ -41,9 +43,9 @@ export async function cleanUp(
   const live = await readLive();
   if (!live) return;
   const goesNow = isDeleting(live) && live.metadata.finalizers?.length === 1;
-  const ingress = served && !live.spec.loadBalancerClass ? [] : undefined;
+  const ingress = served && classOf(live) === scope.className ? [] : undefined;
   const cleared = goesNow
     ? live
     : await saveStatus(live, { ingress, problems: [], held: null }, context);
-  await removeFinalizer(client, Service, cleared, LOAD_BALANCER_FINALIZER, THROUGH_STATUS);
+  await removeFinalizer(client, Service, cleared, finalizerOf(scope.className), THROUGH_STATUS);
 }

@@ -1,10 +1,9 @@
-import { CloudControllers, LOAD_BALANCER_FINALIZER } from '@outtree/cloud-provider-api';
+import { CloudControllers } from '@outtree/cloud-provider-api';
 import {
   addFinalizer,
   changed,
   defineController,
   flag,
-  hasFinalizer,
   keyOf,
   reconcile,
   skip,
@@ -12,10 +11,12 @@ import {
 import { Service } from '@outtree/controller-framework/kinds';
 import { because, type Cloud, type CloudController } from '../../cloud.js';
 import { nodesIn } from '../nodes/view.js';
+import { classFlags, classOf, finalizerOf, managerFinalizers } from './class.js';
 import { cleanUp, THROUGH_STATUS } from './clean-up.js';
-import { requestOf, wantsLoadBalancer } from './eligibility.js';
+import { requestOf } from './eligibility.js';
 import { Follower } from './follower.js';
 import { pauseOf } from './pause.js';
+import { scopeOf, standingOf } from './standing.js';
 import { saveStatus } from './status.js';
 
 /** A Node is created and initialised within moments, and one update should cover both. */
@@ -28,6 +29,7 @@ export const serviceLoadBalancers: CloudController = defineController({
   serviceAccount: 'service-controller',
   eventSource: 'service-controller',
   flags: {
+    ...classFlags,
     'concurrent-service-syncs': flag.workers(50, 'Services'),
     'load-balancer-drift-period': flag.duration(
       '5m',
@@ -59,7 +61,8 @@ export const serviceLoadBalancers: CloudController = defineController({
     });
     /** Lets a Service be cleaned up even if someone strips its finalizer. */
     const owners = new Map<string, Service>();
-    const isServed = (service: Service): boolean => loadBalancers.serves?.(service) ?? true;
+    const scope = scopeOf(flags['load-balancer-class'], loadBalancers);
+    const finalizer = finalizerOf(scope.className);
 
     return reconcile(services)
       .named('service')
@@ -68,7 +71,8 @@ export const serviceLoadBalancers: CloudController = defineController({
         changed((service) => [
           requestOf(service),
           pauseOf(service),
-          hasFinalizer(service, LOAD_BALANCER_FINALIZER),
+          classOf(service),
+          managerFinalizers(service),
         ]),
       )
       .onChange(services, (before, after) => {
@@ -85,35 +89,53 @@ export const serviceLoadBalancers: CloudController = defineController({
         if (owner && owner.metadata.uid !== cached?.metadata.uid) {
           if (pauseOf(owner))
             context.log.warn('Leaving the load balancer of a paused Service that is gone');
-          else await cleanUp(loadBalancers, owner, context);
+          else await cleanUp(loadBalancers, scope, owner, context);
           owners.delete(key);
           follower.forget(key);
         }
         if (!cached) return undefined;
 
-        const isWanted = wantsLoadBalancer(cached);
-        const owns = owners.has(key) || hasFinalizer(cached, LOAD_BALANCER_FINALIZER);
-        const paused = (isWanted ? isServed(cached) : owns) ? pauseOf(cached) : undefined;
+        const standing = standingOf(cached, scope, owners.has(key));
+        const isPausable = ['wanted', 'unwanted'].includes(standing.is);
+        const paused = isPausable ? pauseOf(cached) : undefined;
         const noting = because(context, paused ? 'Paused' : 'Resumed');
-        let service = await saveStatus(cached, { paused: paused ?? null }, noting);
+        let service =
+          standing.is === 'foreign'
+            ? cached
+            : await saveStatus(cached, { paused: paused ?? null }, noting);
         if (paused) return follower.notePause(key);
-        if (!isWanted || !isServed(service)) follower.forget(key);
-        if (!isWanted) {
-          if (owns) await cleanUp(loadBalancers, service, context);
-          owners.delete(key);
-          return undefined;
-        }
+        if (standing.is !== 'wanted') follower.forget(key);
 
-        service = await addFinalizer(
-          context.client,
-          Service,
-          service,
-          LOAD_BALANCER_FINALIZER,
-          THROUGH_STATUS,
-        );
-        if (!isServed(service)) return undefined;
-        owners.set(key, service);
-        return follower.follow(service, context);
+        switch (standing.is) {
+          case 'wanted':
+          case 'delegated':
+            service = await addFinalizer(
+              context.client,
+              Service,
+              service,
+              finalizer,
+              THROUGH_STATUS,
+            );
+            if (standing.is === 'delegated') return undefined;
+            owners.set(key, service);
+            return follower.follow(service, context);
+          case 'blocked': {
+            const { problem } = standing;
+            context.events.warning(service, problem.reason, problem.message);
+            await saveStatus(service, { problems: [problem] }, because(context, problem.reason));
+            return undefined;
+          }
+          case 'unwanted':
+            await cleanUp(loadBalancers, scope, service, context);
+            break;
+          case 'plain':
+            // One that was blocked has no finalizer, and so no clean-up that would do this.
+            await saveStatus(service, { problems: [] }, because(context, 'LoadBalancerUnwanted'));
+            break;
+          case 'foreign':
+        }
+        owners.delete(key);
+        return undefined;
       });
   },
 });

@@ -1,28 +1,11 @@
 import { expect, it } from 'vitest';
-import { node, service } from '../../../test/samples.js';
-import {
-  backendsAmong,
-  exclusionOf,
-  mayOwnLoadBalancer,
-  wantsLoadBalancer,
-} from './eligibility.js';
+import { node } from '../../../test/samples.js';
+import { backendsAmong, exclusionOf } from './eligibility.js';
 
 const DELETING = { deletionTimestamp: '1970-01-01T00:00:00Z' };
-const FINALIZER = { finalizers: ['service.kubernetes.io/load-balancer-cleanup'] };
 const EXCLUDE = 'node.kubernetes.io/exclude-from-external-load-balancers';
 const AUTOSCALER = 'ToBeDeletedByClusterAutoscaler';
 const labelled = (value: string) => node({ labels: { [EXCLUDE]: value } });
-
-it.each([
-  ['of type LoadBalancer', {}, {}, true, true],
-  ['that is being deleted', DELETING, {}, false, true],
-  ['with a class', {}, { loadBalancerClass: 'x' }, false, false],
-  ['of another type', {}, { type: 'NodePort' }, false, false],
-  ['of another type, with the finalizer', FINALIZER, { type: 'NodePort' }, false, true],
-])('whether a Service %s wants and may own a load balancer', (_, metadata, spec, wants, owns) => {
-  const given = service(metadata, spec);
-  expect([wantsLoadBalancer(given), mayOwnLoadBalancer(given)]).toEqual([wants, owns]);
-});
 
 it.each([
   ['cordoned', node({}, { unschedulable: true, taints: [{ key: 'other' }] })],

@@ -1,21 +1,8 @@
-import { Labels, LOAD_BALANCER_FINALIZER, Taints } from '@outtree/cloud-provider-api';
-import { hasFinalizer, isDeleting, labelOf } from '@outtree/controller-framework';
+import { Labels, Taints } from '@outtree/cloud-provider-api';
+import { isDeleting, labelOf } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { hasTaint, type NodeView } from '../nodes/view.js';
 import { isPauseKey } from './pause.js';
-
-export function wantsLoadBalancer(service: Service): boolean {
-  return (
-    service.spec.type === 'LoadBalancer' && !service.spec.loadBalancerClass && !isDeleting(service)
-  );
-}
-
-export function mayOwnLoadBalancer(service: Service): boolean {
-  return (
-    hasFinalizer(service, LOAD_BALANCER_FINALIZER) ||
-    (service.spec.type === 'LoadBalancer' && !service.spec.loadBalancerClass)
-  );
-}
 
 const REQUEST_FIELDS = [
   'type',
