@@ -209,15 +209,17 @@ describe('routes', () => {
     expect(await routes.list([], call)).toEqual([]);
   });
 
-  test('says how to choose among route tables', async () => {
+  test('uses every tagged route table, unless one is named', async () => {
     const { publicRouteTableId, routeTableId } = world.cluster;
     const Tags = [{ Key: 'KubernetesCluster', Value: 'demo' }];
     await world.aws.ec2.createTags({ Resources: [publicRouteTableId], Tags });
-    await expect((await world.start()).routes.list([], call)).rejects.toThrow(
-      `${[publicRouteTableId, routeTableId].sort().join(', ')} all have the tag`,
-    );
-    expect(await (await world.start({ RouteTableID: routeTableId })).routes.list([], call)).toEqual(
-      [],
-    );
+    const { node } = await world.cluster.launchInstance();
+    const { routes: one } = await world.start({ RouteTableID: routeTableId });
+    await one.create(node, '100.96.0.0/24', call);
+    expect(await one.list([node], call)).toMatchObject([
+      { table: routeTableId, incomplete: false },
+    ]);
+    const { routes: all } = await world.start();
+    expect(await all.list([node], call)).toMatchObject([{ table: routeTableId, incomplete: true }]);
   });
 });

@@ -18,7 +18,7 @@ import { buildModel, isServed } from '../load-balancers/model/model.js';
 import { CLASSIC_GROUP_PREFIX, qualifiedName } from '../load-balancers/model/names.js';
 import { namedSubnets } from '../load-balancers/subnets.js';
 import { type Resources, Sync } from '../load-balancers/sync.js';
-import { findPodRouteTable } from '../routes/route-table.js';
+import { findPodRouteTables } from '../routes/route-table.js';
 import { checkEssentials } from './essentials.js';
 import { failure, fromMessage, ok, orOk, unchecked, type Verdict, warning } from './findings.js';
 import { checkNodeGroups, checkRouteTable, checkSubnets } from './network-checks.js';
@@ -136,10 +136,10 @@ async function findSamples(
   backends: Promise<Backends>,
 ): Promise<Samples> {
   const { cluster } = sync.cloud;
-  const [members, groups, table] = await Promise.all([
+  const [members, groups, [table]] = await Promise.all([
     backends.then(({ members: found }) => found).catch(() => []),
     sync.read(sync.account.groups).catch(() => []),
-    routesEnabled ? findPodRouteTable(sync.cloud, sync.signal).catch(() => undefined) : undefined,
+    routesEnabled ? findPodRouteTables(sync.cloud, sync.signal).catch(() => []) : [],
   ]);
   const own = groups.find(
     ({ name, tags }) => name.startsWith(CLASSIC_GROUP_PREFIX) && cluster.owns(tags),

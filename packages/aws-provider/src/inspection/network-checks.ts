@@ -1,3 +1,4 @@
+import type { RouteTable } from '@aws-sdk/client-ec2';
 import type { ClusterFacts } from '@outtree/cloud-provider-api';
 import type { Backends } from '../load-balancers/backends.js';
 import { chooseNodeGroups } from '../load-balancers/groups/node-groups.js';
@@ -5,7 +6,7 @@ import { isIpv6Range } from '../load-balancers/model/source-ranges.js';
 import { irregularZones } from '../load-balancers/placement.js';
 import { discoverSubnets, noSubnetRemedy } from '../load-balancers/subnets.js';
 import type { Sync } from '../load-balancers/sync.js';
-import { findPodRouteTable } from '../routes/route-table.js';
+import { findPodRouteTables } from '../routes/route-table.js';
 import { failure, fromMessage, ok, unchecked, type Verdict, warning } from './findings.js';
 
 /** AWS's defaults. The account's own quotas cannot be read with the documented IAM policy. */
@@ -45,20 +46,25 @@ export async function checkRouteTable(
   { nodes, routesEnabled }: ClusterFacts,
 ): Promise<Verdict[]> {
   if (!routesEnabled) return [unchecked('routes are turned off')];
-  const { RouteTableId = '', Routes = [] } = await findPodRouteTable(sync.cloud, sync.signal);
+  const tables = await findPodRouteTables(sync.cloud, sync.signal);
+  return tables.map((table) => checkRoomForRoutes(table, nodes.length));
+}
+
+function checkRoomForRoutes(
+  { RouteTableId = '', Routes = [] }: RouteTable,
+  nodeCount: number,
+): Verdict {
   const fixed = Routes.filter(
     (route) => route.DestinationCidrBlock && !route.NetworkInterfaceId && !route.InstanceId,
   );
-  const needed = Math.max(Routes.length, fixed.length + nodes.length);
+  const needed = Math.max(Routes.length, fixed.length + nodeCount);
   const message = `${RouteTableId} needs ${needed} routes`;
   return needed < ROUTES_PER_TABLE * NEARLY_FULL
-    ? [ok(message)]
-    : [
-        warning(
-          `${message}, and the account's quota may be as low as ${ROUTES_PER_TABLE}`,
-          'check the quota "Routes per route table", and raise it before adding Nodes',
-        ),
-      ];
+    ? ok(message)
+    : warning(
+        `${message}, and the account's quota may be as low as ${ROUTES_PER_TABLE}`,
+        'check the quota "Routes per route table", and raise it before adding Nodes',
+      );
 }
 
 export async function checkNodeGroups(sync: Sync, { members }: Backends): Promise<Verdict[]> {

@@ -17,25 +17,25 @@ export function describeRouteTables(
   );
 }
 
-/** The table for pod routes: the configured one, or else the VPC's only one with the cluster tag. */
-export async function findPodRouteTable(
+/** The tables for pod routes: the configured one, or else all of the VPC's with the cluster tag. */
+export async function findPodRouteTables(
   { clients, cluster, vpcId, config: { routeTableId } }: Cloud,
   signal: AbortSignal,
-): Promise<RouteTable> {
+): Promise<RouteTable[]> {
   if (routeTableId) {
-    const where = { 'route-table-id': routeTableId };
-    const [table] = await describeRouteTables(clients.ec2, where, signal);
-    if (table) return table;
+    const named = await describeRouteTables(
+      clients.ec2,
+      { 'route-table-id': routeTableId },
+      signal,
+    );
+    if (named.length > 0) return named;
     throw new CloudError(`route table ${routeTableId} does not exist; correct RouteTableID`);
   }
-  const where = { 'vpc-id': vpcId };
-  const tables = (await describeRouteTables(clients.ec2, where, signal)).filter((table) =>
-    cluster.includes(fromAwsTags(table.Tags)),
-  );
-  if (tables[0] && tables.length === 1) return tables[0];
-  const ids = tables.map((table) => table.RouteTableId).sort();
-  const problem = ids.length > 0 ? `route tables ${ids.join(', ')} all have` : 'no route table has';
+  const tagged = (await describeRouteTables(clients.ec2, { 'vpc-id': vpcId }, signal))
+    .filter((table) => cluster.includes(fromAwsTags(table.Tags)))
+    .sort((a, b) => (a.RouteTableId ?? '').localeCompare(b.RouteTableId ?? ''));
+  if (tagged.length > 0) return tagged;
   throw new CloudError(
-    `${problem} the tag ${cluster.key}; tag exactly one, or set RouteTableID in the cloud config`,
+    `no route table has the tag ${cluster.key}; tag those of the Nodes' subnets, or set RouteTableID in the cloud config`,
   );
 }

@@ -9,6 +9,10 @@ export interface Route {
   readonly target?: string;
   /** The target is gone, so the route drops its traffic. */
   readonly blackhole: boolean;
+  /** Where a cluster has several route tables, a route is listed once for each that has it. */
+  readonly table?: string;
+  /** Some table lacks it. If it is wanted, the host keeps it and calls `create`. */
+  readonly incomplete?: boolean;
 }
 
 /** Routes that send each Node's pod range to its machine. */

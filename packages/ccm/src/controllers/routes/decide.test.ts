@@ -9,6 +9,8 @@ const rangeless = node({ name: 'b' });
 
 it.each([
   ['in place', { nodeName: 'a' }, 'True', false, []],
+  ['that some table lacks', { nodeName: 'a', incomplete: true }, 'True', false, [PODS]],
+  ['to no Node, in only some tables', { incomplete: true }, 'True', true, [PODS]],
   ['to another Node', { nodeName: 'b' }, 'True', true, [PODS]],
   ['to a Node that is gone', { nodeName: 'c' }, 'True', true, [PODS]],
   ['to no Node', {}, 'True', true, [PODS]],

@@ -4,7 +4,7 @@ import { isReady, type NodeView } from '../nodes/view.js';
 
 interface RouteDecision {
   readonly remove: readonly Route[];
-  /** Every Node, with the ranges that have no route yet. */
+  /** Every Node, with the ranges that have no route yet, or none in some table. */
   readonly needs: readonly { readonly node: NodeView; readonly missing: readonly string[] }[];
 }
 
@@ -28,9 +28,13 @@ export function decideRoutes(
     // Stryker disable next-line StringLiteral: no Node has the one name or the other
     const node = byName.get(route.nodeName ?? '');
     // The route to a stopped machine is a blackhole too, and works again when the machine starts.
-    if (node && wantedBy(node).includes(String(destination)) && !(route.blackhole && isReady(node)))
-      served.add(`${node.metadata.name} ${String(destination)}`);
-    else if (ranges.some((range) => range.contains(destination))) remove.push(route);
+    if (
+      node &&
+      wantedBy(node).includes(String(destination)) &&
+      !(route.blackhole && isReady(node))
+    ) {
+      if (!route.incomplete) served.add(`${node.metadata.name} ${String(destination)}`);
+    } else if (ranges.some((range) => range.contains(destination))) remove.push(route);
   }
   const needs = nodes.map((node) => ({
     node,
