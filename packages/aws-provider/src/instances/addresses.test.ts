@@ -47,3 +47,25 @@ test.each([
 ] as const)('the names that an %s Node lists', (family, addresses) => {
   expect(nodeAddresses(toInstance({ PublicDnsName: 'public.test' }), [family])).toEqual(addresses);
 });
+
+test.each([
+  ['is new', 'b a c', '', 'b a c'],
+  ['has them in another order', 'c b a', 'b a c', 'b a c'],
+  ['gets one more, which EC2 lists first', 'a b', 'b', 'b a'],
+  ['has lost its first', 'c a', 'b a c', 'a c'],
+  ['has another one marked as primary', 'a b c*', 'b a c', 'c b a'],
+  ['has a primary one only on its second interface', 'a b | c*', 'b a c', 'b a c'],
+])('the order of the IPv6 addresses of a Node that %s', (_, inEc2, onNode, expected) => {
+  const listed = (text: string) =>
+    (text.match(/\w/g) ?? []).map((last) => ({ type: 'InternalIP', address: `fd00::${last}` }));
+  const NetworkInterfaces = inEc2.split(' | ').map((text, index) => ({
+    ...card(index, '10.0.0.1', [], []),
+    Ipv6Addresses: text.split(' ').map((word) => ({
+      Ipv6Address: `fd00::${word.charAt(0)}`,
+      IsPrimaryIpv6: word.endsWith('*'),
+    })),
+  }));
+  expect(nodeAddresses(toInstance({ NetworkInterfaces }), ['ipv6'], listed(onNode))).toEqual(
+    listed(expected),
+  );
+});

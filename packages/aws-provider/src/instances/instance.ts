@@ -22,6 +22,8 @@ export interface Instance {
   /** Of all interfaces in use, with the primary address first. */
   readonly ipv4: readonly string[];
   readonly ipv6: readonly string[];
+  /** The first of `ipv6`, if EC2 marks it as primary. Otherwise the order is EC2's whim. */
+  readonly primaryIpv6?: string;
   readonly groupIds: readonly string[];
   readonly checksSourceAndDestination: boolean;
   readonly tags: Tags;
@@ -76,6 +78,10 @@ export function toInstance(found: Ec2Instance): Instance {
     publicDnsName: found.PublicDnsName,
     ipv4,
     ipv6,
+    primaryIpv6: interfaces
+      .flatMap(({ Ipv6Addresses = [] }) => Ipv6Addresses)
+      .find(({ IsPrimaryIpv6, Ipv6Address }) => IsPrimaryIpv6 && Ipv6Address === ipv6[0])
+      ?.Ipv6Address,
     groupIds: (found.SecurityGroups ?? []).flatMap((group) => group.GroupId ?? []),
     checksSourceAndDestination: found.SourceDestCheck ?? true,
     tags: fromAwsTags(found.Tags),

@@ -30,7 +30,7 @@ export function createInstances(
       return {
         providerID: `aws:///${instance.zone}/${instance.id}`,
         instanceType: instance.type,
-        addresses: nodeAddresses(instance, config.nodeIpFamilies),
+        addresses: nodeAddresses(instance, config.nodeIpFamilies, node.status?.addresses),
       };
     },
 
