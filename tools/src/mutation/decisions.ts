@@ -11,6 +11,7 @@ export const DECISIONS: Modules = {
   'aws-provider/src/load-balancers': ['known-nodes', 'subnets', 'model/*', 'classic/diff'],
   'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
   'aws-provider/src/load-balancers/network': ['addressing', 'diff', 'exposure'],
+  'aws-provider/src/routes': ['coverage'],
   'aws-provider/src/volumes': ['parameters'],
 
   'ccm/src/commands': ['applied-service', 'service-manifests', 'spelling'],
@@ -20,6 +21,7 @@ export const DECISIONS: Modules = {
     'native',
     'rewrite',
     'translate-object',
+    'zone-key',
   ],
   'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
   'ccm/src/controllers/routes': ['decide'],

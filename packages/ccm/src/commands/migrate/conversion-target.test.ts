@@ -1,5 +1,6 @@
 import { UsageError } from '@outtree/controller-framework';
 import { expect, it } from 'vitest';
+import { parseConversion } from './conversion-record.js';
 import { restored, startingPoint } from './conversion-target.js';
 
 const inTree = (id = 'vol-1') => ({ awsElasticBlockStore: { volumeID: `aws://eu-west-2a/${id}` } });
@@ -63,4 +64,13 @@ it("puts the original's source, affinity and provisioner on a volume that has gr
   expect(restored(current, original)).toStrictEqual(
     manifest({ ...source, ...grown }, { annotations: { ...marks, note: 'new' } }),
   );
+});
+
+it("finishes a conversion that was recorded with the driver's own zone key", () => {
+  const zone = { key: 'topology.ebs.csi.aws.com/zone', operator: 'In', values: ['eu-west-2a'] };
+  const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions: [zone] }] } };
+  const pending = manifest({ ...CSI, ...OWNERS, nodeAffinity });
+  const record = parseConversion(JSON.stringify({ version: 1, ...converted, pending }), 'here');
+  for (const volume of [undefined, live({ ...retained.spec, nodeAffinity })])
+    expect(start(volume, record, 'convert')).toEqual(pending);
 });

@@ -7,6 +7,7 @@ import {
   storageClassToCsi,
   volumeToCsi,
 } from '@outtree/csi-migration';
+import { withStandardAffinity, withStandardTopologies } from './zone-key.js';
 
 /** A PersistentVolume that can be created: it has nothing that the API server fills in. */
 export type VolumeManifest = Pick<Draft<PersistentVolume>, 'metadata'> &
@@ -42,12 +43,12 @@ export function asManifest<T extends { readonly metadata: Metadata }>(object: T)
 
 /** The same EBS volume as the CSI driver itself would have described it. */
 export function nativeVolume(volume: VolumeManifest, fallbackZone?: string): VolumeManifest {
-  const translated = asManifest(volumeToCsi(volume, { fallbackZone }));
+  const translated = asManifest(withStandardAffinity(volumeToCsi(volume, { fallbackZone })));
   return { ...translated, metadata: nativeMetadata(translated.metadata) };
 }
 
 export function nativeClass(storageClass: Draft<StorageClass>): Draft<StorageClass> {
-  const translated = asManifest(storageClassToCsi(storageClass));
+  const translated = asManifest(withStandardTopologies(storageClassToCsi(storageClass)));
   return { ...translated, provisioner: CSI_DRIVER, metadata: nativeMetadata(translated.metadata) };
 }
 

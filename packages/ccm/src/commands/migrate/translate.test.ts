@@ -31,7 +31,7 @@ const objects = (input: string) =>
 
 it('translates volumes and classes, and keeps comments and other objects', () => {
   const input = [VOLUME, WORKLOAD, `# Class\n${CLASS}`].join('---\n');
-  const zone = { key: 'topology.ebs.csi.aws.com/zone', values: ['eu-west-2a'] };
+  const zone = { key: 'topology.kubernetes.io/zone', values: ['eu-west-2a'] };
   expect(objects(input)).toMatchObject([
     {
       spec: {
