@@ -38,10 +38,9 @@ export function standingOf(service: Service, scope: Scope, isKnownOwner = false)
   const isOurClass = classOf(service) === className;
   if (asks && isOurClass) return standingInClass(service, scope);
 
-  // Managers name a load balancer after the Service's UID, so the next one adopts it. Our finalizer
-  // stays, for what that one does not know of.
-  if (asks && hasFinalizer(service, finalizerOf(classOf(service))) && serves(service))
-    return { is: 'foreign' };
+  // Managers name a load balancer after the Service's UID, and the one for no class may adopt ours
+  // at any moment, even without its finalizer. Ours stays, for what that manager does not know of.
+  if (asks && !classOf(service) && serves(service)) return { is: 'foreign' };
   if (isKnownOwner || hasFinalizer(service, finalizerOf(className))) return { is: 'unwanted' };
   const isForeign = (isBalanced && !isOurClass) || managerFinalizers(service).length > 0;
   return { is: isForeign ? 'foreign' : 'plain' };
@@ -52,11 +51,11 @@ function standingInClass(service: Service, scope: Scope): Standing {
   // Without a class we wait for no one, as upstream does not.
   if (!className) return { is: serves(service) ? 'wanted' : 'delegated' };
   if (!serves(service)) return notServed(service, scope);
-  const [earlier] = managerFinalizers(service);
-  if (!earlier || hasFinalizer(service, finalizerOf(className))) return { is: 'wanted' };
+  const earlier = managerFinalizers(service).find((name) => name !== finalizerOf(className));
+  if (!earlier) return { is: 'wanted' };
   return blocked(
     'AwaitingOtherManager',
-    `No load balancer is made while the Service has the finalizer ${earlier}, whose manager would delete it`,
+    `No load balancer is made or updated while the Service has the finalizer ${earlier}, whose manager would delete it`,
     'if the finalizer stays, check that its manager runs, and set the type to ClusterIP until it is gone',
   );
 }
