@@ -21,13 +21,14 @@ function distinct<T>(items: readonly T[]): T[] {
 
 export function withStandardAffinity<V extends Pick<PersistentVolume, 'spec'>>(volume: V): V {
   const { nodeAffinity } = volume.spec;
-  const nodeSelectorTerms = nodeAffinity?.required?.nodeSelectorTerms?.map((term) =>
+  const terms = nodeAffinity?.required?.nodeSelectorTerms;
+  if (!terms) return volume;
+  const nodeSelectorTerms = terms.map((term) =>
     term.matchExpressions
       ? { ...term, matchExpressions: term.matchExpressions.map(standard) }
       : term,
   );
-  if (!nodeSelectorTerms) return volume;
-  const required = { ...nodeAffinity?.required, nodeSelectorTerms };
+  const required = { ...nodeAffinity.required, nodeSelectorTerms };
   return { ...volume, spec: { ...volume.spec, nodeAffinity: { ...nodeAffinity, required } } };
 }
 
