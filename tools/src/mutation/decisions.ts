@@ -11,6 +11,7 @@ export const DECISIONS: Modules = {
   'aws-provider/src/load-balancers': ['known-nodes', 'subnets', 'model/*', 'classic/diff'],
   'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
   'aws-provider/src/load-balancers/network': ['addressing', 'diff', 'exposure'],
+  'aws-provider/src/routes': ['coverage'],
   'aws-provider/src/volumes': ['parameters'],
 
   'ccm/src/commands': ['applied-service', 'service-manifests', 'spelling'],
@@ -20,10 +21,19 @@ export const DECISIONS: Modules = {
     'native',
     'rewrite',
     'translate-object',
+    'zone-key',
   ],
   'ccm/src/controllers/nodes': ['fate', 'identity', 'view'],
   'ccm/src/controllers/routes': ['decide'],
-  'ccm/src/controllers/services': ['eligibility', 'holds', 'next-step', 'pause'],
+  'ccm/src/controllers/services': [
+    'class',
+    'drift-schedule',
+    'eligibility',
+    'holds',
+    'next-step',
+    'node-change',
+    'pause',
+  ],
   'ccm/src/controllers/volumes': ['ebs'],
   'ccm/src/essentials': ['verdict'],
 
@@ -181,7 +191,7 @@ export const CRITICAL: Modules = {
   'aws-provider/src/load-balancers/network': ['diff', 'exposure', 'owner-evidence'],
 
   'ccm/src/commands/migrate': ['volume-users'],
-  'ccm/src/controllers': ['nodes/fate', 'routes/decide', 'services/next-step'],
+  'ccm/src/controllers': ['nodes/fate', 'routes/decide', 'services/next-step', 'services/standing'],
 
   'kcm/src/controllers/batch': ['finished', 'cronjob/runs', 'job/staffing', 'job/verdict'],
   'kcm/src/controllers/devices': ['claims/reservations', 'taints/deadline'],
