@@ -1,4 +1,4 @@
-import type { CloudService } from '@outtree/cloud-provider-api';
+import { type CloudService, InvalidRequestError } from '@outtree/cloud-provider-api';
 import { parseCloudConfig } from '../src/config/cloud-config.js';
 import type { Instance } from '../src/instances/instance.js';
 import type { Backend } from '../src/load-balancers/backends.js';
@@ -6,7 +6,7 @@ import type { Group, Rule } from '../src/load-balancers/groups/rules.js';
 import { PREFIX } from '../src/load-balancers/model/annotations.js';
 import type { ClassicModel } from '../src/load-balancers/model/classic.js';
 import type { ModelContext } from '../src/load-balancers/model/common.js';
-import { buildModel } from '../src/load-balancers/model/model.js';
+import { buildModel, type Model } from '../src/load-balancers/model/model.js';
 import type { NetworkModel } from '../src/load-balancers/model/network.js';
 import type { Subnet } from '../src/load-balancers/subnets.js';
 import type { Step } from '../src/load-balancers/sync.js';
@@ -39,17 +39,33 @@ export function context(...lines: string[]): ModelContext {
   return { config, cluster, clusterName: 'kubernetes' };
 }
 
+/** With its faults in it. */
+export function lenient(suffixes?: Suffixes, spec?: Spec, setting = ''): Model {
+  return buildModel(service(suffixes, spec), context(setting));
+}
+
+function valid(model: Model): Model {
+  if (model.faults.length > 0) throw new InvalidRequestError(model.faults.join('; '));
+  return model;
+}
+
 export function classic(suffixes?: Suffixes, spec?: Spec, setting = ''): ClassicModel {
-  return buildModel(service(suffixes, spec), context(setting)) as ClassicModel;
+  return valid(lenient(suffixes, spec, setting)) as ClassicModel;
 }
 
 export function network(suffixes?: Suffixes, spec?: Spec, setting = ''): NetworkModel {
-  return buildModel(service({ type: 'nlb', ...suffixes }, spec), context(setting)) as NetworkModel;
+  return valid(lenient({ type: 'nlb', ...suffixes }, spec, setting)) as NetworkModel;
 }
 
 /** Its zone is the first letter of its ID. */
 export function subnet(id: string, traits: Partial<Subnet> = {}): Subnet {
-  const usable = { hasIpv6: true, freeAddresses: 100, isPublic: true, isFallback: false };
+  const usable = {
+    hasIpv6: true,
+    isPublicOverIpv6: true,
+    freeAddresses: 100,
+    isPublic: true,
+    isFallback: false,
+  };
   return { id, zone: id.charAt(0), tags: tagsOf(), ...usable, ...traits };
 }
 
@@ -62,10 +78,12 @@ export function backend(node: string, instance: Partial<Instance>): Backend {
 }
 
 /** Steps as plain data: the change that a plan shows, and the request that makes it. */
-export function described(steps: readonly Step[]): Record<string, unknown>[] {
-  return steps.map(({ command, ...change }) => ({
-    ...change,
-    request: command.constructor.name.replace(/Command$/, ''),
-    input: (command as { input?: unknown }).input,
-  }));
+export function described(steps: readonly (Step | undefined)[]): Record<string, unknown>[] {
+  return steps
+    .filter((step) => step !== undefined)
+    .map(({ command, ...change }) => ({
+      ...change,
+      request: command.constructor.name.replace(/Command$/, ''),
+      input: (command as { input?: unknown }).input,
+    }));
 }

@@ -1,6 +1,10 @@
+import type { EnsuredLoadBalancer } from './capabilities/load-balancers.js';
+
 /** The base of every error that this interface gives a meaning. Any other error is retried. */
 export class CloudError extends Error {
   override readonly name: string = 'CloudError';
+  /** From an `ensure` that went on past this failure: what the host should report all the same. */
+  partial?: Partial<EnsuredLoadBalancer>;
 }
 
 /** The provider cannot start with this configuration. The message is one line, with the remedy. */
@@ -16,7 +20,7 @@ export class VolumeNotFoundError extends CloudError {
   override readonly name = 'VolumeNotFoundError';
 }
 
-/** The object asks for something invalid or unsupported, and must be edited. Nothing was changed. */
+/** The object asks for something invalid or unsupported, and must be edited. */
 export class InvalidRequestError extends CloudError {
   override readonly name = 'InvalidRequestError';
 }

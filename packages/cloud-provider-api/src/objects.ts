@@ -9,7 +9,10 @@ export interface CloudNode {
     readonly labels?: StringMap;
     readonly annotations?: StringMap;
   };
-  readonly spec?: { readonly providerID?: string };
+  readonly spec?: {
+    readonly providerID?: string;
+    readonly taints?: readonly { readonly key: string }[];
+  };
   readonly status?: { readonly addresses?: readonly NodeAddress[] };
 }
 

@@ -48,6 +48,11 @@ export function isDenied(error: unknown): boolean {
   return error instanceof AwsError && DENIED.test(error.code);
 }
 
+/** AWS has read the request and will not have it, so that a different one may pass. */
+export function isRefusal(error: unknown): error is AwsError {
+  return error instanceof AwsError && !error.transient && !error.throttled && !isDenied(error);
+}
+
 /** For `catch`: turns the errors with these codes into `undefined`. */
 export function ignoring(...codes: string[]): (error: unknown) => undefined {
   return (error) => {

@@ -20,6 +20,8 @@ export interface CloudConfig {
   /** Where to probe kube-proxy, in the `Shared` probe mode. */
   readonly sharedProbe?: { readonly port: number; readonly path: string };
   readonly managedNlbGroups: boolean;
+  /** Applies to load balancers that exist the settings which upstream has ignored. */
+  readonly applyIgnoredSettings: boolean;
   readonly typesNeedingTopology: RegExp;
   readonly overrides: readonly ServiceOverride[];
   /** What was ignored, each as `path:line: message`. */
@@ -126,6 +128,7 @@ function readGlobal(
     nodeIpFamilies: families.length > 0 ? [...new Set(families)] : ['ipv4'],
     sharedProbe: probeMode === 'Shared' ? sharedProbe : undefined,
     managedNlbGroups: keys.value('NLBSecurityGroupMode', oneOf('Managed')) !== undefined,
+    applyIgnoredSettings: keys.flag('ApplyIgnoredSettings'),
     typesNeedingTopology:
       keys.value('SupportedTopologyInstanceTypePattern', pattern) ?? /^(hpc|trn|p)\d/,
   };

@@ -13,14 +13,16 @@ import {
   someOf,
 } from '../load-balancers/backends.js';
 import { chooseNodeGroups } from '../load-balancers/groups/node-groups.js';
-import { PREFIX, ServiceAnnotations } from '../load-balancers/model/annotations.js';
+import { PREFIX } from '../load-balancers/model/annotations.js';
 import { buildModel, isServed } from '../load-balancers/model/model.js';
 import { CLASSIC_GROUP_PREFIX, qualifiedName } from '../load-balancers/model/names.js';
+import { misspeltAnnotations } from '../load-balancers/model/other-annotations.js';
 import { namedSubnets } from '../load-balancers/subnets.js';
 import { type Resources, Sync } from '../load-balancers/sync.js';
 import { findPodRouteTables } from '../routes/route-table.js';
 import { checkEssentials } from './essentials.js';
 import { failure, fromMessage, ok, orOk, unchecked, type Verdict, warning } from './findings.js';
+import { checkGoingBack } from './going-back.js';
 import { checkNodeGroups, checkRouteTable, checkSubnets } from './network-checks.js';
 import { checkPermissions, type Samples } from './permissions.js';
 
@@ -38,6 +40,7 @@ export function createDiagnostics(resources: Resources): Diagnostics {
         'route table': () => checkRouteTable(sync, cluster),
         'node security groups': async () => checkNodeGroups(sync, await backends),
         backends: async () => checkBackends(sync, await backends),
+        'going back': async () => checkGoingBack(sync, cluster, await backends),
         services: () => checkServices(sync, cluster),
         IAM: async () => checkPermissions(sync, await findSamples(sync, cluster, backends)),
       };
@@ -112,7 +115,8 @@ async function checkServices(sync: Sync, { services, nodes }: ClusterFacts): Pro
       );
     try {
       const model = buildModel(service, sync.cloud);
-      const notes = [...model.unapplied, ...new ServiceAnnotations(service).misspelt()];
+      const notes = [...model.unapplied, ...misspeltAnnotations(service)];
+      for (const message of model.faults) report(failure, message);
       for (const { message } of notes) report(warning, message);
       if (model.subnets.length > 0)
         namedSubnets(await sync.read(sync.account.subnets), model.subnets);

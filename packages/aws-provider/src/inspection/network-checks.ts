@@ -10,7 +10,7 @@ import { findPodRouteTables } from '../routes/route-table.js';
 import { failure, fromMessage, ok, unchecked, type Verdict, warning } from './findings.js';
 
 /** AWS's defaults. The account's own quotas cannot be read with the documented IAM policy. */
-const RULES_PER_GROUP = 60;
+export const RULES_PER_GROUP = 60;
 const ROUTES_PER_TABLE = 50;
 const NEARLY_FULL = 0.8;
 

@@ -45,7 +45,7 @@ export function createInstanceTags({ clients, optional }: Cloud, locator: Locato
         name: instance.id,
         before,
       } as const;
-      await optional.attempt('ec2:DeleteTags', "the removal of a deleted Node's tags", () =>
+      await optional.attemptOne('ec2:DeleteTags', "the removal of a deleted Node's tags", () =>
         clients.ec2.change(call, change, new DeleteTagsCommand(input), [NOT_FOUND]),
       );
     },

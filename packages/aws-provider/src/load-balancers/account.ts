@@ -15,8 +15,9 @@ import { filters } from '../clients/filters.js';
 import { Turns } from '../clients/turns.js';
 import type { Cloud } from '../cloud.js';
 import { describeRouteTables } from '../routes/route-table.js';
-import { type Group, toGroup } from './groups/rules.js';
+import { type Group, type Rule, ruleText, toGroup } from './groups/rules.js';
 import { KnownNodes } from './known-nodes.js';
+import { RecentEdits, VISIBLE_WITHIN_MS } from './recent-edits.js';
 import { type Subnet, toSubnet } from './subnets.js';
 import { TagReader } from './tag-reader.js';
 
@@ -40,27 +41,35 @@ export class Account {
   /** Held while deciding about a node rule that several load balancers may depend on. */
   readonly sharedRules = new Turns();
   readonly knownNodes = new KnownNodes();
+  readonly recentRules = new RecentEdits<Rule>(ruleText);
+  readonly recentMembers = new RecentEdits<string>(String);
+  /** When each load balancer was deleted. Lists show it for a while yet, and we leave it out. */
+  readonly #deletedAt = new Map<string, number>();
+  readonly #clock: Clock;
 
   constructor(cloud: Cloud) {
     const { clock, vpcId, fallbackSubnetId } = cloud;
     const { ec2, elb, elbv2 } = cloud.clients;
     const inVpc = { 'vpc-id': vpcId };
     const ec2Page = { Filters: filters(inVpc), MaxResults: 1000 };
+    this.#clock = clock;
     this.tags = new TagReader(cloud);
-    this.classic = listing(clock, (signal) =>
+    const classic = listing(clock, (signal) =>
       elb.list(
         (Marker) => new DescribeClassicCommand({ Marker, PageSize: ELB_PAGE_SIZE }),
         (page) => page.LoadBalancerDescriptions,
         signal,
       ),
     );
-    this.network = listing(clock, (signal) =>
+    const network = listing(clock, (signal) =>
       elbv2.list(
         (Marker) => new DescribeLoadBalancersCommand({ Marker, PageSize: ELB_PAGE_SIZE }),
         (page) => page.LoadBalancers,
         signal,
       ),
     );
+    this.classic = async (since, signal) => this.#withoutDeleted(await classic(since, signal));
+    this.network = async (since, signal) => this.#withoutDeleted(await network(since, signal));
     this.targetGroups = listing(clock, (signal) =>
       elbv2.list(
         (Marker) => new DescribeTargetGroupsCommand({ Marker, PageSize: ELB_PAGE_SIZE }),
@@ -68,13 +77,19 @@ export class Account {
         signal,
       ),
     );
-    this.groups = listing(clock, (signal) =>
+    const groups = listing(clock, (signal) =>
       ec2.list(
         (NextToken) => new DescribeSecurityGroupsCommand({ ...ec2Page, NextToken }),
         (page) => page.SecurityGroups?.map(toGroup),
         signal,
       ),
     );
+    this.groups = async (since, signal) =>
+      (await groups(since, signal)).map((group) => {
+        const belief = this.recentRules.believe(group.id, group.rules, clock.monotonic());
+        if (belief.certain === group.rules) return group;
+        return { ...group, rules: belief.possible, certainRules: belief.certain };
+      });
     this.subnets = listing(clock, async (signal) => {
       const tables = await describeRouteTables(ec2, inVpc, signal);
       return ec2.list(
@@ -84,6 +99,24 @@ export class Account {
       );
     });
   }
+
+  noteDeleted(found: Described): void {
+    this.#deletedAt.set(identityOf(found), this.#clock.monotonic());
+  }
+
+  #withoutDeleted<T extends Described>(all: readonly T[]): readonly T[] {
+    for (const [identity, at] of this.#deletedAt)
+      if (this.#clock.monotonic() - at >= VISIBLE_WITHIN_MS) this.#deletedAt.delete(identity);
+    if (this.#deletedAt.size === 0) return all;
+    return all.filter((found) => !this.#deletedAt.has(identityOf(found)));
+  }
+}
+
+type Described = LoadBalancerDescription | LoadBalancer;
+
+/** A successor has the same name. */
+function identityOf({ DNSName, CreatedTime }: Described): string {
+  return JSON.stringify([DNSName, CreatedTime]);
 }
 
 function listing<Item>(clock: Clock, list: Read<Item[]>): Listing<Item> {

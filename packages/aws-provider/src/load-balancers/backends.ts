@@ -2,8 +2,7 @@ import type { CloudNode } from '@outtree/cloud-provider-api';
 import { MAX_AGE_MS } from '../instances/instance-store.js';
 import { type Instance, isLive } from '../instances/instance.js';
 import { referenceOf } from '../instances/node-reference.js';
-import { isStranger } from './doubts.js';
-import type { Resources, Sync } from './sync.js';
+import type { Resources } from './sync.js';
 
 export interface Backend {
   readonly node: string;
@@ -21,6 +20,12 @@ export interface Backends {
   /** Registered already, and still Nodes, but unknown to EC2 just now. They are left as they are. */
   readonly unknownIds: readonly string[];
   readonly excluded: readonly Exclusion[];
+}
+
+/** With what the load balancer has beside them. */
+export interface Roster extends Backends {
+  /** Registered, though they are no Nodes and never were. */
+  readonly strangers: readonly Instance[];
 }
 
 /** One instance that has stopped would fail the registration of all. */
@@ -77,16 +82,6 @@ export async function findBackends(
     ),
     excluded,
   };
-}
-
-/** The registered instances that someone else has added. */
-export async function findStrangers(
-  { account, cloud, intent, signal, store }: Sync,
-  registered: ReadonlySet<string | undefined>,
-): Promise<Instance[]> {
-  const ids = [...registered].flatMap((id) => (id && !account.knownNodes.has(id) ? [id] : []));
-  const found = await Promise.all(ids.map((id) => store.byId(id, REGISTRATION_MAX_AGE_MS, signal)));
-  return found.flatMap((each) => (each && isStranger(each, cloud.cluster, intent) ? [each] : []));
 }
 
 /** The first few names, for a message that must stay short in a large cluster. */

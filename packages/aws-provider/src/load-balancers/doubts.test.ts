@@ -22,7 +22,14 @@ it.each<[string, Model, Model, Aspect[]]>([
   ['a port', classic(), classic({}, { ports: [{ port: 1, nodePort: 30001 }] }), []],
   ['the subnets', classic({ subnets: 'a,b' }), classic({ subnets: 'a' }), ['subnets']],
   ['their order', classic({ subnets: 'a,b' }), classic({ subnets: 'b,a' }), []],
-  ['the groups', network(), network({ 'security-groups': 'sg-1' }), ['groups']],
+  [
+    'the groups',
+    network(),
+    network({ 'security-groups': 'sg-1' }, {}, 'NLBSecurityGroupMode=Managed'),
+    ['groups'],
+  ],
+  ['the families', network({}, { ipFamilies: ['IPv6'] }), network(), ['families']],
+  ['nothing but the word ipv4', network(), network({ 'ip-address-type': 'ipv4' }), []],
   ['the extra groups', classic({ 'extra-security-groups': 'sg-1' }), classic(), ['groups']],
   ['the scheme', classic(), classic({ internal: 'true' }), ['replacement']],
   ['the leave to replace', classic(), classic({ 'allow-replacement': 'true' }), ['replacement']],
@@ -37,7 +44,7 @@ const DOUBTS = {
   groups: (intent: Intent) => doubtGroups(['x-1'], intent),
   replacement: (intent: Intent) => doubtReplacement('x-1', intent),
 };
-const ASPECTS = Object.keys(DOUBTS) as Aspect[];
+const ASPECTS = Object.keys(DOUBTS) as (keyof typeof DOUBTS)[];
 
 it.each(ASPECTS)('doubts a removal by %s unless an edit, seen or unseen, explains it', (aspect) => {
   const others = edited(...ASPECTS.filter((each) => each !== aspect));

@@ -8,11 +8,11 @@ import type { Model } from './model/model.js';
 /** The settings whose edit asks for the removal of something that may be serving. */
 const SETTINGS = {
   subnets: ({ subnets }: Model): unknown => subnets.toSorted(),
-  groups: (model: Model): unknown => [
-    model.securityGroups,
-    // Stryker disable next-line ConditionalExpression: the other kind has no such field
-    model.kind === 'classic' && model.extraSecurityGroups,
-  ],
+  groups: (model: Model): unknown =>
+    model.kind === 'classic' ? model.groups : model.securityGroups,
+  // Stryker disable next-line ConditionalExpression: the other kind has no such field
+  families: (model: Model): unknown =>
+    model.kind === 'network' && model.addressType === 'dualstack',
   replacement: (model: Model): unknown => [
     model.allowReplacement,
     model.internal,

@@ -6,16 +6,59 @@ import {
   DeleteLoadBalancerCommand,
   type LoadBalancer,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
+import type { Model } from './model/model.js';
 import type { Step, Sync } from './sync.js';
 
-export async function findClassic(
-  sync: Sync,
-  name: string,
-): Promise<LoadBalancerDescription | undefined> {
+export interface Existing {
+  readonly classic?: LoadBalancerDescription;
+  readonly network?: LoadBalancer;
+}
+
+export async function findBoth(sync: Sync, name: string): Promise<Existing> {
+  const [classic, network] = await Promise.all([findClassic(sync, name), findNetwork(sync, name)]);
+  return { classic, network };
+}
+
+/** Looks for the other kind only when the wanted one is missing. */
+export async function findExisting(sync: Sync, { kind, name }: Model): Promise<Existing> {
+  const wanted =
+    kind === 'classic'
+      ? { classic: await findClassic(sync, name) }
+      : { network: await findNetwork(sync, name) };
+  return (wanted.classic ?? wanted.network) ? wanted : findBoth(sync, name);
+}
+
+export async function deleteBalancers(sync: Sync, { classic, network }: Existing): Promise<void> {
+  for (const [found, step] of [
+    ...(classic ? [[classic, deleteClassicStep(classic)] as const] : []),
+    ...(network ? [[network, deleteNetworkStep(network)] as const] : []),
+  ]) {
+    if ((await sync.apply(step)).performed) sync.account.noteDeleted(found);
+  }
+}
+
+export function deletionSteps({ classic, network }: Existing): Step[] {
+  return [
+    ...(classic ? [deleteClassicStep(classic)] : []),
+    ...(network ? [deleteNetworkStep(network)] : []),
+  ];
+}
+
+/** For a load balancer that this sync has just made. */
+export function noteCreated(sync: Sync, { userTags }: Model, made: Existing): void {
+  const { history, isHypothetical, undo } = sync;
+  undo.push(...deletionSteps(made));
+  if (isHypothetical) return;
+  history.dormant.wake();
+  history.userTags = userTags;
+  history.awaitsSuccessor = false;
+}
+
+async function findClassic(sync: Sync, name: string): Promise<LoadBalancerDescription | undefined> {
   return named(sync, await sync.read(sync.account.classic), name);
 }
 
-export async function findNetwork(sync: Sync, name: string): Promise<LoadBalancer | undefined> {
+async function findNetwork(sync: Sync, name: string): Promise<LoadBalancer | undefined> {
   return named(sync, await sync.read(sync.account.network), name);
 }
 

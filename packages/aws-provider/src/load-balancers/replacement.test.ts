@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
 import { classic, network } from '../../test/samples.js';
+import type { Existing } from './existing.js';
 import { PREFIX } from './model/annotations.js';
 import type { Model } from './model/model.js';
-import { type Existing, fixedMismatches } from './replacement.js';
+import { LOAD_BALANCER_NAME } from './model/names.js';
+import type { NetworkModel } from './model/network.js';
+import { fixedMismatches, trialOf } from './replacement.js';
 
 const INTERNAL = { internal: 'true' };
 const EIP = { 'eip-allocations': 'eipalloc-1' };
@@ -37,6 +40,22 @@ test.each<[string, string, string, Model, Existing]>([
     { network: {} },
   ],
 ])('reports %s (%s), and names the annotation %s', (reason, fact, suffix, model, existing) => {
-  const message = expect.stringMatching(`${fact}, .* restore ${PREFIX}${suffix}, `) as unknown;
+  const message = expect.stringMatching(`${fact}, .* restore ${PREFIX}${suffix}[, ]`) as unknown;
   expect(fixedMismatches(model, existing)).toEqual([{ reason, message }]);
+});
+
+test('a trial has other names, no fixed address and no protection, and is otherwise the successor', () => {
+  const ports = [80, 81].map((port) => ({ port, nodePort: 30000 + port }));
+  const attributes = 'deletion_protection.enabled=true,a=b';
+  const model = network({ ...EIP, ...PRIVATE_IP, attributes }, { ports });
+  const trial = trialOf(model, 'demo') as NetworkModel;
+  expect(trial.name).toMatch(LOAD_BALANCER_NAME);
+  expect(trial).toMatchObject({
+    elasticIps: [],
+    privateIps: [],
+    moreAttributes: new Map([['a', 'b']]),
+  });
+  const highest = network({}, { ports: ports.map((each, n) => ({ ...each, port: 65535 - n })) });
+  expect(trial.listeners).toEqual(highest.listeners.map((each, n) => ({ ...each, port: 80 + n })));
+  expect(trialOf(classic(), 'demo')).toEqual({ ...classic(), name: trial.name });
 });

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { ClusterTags } from '../tags.js';
-import { diffSubnets } from './classic/diff.js';
 import {
   discoverSubnets,
   namedSubnets,
@@ -130,12 +129,11 @@ test('named subnets keep their order, and each must be one subnet in a zone of i
   expect(() => namedSubnets([...all, subnet('c1', ['Name'])], ['Name-value'])).toThrow('several');
 });
 
-test('a classic ELB always keeps a subnet while it moves', () => {
-  const { steps } = diffSubnets('lb', [subnet('a1'), subnet('b1')], [subnet('a2'), subnet('c1')]);
-  expect(steps.map(({ action, before, after }) => [action, before ?? after])).toEqual([
-    ['create', ['c1']],
-    ['delete', ['a1']],
-    ['create', ['a2']],
-    ['delete', ['b1']],
-  ]);
+test.each([
+  [{ DestinationIpv6CidrBlock: '::/0', GatewayId: 'igw-1' }, true],
+  [{ DestinationCidrBlock: '0.0.0.0/0', GatewayId: 'igw-1' }, false],
+  [{ DestinationIpv6CidrBlock: '::/0', EgressOnlyInternetGatewayId: 'eigw-1' }, false],
+])('a subnet with the route %j is public over IPv6: %s', (route, expected) => {
+  const tables = [{ Associations: [{ Main: true }], Routes: [route] }];
+  expect(toSubnet({}, tables, undefined).isPublicOverIpv6).toBe(expected);
 });

@@ -9,6 +9,8 @@ export interface Subnet {
   /** Absent in an IPv6-only subnet. */
   readonly cidr?: string;
   readonly hasIpv6: boolean;
+  /** Whether IPv6 traffic has a way to an internet gateway. */
+  readonly isPublicOverIpv6: boolean;
   readonly freeAddresses: number;
   readonly isPublic: boolean;
   /** The one to use when discovery finds no other. */
@@ -36,6 +38,7 @@ export function toSubnet(
   const table =
     tables.find((table) => table.Associations?.some((to) => to.SubnetId === found.SubnetId)) ??
     tables.find((table) => table.Associations?.some((to) => to.Main));
+  const toInternet = (table?.Routes ?? []).filter((route) => route.GatewayId?.startsWith('igw'));
   return {
     id: found.SubnetId ?? '',
     zone: found.AvailabilityZone ?? '',
@@ -43,8 +46,9 @@ export function toSubnet(
     hasIpv6: (found.Ipv6CidrBlockAssociationSet ?? []).some(
       (block) => block.Ipv6CidrBlockState?.State === 'associated',
     ),
+    isPublicOverIpv6: toInternet.some((route) => route.DestinationIpv6CidrBlock),
     freeAddresses: found.AvailableIpAddressCount ?? Infinity,
-    isPublic: table?.Routes?.some((route) => route.GatewayId?.startsWith('igw')) ?? false,
+    isPublic: toInternet.length > 0,
     isFallback: found.SubnetId === fallbackId,
     tags: fromAwsTags(found.Tags),
   };

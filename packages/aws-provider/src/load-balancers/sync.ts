@@ -2,17 +2,20 @@ import {
   type Call,
   ChangeHeldError,
   type CloudChange,
+  CloudError,
   type CloudWarning,
   RetryLaterError,
 } from '@outtree/cloud-provider-api';
 import type { Command, Outcome } from '../clients/api.js';
-import { hasCode } from '../clients/errors.js';
+import { AwsError, hasCode, isRefusal } from '../clients/errors.js';
+import { DENIED } from '../clients/optional-actions.js';
 import type { Cloud } from '../cloud.js';
 import type { FindZone } from '../instances/availability-zones.js';
 import type { InstanceStore } from '../instances/instance-store.js';
 import type { Account, Listing } from './account.js';
-import type { Aspect, Intent } from './doubts.js';
-import type { Model } from './model/model.js';
+import { dormantWarning, type LateSetting } from './dormant.js';
+import type { Intent } from './doubts.js';
+import { History } from './history.js';
 
 export interface Resources {
   readonly cloud: Cloud;
@@ -29,33 +32,6 @@ export interface Step<Output = unknown> extends CloudChange {
   readonly doneIf?: readonly string[];
 }
 
-/** What this process knows of one Service from earlier calls. All of it may be lost at any time. */
-export interface History {
-  /** What the last successful `ensure` was asked for. */
-  model?: Model;
-  /** What the last call was asked for, and what has been edited since `model`. */
-  latest?: Model;
-  readonly edited: Set<Aspect>;
-  /** The doubts in the Service's status. */
-  held: string;
-  /** When each security group was last taken off the load balancer. */
-  readonly detachedAt: Map<string, number>;
-  /** When the last call ended. */
-  touchedAt: number;
-  /** When each resource was created, by name, until a list has shown it. */
-  readonly unseen: Map<string, number>;
-}
-
-export function emptyHistory(): History {
-  return {
-    edited: new Set(),
-    held: '',
-    detachedAt: new Map(),
-    touchedAt: -Infinity,
-    unseen: new Map(),
-  };
-}
-
 /** What AWS answers while a new resource is not yet visible everywhere. */
 const NOT_VISIBLE = [
   'InvalidGroup.NotFound',
@@ -65,17 +41,25 @@ const NOT_VISIBLE = [
 ];
 const VISIBILITY_WAITS_MS = [250, 500, 1000, 2000, 4000];
 
-/** One call for one Service: it reads through the shared lists, and applies steps. */
+/** One call for one Service: it reads through the shared lists, applies steps, and notes what failed. */
 export class Sync implements Resources {
   readonly cloud: Cloud;
   readonly account: Account;
   readonly store: InstanceStore;
   readonly findZone: FindZone;
   readonly unapplied: CloudWarning[] = [];
+  /** Of the parts that failed, while the others went on. */
+  readonly failures: Error[] = [];
+  /** The deletion of each load balancer and target group that this sync has made. */
+  readonly undo: Step[] = [];
+  /** Set by a part that waits for AWS. */
+  recheckAfterMs?: number;
   /** Whether any step has been applied, or listed. */
   changed = false;
   /** Whether the host has only listed a step, so that AWS will not show its effect. */
   isHypothetical = false;
+  /** A rehearsal runs beside the load balancer that serves, so it takes no rule away. */
+  isRehearsal = false;
 
   readonly #lists = new Map<Listing<unknown>, Promise<readonly unknown[]>>();
   #since: number;
@@ -84,7 +68,7 @@ export class Sync implements Resources {
   constructor(
     resources: Resources,
     readonly call: Call,
-    readonly history: History = emptyHistory(),
+    readonly history = new History(),
     since = resources.cloud.clock.monotonic(),
   ) {
     this.cloud = resources.cloud;
@@ -98,9 +82,13 @@ export class Sync implements Resources {
     return this.call.signal;
   }
 
+  get now(): number {
+    return this.cloud.clock.monotonic();
+  }
+
   get intent(): Intent {
-    const { edited, held, model } = this.history;
-    return { edited, held, isFirst: !model };
+    const { edited, held, hasConverged } = this.history;
+    return { edited, held, isFirst: !hasConverged };
   }
 
   /** Gives the same list each time, until `refresh`. */
@@ -110,9 +98,8 @@ export class Sync implements Resources {
     return list as Promise<readonly Item[]>;
   }
 
-  /** Lets the later steps of a plan see what an earlier one would have changed. */
-  async pretend<Item>(listing: Listing<Item>, edit: (item: Item) => Item): Promise<void> {
-    if (!this.isHypothetical) return;
+  /** Lets the later steps see what an earlier one has changed, or would have. */
+  async amend<Item>(listing: Listing<Item>, edit: (item: Item) => Item): Promise<void> {
     const items = await this.read(listing);
     this.#lists.set(listing, Promise.resolve(items.map(edit)));
   }
@@ -121,11 +108,43 @@ export class Sync implements Resources {
   refresh(): void {
     if (this.isHypothetical) return;
     this.#lists.clear();
-    this.#since = this.cloud.clock.monotonic();
+    this.#since = this.now;
   }
 
   cannotApply(reason: string, message: string): void {
     this.unapplied.push({ reason, message });
+  }
+
+  isDormant(setting: LateSetting): boolean {
+    return this.history.dormant.has(setting) && !this.cloud.config.applyIgnoredSettings;
+  }
+
+  /** Whether a load balancer that exists must keep what it has, which is then reported. */
+  holdsBack(setting: LateSetting, differs: boolean): boolean {
+    if (!differs) this.history.dormant.wake([setting]);
+    if (!this.isDormant(setting)) return false;
+    this.unapplied.push(dormantWarning(setting));
+    return true;
+  }
+
+  /** Runs one part of the work, which fails alone. It then gives `undefined`. */
+  async part<T>(work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.signal.throwIfAborted();
+      const isOfThePart = error instanceof AwsError || error instanceof CloudError;
+      if (!isOfThePart || error instanceof ChangeHeldError) throw error;
+      this.failures.push(error);
+      return undefined;
+    }
+  }
+
+  /** Runs a part, and says whether all of it was done. */
+  async succeeds(work: () => Promise<unknown>): Promise<boolean> {
+    const { length } = this.failures;
+    await this.part(work);
+    return this.failures.length === length;
   }
 
   async apply<Output>(step: Step<Output>): Promise<Outcome<Output>> {
@@ -137,6 +156,7 @@ export class Sync implements Resources {
         const outcome = await this.cloud.clients[api].change(this.call, change, command, doneIf);
         this.changed = true;
         this.isHypothetical ||= !outcome.performed;
+        if (outcome.performed) this.history.wroteAt = this.now;
         return outcome;
       } catch (error) {
         const wait = VISIBILITY_WAITS_MS[attempt];
@@ -144,6 +164,37 @@ export class Sync implements Resources {
         await this.cloud.clock.sleep(wait, this.signal);
       }
     }
+  }
+
+  async applyAll(steps: readonly Step[]): Promise<void> {
+    for (const step of steps) await this.apply(step);
+  }
+
+  /** One request for all. If AWS refuses that, each item has its own, and fails alone. */
+  async applyEach<Item>(
+    items: readonly Item[],
+    apply: (some: readonly Item[]) => Promise<unknown>,
+  ): Promise<void> {
+    if (items.length === 0) return;
+    try {
+      await apply(items);
+    } catch (error) {
+      if (items.length === 1 || !isRefusal(error)) throw error;
+      for (const item of items) await this.part(() => apply([item]));
+    }
+  }
+
+  /** For an ELB action that a role may lack. `purpose` is what then cannot be done, as a gerund. */
+  async ifPermitted<T>(
+    operation: string,
+    purpose: string,
+    request: () => Promise<T>,
+  ): Promise<T | typeof DENIED> {
+    const action = `elasticloadbalancing:${operation}`;
+    const outcome = await this.cloud.optional.attemptOne(action, purpose, request);
+    if (outcome === DENIED)
+      this.cannotApply('PermissionMissing', `${purpose} needs the IAM action ${action}`);
+    return outcome;
   }
 
   /** The removals of `work` carry the doubt, if there is one. False if it ended at one that is held. */
@@ -160,10 +211,6 @@ export class Sync implements Resources {
     }
   }
 
-  async applyAll(steps: readonly Step[]): Promise<void> {
-    for (const step of steps) await this.apply(step);
-  }
-
   /** For a resource that lists will show under the step's name. */
   async create<Output>(step: Step<Output>): Promise<Output | undefined> {
     const doneIf = [
@@ -173,7 +220,7 @@ export class Sync implements Resources {
     ];
     const { performed, reply } = await this.apply({ ...step, doneIf });
     if (!performed) return undefined;
-    this.history.unseen.set(step.name, this.cloud.clock.monotonic());
+    this.history.unseen.set(step.name, this.now);
     if (reply) return reply;
     throw new RetryLaterError(
       `${step.resource} ${step.name} exists, but AWS has not listed it yet`,
@@ -193,7 +240,7 @@ export class Sync implements Resources {
         return true;
       } catch (error) {
         if (!hasCode(error, inUse)) throw error;
-        if (attempt === 3) return false;
+        if (attempt === (this.history.waits > 0 ? 2 : 3)) return false;
         await this.cloud.clock.sleep(500 * attempt, this.signal);
       }
     }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { context, service } from '../../test/samples.js';
-import { hasDeletionProtection, namedGroups, soleGroups, yetToAppear } from './teardown-rules.js';
+import { namedGroups, soleGroups, waitBeforeRetry, yetToAppear } from './teardown-rules.js';
 
 test.each([
-  [{ 'deletion_protection.enabled': 'true' }, true],
-  [{ 'deletion_protection.enabled': 'false' }, false],
-  [{ 'access_logs.s3.enabled': 'true' }, false],
-])('an NLB with %j is protected: %s', (attributes, isProtected) => {
-  expect(hasDeletionProtection(new Map(Object.entries(attributes)))).toBe(isProtected);
+  [0, 5000],
+  [1, 10_000],
+  [6, 300_000],
+])('after %i waits for AWS, the next is %i ms', (waits, ms) => {
+  expect(waitBeforeRetry(waits)).toBe(ms);
 });
 
 test('the groups that annotations or the cloud config name are kept', () => {

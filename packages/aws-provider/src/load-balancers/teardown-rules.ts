@@ -4,13 +4,13 @@ import type { CloudService } from '@outtree/cloud-provider-api';
 import type { Instance } from '../instances/instance.js';
 import { ServiceAnnotations } from './model/annotations.js';
 import type { ModelContext } from './model/common.js';
+import { VISIBLE_WITHIN_MS } from './recent-edits.js';
 
-/** How long a change may take to show in lists. */
-export const VISIBLE_WITHIN_MS = 30_000;
+const RETRY_MS = { first: 5000, most: 5 * 60_000 };
 
-/** AWS would refuse to delete the NLB, so its rules must stay too. */
-export function hasDeletionProtection(attributes: ReadonlyMap<unknown, unknown>): boolean {
-  return attributes.get('deletion_protection.enabled') === 'true';
+/** AWS frees most groups within a minute, but one that something else uses may stay for good. */
+export function waitBeforeRetry(earlierWaits: number): number {
+  return Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** earlierWaits);
 }
 
 /** The groups that a person has named, which stay even if they look like the Service's own. */

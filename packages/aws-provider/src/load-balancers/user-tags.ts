@@ -24,19 +24,34 @@ export interface Taggable {
 const REMOVING_TAG = 'outtree/removing-tags';
 
 /** The tags of a new load balancer, listener or target group. */
-export function creationTags({ cloud }: Sync, { userTags, service }: CommonModel): Tags {
+export function creationTags(
+  { cloud }: Sync,
+  { userTags = new Map(), service }: CommonModel,
+): Tags {
   return new Map([...userTags, [SERVICE_TAG, qualifiedName(service)], ...cloud.cluster.owned]);
 }
 
 /** Makes existing resources follow `additional-resource-tags`. */
 export async function syncUserTags(
   sync: Sync,
-  { userTags: wanted }: CommonModel,
+  { userTags }: CommonModel,
   loadBalancer: Taggable,
   parts: readonly Taggable[],
   ownGroup: Group | undefined,
 ): Promise<void> {
-  const previous = sync.history.model?.userTags;
+  if (!userTags) return;
+  await followTags(sync, userTags, loadBalancer, parts, ownGroup);
+  if (!sync.isHypothetical) sync.history.userTags = userTags;
+}
+
+async function followTags(
+  sync: Sync,
+  wanted: Tags,
+  loadBalancer: Taggable,
+  parts: readonly Taggable[],
+  ownGroup: Group | undefined,
+): Promise<void> {
+  const previous = sync.history.userTags;
   if (previous?.size === 0 && wanted.size === 0) return;
 
   // Unread tags are taken to be what was last asked for, or else what the security group shows.
@@ -84,7 +99,7 @@ async function removeTags(sync: Sync, target: Taggable, keys: string[]): Promise
   const step = removeStep(target, keys);
   const action = step.api === 'ec2' ? 'ec2:DeleteTags' : 'elasticloadbalancing:RemoveTags';
   const feature = 'the removal of tags that have left additional-resource-tags';
-  return (await sync.cloud.optional.attempt(action, feature, () => sync.apply(step))) !== DENIED;
+  return (await sync.cloud.optional.attemptOne(action, feature, () => sync.apply(step))) !== DENIED;
 }
 
 function addStep({ resource, name, id }: Taggable, tags: Tags): Step {

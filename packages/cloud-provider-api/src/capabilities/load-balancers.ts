@@ -5,6 +5,8 @@ export interface EnsuredLoadBalancer {
   readonly ingress: readonly Ingress[];
   /** What the Service asks for and the load balancer does not do. It becomes a condition. */
   readonly unapplied: readonly CloudWarning[];
+  /** Asks for another `ensure` after this long, as when the cloud's replies may lag a change. */
+  readonly recheckAfterMs?: number;
 }
 
 /**
@@ -28,7 +30,9 @@ export interface LoadBalancers {
   get(service: CloudService, call: Call): Promise<readonly Ingress[] | undefined>;
   /**
    * Reads the cloud and changes only what differs from the Service, with `nodes` as the backends.
-   * Rejects with `InvalidRequestError`, before any change, if the Service cannot be served.
+   * Rejects with `InvalidRequestError`, before any change, if the Service cannot be served. When
+   * one setting of a load balancer that exists is invalid or refused, it should apply the rest,
+   * the backends above all, and reject only then.
    */
   ensure(
     service: CloudService,

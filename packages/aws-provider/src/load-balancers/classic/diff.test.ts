@@ -1,13 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { classic, described, subnet, type Suffixes } from '../../../test/samples.js';
 import {
-  diffAttributes,
+  attributesStep,
   diffHealthCheck,
-  diffInstances,
+  differingSections,
   diffProxyProtocol,
   diffSubnets,
   diffTlsPolicy,
   INITIAL_ATTRIBUTES,
+  instancesStep,
+  subnetsStep,
 } from './diff.js';
 
 const step = (action: string, resource: string, request: string, input: object, shown: object) => ({
@@ -29,38 +31,42 @@ describe('subnets', () => {
   const subnets = (ids: string) => ids.split(' ').map((id) => subnet(id));
 
   it.each([
-    ['stay', 'a1', 'a1', [], false],
-    ['gain zones', 'a1', 'a1 b1 c1', [attach('b1', 'c1')], false],
-    ['lose a zone', 'a1 b1', 'b1', [detach('a1')], false],
-    ['move to another zone', 'a1', 'b1', [attach('b1'), detach('a1')], false],
-    ['swap beside one that stays', 'a1 b1', 'a2 b1', [detach('a1'), attach('a2')], false],
-    ['swap beside a new one', 'a1', 'a2 b1', [attach('b1'), detach('a1'), attach('a2')], false],
-    ['swap beside an old one', 'a1 b1', 'a2', [detach('a1'), attach('a2'), detach('b1')], false],
-    ['cannot swap alone', 'a1', 'a2', [], true],
-  ])('%s', (_, current, wanted, steps, stuck) => {
-    const diff = diffSubnets('a1', subnets(current), subnets(wanted));
-    expect([described(diff.steps), diff.stuck]).toEqual([steps, stuck]);
+    ['stay', 'a1', 'a1', {}],
+    ['gain zones', 'a1', 'a1 b1 c1', { added: subnets('b1 c1') }],
+    ['lose a zone', 'a1 b1', 'b1', { dropped: subnets('a1') }],
+    ['move to another zone', 'a1', 'b1', { added: subnets('b1'), dropped: subnets('a1') }],
+    ['swap beside one that stays', 'a1 b1', 'a2 b1', { swaps: [subnets('a1 a2')] }],
+    ['swap beside a new one', 'a1', 'a2 b1', { added: subnets('b1'), swaps: [subnets('a1 a2')] }],
+    [
+      'swap beside an old one',
+      'a1 b1',
+      'a2',
+      { swaps: [subnets('a1 a2')], dropped: subnets('b1') },
+    ],
+    ['cannot swap alone', 'a1', 'a2', { stuck: true }],
+  ])('%s', (_, current, wanted, diff) => {
+    const none = { added: [], swaps: [], dropped: [], stuck: false };
+    expect(diffSubnets(subnets(current), subnets(wanted))).toEqual({ ...none, ...diff });
+  });
+
+  it('are attached and detached', () => {
+    const steps = [
+      subnetsStep('a1', 'create', subnets('a1 b1')),
+      subnetsStep('a1', 'delete', subnets('c1')),
+    ];
+    expect(described(steps)).toEqual([attach('a1', 'b1'), detach('c1')]);
   });
 });
 
-describe('instances', () => {
+it('registers and deregisters instances', () => {
   const RESOURCE = 'load balancer backends';
   const input = { Instances: [{ InstanceId: 'i-2' }] };
-  const register = step('create', RESOURCE, 'RegisterInstancesWithLoadBalancer', input, {
-    after: ['i-2'],
-  });
-  const deregister = step('delete', RESOURCE, 'DeregisterInstancesFromLoadBalancer', input, {
-    before: ['i-2'],
-  });
-
-  it.each([
-    ['stay', ['i-1'], ['i-1'], []],
-    ['join', ['i-1'], ['i-1', 'i-2'], [register]],
-    ['leave', ['i-1', 'i-2'], ['i-1'], [deregister]],
-    ['join before any leaves', ['i-1'], ['i-2'], [register, expect.anything()]],
-  ])('%s', (_, current, wanted, steps) => {
-    expect(described(diffInstances('a1', new Set(current), wanted))).toEqual(steps);
-  });
+  expect(
+    described([instancesStep('a1', 'create', ['i-2']), instancesStep('a1', 'delete', ['i-2'])]),
+  ).toEqual([
+    step('create', RESOURCE, 'RegisterInstancesWithLoadBalancer', input, { after: ['i-2'] }),
+    step('delete', RESOURCE, 'DeregisterInstancesFromLoadBalancer', input, { before: ['i-2'] }),
+  ]);
 });
 
 describe('the health check', () => {
@@ -75,6 +81,14 @@ describe('the health check', () => {
 
   it.each(['HTTP:30080/up', 'http:30080/up'])('stays if it probes %s', (Target) => {
     expect(diffHealthCheck(model, { ...after, Target })).toEqual([]);
+  });
+
+  it('keeps what the model lacks', () => {
+    const [timing, Target] = [{ ...after, Interval: 30 }, 'TCP:1'];
+    expect(diffHealthCheck({ ...model, healthCheck: {} }, timing)).toEqual([]);
+    expect(diffHealthCheck({ ...model, healthCheck: { Target } }, timing)).toMatchObject([
+      { after: { ...timing, Target } },
+    ]);
   });
 
   it.each([
@@ -136,29 +150,40 @@ describe('attributes', () => {
     ['zones are crossed as asked', CROSS, crossing, 0],
     ['zones are crossed unasked', {}, crossing, 1],
   ])('when %s', (_, suffixes, actual, requests) => {
-    const steps = diffAttributes(classic(suffixes), { ...INITIAL_ATTRIBUTES, ...actual });
+    const steps = differingSections(classic(suffixes), { ...INITIAL_ATTRIBUTES, ...actual });
     expect(steps).toHaveLength(requests);
   });
 
-  it.each(Object.keys(INITIAL_ATTRIBUTES))('are set if the model lacks %s', (key) => {
-    const attributes = { ...INITIAL_ATTRIBUTES, [key]: undefined };
-    expect(diffAttributes({ ...classic(), attributes }, INITIAL_ATTRIBUTES)).toHaveLength(1);
+  it('that the model lacks stay as they are', () => {
+    const actual = {
+      ...logging(),
+      ...draining(1),
+      ...crossing,
+      ConnectionSettings: { IdleTimeout: 1 },
+    };
+    expect(differingSections(classic(), actual)).toEqual(Object.keys(INITIAL_ATTRIBUTES));
+    expect(differingSections({ ...classic(), attributes: {} }, actual)).toEqual([]);
   });
 
-  it('are sent together, and shown without those that no annotation sets', () => {
-    const model = classic(CROSS);
-    const before = {
-      AccessLog: { Enabled: false },
-      ConnectionDraining: { Enabled: false, Timeout: 300 },
-      ConnectionSettings: { IdleTimeout: 60 },
-      CrossZoneLoadBalancing: { Enabled: false },
-    };
-    const input = { LoadBalancerAttributes: model.attributes };
-    const shown = { before, after: model.attributes };
-    const actual = { ...INITIAL_ATTRIBUTES, AdditionalAttributes: [] };
-    expect(described(diffAttributes(model, actual))).toEqual([
-      step('update', 'load balancer attributes', 'ModifyLoadBalancerAttributes', input, shown),
+  it('are sent without those that agree', () => {
+    const shown = { before: { CrossZoneLoadBalancing: { Enabled: false } }, after: crossing };
+    expect(
+      described([attributesStep(classic(CROSS), INITIAL_ATTRIBUTES, ['CrossZoneLoadBalancing'])]),
+    ).toEqual([
+      step(
+        'update',
+        'load balancer attributes',
+        'ModifyLoadBalancerAttributes',
+        { LoadBalancerAttributes: crossing },
+        shown,
+      ),
     ]);
+  });
+
+  it('of a new load balancer are known without asking', () => {
+    expect(
+      differingSections(classic({ 'connection-draining-enabled': 'false' }), INITIAL_ATTRIBUTES),
+    ).toEqual([]);
   });
 });
 
@@ -203,7 +228,16 @@ describe('the proxy protocol', () => {
     ['goes from a nameless port', {}, on(undefined, [PROXY]), [set(undefined, [PROXY], [])]],
     ['follows the node port', ON, on(1, [PROXY]), [create, enable, set(1, [PROXY], [])]],
   ])('%s', (_, suffixes, actual, steps) => {
-    expect(described(diffProxyProtocol(classic(suffixes), actual))).toEqual(steps);
+    const model = classic(suffixes);
+    const ListenerDescriptions = model.listeners.map((Listener) => ({ Listener }));
+    expect(described(diffProxyProtocol(model, { ...actual, ListenerDescriptions }))).toEqual(steps);
+  });
+
+  it('stays as it is while its annotation is invalid, or there is no listener', () => {
+    expect(
+      diffProxyProtocol({ ...classic(), proxyProtocol: undefined }, on(30080, [PROXY])),
+    ).toEqual([]);
+    expect(diffProxyProtocol(classic(ON), {})).toEqual([]);
   });
 });
 
@@ -222,21 +256,21 @@ describe('the TLS policy', () => {
       { LoadBalancerPort: 443, PolicyNames: [POLICY] },
       { name: 'a1:443', before, after: [POLICY] },
     );
-  const on = (LoadBalancerPort: number, ...PolicyNames: string[]) => ({
+  const on = (Protocol: string, PolicyNames?: string[]) => ({
     ListenerDescriptions: [
       {},
-      { Listener: { LoadBalancerPort, Protocol: 'SSL', InstancePort: 1 }, PolicyNames },
+      { Listener: { LoadBalancerPort: 443, Protocol, InstancePort: 1 }, PolicyNames },
     ],
   });
 
   it.each([
-    ['is left when the annotation goes', CERT, on(443, POLICY), [], []],
-    ['stays', STRICT, on(443, POLICY), [80], []],
-    ['is set on TLS listeners only', STRICT, {}, [], [create, set()]],
-    ['replaces another', STRICT, on(443, 'lax'), [], [create, set(['lax'])]],
-    ['is set though another listener has it', STRICT, on(80, POLICY), [], [create, set()]],
-    ['is set again on a new listener', STRICT, on(443, POLICY), [443], [create, set([POLICY])]],
-  ])('%s', (_, suffixes, actual, renewed, steps) => {
-    expect(described(diffTlsPolicy(classic(suffixes, { ports }), actual, renewed))).toEqual(steps);
+    ['is left when the annotation goes', CERT, on('SSL', ['lax']), []],
+    ['stays', STRICT, on('SSL', [POLICY]), []],
+    ['is set on a new listener', STRICT, on('https'), [create, set()]],
+    ['replaces another', STRICT, on('SSL', ['lax']), [create, set(['lax'])]],
+    ['is not for a plain listener', STRICT, on('TCP'), []],
+    ['waits for a listener', STRICT, {}, []],
+  ])('%s', (_, suffixes, actual, steps) => {
+    expect(described(diffTlsPolicy(classic(suffixes, { ports }), actual))).toEqual(steps);
   });
 });

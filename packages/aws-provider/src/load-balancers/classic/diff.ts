@@ -8,6 +8,7 @@ import {
   DeregisterInstancesFromLoadBalancerCommand,
   DetachLoadBalancerFromSubnetsCommand,
   type HealthCheck,
+  type ListenerDescription,
   type LoadBalancerAttributes,
   type LoadBalancerDescription,
   ModifyLoadBalancerAttributesCommand,
@@ -18,6 +19,7 @@ import {
 import type { ClassicModel } from '../model/classic.js';
 import type { Subnet } from '../subnets.js';
 import type { Step } from '../sync.js';
+import { isSecure } from './listener-diff.js';
 
 const PROXY_POLICY = 'k8s-proxyprotocol-enabled';
 const TLS_POLICY_PREFIX = 'k8s-SSLNegotiationPolicy-';
@@ -35,59 +37,55 @@ export const INITIAL_ATTRIBUTES: LoadBalancerAttributes = {
  * subnet is swapped only while another is attached. Without another, the swap is `stuck`.
  */
 export function diffSubnets(
-  name: string,
   current: readonly Subnet[],
   wanted: readonly Subnet[],
-): { steps: Step[]; stuck: boolean } {
-  const step = (action: 'create' | 'delete', subnets: readonly Subnet[]): Step[] => {
-    const input = { LoadBalancerName: name, Subnets: subnets.map(({ id }) => id) };
-    const target = { action, resource: 'load balancer subnets', name, api: 'elb' } as const;
-    if (subnets.length === 0) return [];
-    return action === 'create'
-      ? [
-          {
-            ...target,
-            after: input.Subnets,
-            command: new AttachLoadBalancerToSubnetsCommand(input),
-          },
-        ]
-      : [
-          {
-            ...target,
-            before: input.Subnets,
-            command: new DetachLoadBalancerFromSubnetsCommand(input),
-          },
-        ];
-  };
+): { added: Subnet[]; swaps: [old: Subnet, next: Subnet][]; dropped: Subnet[]; stuck: boolean } {
   const inZoneOf = (subnets: readonly Subnet[], { zone }: Subnet): Subnet | undefined =>
     subnets.find((other) => other.zone === zone);
 
   const added = wanted.filter((subnet) => !inZoneOf(current, subnet));
   const dropped = current.filter((subnet) => !inZoneOf(wanted, subnet));
-  const swaps = current.flatMap((old) => {
+  const swaps = current.flatMap((old): [Subnet, Subnet][] => {
     const next = inZoneOf(wanted, old);
-    return next && next.id !== old.id ? [...step('delete', [old]), ...step('create', [next])] : [];
+    return next && next.id !== old.id ? [[old, next]] : [];
   });
-  if (swaps.length > 0 && current.length + added.length === 1) return { steps: [], stuck: true };
-  return { steps: [...step('create', added), ...swaps, ...step('delete', dropped)], stuck: false };
+  const stuck = swaps.length > 0 && current.length + added.length === 1;
+  return { added, swaps: stuck ? [] : swaps, dropped, stuck };
 }
 
+export function subnetsStep(
+  name: string,
+  action: 'create' | 'delete',
+  subnets: readonly Subnet[],
+): Step {
+  const input = { LoadBalancerName: name, Subnets: subnets.map(({ id }) => id) };
+  const target = { action, resource: 'load balancer subnets', name, api: 'elb' } as const;
+  return action === 'create'
+    ? { ...target, after: input.Subnets, command: new AttachLoadBalancerToSubnetsCommand(input) }
+    : {
+        ...target,
+        before: input.Subnets,
+        command: new DetachLoadBalancerFromSubnetsCommand(input),
+      };
+}
+
+/** What the model lacks stays as it is. */
 export function diffHealthCheck({ name, healthCheck }: ClassicModel, actual?: HealthCheck): Step[] {
   // Stryker disable next-line Regex: a target that starts with no letter differs either way
   const Target = actual?.Target?.replace(/^[a-z]+/i, (protocol) => protocol.toUpperCase());
-  if (isDeepStrictEqual({ ...actual, Target }, healthCheck)) return [];
-  const command = new ConfigureHealthCheckCommand({
-    LoadBalancerName: name,
-    HealthCheck: healthCheck,
-  });
-  return [update('health check', name, actual, healthCheck, command)];
+  const wanted = { ...actual, Target, ...healthCheck } as HealthCheck;
+  if (isDeepStrictEqual({ ...actual, Target }, wanted)) return [];
+  const command = new ConfigureHealthCheckCommand({ LoadBalancerName: name, HealthCheck: wanted });
+  return [update('health check', name, actual, wanted, command)];
 }
 
-/** A setting without an annotation or a default is left as it is. */
-export function diffAttributes(
-  { name, attributes: wanted }: ClassicModel,
-  { AdditionalAttributes, ...actual }: LoadBalancerAttributes = {},
-): Step[] {
+export type Section = Exclude<keyof LoadBalancerAttributes, 'AdditionalAttributes'>;
+
+/** A setting without an annotation or a default is left as it is, and so is an invalid one. */
+export function differingSections(
+  { attributes: wanted }: ClassicModel,
+  actual: LoadBalancerAttributes = {},
+): Section[] {
   const [log, draining] = [wanted.AccessLog, wanted.ConnectionDraining];
   const agrees = (value: unknown, found: unknown): boolean =>
     value === undefined || value === found;
@@ -95,23 +93,43 @@ export function diffAttributes(
     agrees(log?.EmitInterval, actual.AccessLog?.EmitInterval) &&
     agrees(log?.S3BucketName, actual.AccessLog?.S3BucketName) &&
     (log?.S3BucketPrefix ?? '') === (actual.AccessLog?.S3BucketPrefix ?? '');
-  const same =
-    log?.Enabled === (actual.AccessLog?.Enabled ?? false) &&
-    (!log.Enabled || logAgrees) &&
-    draining?.Enabled === (actual.ConnectionDraining?.Enabled ?? false) &&
-    // Stryker disable next-line OptionalChaining: draining is on by now, so AWS has reported it
-    (!draining.Enabled || agrees(draining.Timeout, actual.ConnectionDraining?.Timeout)) &&
-    wanted.ConnectionSettings?.IdleTimeout === actual.ConnectionSettings?.IdleTimeout &&
-    wanted.CrossZoneLoadBalancing?.Enabled === (actual.CrossZoneLoadBalancing?.Enabled ?? false);
-  if (same) return [];
-  const input = { LoadBalancerName: name, LoadBalancerAttributes: wanted };
-  const command = new ModifyLoadBalancerAttributesCommand(input);
-  return [update('load balancer attributes', name, actual, wanted, command)];
+  const same: Record<Section, boolean> = {
+    AccessLog:
+      agrees(log?.Enabled, actual.AccessLog?.Enabled ?? false) && (!log?.Enabled || logAgrees),
+    ConnectionDraining:
+      agrees(draining?.Enabled, actual.ConnectionDraining?.Enabled ?? false) &&
+      // Stryker disable next-line OptionalChaining: draining is on by now, so AWS has reported it
+      (!draining?.Enabled || agrees(draining.Timeout, actual.ConnectionDraining?.Timeout)),
+    ConnectionSettings: agrees(
+      wanted.ConnectionSettings?.IdleTimeout,
+      actual.ConnectionSettings?.IdleTimeout,
+    ),
+    CrossZoneLoadBalancing: agrees(
+      wanted.CrossZoneLoadBalancing?.Enabled,
+      actual.CrossZoneLoadBalancing?.Enabled ?? false,
+    ),
+  };
+  return (Object.keys(same) as Section[]).filter((section) => !same[section]);
 }
 
+export function attributesStep(
+  { name, attributes }: ClassicModel,
+  actual: LoadBalancerAttributes,
+  sections: readonly Section[],
+): Step {
+  const pick = (all: LoadBalancerAttributes): LoadBalancerAttributes =>
+    Object.fromEntries(sections.map((section) => [section, all[section]]));
+  const input = { LoadBalancerName: name, LoadBalancerAttributes: pick(attributes) };
+  const command = new ModifyLoadBalancerAttributesCommand(input);
+  return update('load balancer attributes', name, pick(actual), pick(attributes), command);
+}
+
+/** For the listeners that the load balancer has now. */
 export function diffProxyProtocol(model: ClassicModel, actual: LoadBalancerDescription): Step[] {
-  const { name, listeners, proxyProtocol } = model;
-  const wantedPorts = new Set(proxyProtocol ? listeners.map((found) => found.InstancePort) : []);
+  const { name, proxyProtocol } = model;
+  if (proxyProtocol === undefined) return [];
+  const listeners = proxyProtocol ? (actual.ListenerDescriptions ?? []) : [];
+  const wantedPorts = new Set(listeners.map(({ Listener }) => Listener?.InstancePort));
   const current = new Map(
     actual.BackendServerDescriptions?.map((found) => [found.InstancePort, found.PolicyNames ?? []]),
   );
@@ -131,26 +149,19 @@ export function diffProxyProtocol(model: ClassicModel, actual: LoadBalancerDescr
   return [...createPolicy(name, actual, { ...policy, value: 'true' }), ...steps];
 }
 
-/** `renewedPorts` have new listeners, which have lost the policies of the old ones. */
+/** For the listeners that the load balancer has now. */
 export function diffTlsPolicy(
-  { name, listeners, tlsPolicy }: ClassicModel,
+  { name, tlsPolicy }: ClassicModel,
   actual: LoadBalancerDescription,
-  renewedPorts: readonly (number | undefined)[],
 ): Step[] {
   if (!tlsPolicy) return [];
   const policyName = TLS_POLICY_PREFIX + tlsPolicy;
-  const steps = listeners.flatMap(({ LoadBalancerPort, SSLCertificateId }) => {
-    const before = actual.ListenerDescriptions?.find(
-      ({ Listener }) => Listener?.LoadBalancerPort === LoadBalancerPort,
-    )?.PolicyNames;
-    const inPlace = before?.includes(policyName) && !renewedPorts.includes(LoadBalancerPort);
-    if (!SSLCertificateId || inPlace) return [];
-    const input = { LoadBalancerName: name, LoadBalancerPort, PolicyNames: [policyName] };
-    const command = new SetLoadBalancerPoliciesOfListenerCommand(input);
-    // Stryker disable next-line StringLiteral: each of a model's listeners has a port
-    const listener = `${name}:${LoadBalancerPort ?? ''}`;
-    return [update('listener policies', listener, before, input.PolicyNames, command)];
-  });
+  const steps = (actual.ListenerDescriptions ?? [])
+    .filter(
+      ({ Listener, PolicyNames }) =>
+        isSecure(Listener?.Protocol) && !PolicyNames?.includes(policyName),
+    )
+    .map((found) => policiesStep(name, found, [policyName]));
   if (steps.length === 0) return [];
   const policy = { type: 'SSLNegotiationPolicyType', key: 'Reference-Security-Policy' };
   return [
@@ -159,31 +170,29 @@ export function diffTlsPolicy(
   ];
 }
 
-export function diffInstances(
+export function policiesStep(
   name: string,
-  current: ReadonlySet<string>,
-  wanted: readonly string[],
-): Step[] {
-  const input = (
-    ids: string[],
-  ): { LoadBalancerName: string; Instances: { InstanceId: string }[] } => ({
-    LoadBalancerName: name,
-    Instances: ids.map((InstanceId) => ({ InstanceId })),
-  });
-  const kept = new Set(wanted);
-  const after = wanted.filter((id) => !current.has(id));
-  const before = [...current].filter((id) => !kept.has(id));
-  const target = { resource: 'load balancer backends', name, api: 'elb' } as const;
-  const steps: Step[] = [];
-  if (after.length > 0) {
-    const command = new RegisterInstancesWithLoadBalancerCommand(input(after));
-    steps.push({ ...target, action: 'create', after, command });
-  }
-  if (before.length > 0) {
-    const command = new DeregisterInstancesFromLoadBalancerCommand(input(before));
-    steps.push({ ...target, action: 'delete', before, command });
-  }
-  return steps;
+  { Listener, PolicyNames: before }: ListenerDescription,
+  PolicyNames: string[],
+): Step {
+  const LoadBalancerPort = Listener?.LoadBalancerPort;
+  const input = { LoadBalancerName: name, LoadBalancerPort, PolicyNames };
+  const command = new SetLoadBalancerPoliciesOfListenerCommand(input);
+  // Stryker disable next-line StringLiteral: each listener has a port
+  const listener = `${name}:${LoadBalancerPort ?? ''}`;
+  return update('listener policies', listener, before, PolicyNames, command);
+}
+
+export function instancesStep(
+  name: string,
+  action: 'create' | 'delete',
+  ids: readonly string[],
+): Step {
+  const input = { LoadBalancerName: name, Instances: ids.map((InstanceId) => ({ InstanceId })) };
+  const target = { action, resource: 'load balancer backends', name, api: 'elb' } as const;
+  return action === 'create'
+    ? { ...target, after: ids, command: new RegisterInstancesWithLoadBalancerCommand(input) }
+    : { ...target, before: ids, command: new DeregisterInstancesFromLoadBalancerCommand(input) };
 }
 
 function createPolicy(

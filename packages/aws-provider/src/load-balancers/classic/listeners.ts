@@ -2,99 +2,155 @@ import {
   CreateLoadBalancerListenersCommand,
   DeleteLoadBalancerListenersCommand,
   type Listener,
-  type LoadBalancerDescription,
+  type ListenerDescription,
   SetLoadBalancerListenerSSLCertificateCommand,
 } from '@aws-sdk/client-elastic-load-balancing';
 import { AwsError } from '../../clients/errors.js';
 import { DENIED } from '../../clients/optional-actions.js';
 import type { ClassicModel } from '../model/classic.js';
-import type { Step, Sync } from '../sync.js';
+import type { Sync } from '../sync.js';
+import { policiesStep } from './diff.js';
+import {
+  diffListeners,
+  type Exchange,
+  isCertificateOnly,
+  isSame,
+  listenerText,
+  liveSurplus,
+  surplusListeners,
+  trialListener,
+} from './listener-diff.js';
 
-export function listenerText(listener: Listener): string {
-  const { Protocol = '', LoadBalancerPort = 0, InstanceProtocol = '', InstancePort = 0 } = listener;
-  const route =
-    `${Protocol}:${LoadBalancerPort} -> ${InstanceProtocol}:${InstancePort}`.toUpperCase();
-  return listener.SSLCertificateId ? `${route} with ${listener.SSLCertificateId}` : route;
-}
+/** A classic ELB's listeners, as they are after each change. */
+export class Listeners {
+  constructor(
+    private readonly sync: Sync,
+    private readonly model: ClassicModel,
+    public descriptions: ListenerDescription[],
+  ) {}
 
-function same(a: Listener, b: Listener): boolean {
-  return listenerText(a).toLowerCase() === listenerText(b).toLowerCase();
-}
+  get current(): Listener[] {
+    return this.descriptions.flatMap(({ Listener }) => Listener ?? []);
+  }
 
-/** Resolves to the ports whose listeners had to be deleted and made again. */
-export async function syncListeners(
-  sync: Sync,
-  { name, listeners: wanted }: ClassicModel,
-  { ListenerDescriptions = [] }: LoadBalancerDescription,
-): Promise<(number | undefined)[]> {
-  const current = ListenerDescriptions.flatMap(({ Listener }) => Listener ?? []);
-  const onPortOf = (listeners: readonly Listener[], like: Listener): Listener | undefined =>
-    listeners.find((other) => other.LoadBalancerPort === like.LoadBalancerPort);
+  /** Each listener fails alone. `isOpen` says whether clients can reach the ports that are new. */
+  async converge(isOpen: boolean): Promise<void> {
+    const { sync, model } = this;
+    const { added, exchanges } = diffListeners(model.listeners, this.current);
+    await sync.part(() => sync.applyEach(added, (some) => this.#create(some)));
+    const live = liveSurplus(model, this.current);
+    for (const exchange of exchanges) {
+      if (isOpen || !exchange.old.some((old) => live.includes(old)))
+        await sync.part(() => this.#exchange(exchange));
+    }
 
-  const added = wanted.filter((listener) => !onPortOf(current, listener));
-  if (added.length > 0) await sync.apply(createStep(name, added));
+    const hasSuccessor = ({ InstancePort }: Listener): boolean =>
+      model.listeners.some(
+        (next) =>
+          next.InstancePort === InstancePort && this.current.some((found) => isSame(found, next)),
+      );
+    const dropped = surplusListeners(model, this.current).filter(
+      (old) => !live.includes(old) || (isOpen && hasSuccessor(old)),
+    );
+    if (dropped.length > 0) await sync.part(() => this.#delete(dropped));
+  }
 
-  const renewed = [];
-  for (const old of current) {
-    const next = onPortOf(wanted, old);
-    if (!next || same(old, next) || (await swapCertificate(sync, name, old, next))) continue;
-    await sync.apply(deleteStep(name, [old]));
-    renewed.push(old.LoadBalancerPort);
+  async #exchange(exchange: Exchange): Promise<void> {
+    const { old, next } = exchange;
+    if (isCertificateOnly(exchange) && (await this.#swapCertificate(exchange))) return;
+    for (const listener of next) {
+      const trial = trialListener(listener, this.model, this.current);
+      if (trial) await this.#create([trial]);
+    }
+    const former = this.descriptions.filter(({ Listener }) => Listener && old.includes(Listener));
+    await this.#delete(old);
     try {
-      await sync.apply(createStep(name, [next]));
+      await this.#create(next);
     } catch (error) {
-      // A mistyped certificate must not leave the port closed.
-      if (error instanceof AwsError) await sync.apply(createStep(name, [old]));
+      if (error instanceof AwsError) await this.#create(old);
       throw error;
+    } finally {
+      await this.#restorePolicies(former);
     }
   }
 
-  const dropped = current.filter((listener) => !onPortOf(wanted, listener));
-  if (dropped.length > 0) await sync.apply(deleteStep(name, dropped));
-  return renewed;
-}
+  /** A new listener has AWS's default policy. The one that the Service names follows later. */
+  async #restorePolicies(former: readonly ListenerDescription[]): Promise<void> {
+    for (const { Listener: old, PolicyNames = [] } of former) {
+      const heir = this.descriptions.find(
+        ({ Listener: next, PolicyNames: has }) =>
+          !has &&
+          next?.LoadBalancerPort === old?.LoadBalancerPort &&
+          next?.Protocol?.toUpperCase() === old?.Protocol?.toUpperCase(),
+      );
+      if (!heir || PolicyNames.length === 0) continue;
+      const step = policiesStep(this.model.name, heir, PolicyNames);
+      if (await this.sync.succeeds(() => this.sync.apply(step))) heir.PolicyNames = PolicyNames;
+    }
+  }
 
-/** Changes a certificate in place, which keeps the connections, if that is all and is allowed. */
-async function swapCertificate(
-  sync: Sync,
-  name: string,
-  old: Listener,
-  { LoadBalancerPort, SSLCertificateId, ...next }: Listener,
-): Promise<boolean> {
-  if (!same(old, { ...next, LoadBalancerPort, SSLCertificateId: old.SSLCertificateId }))
-    return false;
-  const outcome = await sync.cloud.optional.attempt(
-    'elasticloadbalancing:SetLoadBalancerListenerSSLCertificate',
-    'changing certificates without recreating listeners',
-    () =>
-      sync.apply({
-        action: 'update',
-        resource: 'listener certificate',
-        name: `${name}:${LoadBalancerPort ?? ''}`,
-        before: old.SSLCertificateId,
-        after: SSLCertificateId,
-        api: 'elb',
-        command: new SetLoadBalancerListenerSSLCertificateCommand({
-          LoadBalancerName: name,
-          LoadBalancerPort,
-          SSLCertificateId,
+  /** Keeps the connections, if the role may do it. */
+  async #swapCertificate({ old: [old], next: [next] }: Exchange): Promise<boolean> {
+    const { name } = this.model;
+    const [LoadBalancerPort, SSLCertificateId] = [next?.LoadBalancerPort, next?.SSLCertificateId];
+    const outcome = await this.sync.cloud.optional.attemptOne(
+      'elasticloadbalancing:SetLoadBalancerListenerSSLCertificate',
+      'changing certificates without recreating listeners',
+      () =>
+        this.sync.apply({
+          action: 'update',
+          resource: 'listener certificate',
+          name: `${name}:${LoadBalancerPort ?? ''}`,
+          before: old?.SSLCertificateId,
+          after: SSLCertificateId,
+          api: 'elb',
+          command: new SetLoadBalancerListenerSSLCertificateCommand({
+            LoadBalancerName: name,
+            LoadBalancerPort,
+            SSLCertificateId,
+          }),
         }),
-      }),
-  );
-  return outcome !== DENIED;
-}
+    );
+    if (outcome === DENIED) return false;
+    this.descriptions = this.descriptions.map((found) =>
+      found.Listener === old ? { ...found, Listener: next } : found,
+    );
+    return true;
+  }
 
-function createStep(name: string, Listeners: Listener[]): Step {
-  const command = new CreateLoadBalancerListenersCommand({ LoadBalancerName: name, Listeners });
-  const after = Listeners.map(listenerText);
-  return { action: 'create', resource: 'listeners', name, after, api: 'elb', command };
-}
+  async #create(listeners: readonly Listener[]): Promise<void> {
+    const { name } = this.model;
+    const input = { LoadBalancerName: name, Listeners: [...listeners] };
+    const command = new CreateLoadBalancerListenersCommand(input);
+    const after = listeners.map(listenerText);
+    await this.sync.apply({
+      action: 'create',
+      resource: 'listeners',
+      name,
+      after,
+      api: 'elb',
+      command,
+    });
+    this.descriptions = [...this.descriptions, ...listeners.map((Listener) => ({ Listener }))];
+  }
 
-function deleteStep(name: string, listeners: Listener[]): Step {
-  const command = new DeleteLoadBalancerListenersCommand({
-    LoadBalancerName: name,
-    LoadBalancerPorts: listeners.flatMap((listener) => listener.LoadBalancerPort ?? []),
-  });
-  const before = listeners.map(listenerText);
-  return { action: 'delete', resource: 'listeners', name, before, api: 'elb', command };
+  async #delete(listeners: readonly Listener[]): Promise<void> {
+    const { name } = this.model;
+    const command = new DeleteLoadBalancerListenersCommand({
+      LoadBalancerName: name,
+      LoadBalancerPorts: listeners.flatMap((listener) => listener.LoadBalancerPort ?? []),
+    });
+    const before = listeners.map(listenerText);
+    await this.sync.apply({
+      action: 'delete',
+      resource: 'listeners',
+      name,
+      before,
+      api: 'elb',
+      command,
+    });
+    this.descriptions = this.descriptions.filter(
+      ({ Listener }) => !Listener || !listeners.includes(Listener),
+    );
+  }
 }

@@ -3,41 +3,50 @@ import {
   RevokeSecurityGroupIngressCommand,
 } from '@aws-sdk/client-ec2';
 import { CloudError } from '@outtree/cloud-provider-api';
-import { hasCode } from '../../clients/errors.js';
+import { AwsError, hasCode } from '../../clients/errors.js';
 import type { Sync } from '../sync.js';
 import {
+  afterChange,
   type Group,
   type Rule,
   type RuleChange,
   ruleText,
   toPermission,
-  without,
 } from './rules.js';
 
 const QUOTA = 'RulesPerSecurityGroupLimitExceeded';
 
 /** Opens before it closes, unless the group is so full that only closing first can work. */
-export async function applyRules(sync: Sync, { group, add, revoke }: RuleChange): Promise<void> {
+export async function applyRules(sync: Sync, change: RuleChange): Promise<void> {
+  const { group, add } = change;
+  const revoke = sync.isRehearsal ? [] : change.revoke;
   try {
     await write(sync, group, 'create', add);
   } catch (error) {
     if (!hasCode(error, QUOTA)) throw error;
-    if (revoke.length < add.length) {
-      throw new CloudError(
-        `security group ${group.id} (${group.name}) has ${group.rules.length} inbound rules, and ` +
-          `${add.length} more would pass its quota; use fewer ports or source ranges, raise the ` +
-          'quota, or give new NLBs their own group with NLBSecurityGroupMode = Managed',
-        { cause: error },
-      );
-    }
-    await write(sync, group, 'delete', revoke);
-    await write(sync, group, 'create', add);
-    return;
+    if (revoke.length >= add.length && (await exchange(sync, { group, add, revoke }))) return;
+    throw new CloudError(
+      `security group ${group.id} (${group.name}) has ${group.rules.length} inbound rules, and ` +
+        `${add.length} more would pass its quota, so its rules stay as they are; use fewer ports ` +
+        'or source ranges, raise the quota, or give new NLBs their own group with ' +
+        'NLBSecurityGroupMode = Managed',
+      { cause: error },
+    );
   }
   await write(sync, group, 'delete', revoke);
-  await sync.pretend(sync.account.groups, (found) =>
-    found.id === group.id ? { ...found, rules: [...without(found.rules, revoke), ...add] } : found,
-  );
+}
+
+/** A prefix list takes the room of many rules, so the new ones may not fit even then. */
+async function exchange(sync: Sync, { group, add, revoke }: RuleChange): Promise<boolean> {
+  await write(sync, group, 'delete', revoke);
+  try {
+    await write(sync, group, 'create', add);
+    return true;
+  } catch (error) {
+    if (error instanceof AwsError) await write(sync, group, 'create', revoke);
+    if (hasCode(error, QUOTA)) return false;
+    throw error;
+  }
 }
 
 async function write(
@@ -65,12 +74,17 @@ async function write(
     );
   } catch (error) {
     if (!hasCode(error, 'InvalidPermission.Duplicate', 'InvalidPermission.NotFound')) throw error;
-    if (rules.length === 1) return;
-    // EC2 refuses the whole request for one rule that is in place already.
-    const groups = await sync.account.groups(Infinity, sync.signal);
-    const absent = without(rules, groups.find(({ id }) => id === group.id)?.rules ?? []);
-    const left = action === 'create' ? absent : without(rules, absent);
-    const parts = left.length < rules.length ? [left] : rules.map((rule) => [rule]);
-    for (const part of parts) await write(sync, group, action, part);
+    // EC2 refuses the whole request for one rule that is as asked already.
+    const half = Math.ceil(rules.length / 2);
+    if (rules.length > 1) {
+      await write(sync, group, action, rules.slice(0, half));
+      await write(sync, group, action, rules.slice(half));
+    }
   }
+  const isAdded = action === 'create';
+  if (!sync.isHypothetical) sync.account.recentRules.note(group.id, rules, isAdded, sync.now);
+  const [add, revoke] = isAdded ? [rules, []] : [[], rules];
+  await sync.amend(sync.account.groups, (found) =>
+    found.id === group.id ? afterChange({ group: found, add, revoke }) : found,
+  );
 }

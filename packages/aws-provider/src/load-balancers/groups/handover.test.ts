@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cluster, group, tagsOf } from '../../../test/samples.js';
-import { planHandover } from './handover.js';
+import { attachedSource, planHandover } from './handover.js';
 import { allTrafficFrom } from './rules.js';
 
 const ids = (text: string) => text.split(' ').filter(Boolean);
@@ -36,10 +36,33 @@ test.each([
   ['an extra group that leaves', 'own a', 'own', 'own a', '', 'own', false],
   ['five groups in all', 'a', '1 2 3 4', 'a', 'a', '1 2 3 4 a', false],
   ['more than AWS allows', 'a', '1 2 3 4 5', 'a', 'a', '1 2 3 4 5', false],
-])('plans for %s', (_, attached, wanted, admitted, leaving, meanwhile, revokeFirst) => {
+])('plans for %s', (_, attached, wanted, admitted, leaving, meanwhile, needsBridge) => {
   expect(plan(attached, wanted, admitted)).toMatchObject({
     leaving: ids(leaving),
     meanwhile: ids(meanwhile),
-    revokeFirst,
+    needsBridge,
   });
 });
+
+test.each([
+  ['its own', 'a own', 'a', '', 'own'],
+  ['the one of those asked for that they admit', 'a b', 'a b', 'b', 'b'],
+  ['the first that is asked for and attached', 'b', 'a b', '', 'b'],
+  ['one that is asked for before one that they admit', 'a b', 'a', 'b', 'a'],
+  ['a former one that they admit', 'a b', 'c', 'b', 'b'],
+  ['none that someone has merely attached', 'x', 'a', '', undefined],
+])(
+  'while the groups cannot change, the Nodes admit %s',
+  (_, attached, wanted, admitted, source) => {
+    const rules = ids(admitted).map(allTrafficFrom);
+    const foreign = group('foreign', [allTrafficFrom('x')], tagsOf());
+    const given = {
+      attached: ids(attached),
+      wanted: ids(wanted),
+      own: ['own'],
+      ofNodes: new Set(['nodes']),
+    };
+    for (const admitting of [group('nodes', rules, tagsOf()), group('former-nodes', rules)])
+      expect(attachedSource(given, [admitting, foreign], cluster)).toBe(source);
+  },
+);

@@ -17,7 +17,11 @@ export interface Handover {
   readonly leaving: readonly string[];
   /** Attached while the node rules change. */
   readonly meanwhile: readonly string[];
-  readonly revokeFirst: boolean;
+  /**
+   * Once our own group is admitted, a leaving one would pass for an extra, whose rule is not ours.
+   * So that rule goes first, while a temporary one carries the traffic.
+   */
+  readonly needsBridge: boolean;
 }
 
 export const MAX_GROUPS = 5;
@@ -50,6 +54,22 @@ export function planHandover(
     source,
     leaving,
     meanwhile: both.length <= MAX_GROUPS ? both : wanted,
-    revokeFirst: isOwnSource && leaving.length > 0,
+    needsBridge: isOwnSource && leaving.length > 0,
   };
+}
+
+/**
+ * The group to admit while the groups stay as they are. It is one that the Service asks for or that
+ * some Nodes admit already, and never one that someone has merely attached.
+ */
+export function attachedSource(
+  { attached, wanted, own, ofNodes }: GroupIds,
+  groups: readonly Group[],
+  cluster: ClusterTags,
+): string | undefined {
+  const admitting = groups.filter(({ id, tags }) => ofNodes.has(id) || cluster.includes(tags));
+  const isAdmitted = (source: string): boolean =>
+    admitting.some(({ rules }) => without([allTrafficFrom(source)], rules).length === 0);
+  const asked = [...own, ...wanted].filter((id) => attached.includes(id));
+  return asked.find(isAdmitted) ?? asked[0] ?? attached.find(isAdmitted);
 }

@@ -1,16 +1,16 @@
 import { describeInstances, isLive } from '../../instances/instance.js';
-import type { Placement } from '../placement.js';
+import type { Roster } from '../backends.js';
 import type { Sync } from '../sync.js';
 import { applyRules } from './apply-rules.js';
 import { chooseNodeGroups } from './node-groups.js';
-import { diffNodeRules, NOBODY, type NodeAccess } from './node-rules.js';
+import { diffNodeRules, NOBODY, type NodeAccess, type OtherUsers } from './node-rules.js';
 import { findOtherUsers } from './other-users.js';
-import type { RuleChange } from './rules.js';
+import { type Group, isShutOut, type RuleChange, ruleText } from './rules.js';
 import { doubtsAbout, isPrivateAddition } from './sharing.js';
 
 export async function findNodeGroups(
   sync: Sync,
-  { backends: { members, unknownIds }, strangers }: Placement,
+  { members, unknownIds, strangers }: Roster,
 ): Promise<Pick<NodeAccess, 'nodeGroupIds' | 'carriedGroupIds' | 'partial'>> {
   if (!sync.cloud.config.manageNodeRules) return { nodeGroupIds: new Set() };
   const groups = await sync.read(sync.account.groups);
@@ -23,7 +23,7 @@ export async function findNodeGroups(
 }
 
 /** The changes to the node rules, less any revocation that would cut off something else. */
-export async function planNodeRules(
+async function planNodeRules(
   sync: Sync,
   access: NodeAccess,
   ownGroupIds: readonly string[],
@@ -41,44 +41,93 @@ export async function planNodeRules(
   ]);
   const onInstances = instances.filter(isLive).flatMap((instance) => instance.groupIds);
   const groupIds = new Set([...others.groupIds, ...onInstances]);
-  return diffNodeRules(access, groups, sync.cloud.cluster, { ...others, groupIds });
+  return diff(sync, access, groups, { ...others, groupIds });
 }
 
 /** The changes as if there were no other load balancer. */
 export async function diffAlone(sync: Sync, access: NodeAccess): Promise<RuleChange[]> {
-  const { config, cluster } = sync.cloud;
-  if (!config.manageNodeRules) return [];
-  return diffNodeRules(access, await sync.read(sync.account.groups), cluster, NOBODY);
+  if (!sync.cloud.config.manageNodeRules) return [];
+  return diff(sync, access, await sync.read(sync.account.groups), NOBODY);
+}
+
+function diff(
+  { cloud: { cluster, config } }: Sync,
+  access: NodeAccess,
+  groups: readonly Group[],
+  others: OtherUsers,
+): RuleChange[] {
+  return diffNodeRules(
+    { ...access, usersGroupId: config.elbSecurityGroup },
+    groups,
+    cluster,
+    others,
+  );
 }
 
 /**
  * Runs `work` alone and on new lists, so that one Service does not revoke a rule just as another
  * starts to rely on it, and two that leave together do not each keep it for the other.
  */
-export function withSharedRules(sync: Sync, work: () => Promise<void>): Promise<void> {
+function withSharedRules<T>(sync: Sync, work: () => Promise<T>): Promise<T> {
   return sync.account.sharedRules.take(sync.signal, () => {
     sync.refresh();
     return work();
   });
 }
 
+/** Each node group fails alone. Resolves to those that did. */
 export async function syncNodeRules(
   sync: Sync,
   access: NodeAccess,
   ownGroupIds: readonly string[],
-  { revokeFirst = false } = {},
-): Promise<void> {
-  if (!sync.cloud.config.manageNodeRules) return;
+): Promise<string[]> {
+  if (!sync.cloud.config.manageNodeRules) return [];
+  await warnOfUsersGroup(sync, access);
   const changes = await diffAlone(sync, access);
-  const work = async (): Promise<void> => {
-    for (const change of await planNodeRules(sync, access, ownGroupIds)) {
-      if (revokeFirst) await applyRules(sync, { ...change, add: [] });
-      await applyRules(sync, revokeFirst ? { ...change, revoke: [] } : change);
-    }
-  };
-  if (isPrivateAddition(changes, access, ownGroupIds)) {
-    for (const change of changes) await applyRules(sync, change);
-  } else if (changes.length > 0 || sync.changed) {
-    await withSharedRules(sync, work);
-  }
+  if (isPrivateAddition(changes, access, ownGroupIds)) return applyToEach(sync, changes);
+  if (changes.length === 0 && !sync.changed) return [];
+  return withSharedRules(sync, async () =>
+    applyToEach(sync, await planNodeRules(sync, access, ownGroupIds)),
+  );
+}
+
+/** Adds what is missing, and takes nothing away. Resolves to the groups that failed. */
+export async function addNodeRules(sync: Sync, access: NodeAccess): Promise<string[]> {
+  const changes = await diffAlone(sync, access);
+  return applyToEach(
+    sync,
+    changes.map((change) => ({ ...change, revoke: [] })),
+  );
+}
+
+/** For a load balancer that is gone. */
+export async function removeNodeRules(
+  sync: Sync,
+  access: NodeAccess,
+  ownGroupIds: readonly string[],
+): Promise<void> {
+  if ((await diffAlone(sync, access)).length === 0) return;
+  await withSharedRules(sync, async () => {
+    for (const change of await planNodeRules(sync, access, ownGroupIds))
+      await applyRules(sync, change);
+  });
+}
+
+async function applyToEach(sync: Sync, changes: readonly RuleChange[]): Promise<string[]> {
+  const failed: string[] = [];
+  for (const change of changes)
+    if (!(await sync.succeeds(() => applyRules(sync, change)))) failed.push(change.group.id);
+  return failed;
+}
+
+async function warnOfUsersGroup(sync: Sync, { nodeGroupIds, wanted }: NodeAccess): Promise<void> {
+  const id = sync.cloud.config.elbSecurityGroup;
+  if (!id || !nodeGroupIds.has(id)) return;
+  const group = (await sync.read(sync.account.groups)).find((found) => found.id === id);
+  const closed = group && wanted.find((rule) => isShutOut(rule, group));
+  if (!closed) return;
+  sync.cannotApply(
+    'NodeRulesNotManaged',
+    `the Nodes' security group ${id} is also ElbSecurityGroup, whose rules are yours to keep, and it does not admit ${ruleText(closed)}`,
+  );
 }

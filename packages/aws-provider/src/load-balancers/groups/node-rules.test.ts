@@ -8,6 +8,8 @@ import {
   type Suffixes,
   tagsOf,
 } from '../../../test/samples.js';
+import type { NetworkModel } from '../model/network.js';
+import { wantedNodePort } from '../network/routing.js';
 import {
   diffNodeRules,
   NOBODY,
@@ -27,6 +29,9 @@ import {
   without,
 } from './rules.js';
 
+const nodePorts = ({ listeners }: NetworkModel) =>
+  listeners.map((wanted) => wantedNodePort({ wanted }));
+
 const NODES = 'sg-nodes';
 const nothing: NodeAccess = {
   loadBalancer: 'a1',
@@ -41,7 +46,7 @@ function access(uid: string, nodePort: number, ranges: string[]): NodeAccess {
     loadBalancer: model.name,
     nodeGroupIds: new Set([NODES]),
     sources: [],
-    ...rulesByAddress(model, ranges, ['10.0.0.0/24']),
+    ...rulesByAddress(model.name, nodePorts(model), ranges, ['10.0.0.0/24']),
   };
 }
 
@@ -99,11 +104,11 @@ describe('an NLB without a security group', () => {
     ['TCP from anywhere', {}, {}, ANY, [tcp], [probe]],
     ['TCP from a range', {}, {}, OFFICE, [client(OFFICE), probe]],
     ['TLS to the Nodes', TLS, {}, ANY, [tcp], [probe]],
-    ['UDP', {}, over('UDP'), ANY, [udp, probe]],
+    ['UDP', {}, over('UDP'), ANY, [udp, health(10256)]],
     ['TCP and UDP', {}, over('TCP', 'UDP'), ANY, [tcp, udp], [probe]],
     ['the traffic policy Local', {}, LOCAL, ANY, [tcp, health(32000)]],
   ])('needs rules for %s', (_, suffixes, spec, range, wanted, tolerated) => {
-    expect(rulesByAddress(network(suffixes, spec), [range], [SUBNET])).toEqual({
+    expect(rulesByAddress('a1', nodePorts(network(suffixes, spec)), [range], [SUBNET])).toEqual({
       wanted: [...wanted, mtu(range)],
       tolerated,
     });

@@ -1,10 +1,12 @@
 import type { ClusterTags } from '../../tags.js';
 import { TRAFFIC_PORT } from '../model/common.js';
-import type { NetworkModel } from '../model/network.js';
+import type { NetworkProtocol } from '../model/network.js';
 import { ANY_IPV4 } from '../model/source-ranges.js';
 import {
+  allTrafficFrom,
   type Group,
   isAllTraffic,
+  missingFrom,
   mtuRule,
   portRule,
   type Rule,
@@ -23,6 +25,8 @@ export interface NodeAccess {
   readonly keepsProbes?: boolean;
   /** Some backend's group is unknown, so groups other than the known ones keep their rules. */
   readonly partial?: boolean;
+  /** `ElbSecurityGroup`, whose rules are the user's even if the Nodes have it too. */
+  readonly usersGroupId?: string;
   readonly wanted: readonly Rule[];
   /** Kept where they exist, but not added. */
   readonly tolerated?: readonly Rule[];
@@ -60,13 +64,43 @@ export function probedPort(port: string | undefined, nodePort: number): number {
   return port === undefined || port === TRAFFIC_PORT ? nodePort : Number(port);
 }
 
+/**
+ * Upstream deletes an NLB's own group, but removes only the node rules with its own descriptions. It
+ * would wait for ever for a group that another rule cites.
+ */
+export function ownGroupRule(groupId: string, loadBalancer: string): Rule {
+  return { ...allTrafficFrom(groupId), description: `${DESCRIPTION}client=${loadBalancer}` };
+}
+
+/** Admit a group while its rule for all traffic must be absent. They go as soon as that is there. */
+export function bridgeRules(groupId: string, loadBalancer: string): Rule[] {
+  const rule = ownGroupRule(groupId, loadBalancer);
+  return ['tcp', 'udp'].map((protocol) => ({ ...rule, protocol, fromPort: 0, toPort: 65535 }));
+}
+
+/** The rules that name this NLB, in any group. */
+export function rulesOf(groups: readonly Group[], loadBalancer: string): Rule[] {
+  const all = groups.flatMap(({ rules }) => rules);
+  return without(
+    all.filter((rule) => purposeOf(rule).owner === loadBalancer),
+    [],
+  );
+}
+
+/** Where an NLB sends traffic and probes. */
+export interface NodePort {
+  readonly protocol: NetworkProtocol;
+  readonly nodePort: number;
+  readonly probePort: number;
+}
+
 /** An NLB without a security group passes on its clients' addresses, so Nodes must admit those. */
 export function rulesByAddress(
-  { name, listeners }: NetworkModel,
+  name: string,
+  targets: readonly NodePort[],
   clientRanges: readonly string[],
   subnetRanges: readonly string[],
 ): Pick<NodeAccess, 'wanted' | 'tolerated'> {
-  const targets = listeners.map(({ targetGroup }) => targetGroup);
   const client = targets.flatMap(({ protocol, nodePort }) =>
     (protocol === 'TLS' ? ['TCP'] : protocol.split('_')).flatMap((transport) =>
       clientRanges.map((range) =>
@@ -74,7 +108,7 @@ export function rulesByAddress(
       ),
     ),
   );
-  const probePorts = targets.map(({ probe, nodePort }) => probedPort(probe.port, nodePort));
+  const probePorts = targets.map(({ probePort }) => probePort);
   const health = probePorts.flatMap((port) =>
     subnetRanges.map((range) => portRule('TCP', port, range, `${DESCRIPTION}health=${name}`)),
   );
@@ -108,6 +142,7 @@ export function diffNodeRules(
       rule.description === undefined &&
       access.sources.includes(rule.source) &&
       rule.source !== group.id &&
+      group.id !== access.usersGroupId &&
       !others.groupIds.has(rule.source) &&
       (cluster.includes(group.tags) || access.nodeGroupIds.has(group.id))
     );
@@ -118,7 +153,8 @@ export function diffNodeRules(
     if (!hasBackends && access.partial) return [];
     const serves = hasBackends || access.carriedGroupIds?.has(group.id);
     const kept = serves ? [...access.wanted, ...(access.tolerated ?? [])] : [];
-    const missing = hasBackends ? without(access.wanted, group.rules) : [];
+    const isOpened = hasBackends && group.id !== access.usersGroupId;
+    const missing = isOpened ? missingFrom(group, access.wanted) : [];
     const unwanted = without(
       group.rules.filter((rule) => isOurs(rule, group)),
       kept,

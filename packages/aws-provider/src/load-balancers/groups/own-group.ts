@@ -9,7 +9,7 @@ import type { GroupName, ServiceIdentity } from '../model/names.js';
 import type { Step, Sync } from '../sync.js';
 import { applyRules } from './apply-rules.js';
 import { citationsOf, diffOwnGroup, ownGroupsAmong } from './ownership.js';
-import type { Group } from './rules.js';
+import { afterChange, type Group } from './rules.js';
 
 export async function findOwnGroups(
   sync: Sync,
@@ -21,32 +21,55 @@ export async function findOwnGroups(
   return own;
 }
 
+/** What a load balancer's own security group should admit. */
+export interface Opening {
+  /** Absent if the Service's are invalid, so that the rules stay as they are. */
+  readonly sources: readonly string[] | undefined;
+  /** Ports that the Service has dropped, and that serve until their successors do. */
+  readonly lingering: readonly (number | undefined)[];
+}
+
+/** Rejects unless the group has every rule that it should, and so is fit to be attached. */
 export async function ensureOwnGroup(
   sync: Sync,
   model: CommonModel,
   naming: GroupName,
   existing: Group | undefined,
-  ranges: readonly string[],
-): Promise<Group> {
+  { sources, lingering }: Opening,
+): Promise<Group | undefined> {
+  if (!sources) return undefined;
   const group = existing ?? (await createGroup(sync, model, naming));
   const { cluster } = sync.cloud;
   if (!cluster.includes(group.tags)) {
-    await sync.apply({
-      action: 'update',
-      resource: 'security group tags',
-      name: group.name,
-      after: Object.fromEntries(cluster.owned),
-      api: 'ec2',
-      command: new CreateTagsCommand({ Resources: [group.id], Tags: toAwsTags(cluster.owned) }),
-    });
+    await sync.part(() =>
+      sync.apply({
+        action: 'update',
+        resource: 'security group tags',
+        name: group.name,
+        after: Object.fromEntries(cluster.owned),
+        api: 'ec2',
+        command: new CreateTagsCommand({ Resources: [group.id], Tags: toAwsTags(cluster.owned) }),
+      }),
+    );
   }
-  await applyRules(sync, diffOwnGroup(group, model.ports, ranges));
-  return group;
+  const change = diffOwnGroup(group, model.ports, sources, lingering);
+  await applyRules(sync, change);
+  return afterChange(change);
+}
+
+/** Closes the ports that were left open for listeners which have gone since. */
+export async function closePorts(
+  sync: Sync,
+  { ports }: CommonModel,
+  group: Group | undefined,
+  { sources, lingering }: Opening,
+): Promise<void> {
+  if (group && sources) await applyRules(sync, diffOwnGroup(group, ports, sources, lingering));
 }
 
 async function createGroup(
   sync: Sync,
-  { userTags }: CommonModel,
+  { userTags = new Map() }: CommonModel,
   { name, description }: GroupName,
 ): Promise<Group> {
   const tags = new Map([...userTags, ...sync.cloud.cluster.owned]);

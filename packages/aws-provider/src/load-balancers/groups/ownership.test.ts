@@ -112,10 +112,10 @@ describe('a load balancer that someone has deleted', () => {
   test.each<[Suffixes, string[], string[]]>([
     [{}, [], []],
     [{}, [GLOBAL], ['sg-global']],
-    [GIVEN, [GLOBAL], ['sg-1']],
+    [GIVEN, [GLOBAL], ['sg-1', 'sg-2']],
     [{ ...GIVEN, type: 'external' }, [], []],
     [{ ...GIVEN, type: 'nlb' }, [], []],
-    [{ ...GIVEN, type: 'nlb' }, [MANAGED], ['sg-1']],
+    [{ ...GIVEN, type: 'nlb' }, [MANAGED], ['sg-1', 'sg-2']],
     [{ type: 'nlb' }, [GLOBAL, MANAGED], []],
   ])('with %j under %j had node rules from %j', (suffixes, settings, sources) => {
     expect(formerSources({ ...service(suffixes), status }, context(...settings))).toEqual(sources);
@@ -127,4 +127,13 @@ describe('a load balancer that someone has deleted', () => {
       expect(formerSources({ ...service(GIVEN), status: empty }, context())).toEqual([]);
     },
   );
+});
+
+test('a lingering port stays open to the new sources, but is not opened', () => {
+  const [old, next] = ['0.0.0.0/0', '10.0.0.0/8'];
+  const rules = [portRule('TCP', 80, old), portRule('UDP', 53, old), portRule('TCP', 22, old)];
+  expect(diffOwnGroup(group('own', rules), [], [next], [80, 53, 81])).toMatchObject({
+    add: [portRule('TCP', 80, next), portRule('UDP', 53, next), mtuRule(next)],
+    revoke: rules,
+  });
 });

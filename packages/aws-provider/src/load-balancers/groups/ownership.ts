@@ -3,7 +3,7 @@
 import type { CloudService } from '@outtree/cloud-provider-api';
 import { clusterIdsIn, type ClusterTags, isAnotherControllers } from '../../tags.js';
 import { ServiceAnnotations } from '../model/annotations.js';
-import type { ModelContext, Port } from '../model/common.js';
+import type { ModelContext } from '../model/common.js';
 import { isServed } from '../model/model.js';
 import {
   classicGroupName,
@@ -12,7 +12,16 @@ import {
   networkGroupName,
   type ServiceIdentity,
 } from '../model/names.js';
-import { type Group, isAllTraffic, mtuRule, portRule, type RuleChange, without } from './rules.js';
+import type { Port } from '../model/ports.js';
+import {
+  type Group,
+  isAllTraffic,
+  missingFrom,
+  mtuRule,
+  portRule,
+  type RuleChange,
+  without,
+} from './rules.js';
 
 /** The groups that were made for this Service, as a load balancer of either kind. */
 export function ownGroupsAmong(
@@ -31,17 +40,28 @@ export function ownGroupsAmong(
   return groups.filter((group) => names.includes(group.name) || isRenamed(group));
 }
 
-/** A load balancer's own group has exactly the rules for its ports and these source ranges. */
+/**
+ * A load balancer's own group has exactly the rules for its ports and these sources. The `lingering`
+ * ports, whose listeners are about to go, stay open if they are.
+ */
 export function diffOwnGroup(
   group: Group,
-  ports: readonly Port[],
-  ranges: readonly string[],
+  ports: readonly Pick<Port, 'protocol' | 'port'>[],
+  sources: readonly string[],
+  lingering: readonly (number | undefined)[] = [],
 ): RuleChange {
-  const wanted = ranges.flatMap((range) => [
-    ...ports.map(({ protocol, port }) => portRule(protocol, port, range)),
-    mtuRule(range),
+  const stillOpen = lingering.flatMap((port = 0) =>
+    ['tcp', 'udp']
+      .filter((protocol) =>
+        group.rules.some((rule) => rule.protocol === protocol && rule.fromPort === port),
+      )
+      .map((protocol) => ({ protocol, port })),
+  );
+  const wanted = sources.flatMap((source) => [
+    ...[...ports, ...stillOpen].map(({ protocol, port }) => portRule(protocol, port, source)),
+    mtuRule(source),
   ]);
-  return { group, add: without(wanted, group.rules), revoke: without(group.rules, wanted) };
+  return { group, add: missingFrom(group, wanted), revoke: without(group.rules, wanted) };
 }
 
 /** False for a group that someone has since marked as shared, or as not ours. */
@@ -63,7 +83,10 @@ export function citationsOf(
   for (const group of groups.filter(({ id }) => id !== own.id)) {
     const citing = group.rules.filter(({ source }) => source === own.id);
     const revoke = citing.filter(
-      (rule) => config.manageNodeRules && (cluster.includes(group.tags) || isAllTraffic(rule)),
+      (rule) =>
+        config.manageNodeRules &&
+        group.id !== config.elbSecurityGroup &&
+        (cluster.includes(group.tags) || isAllTraffic(rule)),
     );
     if (revoke.length > 0) changes.push({ group, add: [], revoke });
     if (revoke.length < citing.length) holders.push(group.id);
@@ -96,7 +119,9 @@ export function formerSources(service: CloudService, { config }: ModelContext): 
   // Such a Service never had a rule from us, so one from the group that it names is someone else's.
   if (!isServed(service) || (isNetwork && !config.managedNlbGroups)) return [];
   // A host name in the status shows that there was a load balancer, and someone else deleted it.
-  const source =
-    annotations.list('security-groups')[0] ?? (isNetwork ? undefined : config.elbSecurityGroup);
-  return source && service.status?.loadBalancer?.ingress?.length ? [source] : [];
+  if (!service.status?.loadBalancer?.ingress?.length) return [];
+  const given = annotations.list('security-groups');
+  return given.length > 0 || isNetwork || !config.elbSecurityGroup
+    ? given
+    : [config.elbSecurityGroup];
 }

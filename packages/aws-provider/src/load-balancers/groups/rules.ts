@@ -1,6 +1,6 @@
 import type { IpPermission, SecurityGroup } from '@aws-sdk/client-ec2';
 import { fromAwsTags, type Tags } from '../../tags.js';
-import { isIpv6Range } from '../model/source-ranges.js';
+import { ANY_IPV4, isIpv6Range } from '../model/source-ranges.js';
 
 /** One source of one permission: the unit that EC2 counts, however it groups them in a reply. */
 export interface Rule {
@@ -17,7 +17,10 @@ export interface Group {
   readonly name: string;
   readonly description: string;
   readonly tags: Tags;
+  /** With those that we have just added, whether or not AWS shows them yet. */
   readonly rules: readonly Rule[];
+  /** Given while AWS may lag behind our own writes: the rules that are surely there. */
+  readonly certainRules?: readonly Rule[];
 }
 
 export interface RuleChange {
@@ -70,6 +73,27 @@ export function ruleText({ protocol, fromPort, toPort, source }: Rule): string {
 export function without(rules: readonly Rule[], others: readonly Rule[]): Rule[] {
   const seen = new Set(others.map(ruleText));
   return rules.filter((rule) => !seen.has(ruleText(rule)) && seen.add(ruleText(rule)));
+}
+
+/** Those of the rules that the group may lack. */
+export function missingFrom(group: Group, wanted: readonly Rule[]): Rule[] {
+  return without(wanted, group.certainRules ?? group.rules);
+}
+
+/** Whether the group has no rule for this source, or for everyone, that reaches the rule's port. */
+export function isShutOut(wanted: Rule, { rules }: Group): boolean {
+  if (wanted.protocol.startsWith('icmp')) return false;
+  const reaches = ({ protocol, fromPort = 0, toPort = Infinity }: Rule): boolean =>
+    wanted.fromPort === undefined ||
+    protocol === ALL ||
+    (protocol === wanted.protocol && fromPort <= wanted.fromPort && wanted.fromPort <= toPort);
+  return !rules.some((rule) => [wanted.source, ANY_IPV4].includes(rule.source) && reaches(rule));
+}
+
+export function afterChange({ group, add, revoke }: RuleChange): Group {
+  const edit = (rules: readonly Rule[]): Rule[] => [...without(rules, [...revoke, ...add]), ...add];
+  const certainRules = group.certainRules && edit(group.certainRules);
+  return { ...group, rules: edit(group.rules), certainRules };
 }
 
 export function toGroup(found: SecurityGroup): Group {

@@ -1,7 +1,13 @@
 import { expect, test } from 'vitest';
 import { cluster, group, tagsOf } from '../../../test/samples.js';
 import { allTrafficFrom, portRule, type Rule } from './rules.js';
-import { doubtsAbout, isPrivateAddition, isSameGroups, unusedGroups } from './sharing.js';
+import {
+  doubtsAbout,
+  isPrivateAddition,
+  isSameGroups,
+  lacksDescription,
+  unusedGroups,
+} from './sharing.js';
 
 const [own, borrowed] = [allTrafficFrom('sg-own'), allTrafficFrom('sg-lent')];
 const health = portRule('TCP', 80, '10.0.0.0/8', 'kubernetes.io/rule/nlb/health=a1');
@@ -47,4 +53,17 @@ test.each([
   [['a', 'c'], ['a', 'b'], false],
 ])('the groups %j are the same as %j: %s', (a, b, same) => {
   expect(isSameGroups(a, b)).toBe(same);
+});
+
+const described = { ...own, description: 'ours' };
+test.each([
+  ['is there without it', [described], 'sg-node', own, true],
+  ['is there with it', [described], 'sg-node', described, false],
+  ['should have none', [own], 'sg-node', own, false],
+  ['is missing', [described], 'sg-node', borrowed, false],
+  ['is in a group of no Node', [described], 'sg-other', own, false],
+  ['is for one port', [health], 'sg-node', { ...health, description: undefined }, false],
+])('whether a rule that %s lacks its description', (_, wanted, id, present, lacks) => {
+  const groups = [group('sg-empty'), group(id, [borrowed, present])];
+  expect(lacksDescription(wanted, groups, new Set(['sg-node', 'sg-empty']))).toBe(lacks);
 });

@@ -3,7 +3,7 @@
 import type { ClusterTags } from '../../tags.js';
 import { type NodeAccess, purposeOf } from './node-rules.js';
 import { isDeletable } from './ownership.js';
-import { type Group, isAllTraffic, type RuleChange } from './rules.js';
+import { type Group, isAllTraffic, type Rule, type RuleChange, ruleText } from './rules.js';
 
 interface Doubts {
   /** Another NLB's health checks may need a rule. */
@@ -49,6 +49,20 @@ export function unusedGroups(
   cluster: ClusterTags,
 ): Group[] {
   return own.filter((group) => !keep.includes(group.id) && isDeletable(group, cluster));
+}
+
+/** Whether a rule for all traffic that should have a description is there without one. */
+export function lacksDescription(
+  wanted: readonly Rule[],
+  groups: readonly Group[],
+  nodeGroupIds: ReadonlySet<string>,
+): boolean {
+  const described = wanted.filter((rule) => isAllTraffic(rule) && rule.description).map(ruleText);
+  return groups.some(
+    ({ id, rules }) =>
+      nodeGroupIds.has(id) &&
+      rules.some((rule) => !rule.description && described.includes(ruleText(rule))),
+  );
 }
 
 export function isSameGroups(a: readonly string[], b: readonly string[]): boolean {

@@ -1,7 +1,7 @@
 import { InvalidRequestError } from '@outtree/cloud-provider-api';
 import { expect, test } from 'vitest';
 import { service, type Suffixes } from '../../../test/samples.js';
-import { PREFIX, ServiceAnnotations, SUFFIXES } from './annotations.js';
+import { PREFIX, ServiceAnnotations } from './annotations.js';
 
 const of = (suffixes: Suffixes) => new ServiceAnnotations(service(suffixes));
 
@@ -52,19 +52,4 @@ test("reads the keys under upstream's prefix", () => {
 
 test('quotes only the start of a long value', () => {
   expect(() => read.flag('x'.repeat(1000))).toThrow(/ is "x{200}";/);
-});
-
-test('suggests each annotation for a slip in its name', () => {
-  for (const suffix of SUFFIXES) {
-    expect(of({ [`${suffix}x`]: '' }).misspelt()).toEqual([
-      {
-        reason: 'UnknownAnnotation',
-        message: `annotation ${PREFIX}${suffix}x is unknown; did you mean ${PREFIX}${suffix}?`,
-      },
-    ]);
-  }
-});
-
-test("says nothing of known annotations, or of other controllers'", () => {
-  expect(of({ internal: 'true', scheme: 'internal', name: 'x' }).misspelt()).toEqual([]);
 });

@@ -1,9 +1,4 @@
-import {
-  type CloudService,
-  type CloudWarning,
-  InvalidRequestError,
-} from '@outtree/cloud-provider-api';
-import { nearest } from '../../config/nearest.js';
+import { type CloudService, InvalidRequestError } from '@outtree/cloud-provider-api';
 
 export const PREFIX = 'service.beta.kubernetes.io/aws-load-balancer-';
 
@@ -14,6 +9,8 @@ export const SUFFIXES = [
   'access-log-s3-bucket-prefix',
   'additional-resource-tags',
   'allow-replacement',
+  'alpn-policy',
+  'attributes',
   'backend-protocol',
   'connection-draining-enabled',
   'connection-draining-timeout',
@@ -26,11 +23,15 @@ export const SUFFIXES = [
   'healthcheck-path',
   'healthcheck-port',
   'healthcheck-protocol',
+  'healthcheck-success-codes',
   'healthcheck-timeout',
   'healthcheck-unhealthy-threshold',
   'internal',
+  'ip-address-type',
   'private-ipv4-addresses',
   'proxy-protocol',
+  'scheme',
+  'security-group-prefix-lists',
   'security-groups',
   'ssl-cert',
   'ssl-negotiation-policy',
@@ -111,26 +112,5 @@ export class ServiceAnnotations {
     return new InvalidRequestError(
       `annotation ${PREFIX}${suffix} is ${value}; it must be ${allowed}`,
     );
-  }
-
-  /** For those of the annotations that are set, although this load balancer cannot follow them. */
-  ignored(suffixes: readonly Suffix[], why: string): CloudWarning[] {
-    return suffixes
-      .filter((suffix) => this.text(suffix))
-      .map((suffix) => ({
-        reason: 'AnnotationIgnored',
-        message: `annotation ${PREFIX}${suffix} has no effect: ${why}`,
-      }));
-  }
-
-  /** Other controllers use the same prefix, so only near misses count. */
-  misspelt(): CloudWarning[] {
-    return Object.keys(this.#values).flatMap((key) => {
-      const suffix = key.slice(PREFIX.length);
-      const meant = key.startsWith(PREFIX) ? nearest(suffix, SUFFIXES, 3) : undefined;
-      if (meant === undefined || meant === suffix) return [];
-      const message = `annotation ${key} is unknown; did you mean ${PREFIX}${meant}?`;
-      return [{ reason: 'UnknownAnnotation', message }];
-    });
   }
 }

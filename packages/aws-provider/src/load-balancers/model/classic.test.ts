@@ -20,7 +20,7 @@ test("has upstream's defaults", () => {
       UnhealthyThreshold: 6,
     },
     proxyProtocol: false,
-    unapplied: [],
+    unapplied: [{ reason: 'PortNotServed' }],
   });
   expect(model.attributes).toEqual({
     AccessLog: { Enabled: false },
@@ -58,8 +58,8 @@ test.each<[Suffixes, Spec, string, string]>([
 });
 
 test.each<[string, string, object]>([
-  ['healthcheck-interval', '5', { Interval: 5 }],
-  ['healthcheck-timeout', '10', { Timeout: 10 }],
+  ['healthcheck-interval', '6', { Interval: 6 }],
+  ['healthcheck-timeout', '9', { Timeout: 9 }],
   ['healthcheck-healthy-threshold', '3', { HealthyThreshold: 3 }],
   ['healthcheck-unhealthy-threshold', '4', { UnhealthyThreshold: 4 }],
   ['access-log-enabled', 'true', { AccessLog: { Enabled: true } }],
@@ -70,10 +70,9 @@ test.each<[string, string, object]>([
   ['connection-draining-timeout', '3600', { ConnectionDraining: { Timeout: 3600 } }],
   ['connection-idle-timeout', '4000', { ConnectionSettings: { IdleTimeout: 4000 } }],
   ['cross-zone-load-balancing-enabled', 'true', { CrossZoneLoadBalancing: { Enabled: true } }],
-  ['extra-security-groups', 'sg-1', { extraSecurityGroups: ['sg-1'] }],
+  ['extra-security-groups', 'sg-1', { groups: { given: [], extra: ['sg-1'] } }],
+  ['security-groups', 'sg-2b,sg-1a', { groups: { given: ['sg-2b', 'sg-1a'], extra: [] } }],
   ['proxy-protocol', '*', { proxyProtocol: true }],
-  ['eip-allocations', 'x', { unapplied: [{ reason: 'AnnotationIgnored' }] }],
-  ['private-ipv4-addresses', 'x', { unapplied: [{ reason: 'AnnotationIgnored' }] }],
 ])('reads %s: %s', (suffix, value, expected) => {
   const { healthCheck, attributes, ...rest } = classic({ [suffix]: value });
   expect({ ...healthCheck, ...attributes, ...rest }).toMatchObject(expected);
@@ -84,10 +83,11 @@ test.each<[Suffixes, Spec, string | RegExp]>([
   [{ 'access-log-enabled': 'yes' }, {}, 'access-log-enabled is "yes"'],
   [{ 'access-log-emit-interval': '10' }, {}, '5 or 60'],
   [{ 'connection-idle-timeout': '1e3' }, {}, 'from 1 to 4000'],
-  [{ 'healthcheck-timeout': '11' }, {}, /timeout is "11".*interval of 10/],
+  [{ 'healthcheck-timeout': '10' }, {}, /timeout of 10 .*interval of 10/],
+  [{ 'healthcheck-interval': '5' }, {}, /timeout of 5 .*interval of 5/],
   [{ 'proxy-protocol': 'true' }, {}, 'must be *'],
   [{ ...CERT, 'backend-protocol': 'h2' }, {}, 'http or https or ssl or tcp'],
-  [{ 'target-group-attributes': 'a=b' }, {}, /attributes is "a=b".*needs an NLB/],
+  [{ 'ssl-cert': 'arn:a,arn:b' }, {}, 'more than one needs an NLB'],
 ])('refuses %j with %j', (suffixes, spec, message) => {
   expect(() => classic(suffixes, spec)).toThrow(InvalidRequestError);
   expect(() => classic(suffixes, spec)).toThrow(message);

@@ -1,125 +1,150 @@
 import type {
+  AccessLog,
   HealthCheck,
   Listener,
   LoadBalancerAttributes,
 } from '@aws-sdk/client-elastic-load-balancing';
-import { type CloudService, InvalidRequestError } from '@outtree/cloud-provider-api';
-import { PREFIX, type ServiceAnnotations } from './annotations.js';
+import { InvalidRequestError } from '@outtree/cloud-provider-api';
+import { PREFIX } from './annotations.js';
 import {
   type CommonModel,
   commonModel,
   groupIds,
   localProbePort,
   type ModelContext,
-  type Port,
   probePath,
   probePort,
   TRAFFIC_PORT,
 } from './common.js';
+import { NEEDS_NLB, type Port } from './ports.js';
+import type { Reading } from './reading.js';
 
 export interface ClassicModel extends CommonModel {
   readonly kind: 'classic';
-  readonly extraSecurityGroups: readonly string[];
+  readonly groups?: { readonly given: readonly string[]; readonly extra: readonly string[] };
+  /** A port whose settings are invalid has none here, and keeps the one that it has. */
   readonly listeners: readonly Listener[];
-  readonly healthCheck: HealthCheck;
+  readonly healthCheck: Partial<HealthCheck>;
   readonly attributes: LoadBalancerAttributes;
-  readonly proxyProtocol: boolean;
+  readonly proxyProtocol?: boolean;
 }
 
-export function classicModel(
-  service: CloudService,
-  annotations: ServiceAnnotations,
-  context: ModelContext,
-): ClassicModel {
-  const common = commonModel(service, annotations, context);
-  const needsNlb = `needs an NLB (${PREFIX}type: nlb)`;
-  const udp = common.ports.find(({ protocol }) => protocol === 'UDP');
-  if (udp) throw new InvalidRequestError(`port ${udp.port} is UDP, which ${needsNlb}`);
-  if (annotations.text('target-group-attributes')) {
-    throw annotations.invalid('target-group-attributes', `absent, as it ${needsNlb}`);
-  }
-  const listeners = common.ports
-    .filter((port) => port.nodePort)
-    .map((port) => listener(port, annotations));
+export function classicModel(reading: Reading, context: ModelContext): ClassicModel {
+  const common = commonModel(reading, 'classic', context);
+  const served = common.ports.filter((port) => port.nodePort);
+  noteUnfollowed(reading);
   return {
     ...common,
     kind: 'classic',
-    extraSecurityGroups: groupIds(annotations, 'extra-security-groups'),
-    listeners,
-    healthCheck: healthCheck(service, annotations, context, listeners[0]?.InstancePort ?? 0),
-    attributes: attributes(annotations),
-    proxyProtocol: annotations.choice('proxy-protocol', ['*']) !== undefined,
-    unapplied: annotations.ignored(['eip-allocations', 'private-ipv4-addresses'], `it ${needsNlb}`),
+    groups: reading.orFault(() => ({
+      given: groupIds(reading, 'security-groups'),
+      extra: groupIds(reading, 'extra-security-groups'),
+    })),
+    listeners: served.flatMap((port) => reading.orFault(() => listener(port, reading)) ?? []),
+    healthCheck: {
+      ...reading.orFault(() => probeTarget(reading, context, served[0]?.nodePort ?? 0)),
+      ...reading.orFault(() => probeTiming(reading)),
+    },
+    attributes: attributes(reading),
+    proxyProtocol: reading.orFault(() => reading.choice('proxy-protocol', ['*']) !== undefined),
   };
 }
 
-function listener(
-  { port, nodePort, certificate }: Port,
-  annotations: ServiceAnnotations,
-): Listener {
+function noteUnfollowed(reading: Reading): void {
+  reading.ignore(
+    [
+      'alpn-policy',
+      'attributes',
+      'eip-allocations',
+      'healthcheck-success-codes',
+      'private-ipv4-addresses',
+      'target-group-attributes',
+    ],
+    `it ${NEEDS_NLB}`,
+  );
+  if (reading.text('ip-address-type')?.toLowerCase() !== 'ipv4')
+    reading.ignore(['ip-address-type'], `it ${NEEDS_NLB}`);
+  if (reading.service.spec?.ipFamilies?.includes('IPv6'))
+    reading.warn('IPv6NotEnabled', `the load balancer is IPv4 only: IPv6 ${NEEDS_NLB}`);
+  if (!reading.text('connection-draining-enabled'))
+    reading.ignore(['connection-draining-timeout'], `set ${PREFIX}connection-draining-enabled`);
+  const backend = reading.raw('backend-protocol');
+  if (!reading.text('ssl-cert') && backend !== 'http' && !/^\s*(https|ssl|tcp)\s*$/i.test(backend))
+    reading.ignore(['backend-protocol'], 'without TLS, only exactly "http" changes the listeners');
+}
+
+function listener({ port, nodePort, certificates }: Port, reading: Reading): Listener | undefined {
+  if (!certificates) return undefined;
   const ports = { LoadBalancerPort: port, InstancePort: nodePort };
-  if (!certificate) {
-    const protocol = annotations.raw('backend-protocol') === 'http' ? 'HTTP' : 'TCP';
+  if (certificates.length === 0) {
+    const protocol = reading.raw('backend-protocol') === 'http' ? 'HTTP' : 'TCP';
     return { ...ports, Protocol: protocol, InstanceProtocol: protocol };
   }
-  const backend = annotations.choice('backend-protocol', ['http', 'https', 'ssl', 'tcp']) ?? 'tcp';
+  const backend = reading.choice('backend-protocol', ['http', 'https', 'ssl', 'tcp']) ?? 'tcp';
   return {
     ...ports,
     Protocol: backend.startsWith('http') ? 'HTTPS' : 'SSL',
     InstanceProtocol: backend.toUpperCase(),
-    SSLCertificateId: certificate,
+    SSLCertificateId: certificates[0],
   };
 }
 
-function healthCheck(
-  service: CloudService,
-  annotations: ServiceAnnotations,
+function probeTarget(
+  reading: Reading,
   { config }: ModelContext,
   firstNodePort: number,
-): HealthCheck {
-  const localPort = localProbePort(service);
+): Pick<HealthCheck, 'Target'> {
+  const localPort = localProbePort(reading.service);
   const kubeProxy = localPort ? { port: localPort, path: '/healthz' } : config.sharedProbe;
-  const encrypted = /^(https|ssl)$/i.test(annotations.text('backend-protocol') ?? '');
+  const encrypted = /^(https|ssl)$/i.test(reading.text('backend-protocol') ?? '');
   const protocol =
-    annotations.choice('healthcheck-protocol', ['TCP', 'SSL', 'HTTP', 'HTTPS']) ??
+    reading.choice('healthcheck-protocol', ['TCP', 'SSL', 'HTTP', 'HTTPS']) ??
     (kubeProxy ? 'HTTP' : encrypted ? 'SSL' : 'TCP');
 
-  let port = probePort(annotations) ?? kubeProxy?.port ?? firstNodePort;
+  let port = probePort(reading) ?? kubeProxy?.port ?? firstNodePort;
   if (port === TRAFFIC_PORT) port = localPort ? firstNodePort : (kubeProxy?.port ?? firstNodePort);
-  const path = protocol.startsWith('HTTP')
-    ? (probePath(annotations) ?? kubeProxy?.path ?? '/')
-    : '';
+  const path = probePath(reading, protocol, kubeProxy?.path ?? '/') ?? '';
+  return { Target: `${protocol}:${port}${path}` };
+}
 
-  const interval = annotations.integer('healthcheck-interval', 5, 300) ?? 10;
-  const timeout = annotations.integer('healthcheck-timeout', 2, 60) ?? 5;
-  if (timeout > interval) {
-    throw annotations.invalid('healthcheck-timeout', `within the interval of ${interval} seconds`);
+function probeTiming(reading: Reading): Omit<HealthCheck, 'Target'> {
+  const Interval = reading.integer('healthcheck-interval', 5, 300) ?? 10;
+  const Timeout = reading.integer('healthcheck-timeout', 2, 60) ?? 5;
+  if (Timeout >= Interval) {
+    throw new InvalidRequestError(
+      `the health check's timeout of ${Timeout} seconds must be below its interval of ${Interval}; change ${PREFIX}healthcheck-timeout or ${PREFIX}healthcheck-interval`,
+    );
   }
   return {
-    Target: `${protocol}:${port}${path}`,
-    Interval: interval,
-    Timeout: timeout,
-    HealthyThreshold: annotations.integer('healthcheck-healthy-threshold', 2, 10) ?? 2,
-    UnhealthyThreshold: annotations.integer('healthcheck-unhealthy-threshold', 2, 10) ?? 6,
+    Interval,
+    Timeout,
+    HealthyThreshold: reading.integer('healthcheck-healthy-threshold', 2, 10) ?? 2,
+    UnhealthyThreshold: reading.integer('healthcheck-unhealthy-threshold', 2, 10) ?? 6,
   };
 }
 
-function attributes(annotations: ServiceAnnotations): LoadBalancerAttributes {
-  const emitInterval = annotations.choice('access-log-emit-interval', ['5', '60']);
+function attributes(reading: Reading): LoadBalancerAttributes {
   return {
-    AccessLog: {
-      Enabled: annotations.flag('access-log-enabled'),
-      EmitInterval: emitInterval === undefined ? undefined : Number(emitInterval),
-      S3BucketName: annotations.text('access-log-s3-bucket-name'),
-      S3BucketPrefix: annotations.text('access-log-s3-bucket-prefix'),
-    },
-    ConnectionDraining: {
-      Enabled: annotations.flag('connection-draining-enabled'),
-      Timeout: annotations.integer('connection-draining-timeout', 1, 3600),
-    },
-    ConnectionSettings: {
-      IdleTimeout: annotations.integer('connection-idle-timeout', 1, 4000) ?? 60,
-    },
-    CrossZoneLoadBalancing: { Enabled: annotations.flag('cross-zone-load-balancing-enabled') },
+    AccessLog: reading.orFault(() => accessLog(reading)),
+    ConnectionDraining: reading.orFault(() => ({
+      Enabled: reading.flag('connection-draining-enabled'),
+      Timeout: reading.integer('connection-draining-timeout', 1, 3600),
+    })),
+    ConnectionSettings: reading.orFault(() => ({
+      IdleTimeout: reading.integer('connection-idle-timeout', 1, 4000) ?? 60,
+    })),
+    CrossZoneLoadBalancing: reading.orFault(() => ({
+      Enabled: reading.flag('cross-zone-load-balancing-enabled'),
+    })),
+  };
+}
+
+function accessLog(reading: Reading): AccessLog {
+  const emitInterval = reading.choice('access-log-emit-interval', ['5', '60']);
+  return {
+    Enabled: reading.flag('access-log-enabled'),
+    EmitInterval: emitInterval === undefined ? undefined : Number(emitInterval),
+    S3BucketName: reading.text('access-log-s3-bucket-name'),
+    S3BucketPrefix: reading.text('access-log-s3-bucket-prefix'),
   };
 }

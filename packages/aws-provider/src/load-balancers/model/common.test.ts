@@ -2,16 +2,15 @@ import { InvalidRequestError } from '@outtree/cloud-provider-api';
 import { expect, test } from 'vitest';
 import { classic, context, service, type Spec, type Suffixes } from '../../../test/samples.js';
 import { ClusterTags } from '../../tags.js';
-import { ServiceAnnotations } from './annotations.js';
 import { commonModel, localProbePort } from './common.js';
+import { Reading } from './reading.js';
 
 const ARN = 'arn:aws:acm:x';
 const tagged = (text: string) => ({ 'additional-resource-tags': text });
 const manyTags = (length: number) => Array.from({ length }, (_, key) => key).join();
 
 function build(suffixes?: Suffixes, spec?: Spec, cluster = new ClusterTags('demo')) {
-  const given = service(suffixes, spec);
-  return commonModel(given, new ServiceAnnotations(given), { ...context(), cluster });
+  return commonModel(new Reading(service(suffixes, spec)), 'network', { ...context(), cluster });
 }
 
 test.each<[Suffixes, object]>([
@@ -21,7 +20,14 @@ test.each<[Suffixes, object]>([
   [{ internal: 'true' }, { internal: true }],
   [{ internal: '0.0.0.0/0' }, { internal: true }],
   [{ subnets: 'subnet-1, b' }, { subnets: ['subnet-1', 'b'] }],
-  [{ 'security-groups': 'sg-2b,sg-1a' }, { securityGroups: ['sg-2b', 'sg-1a'] }],
+  [{ scheme: 'Internal' }, { internal: true }],
+  [{ scheme: 'internet-facing' }, { internal: false }],
+  [{ scheme: 'internal', internal: 'false' }, { internal: true }],
+  [{ scheme: 'internet-facing', internal: 'true' }, { internal: true }],
+  [
+    { 'security-group-prefix-lists': 'pl-1a, pl-2b' },
+    { clients: { prefixLists: ['pl-1a', 'pl-2b'] } },
+  ],
   [{ 'ssl-negotiation-policy': 'p' }, { tlsPolicy: 'p' }],
   [{ 'target-node-labels': 'a=b' }, { nodeLabels: new Map([['a', 'b']]) }],
   [{ 'allow-replacement': 'true' }, { allowReplacement: true }],
@@ -40,7 +46,7 @@ test.each([
   const port = { protocol, port: 80, nodePort: 30080 };
   const suffixes = { 'ssl-cert': ARN, 'ssl-ports': tlsPorts };
   expect(build(suffixes, { ports: [{ ...port, name: 'web' }] }).ports).toEqual([
-    { ...port, certificate },
+    { ...port, certificates: certificate ? [certificate] : [] },
   ]);
 });
 
@@ -54,7 +60,7 @@ test.each([
 });
 
 test("takes tags up to AWS's limits", () => {
-  const text = `${manyTags(46)},my-aws:a,${'k'.repeat(128)}=${'v'.repeat(256)}`;
+  const text = `${manyTags(46)},my-aws:é _./+@=a=b,${'k'.repeat(128)}=${'v'.repeat(256)}`;
   expect(build(tagged(text)).userTags.size).toBe(48);
 });
 
@@ -75,7 +81,10 @@ test.each<[Suffixes, Spec, string]>([
   [{}, { loadBalancerSourceRanges: ['10.0.0.0/33'] }, 'CIDR'],
   [{ 'security-groups': 'web' }, {}, 'such as sg-'],
   [{ 'security-groups': 'sg-1 sg-2' }, {}, 'such as sg-'],
-  [{ 'ssl-cert': `${ARN}, ${ARN}` }, {}, 'ssl-cert is "arn:'],
+  [{ 'ssl-cert': `${ARN} ${ARN}` }, {}, 'ssl-cert is "arn:'],
+  [{ scheme: 'private' }, {}, 'internal or internet-facing'],
+  [{ 'security-group-prefix-lists': 'offices' }, {}, 'such as pl-'],
+  [tagged('team=R&D'), {}, 'letters, digits'],
   [{ 'healthcheck-port': 'http' }, {}, 'from 1 to 65535, or traffic-port'],
   [{ 'healthcheck-protocol': 'HTTP', 'healthcheck-path': 'a/b' }, {}, 'path is "a/b"'],
   [{ 'healthcheck-protocol': 'HTTP', 'healthcheck-path': '/a b' }, {}, 'path is "/a b"'],
@@ -95,6 +104,8 @@ test('takes 10,000 pairs of a port and a source range, and no more', () => {
       {},
       { ports, loadBalancerSourceRanges: Array.from({ length }, (_, at) => `10.0.0.${at}/32`) },
     );
-  expect(withRanges(100).sourceRanges).toHaveLength(100);
-  expect(() => withRanges(101)).toThrow('100 ports and 101 source ranges');
+  expect(withRanges(100).clients!.ranges).toHaveLength(100);
+  expect(withRanges(101).faults).toEqual([
+    expect.stringContaining('100 ports and 101 source ranges'),
+  ]);
 });

@@ -1,4 +1,3 @@
-import { InvalidRequestError } from '@outtree/cloud-provider-api';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCloudConfig } from '../../config/cloud-config.js';
@@ -42,23 +41,17 @@ test.each(['classic', 'nlb'])(
           metadata: { namespace: 'default', name: 'web', uid: '0f3c2a1e', annotations },
           spec: { ports: [{ name: 'web', port: 80, nodePort: 30080 }] },
         };
-        let model;
-        try {
-          model = buildModel(service, context);
-        } catch (error) {
-          expect(error).toBeInstanceOf(InvalidRequestError);
+        const model = buildModel(service, context);
+        for (const fault of model.faults)
           expect(
-            Object.keys(given).some((key) => String(error).includes(key)),
-            String(error),
+            Object.keys(given).some((key) => fault.includes(key)),
+            fault,
           ).toBe(true);
-          outcomes.add('refused');
-          return;
-        }
         JSON.stringify(model, (_key, part: unknown) => {
           expect(part).not.toBeNaN();
           return part;
         });
-        outcomes.add('built');
+        outcomes.add(model.faults.length > 0 ? 'refused' : 'built');
       },
     );
     fc.assert(property, { seed: 1, numRuns: 2000 });

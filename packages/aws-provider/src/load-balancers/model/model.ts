@@ -1,8 +1,10 @@
 import type { CloudService } from '@outtree/cloud-provider-api';
-import { ServiceAnnotations } from './annotations.js';
+import { PREFIX, ServiceAnnotations } from './annotations.js';
 import { type ClassicModel, classicModel } from './classic.js';
 import type { ModelContext } from './common.js';
 import { type NetworkModel, networkModel } from './network.js';
+import { foreignAnnotations } from './other-annotations.js';
+import { Reading } from './reading.js';
 
 export type Model = ClassicModel | NetworkModel;
 
@@ -15,10 +17,23 @@ export function nodeLabelKeys(service: CloudService): string[] {
   return [...new ServiceAnnotations(service).pairs('target-node-labels').keys()];
 }
 
-/** Pure. Throws `InvalidRequestError` for a Service that cannot be served. */
-export function buildModel(service: CloudService, context: ModelContext): Model {
-  const annotations = new ServiceAnnotations(service);
-  return annotations.raw('type') === 'nlb'
-    ? networkModel(service, annotations, context)
-    : classicModel(service, annotations, context);
+export function kindOf(service: CloudService): Model['kind'] {
+  return new ServiceAnnotations(service).raw('type') === 'nlb' ? 'network' : 'classic';
+}
+
+/** Pure. Throws `InvalidRequestError` only for a Service with no port that can be served. */
+export function buildModel(
+  service: CloudService,
+  context: ModelContext,
+  kind = kindOf(service),
+): Model {
+  const reading = new Reading(service);
+  const type = reading.raw('type');
+  if (type !== 'nlb' && !/^\s*(classic|clb|elb)?\s*$/i.test(type)) {
+    const message = `annotation ${PREFIX}type is ${JSON.stringify(type.slice(0, 200))}, which gives a classic ELB; only exactly "nlb" gives an NLB, and an ALB needs an Ingress`;
+    reading.warn('AnnotationIgnored', message);
+  }
+  const model = (kind === 'network' ? networkModel : classicModel)(reading, context);
+  reading.unapplied.push(...foreignAnnotations(service));
+  return model;
 }

@@ -24,6 +24,11 @@ export function loadBalancerName({ uid }: ServiceIdentity): string {
   return `a${uid.replaceAll('-', '')}`.slice(0, 32);
 }
 
+/** For the rehearsal of a replacement. It has the form that IAM policies and `orphans` look for. */
+export function trialName({ uid }: ServiceIdentity): string {
+  return `a${createHash('sha256').update(`trial ${uid}`).digest('hex')}`.slice(0, 32);
+}
+
 export function qualifiedName({ namespace, name }: ServiceIdentity): string {
   return `${namespace}/${name}`;
 }

@@ -46,6 +46,14 @@ test.each<[Suffixes, Spec, string, object]>([
   [{ 'healthcheck-path': '/up' }, LOCAL, '', { ...LOCALLY, path: '/up' }],
   [{ 'healthcheck-protocol': 'https' }, {}, '', { protocol: 'HTTPS', path: '/' }],
   [{ 'healthcheck-interval': '5' }, {}, '', { interval: 5 }],
+  [{}, { ports: [udp] }, '', { port: '10256' }],
+  [{}, { ports: [udp, https] }, '', { port: '30443' }],
+  [{}, { ports: [udp, tcp] }, '', {}],
+  [{ 'healthcheck-port': 'traffic-port' }, { ports: [udp] }, '', {}],
+  [{ 'healthcheck-success-codes': '200' }, {}, '', {}],
+  [{ 'healthcheck-success-codes': '200, 204' }, LOCAL, '', { ...LOCALLY, successCodes: '200,204' }],
+  [{ 'healthcheck-success-codes': '200-399' }, LOCAL, '', { ...LOCALLY, successCodes: '200-399' }],
+  [{ 'healthcheck-success-codes': '100' }, LOCAL, '', LOCALLY],
   [{ 'healthcheck-healthy-threshold': '4' }, {}, '', { healthyThreshold: 4 }],
   [{ 'healthcheck-unhealthy-threshold': '5' }, {}, '', { unhealthyThreshold: 5 }],
   [{ 'healthcheck-port': '22' }, {}, SHARED, { ...KUBE_PROXY, port: '10256' }],
@@ -88,7 +96,30 @@ test.each<[Suffixes, object]>([
   expect(network(suffixes).attributes).toEqual(tagsOf({ ...OFF, ...expected }));
 });
 
+const CROSS = 'load_balancing.cross_zone.enabled';
+
+test.each<[string, Suffixes, string[], string[]]>([
+  ['sets one that has a default', { attributes: `${CROSS}=true` }, Object.keys(OFF), [CROSS]],
+  [
+    'yields to its own annotation',
+    { attributes: `${CROSS}=true,a=b`, 'cross-zone-load-balancing-enabled': 'false' },
+    Object.keys(OFF),
+    ['a'],
+  ],
+  [
+    'yields to that of the logs',
+    { attributes: 'access_logs.s3.bucket=b,a=b', 'access-log-enabled': 'false' },
+    Object.keys(OFF),
+    ['a'],
+  ],
+  ['brings back no default by a slip', { attributes: `${CROSS} true` }, [], []],
+])('the annotation attributes %s', (_, suffixes, usual, more) => {
+  const { attributes: known, moreAttributes } = network(suffixes);
+  expect([[...known.keys()], [...moreAttributes.keys()]]).toEqual([usual, more]);
+});
+
 test.each([
+  ['deregistration_delay.timeout_seconds', '30', tcp],
   ['proxy_protocol_v2.enabled', 'True', udp],
   ['preserve_client_ip.enabled', 'true', udp],
   ['preserve_client_ip.enabled', 'false', tcp],
@@ -98,9 +129,18 @@ test.each([
 });
 
 test.each<[Suffixes, Spec, object]>([
-  [{}, {}, { wantsIpv6: false, elasticIps: [], privateIps: [], unapplied: [] }],
-  [{}, { ipFamilies: ['IPv4'] }, { wantsIpv6: false }],
-  [{}, { ipFamilies: ['IPv4', 'IPv6'] }, { wantsIpv6: true }],
+  [{}, {}, { addressType: undefined, elasticIps: [], privateIps: [], unapplied: [] }],
+  [{}, { ipFamilies: ['IPv4'] }, { addressType: undefined }],
+  [{}, { ipFamilies: ['IPv4', 'IPv6'] }, { addressType: 'dualstack' }],
+  [{ 'ip-address-type': 'IPv4' }, { ipFamilies: ['IPv6'] }, { addressType: 'ipv4' }],
+  [{ 'ip-address-type': 'dualstack' }, {}, { addressType: 'dualstack' }],
+  [{ 'ip-address-type': 'v6' }, {}, { addressType: 'unreadable' }],
+  [
+    { 'ssl-cert': 'arn:a, arn:b', 'alpn-policy': 'none' },
+    {},
+    { listeners: [{ certificates: ['arn:a', 'arn:b'], alpnPolicy: 'None' }] },
+  ],
+  [{ attributes: 'a.enabled=True' }, {}, { moreAttributes: tagsOf({ 'a.enabled': 'true' }) }],
   [{ 'eip-allocations': 'eipalloc-1a' }, {}, { elasticIps: ['eipalloc-1a'] }],
   [{ 'private-ipv4-addresses': '10.0.1.50' }, {}, { privateIps: ['10.0.1.50'] }],
   [{ 'proxy-protocol': '*' }, {}, { unapplied: [{ reason: 'AnnotationIgnored' }] }],
@@ -112,11 +152,10 @@ test.each<[Suffixes, Spec, string | RegExp]>([
   [{}, { ports: [udp, { ...tcp, nodePort: 30081 }] }, 'must share a node port'],
   [CERT, { ports: [udp, tcp] }, 'cannot have TLS'],
   [CERT, { ports: [tcp, udp] }, 'cannot have TLS'],
-  [{ 'extra-security-groups': 'sg-1' }, {}, /groups is "sg-1".*use security-groups/],
   [{ 'healthcheck-protocol': 'SSL' }, {}, 'TCP or HTTP or HTTPS'],
   [{ 'eip-allocations': 'eipalloc-1 eipalloc-2' }, {}, 'such as eipalloc-'],
   [{ 'private-ipv4-addresses': '10.0.1.5 10.0.2.5' }, {}, 'such as 10.'],
-  [attributes('a=true'), {}, 'preserve_client_ip.enabled or proxy_protocol_v2.enabled'],
+  [attributes('a b=true'), {}, 'key=value'],
   [attributes('proxy_protocol_v2.enabled=true;false'), {}, 'attributes is "proxy'],
   [attributes('preserve_client_ip.enabled=false'), { ports: [udp, https] }, /attributes is.*UDP/],
 ])('refuses %j with %j', (suffixes, spec, message) => {

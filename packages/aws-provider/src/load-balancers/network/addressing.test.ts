@@ -1,8 +1,13 @@
 import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { expect, test } from 'vitest';
 import { backend, network, type Spec, subnet, type Suffixes } from '../../../test/samples.js';
-import type { Placement } from '../placement.js';
-import { diffSubnets, hasAddresses, ipv6Obstacle, subnetMappings } from './addressing.js';
+import {
+  addressObstacle,
+  diffSubnets,
+  hasAddresses,
+  ipv6Obstacle,
+  subnetMappings,
+} from './addressing.js';
 
 const EIPS = { 'eip-allocations': 'eipalloc-2,eipalloc-1' };
 const IPS = { 'private-ipv4-addresses': '10.0.1.5,10.0.2.5' };
@@ -68,8 +73,8 @@ test.each([
   const actual = {
     AvailabilityZones: [{ ZoneName: 'a', LoadBalancerAddresses }, { ZoneName: 'z' }],
   };
-  const backends = { members: [backend('1', { zone: 'a' }), backend('2', { zone: 'b' })] };
-  const placement = { subnets, currentSubnets: [a1], backends } as unknown as Placement;
+  const members = [backend('1', { zone: 'a' }), backend('2', { zone: 'b' })];
+  const placement = { subnets, currentSubnets: [a1], members };
   expect(diffSubnets(network(suffixes), actual, placement)).toEqual({
     add,
     unapplied: Object.entries<string>(warnings).map(([reason, text]) => ({
@@ -89,12 +94,52 @@ test.each<[Spec, boolean, string | undefined]>([
   [ranges('10.0.0.0/8'), false, 'no security group'],
   [{ ports: [{ port: 80, nodePort: 30080 }, tcp, { ...tcp, protocol: 'UDP' }] }, true, 'UDP'],
 ])('with %j, and a group %s, what prevents IPv6 is %s', (spec, canHaveGroup, obstacle) => {
-  expect(ipv6Obstacle(network({}, spec), [a1], canHaveGroup)).toEqual(
+  expect(ipv6Obstacle(network({}, spec), { subnets: [a1], internal: false }, canHaveGroup)).toEqual(
     obstacle && expect.stringContaining(obstacle),
   );
 });
 
 test('names the subnets that prevent IPv6', () => {
   const subnets = [subnet('a1', { hasIpv6: false }), b1, subnet('c1', { hasIpv6: false })];
-  expect(ipv6Obstacle(network(), subnets, true)).toMatch(/^a1, c1 have no IPv6/);
+  expect(ipv6Obstacle(network(), { subnets, internal: true }, true)).toMatch(
+    /^a1, c1 have no IPv6/,
+  );
 });
+
+test.each([
+  [false, 'a1 have no IPv6 route to an internet gateway; add one'],
+  [true, undefined],
+])('with internal %s, a subnet without an IPv6 route gives %s', (internal, obstacle) => {
+  const subnets = [subnet('a1', { isPublicOverIpv6: false }), b1];
+  expect(ipv6Obstacle(network(), { subnets, internal }, true)).toBe(obstacle);
+});
+
+const INTERNAL = { internal: 'true' };
+const inUse = { AllocationId: 'eipalloc-1', AssociationId: 'x' };
+
+test.each<[Suffixes, object[], LoadBalancer | undefined, string | undefined]>([
+  [EIPS, [{ AllocationId: 'eipalloc-1' }], undefined, undefined],
+  [EIPS, [inUse], undefined, 'eipalloc-1 is in use'],
+  [EIPS, [inUse], having({ AllocationId: 'eipalloc-1' }), undefined],
+  [{ ...EIPS, ...INTERNAL }, [], undefined, 'an internal NLB takes no Elastic IP'],
+  [IPS, [], undefined, 'a public NLB takes no private address'],
+  [{ ...IPS, ...INTERNAL }, [], undefined, undefined],
+  [
+    { ...INTERNAL, 'private-ipv4-addresses': '10.0.2.5,10.0.1.5' },
+    [],
+    undefined,
+    '10.0.2.5 is not in its subnet',
+  ],
+  [
+    { ...INTERNAL, 'private-ipv4-addresses': '10.0.1.500' },
+    [],
+    undefined,
+    '10.0.1.500 is not in its subnet',
+  ],
+])(
+  'what stops a successor with %j, among %j and after %j, is %s',
+  (suffixes, addresses, old, obstacle) => {
+    const subnets = [subnet('a1', { cidr: '10.0.1.0/24' }), subnet('b1', { cidr: '10.0.2.0/24' })];
+    expect(addressObstacle(network(suffixes), subnets, addresses, old)).toBe(obstacle);
+  },
+);

@@ -1,48 +1,41 @@
 import {
   CreateLoadBalancerCommand,
-  DescribeLoadBalancerAttributesCommand,
   type LoadBalancer,
-  ModifyLoadBalancerAttributesCommand,
   SetIpAddressTypeCommand,
   SetSubnetsCommand,
   type SubnetMapping,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import { DENIED } from '../../clients/optional-actions.js';
-import { fromAwsTags, toAwsTags } from '../../tags.js';
-import type { NetworkModel } from '../model/network.js';
-import type { Placement } from '../placement.js';
+import { isDenied, isRefusal, messageOf } from '../../clients/errors.js';
+import { toAwsTags } from '../../tags.js';
+import type { Backend } from '../backends.js';
+import { noteCreated } from '../existing.js';
+import type { AddressType, NetworkModel } from '../model/network.js';
+import { chooseSubnets, type Standing } from '../placement.js';
 import type { Subnet } from '../subnets.js';
 import type { Sync } from '../sync.js';
 import { creationTags } from '../user-tags.js';
-import { diffSubnets, zonesNotAdded } from './addressing.js';
-import { diffAttributes } from './diff.js';
-
-const INITIAL_ATTRIBUTES = new Map([
-  ['load_balancing.cross_zone.enabled', 'false'],
-  ['access_logs.s3.enabled', 'false'],
-]);
+import { diffSubnets, subnetObstacle, zonesNotAdded } from './addressing.js';
+import { addressTypeOf } from './exposure.js';
+import type { NetworkFront } from './groups.js';
 
 export async function createBalancer(
   sync: Sync,
   model: NetworkModel,
-  {
-    mappings,
-    groupIds,
-    dualStack,
-  }: { mappings: SubnetMapping[]; groupIds: string[]; dualStack: boolean },
+  mappings: SubnetMapping[],
+  { wanted, addressType }: NetworkFront,
 ): Promise<LoadBalancer> {
   const tags = creationTags(sync, model);
   const Scheme = model.internal ? 'internal' : 'internet-facing';
-  const IpAddressType = dualStack ? 'dualstack' : 'ipv4';
+  const SecurityGroups = [...wanted];
   const reply = await sync.create({
     action: 'create',
     resource: 'network load balancer',
     name: model.name,
     after: {
       scheme: Scheme,
-      addressType: IpAddressType,
+      addressType,
       subnets: mappings.map((mapping) => Object.values(mapping).filter(Boolean).join(' ')),
-      securityGroups: groupIds,
+      securityGroups: SecurityGroups,
       tags: Object.fromEntries(tags),
     },
     api: 'elbv2',
@@ -50,101 +43,88 @@ export async function createBalancer(
       Name: model.name,
       Type: 'network',
       Scheme: model.internal ? Scheme : undefined,
-      IpAddressType: dualStack ? IpAddressType : undefined,
+      IpAddressType: addressType === 'dualstack' ? addressType : undefined,
       SubnetMappings: mappings,
-      SecurityGroups: groupIds.length > 0 ? groupIds : undefined,
+      SecurityGroups: SecurityGroups.length > 0 ? SecurityGroups : undefined,
       Tags: toAwsTags(tags),
     }),
   });
-  return { ...reply?.LoadBalancers?.[0], SecurityGroups: groupIds };
+  const network = { ...reply?.LoadBalancers?.[0], LoadBalancerName: model.name, SecurityGroups };
+  noteCreated(sync, model, { network });
+  return network;
 }
 
-export async function readAttributes(
-  { cloud, signal }: Sync,
-  { LoadBalancerArn }: LoadBalancer,
-): Promise<ReadonlyMap<string, string>> {
-  const command = new DescribeLoadBalancerAttributesCommand({ LoadBalancerArn });
-  const { Attributes } = await cloud.clients.elbv2.send(command, signal);
-  return new Map([...INITIAL_ATTRIBUTES, ...fromAwsTags(Attributes)]);
+export function standingOf({ Scheme, AvailabilityZones = [] }: LoadBalancer): Standing {
+  const subnetIds = AvailabilityZones.flatMap((zone) => zone.SubnetId ?? []);
+  return { internal: Scheme === 'internal', subnetIds };
 }
 
-export async function syncAttributes(
-  sync: Sync,
-  { name, attributes }: NetworkModel,
-  actual: LoadBalancer,
-  isNew: boolean,
-): Promise<void> {
-  const diff = diffAttributes(
-    attributes,
-    isNew ? INITIAL_ATTRIBUTES : await readAttributes(sync, actual),
-  );
-  if (!diff) return;
-  const { Attributes, ...shown } = diff;
-  const { LoadBalancerArn } = actual;
-  const command = new ModifyLoadBalancerAttributesCommand({ LoadBalancerArn, Attributes });
-  const resource = 'load balancer attributes';
-  await sync.apply({ action: 'update', resource, name, ...shown, api: 'elbv2', command });
-}
-
-/** Resolves to the subnets that the NLB is in afterwards. */
+/**
+ * Resolves to the subnets that the NLB has gained. Upstream never adds one, so a refusal is no
+ * failure of the sync.
+ */
 export async function growSubnets(
   sync: Sync,
   model: NetworkModel,
   actual: LoadBalancer,
-  placement: Placement,
-): Promise<readonly Subnet[]> {
-  const { currentSubnets } = placement;
-  const { add: wanted, unapplied } = diffSubnets(model, actual, placement);
-  const add = wanted.filter(({ hasIpv6 }) => hasIpv6 || actual.IpAddressType !== 'dualstack');
-  const unfit = wanted.filter((subnet) => !add.includes(subnet));
-  if (unfit.length > 0) unapplied.push(zonesNotAdded(unfit, 'those subnets have no IPv6 range'));
+  { currentSubnets, members }: { currentSubnets: readonly Subnet[]; members: readonly Backend[] },
+): Promise<Subnet[]> {
+  const standing = standingOf(actual);
+  // Subnets that were named for the other scheme may have no way to this one's clients.
+  if (standing.internal !== model.internal && model.subnets.length > 0) return [];
+  const subnets = await chooseSubnets(sync, model, members, standing);
+  const { add, unapplied } = diffSubnets(model, actual, { subnets, currentSubnets, members });
   sync.unapplied.push(...unapplied);
-  if (add.length === 0) return currentSubnets;
 
-  const before = (actual.AvailabilityZones ?? []).flatMap((zone) => zone.SubnetId ?? []);
-  const Subnets = [...before, ...add.map(({ id }) => id)];
-  const action = 'elasticloadbalancing:SetSubnets';
-  const outcome = await sync.cloud.optional.attempt(action, 'adding zones to NLBs', () =>
-    sync.apply({
-      action: 'update',
-      resource: 'load balancer subnets',
-      name: model.name,
-      before,
-      after: Subnets,
-      api: 'elbv2',
-      command: new SetSubnetsCommand({ LoadBalancerArn: actual.LoadBalancerArn, Subnets }),
-    }),
-  );
-  if (outcome !== DENIED) return [...currentSubnets, ...add];
-  sync.unapplied.push(zonesNotAdded(add, `the IAM action ${action} is denied`));
-  return currentSubnets;
+  const gained: Subnet[] = [];
+  for (const subnet of add) {
+    const before = [...standing.subnetIds, ...gained.map(({ id }) => id)];
+    const unfit =
+      addressTypeOf(actual) === 'dualstack' && subnetObstacle([subnet], standing.internal);
+    const obstacle = unfit || (await setSubnets(sync, actual, before, [...before, subnet.id]));
+    if (obstacle) sync.unapplied.push(zonesNotAdded([subnet], obstacle));
+    else gained.push(subnet);
+  }
+  return gained;
+}
+
+/** Resolves to the reason if AWS refuses. */
+async function setSubnets(
+  sync: Sync,
+  { LoadBalancerArn, LoadBalancerName: name = '' }: LoadBalancer,
+  before: readonly string[],
+  after: string[],
+): Promise<string | undefined> {
+  const command = new SetSubnetsCommand({ LoadBalancerArn, Subnets: after });
+  const resource = 'load balancer subnets';
+  try {
+    await sync.apply({ action: 'update', resource, name, before, after, api: 'elbv2', command });
+    return undefined;
+  } catch (error) {
+    if (isDenied(error)) return 'the IAM action elasticloadbalancing:SetSubnets is denied';
+    if (isRefusal(error)) return messageOf(error);
+    throw error;
+  }
 }
 
 export async function setAddressType(
   sync: Sync,
-  { name }: NetworkModel,
-  { LoadBalancerArn, IpAddressType: before = 'ipv4' }: LoadBalancer,
-  dualStack: boolean,
+  actual: LoadBalancer,
+  IpAddressType: AddressType,
 ): Promise<void> {
-  const IpAddressType = dualStack ? 'dualstack' : 'ipv4';
+  const { LoadBalancerArn, LoadBalancerName: name = '' } = actual;
+  const before = addressTypeOf(actual);
   if (before === IpAddressType) return;
-  const action = 'elasticloadbalancing:SetIpAddressType';
-  const outcome = await sync.cloud.optional.attempt(action, "changing an NLB's IP families", () =>
+  await sync.ifPermitted('SetIpAddressType', `making an NLB ${IpAddressType}`, () =>
     sync.apply({
       action: 'update',
       resource: 'load balancer address type',
       name,
       before,
       after: IpAddressType,
-      removes: !dualStack,
+      removes: IpAddressType === 'ipv4',
       api: 'elbv2',
       command: new SetIpAddressTypeCommand({ LoadBalancerArn, IpAddressType }),
     }),
   );
-  if (outcome === DENIED) {
-    sync.cannotApply(
-      'PermissionMissing',
-      `making the NLB ${IpAddressType} needs the IAM action ${action}`,
-    );
-  }
 }

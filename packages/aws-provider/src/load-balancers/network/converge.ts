@@ -1,220 +1,187 @@
-import {
-  type LoadBalancer,
-  SetSecurityGroupsCommand,
-  type SubnetMapping,
-} from '@aws-sdk/client-elastic-load-balancing-v2';
-import { doubtBackends } from '../doubts.js';
-import { type Goal, ipv4Ranges, type Prepared } from '../goal.js';
-import { applyRules } from '../groups/apply-rules.js';
-import { deleteUnusedGroups, syncAttachment } from '../groups/attachment.js';
-import { diffAlone, findNodeGroups, syncNodeRules } from '../groups/node-access.js';
-import { type NodeAccess, probedPort, rulesByAddress } from '../groups/node-rules.js';
-import { ensureOwnGroup, findOwnGroups } from '../groups/own-group.js';
-import { NETWORK_GROUP_DESCRIPTION, networkGroupName } from '../model/names.js';
+import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { zoneWarnings } from '../backend-warnings.js';
+import type { Roster } from '../backends.js';
+import type { Converged, Goal } from '../goal.js';
+import { tidyFront } from '../groups/front.js';
+import { instanceOf } from '../member-diff.js';
 import type { NetworkModel } from '../model/network.js';
-import { ANY_IPV4, ANY_IPV6, isIpv6Range } from '../model/source-ranges.js';
-import { findPlacement, type Placement } from '../placement.js';
+import { observeBackends } from '../observe-backends.js';
+import { chooseSubnets, subnetsOf } from '../placement.js';
+import type { Subnet } from '../subnets.js';
 import type { Sync } from '../sync.js';
-import { creationTags, syncUserTags, type Taggable } from '../user-tags.js';
+import { syncUserTags, type Taggable } from '../user-tags.js';
 import { subnetMappings } from './addressing.js';
-import { createBalancer, growSubnets, setAddressType, syncAttributes } from './balancer.js';
-import { deleteListenerStep, deleteTargetGroupStep, diffListener, diffTargets } from './diff.js';
-import { chooseExposure } from './exposure.js';
+import { withoutDormant } from './adoption.js';
+import { syncAttributes, TargetGroupAttributes } from './attributes.js';
+import { createBalancer, growSubnets, setAddressType, standingOf } from './balancer.js';
+import { type NetworkFront, prepareGroups } from './groups.js';
+import { openPassage } from './node-access.js';
 import { type ObservedNetwork, observeNetwork } from './observe.js';
-import { ownTargetGroups } from './ownership.js';
-import {
-  createTargetGroup,
-  eligibleTargets,
-  syncProbe,
-  syncTargetGroupAttributes,
-} from './target-groups.js';
+import { deleteTargetGroups, ownTargetGroups } from './ownership.js';
+import { Ports } from './ports.js';
+import { isLive, isSurplus } from './routing.js';
+import { requireFree } from './target-groups.js';
 
+/** What the parts work from. One that lacks what it needs is left out. */
 interface Facts {
-  readonly existing: LoadBalancer | undefined;
-  readonly observed: ObservedNetwork;
-  readonly placement: Placement;
-  readonly mappings: SubnetMapping[];
+  readonly actual: LoadBalancer;
+  readonly backends?: Roster;
+  readonly front?: NetworkFront;
+  /** Those that the NLB is in. */
+  readonly subnets?: readonly Subnet[];
 }
 
-export async function prepareNetwork(
+/** Each part fails alone. Only an NLB that cannot be read, or made at all, stops them. */
+export async function convergeNetwork(
   sync: Sync,
   goal: Goal<NetworkModel>,
   existing: LoadBalancer | undefined,
-): Promise<Prepared> {
-  const observed = await observeNetwork(sync, goal.model, existing);
-  const current = existing && {
-    internal: existing.Scheme === 'internal',
-    subnetIds: existing.AvailabilityZones?.flatMap((zone) => zone.SubnetId ?? []) ?? [],
-    instanceIds: observed.targetIds,
-  };
-  const placement = await findPlacement(sync, goal.model, goal.nodes, current);
-  const mappings = existing ? [] : subnetMappings(goal.model, placement.subnets);
-  return () => converge(sync, goal, { existing, observed, placement, mappings });
-}
+): Promise<Converged> {
+  const { model, backendsOnly } = goal;
+  const found = await observeNetwork(sync, model, existing);
+  const observed = existing ? { ...found, ports: withoutDormant(sync, found.ports) } : found;
+  const ports = new Ports(sync, model, observed);
+  const facts = existing
+    ? await place(sync, goal, existing, observed, ports)
+    : await create(sync, goal, observed);
+  if (!facts) return {};
+  const { actual, backends, front, subnets } = facts;
 
-async function converge(
-  sync: Sync,
-  goal: Goal<NetworkModel>,
-  facts: Facts,
-): Promise<string | undefined> {
-  const { model } = goal;
-  const { existing, observed, placement, mappings } = facts;
-  const attached = existing?.SecurityGroups ?? [];
-  const own = await findOwnGroups(sync, model.service, attached);
-  const made = own.filter(({ description }) => description === NETWORK_GROUP_DESCRIPTION);
-  const found = made.find(({ id }) => attached.includes(id)) ?? made[0];
-  const previous = sync.history.model;
-  const { groups, dualStack, unapplied } = chooseExposure(model, {
-    existing,
-    subnets: existing ? placement.currentSubnets : placement.subnets,
-    managedMode: sync.cloud.config.managedNlbGroups,
-    hasOwnGroupAttached: found !== undefined && attached.includes(found.id),
-    wantedIpv6: previous?.kind === 'network' && previous.wantsIpv6,
-  });
-  sync.unapplied.push(...unapplied);
-
-  const anywhere = model.sourceRanges.length > 0 ? model.sourceRanges : [ANY_IPV4, ANY_IPV6];
-  const ranges = dualStack ? anywhere : ipv4Ranges(sync, model, 'this NLB');
-  const naming = networkGroupName(model.service, sync.cloud.clusterName);
-  const ownGroup =
-    groups === 'own' ? await ensureOwnGroup(sync, model, naming, found, ranges) : undefined;
-  const groupIds = ownGroup
-    ? [ownGroup.id]
-    : [...(groups === 'given' ? model.securityGroups : attached)];
-
-  const actual = existing ?? (await createBalancer(sync, model, { mappings, groupIds, dualStack }));
-  if (existing) await setAddressType(sync, model, existing, dualStack);
-  const subnets = existing
-    ? await growSubnets(sync, model, existing, placement)
-    : placement.subnets;
-
-  const access = {
-    loadBalancer: model.name,
-    ...(await findNodeGroups(sync, placement)),
-    probePorts: observed.attached.map((group) =>
-      probedPort(group.HealthCheckPort, group.Port ?? 0),
-    ),
-  };
-  const byAddress: NodeAccess = {
-    ...access,
-    ...rulesByAddress(
-      model,
-      ranges.filter((range) => !isIpv6Range(range)),
-      subnets.flatMap(({ cidr }) => cidr ?? []),
-    ),
-    sources: [],
-    keepsProbes: placement.currentSubnets.length < (existing?.AvailabilityZones?.length ?? 0),
-  };
-  const regrouped =
-    groupIds.length !== attached.length || groupIds.some((id) => !attached.includes(id));
-  if (groups === 'untouched' || (!regrouped && (await isInPlace(sync, byAddress)))) {
-    await openNewPorts(sync, byAddress, observed);
-    await syncPorts(sync, goal, actual, facts);
-    await syncNodeRules(sync, byAddress, []);
-  } else {
-    const { LoadBalancerArn } = actual;
-    await syncAttachment(sync, {
-      access,
-      attached: actual.SecurityGroups ?? [],
-      wanted: groupIds,
-      own: ownGroup && !found ? [...own, ownGroup] : own,
-      setGroups: (SecurityGroups) => ({
-        api: 'elbv2',
-        command: new SetSecurityGroupsCommand({ LoadBalancerArn, SecurityGroups }),
-      }),
-    });
-    await syncPorts(sync, goal, actual, facts);
+  const { wanted } = ports;
+  const passage =
+    front &&
+    backends &&
+    (await sync.part(() =>
+      openPassage(sync, model, { actual, front, backends, subnets, inUse: ports.inUse, wanted }),
+    ));
+  if (!backendsOnly) {
+    const attributes = new TargetGroupAttributes(sync, model, front?.nodesEnforce ?? true);
+    const groups = observed.ports.flatMap(({ targetGroup }) => targetGroup ?? []);
+    await sync.part(() => attributes.converge([...new Set(groups)], !existing));
+    const isOpen = front?.isOpen === true && passage?.isOpen === true;
+    await ports.converge({ actual, backends, attributes, isOpen });
   }
-  if (goal.backendsOnly) return actual.DNSName;
+  if (backends) await ports.followBackends(backends);
+  if (passage) await sync.part(() => passage.close([...wanted, ...ports.inUse]));
 
-  await syncAttributes(sync, model, actual, !existing);
-  if (existing) {
-    const { LoadBalancerArn: id = '' } = existing;
-    const self = { resource: 'load balancer', name: model.name, id };
-    await syncUserTags(sync, model, self, taggableParts(model, observed), ownGroup);
-    for (const group of await ownTargetGroups(sync, model.service, observed.unmatched, id)) {
-      if (await sync.deleteOnceFree(deleteTargetGroupStep(group), 'ResourceInUse')) continue;
-      sync.cannotApply(
-        'CleanupPending',
-        `target group ${group.TargetGroupName ?? ''} is still in use`,
-      );
-    }
+  if (!backendsOnly) {
+    await sync.part(() => syncAttributes(sync, model, actual, !existing));
+    if (existing) await sync.part(() => syncTags(sync, model, existing, observed, front));
+    if (!sync.isRehearsal) await sync.part(() => dropUnused(sync, model, ports, existing));
+    const outcome = {
+      ports: ports.routes.map(({ listener }) => listener.Port),
+      attached: passage?.attached,
+    };
+    if (front) await sync.part(() => tidyFront(sync, model, front, outcome));
   }
-  for (const obstacle of await deleteUnusedGroups(sync, model.name, own, groupIds)) {
-    sync.cannotApply('CleanupPending', obstacle);
-  }
-  if (actual.State?.Code !== 'failed') return actual.DNSName;
+  if (actual.State?.Code !== 'failed')
+    return ports.routes.length > 0 ? { hostname: actual.DNSName } : {};
   const reason = actual.State.Reason ?? 'no reason given';
   sync.cannotApply(
     'LoadBalancerFailed',
     `AWS could not set up the NLB (${reason}); delete it in AWS`,
   );
-  return undefined;
+  return {};
 }
 
-/** Upstream writes rules by address even for an NLB with a group. They stay until one must change. */
-async function isInPlace(sync: Sync, byAddress: NodeAccess): Promise<boolean> {
-  const { nodeGroupIds, wanted } = byAddress;
-  return (
-    nodeGroupIds.size > 0 && wanted.length > 0 && (await diffAlone(sync, byAddress)).length === 0
-  );
-}
-
-/** Nodes admit a new node port or probe before traffic that already flows is moved to it. */
-async function openNewPorts(
+/** Settles the zones and the IP families of an NLB that exists. */
+async function place(
   sync: Sync,
-  access: NodeAccess,
-  { ports }: ObservedNetwork,
-): Promise<void> {
-  const moving = ports.some(
-    ({ wanted, listener, targetGroup }) =>
-      listener &&
-      (listener.DefaultActions?.[0]?.TargetGroupArn !== targetGroup?.TargetGroupArn ||
-        targetGroup?.HealthCheckPort !== wanted.targetGroup.probe.port),
+  goal: Goal<NetworkModel>,
+  actual: LoadBalancer,
+  { targets }: ObservedNetwork,
+  { routes }: Ports,
+): Promise<Facts> {
+  const { model } = goal;
+  const registered = new Set(
+    [...targets.values()].flatMap((each) => [...each.keys()].map(instanceOf)),
   );
-  if (!moving) return;
-  for (const change of await diffAlone(sync, access))
-    await applyRules(sync, { ...change, revoke: [] });
-}
-
-async function syncPorts(
-  sync: Sync,
-  { model, backendsOnly }: Goal<NetworkModel>,
-  { LoadBalancerArn: loadBalancerArn }: LoadBalancer,
-  { observed, placement }: Facts,
-): Promise<void> {
-  const tags = creationTags(sync, model);
-  const strangerIds = placement.strangers.map(({ id }) => id);
-  for (const { wanted, listener, targetGroup: found, targets } of observed.ports) {
-    if (found) await syncProbe(sync, wanted.targetGroup, found);
-    const targetGroup = found ?? (await createTargetGroup(sync, model, wanted.targetGroup));
-    if (!backendsOnly || !found) await syncTargetGroupAttributes(sync, model, targetGroup, !found);
-
-    const ids = await eligibleTargets(sync, placement.backends, targets);
-    const strangers = targets.filter(({ Id = '' }) => strangerIds.includes(Id));
-    const ours = targets.filter((target) => !strangers.includes(target));
-    await sync.applyAll([
-      ...diffTargets(targetGroup, ours, ids),
-      ...diffListener(model, { loadBalancerArn, listener: wanted, targetGroup, tags }, listener),
-    ]);
-    await sync.unlessHeld(doubtBackends(strangerIds), () =>
-      sync.applyAll(diffTargets(targetGroup, strangers, [])),
+  const backends = await sync.part(() => observeBackends(sync, goal, registered));
+  const current = await sync.part(() => subnetsOf(sync, standingOf(actual)));
+  let subnets = current;
+  if (backends && current) {
+    const { members } = backends;
+    const gained = await sync.part(() =>
+      growSubnets(sync, model, actual, { currentSubnets: current, members }),
     );
+    subnets = [...current, ...(gained ?? [])];
+    if (!sync.unapplied.some(({ reason }) => reason === 'ZonesNotAdded'))
+      warnOfZones(sync, backends, subnets);
   }
-  await sync.applyAll(
-    observed.surplusListeners.map((found) => deleteListenerStep(model.name, found)),
+
+  const lingering = routes
+    .filter((route) => isSurplus(model, route) && isLive(model, route.group))
+    .map(({ listener }) => listener.Port);
+  const front = await sync.part(() =>
+    prepareGroups(sync, goal, { existing: actual, subnets, lingering }),
+  );
+  // IPv6 clients are let in only once the NLB's own group holds them to the source ranges.
+  if (front?.isOpen) await sync.part(() => setAddressType(sync, actual, front.addressType));
+  return { actual, backends, front, subnets };
+}
+
+async function create(
+  sync: Sync,
+  goal: Goal<NetworkModel>,
+  { ports }: ObservedNetwork,
+): Promise<Facts | undefined> {
+  const { model } = goal;
+  for (const { targetGroup } of ports) if (targetGroup) requireFree(targetGroup, model.name);
+  const backends = await observeBackends(sync, goal, new Set());
+  const subnets = await chooseSubnets(sync, model, backends.members);
+  const mappings = subnetMappings(model, subnets);
+  const front = await prepareGroups(sync, goal, { existing: undefined, subnets, lingering: [] });
+  if (!front.isOpen) return undefined;
+  warnOfZones(sync, backends, subnets);
+  return { actual: await createBalancer(sync, model, mappings, front), backends, front, subnets };
+}
+
+function warnOfZones(sync: Sync, { members }: Roster, subnets: readonly Subnet[]): void {
+  for (const warning of zoneWarnings(
+    members,
+    subnets.map(({ zone }) => zone),
+  ))
+    sync.call.warn(warning);
+}
+
+function syncTags(
+  sync: Sync,
+  model: NetworkModel,
+  { LoadBalancerArn: id = '' }: LoadBalancer,
+  { ports }: ObservedNetwork,
+  front: NetworkFront | undefined,
+): Promise<void> {
+  const { name } = model;
+  const parts: Taggable[] = ports.flatMap(({ wanted, listener, targetGroup: group }) => [
+    { resource: 'listener', name: `${name}:${wanted.port}`, id: listener?.ListenerArn ?? '' },
+    {
+      resource: 'target group',
+      name: group?.TargetGroupName ?? '',
+      id: group?.TargetGroupArn ?? '',
+    },
+  ]);
+  const present = parts.filter((part) => part.id !== '');
+  return syncUserTags(
+    sync,
+    model,
+    { resource: 'load balancer', name, id },
+    present,
+    front?.ownGroup,
   );
 }
 
-function taggableParts({ name }: NetworkModel, { ports }: ObservedNetwork): Taggable[] {
-  return ports
-    .flatMap(({ wanted, listener, targetGroup }) => [
-      { resource: 'listener', name: `${name}:${wanted.port}`, id: listener?.ListenerArn ?? '' },
-      {
-        resource: 'target group',
-        name: targetGroup?.TargetGroupName ?? '',
-        id: targetGroup?.TargetGroupArn ?? '',
-      },
-    ])
-    .filter(({ id }) => id !== '');
+async function dropUnused(
+  sync: Sync,
+  { service, ports: asked }: NetworkModel,
+  ports: Ports,
+  existing: LoadBalancer | undefined,
+): Promise<void> {
+  const own = await ownTargetGroups(
+    sync,
+    { metadata: service, spec: { ports: asked } },
+    ports.unused,
+    existing,
+  );
+  for (const obstacle of await deleteTargetGroups(sync, own))
+    sync.cannotApply('CleanupPending', obstacle);
 }

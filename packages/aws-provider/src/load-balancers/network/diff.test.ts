@@ -6,10 +6,12 @@ import {
   deleteTargetGroupStep,
   diffAttributes,
   diffListener,
-  diffTargets,
+  forwardStep,
   matchTargetGroup,
   probeDifferences,
+  probeFields,
   probeStep,
+  targetsStep,
 } from './diff.js';
 
 const TargetGroupArn = 'arn:targetgroup/web/1';
@@ -41,15 +43,20 @@ const step = (action: string, resource: string, request: string, input: object, 
 
 describe('a target group', () => {
   const named = { ...web, TargetGroupName: 'new' };
+  const otherwise: TargetGroup = {
+    ...web,
+    HealthCheckProtocol: 'HTTP',
+    HealthCheckIntervalSeconds: 10,
+  };
   const loose = { TargetGroupName: 'new' };
 
-  it.each<[string, TargetGroup[], TargetGroup]>([
+  it.each<[string, (TargetGroup | undefined)[], TargetGroup]>([
     ['is kept whatever its name', [web], web],
-    ['with the right name comes first', [web, named], named],
+    ['that the listener uses comes first', [web, named], web],
+    ['is found though the listener has none', [undefined, web], web],
     ['on another node port is not kept', [{ ...web, Port: 1 }], loose],
     ['of another protocol is not kept', [{ ...web, Protocol: 'UDP' }], loose],
-    ['probed over another protocol is not kept', [{ ...web, HealthCheckProtocol: 'HTTP' }], loose],
-    ['probed at another interval is not kept', [{ ...web, HealthCheckIntervalSeconds: 10 }], loose],
+    ['that is probed in another way is kept', [otherwise], otherwise],
   ])('%s', (_, attached, match) => {
     expect(matchTargetGroup(wanted, attached, [web, loose])).toBe(match);
   });
@@ -61,6 +68,36 @@ describe('a target group', () => {
   ])('is compared with a probe that is %s', (_, actual, fields) => {
     expect(probeDifferences(wanted.probe, { ...web, ...actual })).toEqual(fields);
   });
+
+  it.each([
+    ['200', { HttpCode: '200' }, []],
+    ['200', { HttpCode: '200-399' }, ['Matcher']],
+    ['200', undefined, ['Matcher']],
+    [undefined, { HttpCode: '200' }, []],
+  ])('with the success codes %s is compared with %j', (successCodes, Matcher, fields) => {
+    expect(probeDifferences({ ...wanted.probe, successCodes }, { ...web, Matcher })).toEqual(
+      fields,
+    );
+  });
+
+  it.each([
+    ['TCP', 10, undefined, undefined, undefined],
+    ['TCP', 9, undefined, undefined, 8],
+    ['HTTPS', 9, undefined, undefined, 8],
+    ['HTTP', 6, undefined, undefined, undefined],
+    ['HTTP', 5, undefined, undefined, 4],
+    ['TCP', 5, 3, undefined, undefined],
+    ['HTTP', 10, 20, undefined, 9],
+    ['TCP', 5, 10, 2, 2],
+  ] as const)(
+    'probed over %s each %i s, with a timeout of %s and %s asked for, is sent %s',
+    (protocol, interval, present, timeout, sent) => {
+      const probe = { ...wanted.probe, protocol, interval, timeout };
+      expect(
+        probeFields(probe, { HealthCheckTimeoutSeconds: present }).HealthCheckTimeoutSeconds,
+      ).toBe(sent);
+    },
+  );
 
   it('gets its whole probe, and shows what differs', () => {
     const [before, after] = [{ HealthyThresholdCount: 5 }, { HealthyThresholdCount: 3 }];
@@ -87,43 +124,20 @@ describe('a target group', () => {
     const steps = [
       probeStep(wanted.probe, {}),
       deleteTargetGroupStep({}),
-      ...diffTargets({}, [], ['i-1']),
+      targetsStep({}, 'create', ['i-1']),
     ];
     expect(steps.map(({ name }) => name)).toEqual(['', '', '']);
   });
 });
 
-describe('targets', () => {
-  const target = (Id: string, Port = 30080) => ({ Id, Port });
-  const change = (action: string, request: string, side: string, Targets: { Id: string }[]) =>
-    step(
-      action,
-      'targets',
-      request,
-      { TargetGroupArn, Targets },
-      { [side]: Targets.map(({ Id }) => Id) },
-    );
-  const register = (...Targets: { Id: string }[]) =>
-    change('create', 'RegisterTargets', 'after', Targets);
-  const deregister = (...Targets: { Id: string }[]) =>
-    change('delete', 'DeregisterTargets', 'before', Targets);
-  const [one, two, astray] = [target('i-1'), target('i-2'), target('i-1', 22)];
-
-  it.each([
-    ['stay', [one], []],
-    ["stay on the group's port when they name none", [{ Id: 'i-1' }], []],
-    ['leave', [one, two], [deregister(two)]],
-    ['join before any leaves', [two], [register(one), deregister(two)]],
-    ['move from another port', [astray], [register(one), deregister(astray)]],
-  ])('%s', (_, current, steps) => {
-    expect(described(diffTargets(web, current, ['i-1']))).toEqual(steps);
-  });
-
-  it('go 100 to a request', () => {
-    const ids = Array.from({ length: 150 }, (_, n) => `i-${n}`);
-    const requests = diffTargets(web, [], ids).map(({ after }) => after);
-    expect(requests).toEqual([ids.slice(0, 100), ids.slice(100)]);
-  });
+it("registers targets on the group's port, and deregisters them on their own", () => {
+  const input = (Port: number) => ({ TargetGroupArn, Targets: [{ Id: 'i-1', Port }] });
+  expect(
+    described([targetsStep(web, 'create', ['i-1']), targetsStep(web, 'delete', ['i-1:22'])]),
+  ).toEqual([
+    step('create', 'targets', 'RegisterTargets', input(30080), { after: ['i-1'] }),
+    step('delete', 'targets', 'DeregisterTargets', input(22), { before: ['i-1'] }),
+  ]);
 });
 
 describe('a listener', () => {
@@ -151,12 +165,18 @@ describe('a listener', () => {
   function diff(suffixes: Suffixes, actual?: Listener) {
     const model = network(suffixes);
     const goal = { loadBalancerArn: 'arn:lb', targetGroup: web, tags: tagsOf({ k: 'v' }) };
-    return described(diffListener(model, { ...goal, listener: model.listeners[0]! }, actual));
+    return described([diffListener(model, { ...goal, listener: model.listeners[0]! }, actual)]);
   }
 
   it.each([
     ['without TLS', POLICY, plain, shownPlain],
     ['with TLS', STRICT, secure, shownSecure],
+    [
+      'with ALPN',
+      { ...STRICT, 'alpn-policy': 'None' },
+      { ...secure, AlpnPolicy: ['None'] },
+      { ...shownSecure, alpnPolicy: 'None' },
+    ],
   ])('is created %s', (_, suffixes, settings, after) => {
     const input = { ...settings, LoadBalancerArn: 'arn:lb', Tags: [{ Key: 'k', Value: 'v' }] };
     expect(diff(suffixes)).toEqual([
@@ -177,6 +197,20 @@ describe('a listener', () => {
     ],
     ['has another certificate', CERT, { ...secure, Certificates: certified('arn:y') }, 1],
     ['has another policy', STRICT, { ...secure, SslPolicy: 'lax' }, 1],
+    [
+      'has the ALPN policy',
+      { ...CERT, 'alpn-policy': 'HTTP2Only' },
+      { ...secure, AlpnPolicy: ['HTTP2Only'] },
+      0,
+    ],
+    ['has no ALPN policy, as asked', { ...CERT, 'alpn-policy': 'None' }, secure, 0],
+    [
+      'has an ALPN policy that is no longer named',
+      CERT,
+      { ...secure, AlpnPolicy: ['HTTP2Only'] },
+      0,
+    ],
+    ['lacks the ALPN policy', { ...CERT, 'alpn-policy': 'HTTP2Only' }, secure, 1],
     ['has another protocol', {}, { ...plain, Protocol: 'UDP' }, 1],
     ['forwards elsewhere', {}, { ...plain, DefaultActions: forward('arn:other') }, 1],
     ['does not forward', {}, { ...plain, DefaultActions: [{ Type: 'redirect' }] }, 1],
@@ -193,6 +227,16 @@ describe('a listener', () => {
     ]);
   });
 
+  it('is moved to another target group alone', () => {
+    const input = { ListenerArn, DefaultActions: forward('arn:next') };
+    const shown = { before: { targetGroup: 'web' }, after: { targetGroup: 'next' } };
+    const next = { TargetGroupArn: 'arn:next', TargetGroupName: 'next' };
+    expect(described([forwardStep('a1', { ...secure, ListenerArn }, next)])).toEqual([
+      step('update', 'listener', 'ModifyListener', input, shown),
+    ]);
+    expect(forwardStep('a1', {}, next).name).toBe('a1:');
+  });
+
   it('is deleted, unless it is gone already', () => {
     const shown = { before: shownPlain, doneIf: ['ListenerNotFound'] };
     expect(described([deleteListenerStep('a1', { ...plain, ListenerArn })])).toEqual([
@@ -204,10 +248,8 @@ describe('a listener', () => {
 
 it('sends only the attributes that differ, and takes an absent one for empty', () => {
   const actual = tagsOf({ same: '1', changed: '1', unnamed: '1' });
-  expect(diffAttributes(tagsOf({ same: '1', absent: '' }), actual)).toBeUndefined();
-  expect(diffAttributes(tagsOf({ same: '1', changed: '2' }), actual)).toEqual({
-    before: { changed: '1' },
-    after: { changed: '2' },
-    Attributes: [{ Key: 'changed', Value: '2' }],
-  });
+  expect(diffAttributes(tagsOf({ same: '1', absent: '' }), actual)).toEqual([]);
+  expect(
+    diffAttributes(tagsOf({ 'log.on': '1', same: '1', changed: '2', 'log.to': 'b' }), actual),
+  ).toEqual([tagsOf({ 'log.on': '1', 'log.to': 'b' }), tagsOf({ changed: '2' })]);
 });

@@ -1,5 +1,6 @@
 // Pure: what the parts of an NLB are and what they should be go in, and requests come out.
 
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Action,
   CreateListenerCommand,
@@ -11,38 +12,45 @@ import {
   ModifyTargetGroupCommand,
   type ModifyTargetGroupInput,
   RegisterTargetsCommand,
-  type TargetDescription,
   type TargetGroup,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { type Tags, toAwsTags } from '../../tags.js';
-import type { NetworkListener, NetworkModel, Probe, TargetGroupModel } from '../model/network.js';
+import type { Attributes } from '../model/network-attributes.js';
+import type { Probe } from '../model/network-probe.js';
+import type { NetworkListener, NetworkModel, TargetGroupModel } from '../model/network.js';
 import type { Step } from '../sync.js';
-
-const MAX_TARGETS = 100;
 
 type ProbeFields = Omit<ModifyTargetGroupInput, 'TargetGroupArn'>;
 
-export function probeFields(probe: Probe): ProbeFields {
+/** AWS's own timeouts, which it does not shorten to fit the interval. */
+const USUAL_TIMEOUT = { TCP: 10, HTTP: 6, HTTPS: 10 };
+
+/** `actual` is the target group that is to be changed, if it is not a new one. */
+export function probeFields(probe: Probe, actual: TargetGroup = {}): ProbeFields {
+  const kept = actual.HealthCheckTimeoutSeconds ?? USUAL_TIMEOUT[probe.protocol];
   return {
     HealthCheckProtocol: probe.protocol,
     HealthCheckPort: probe.port,
     HealthCheckPath: probe.path,
     HealthCheckIntervalSeconds: probe.interval,
-    HealthCheckTimeoutSeconds: probe.timeout,
+    HealthCheckTimeoutSeconds:
+      probe.timeout ?? (kept > probe.interval ? probe.interval - 1 : undefined),
     HealthyThresholdCount: probe.healthyThreshold,
     UnhealthyThresholdCount: probe.unhealthyThreshold,
+    Matcher: probe.successCodes === undefined ? undefined : { HttpCode: probe.successCodes },
   };
 }
 
 export function probeDifferences(probe: Probe, actual: TargetGroup): (keyof ProbeFields)[] {
-  const wanted = probeFields(probe);
+  const wanted = probeFields(probe, actual);
+  const found = { ...actual, Matcher: { HttpCode: actual.Matcher?.HttpCode } };
   return (Object.keys(wanted) as (keyof ProbeFields)[]).filter(
-    (field) => wanted[field] !== undefined && wanted[field] !== actual[field],
+    (field) => wanted[field] !== undefined && !isDeepStrictEqual(wanted[field], found[field]),
   );
 }
 
 export function probeStep(probe: Probe, actual: TargetGroup): Step {
-  const wanted = probeFields(probe);
+  const wanted = probeFields(probe, actual);
   const fields = probeDifferences(probe, actual);
   return {
     action: 'update',
@@ -55,51 +63,39 @@ export function probeStep(probe: Probe, actual: TargetGroup): Step {
   };
 }
 
-/** A target group in use is kept whatever its name, for upstream's names have changed over time. */
+/**
+ * The one that the listener uses comes first. A target group in use is kept whatever its name, for
+ * upstream's names have changed over time, and a health check is edited in place.
+ */
 export function matchTargetGroup(
-  { name, nodePort, protocol, probe }: TargetGroupModel,
-  attached: readonly TargetGroup[],
+  { name, nodePort, protocol }: TargetGroupModel,
+  inOrder: readonly (TargetGroup | undefined)[],
   all: readonly TargetGroup[],
 ): TargetGroup | undefined {
-  const suitable = attached.filter(
-    (group) =>
-      group.Port === nodePort &&
-      group.Protocol === protocol &&
-      group.HealthCheckProtocol === probe.protocol &&
-      group.HealthCheckIntervalSeconds === probe.interval,
+  return (
+    inOrder.find((group) => group?.Port === nodePort && group.Protocol === protocol) ??
+    all.find((group) => group.TargetGroupName === name)
   );
-  const isNamed = (group: TargetGroup): boolean => group.TargetGroupName === name;
-  return suitable.find(isNamed) ?? suitable[0] ?? all.find(isNamed);
 }
 
-/** New targets come first, so that the group is never empty on the way. */
-export function diffTargets(
+export function targetsStep(
   { TargetGroupArn, TargetGroupName: name = '', Port }: TargetGroup,
-  current: readonly TargetDescription[],
-  wantedIds: readonly string[],
-): Step[] {
-  const wanted = new Set<string | undefined>(wantedIds);
-  const isWanted = (target: TargetDescription): boolean =>
-    wanted.has(target.Id) && (target.Port ?? Port) === Port;
-  const present = new Set(current.filter(isWanted).map(({ Id }) => Id));
-  const missing = wantedIds.filter((id) => !present.has(id)).map((Id) => ({ Id, Port }));
-  const common = { resource: 'targets', name, api: 'elbv2' } as const;
-  return [
-    ...chunks(missing).map((Targets): Step => {
-      const command = new RegisterTargetsCommand({ TargetGroupArn, Targets });
-      return { ...common, action: 'create', after: Targets.map(({ Id }) => Id), command };
-    }),
-    ...chunks(current.filter((target) => !isWanted(target))).map((Targets): Step => {
-      const command = new DeregisterTargetsCommand({ TargetGroupArn, Targets });
-      return { ...common, action: 'delete', before: Targets.map(({ Id }) => Id), command };
-    }),
-  ];
+  action: 'create' | 'delete',
+  members: readonly string[],
+): Step {
+  const Targets = members.map((member) => {
+    const [Id, port] = member.split(':');
+    return { Id, Port: port ? Number(port) : Port };
+  });
+  const [ids, input] = [Targets.map(({ Id }) => Id), { TargetGroupArn, Targets }];
+  const target = { action, resource: 'targets', name, api: 'elbv2' } as const;
+  return action === 'create'
+    ? { ...target, after: ids, command: new RegisterTargetsCommand(input) }
+    : { ...target, before: ids, command: new DeregisterTargetsCommand(input) };
 }
 
-function chunks<T>(items: readonly T[]): T[][] {
-  return Array.from({ length: Math.ceil(items.length / MAX_TARGETS) }, (_, index) =>
-    items.slice(index * MAX_TARGETS, (index + 1) * MAX_TARGETS),
-  );
+export function forwardsTo(listener: Listener | undefined): string | undefined {
+  return listener?.DefaultActions?.[0]?.TargetGroupArn;
 }
 
 interface ListenerGoal {
@@ -109,11 +105,14 @@ interface ListenerGoal {
   readonly tags: Tags;
 }
 
+/** Gives `undefined` if the listener is as it should be. */
 export function diffListener(
   { name, tlsPolicy }: NetworkModel,
-  { loadBalancerArn, listener: { port, protocol, certificate }, targetGroup, tags }: ListenerGoal,
+  { loadBalancerArn, listener, targetGroup, tags }: ListenerGoal,
   actual: Listener | undefined,
-): Step[] {
+): Step<{ Listeners?: Listener[] }> | undefined {
+  const { port, protocol, alpnPolicy } = listener;
+  const [certificate] = listener.certificates;
   const { TargetGroupArn, TargetGroupName } = targetGroup;
   const SslPolicy = certificate ? tlsPolicy : undefined;
   const settings = {
@@ -121,24 +120,51 @@ export function diffListener(
     Protocol: protocol,
     Certificates: certificate ? [{ CertificateArn: certificate }] : undefined,
     SslPolicy,
+    AlpnPolicy: alpnPolicy ? [alpnPolicy] : undefined,
     DefaultActions: [{ Type: 'forward', TargetGroupArn }] satisfies Action[],
   };
-  const after = { protocol, certificate, tlsPolicy: SslPolicy, targetGroup: TargetGroupName };
+  const tls = { certificate, tlsPolicy: SslPolicy, alpnPolicy };
+  const after = { protocol, ...tls, targetGroup: TargetGroupName };
   const common = { resource: 'listener', name: `${name}:${port}`, after, api: 'elbv2' } as const;
   if (!actual) {
     const input = { ...settings, LoadBalancerArn: loadBalancerArn, Tags: toAwsTags(tags) };
-    return [{ ...common, action: 'create', command: new CreateListenerCommand(input) }];
+    return { ...common, action: 'create', command: new CreateListenerCommand(input) };
   }
 
   const before = summary(actual);
   const same =
     before.protocol === protocol &&
-    actual.DefaultActions?.[0]?.TargetGroupArn === TargetGroupArn &&
+    forwardsTo(actual) === TargetGroupArn &&
     before.certificate?.toLowerCase() === certificate?.toLowerCase() &&
-    (SslPolicy ?? actual.SslPolicy) === actual.SslPolicy;
-  if (same) return [];
+    (SslPolicy ?? actual.SslPolicy) === actual.SslPolicy &&
+    !alpnDiffers(listener, actual);
+  if (same) return undefined;
   const command = new ModifyListenerCommand({ ...settings, ListenerArn: actual.ListenerArn });
-  return [{ ...common, action: 'update', before, command }];
+  return { ...common, action: 'update', before, command };
+}
+
+export function alpnDiffers({ alpnPolicy }: NetworkListener, { AlpnPolicy }: Listener): boolean {
+  return alpnPolicy !== undefined && alpnPolicy !== (AlpnPolicy?.[0] ?? 'None');
+}
+
+/** Changes only where the listener sends its traffic. */
+export function forwardStep(
+  loadBalancer: string,
+  listener: Listener,
+  { TargetGroupArn, TargetGroupName }: TargetGroup,
+): Step {
+  return {
+    action: 'update',
+    resource: 'listener',
+    name: `${loadBalancer}:${listener.Port ?? ''}`,
+    before: { targetGroup: summary(listener).targetGroup },
+    after: { targetGroup: TargetGroupName },
+    api: 'elbv2',
+    command: new ModifyListenerCommand({
+      ListenerArn: listener.ListenerArn,
+      DefaultActions: [{ Type: 'forward', TargetGroupArn }],
+    }),
+  };
 }
 
 export function deleteListenerStep(loadBalancer: string, listener: Listener): Step {
@@ -171,22 +197,18 @@ function summary(listener: Listener): Record<string, string | undefined> {
     protocol: listener.Protocol,
     certificate: listener.Certificates?.[0]?.CertificateArn,
     tlsPolicy: listener.SslPolicy,
-    targetGroup: listener.DefaultActions?.[0]?.TargetGroupArn?.split('/')[1],
+    alpnPolicy: listener.AlpnPolicy?.[0],
+    targetGroup: forwardsTo(listener)?.split('/')[1],
   };
 }
 
-/** The attributes that differ, ready for either of the two requests that modify attributes. */
-export function diffAttributes(
-  wanted: ReadonlyMap<string, string>,
-  actual: ReadonlyMap<string, string>,
-): { before: object; after: object; Attributes: { Key: string; Value: string }[] } | undefined {
-  const differing = new Map(
-    [...wanted].filter(([key, value]) => (actual.get(key) ?? '') !== value),
-  );
-  if (differing.size === 0) return undefined;
-  return {
-    before: Object.fromEntries([...actual].filter(([key]) => differing.has(key))),
-    after: Object.fromEntries(differing),
-    Attributes: toAwsTags(differing),
-  };
+/** The attributes that differ, in families whose members depend on each other. */
+export function diffAttributes(wanted: Attributes, actual: Attributes): Attributes[] {
+  const families = new Map<string | undefined, Map<string, string>>();
+  for (const [key, value] of wanted) {
+    if ((actual.get(key) ?? '') === value) continue;
+    const [family] = key.split('.');
+    families.set(family, (families.get(family) ?? new Map<string, string>()).set(key, value));
+  }
+  return [...families.values()];
 }

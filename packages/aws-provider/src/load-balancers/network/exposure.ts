@@ -3,9 +3,42 @@
 import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { CloudWarning } from '@outtree/cloud-provider-api';
 import { PREFIX } from '../model/annotations.js';
-import type { NetworkModel } from '../model/network.js';
+import { restrictsClients } from '../model/common.js';
+import { PRESERVE_CLIENT_IP } from '../model/network-attributes.js';
+import type { AddressType, NetworkModel } from '../model/network.js';
+import { ANY_IPV4 } from '../model/source-ranges.js';
 import type { Subnet } from '../subnets.js';
 import { ipv6Obstacle, needsGroupForIpv6 } from './addressing.js';
+
+interface FamilyFacts {
+  readonly existing: LoadBalancer | undefined;
+  readonly subnets: readonly Subnet[];
+  /** Whether the Service has begun or ceased to ask for IPv6 since it was last applied. */
+  readonly isEdited: boolean;
+}
+
+export function addressTypeOf({ IpAddressType }: LoadBalancer = {}): AddressType {
+  return IpAddressType === 'dualstack' ? 'dualstack' : 'ipv4';
+}
+
+/** IPv6 that is on stays on until the Service asks for its end, for it may be serving. */
+export function chooseAddressType(
+  model: NetworkModel,
+  { existing, subnets, isEdited }: FamilyFacts,
+): { addressType: AddressType; obstacle?: string } {
+  const actual = addressTypeOf(existing);
+  const asked = model.addressType ?? (isEdited ? 'ipv4' : actual);
+  if (asked === 'unreadable' || asked === actual) return { addressType: actual };
+  if (asked === 'ipv4') return { addressType: asked };
+  const internal = existing ? existing.Scheme === 'internal' : model.internal;
+  const obstacle = ipv6Obstacle(model, { subnets, internal }, canHaveGroup(existing));
+  return { addressType: obstacle ? actual : asked, obstacle };
+}
+
+/** AWS lets only an NLB that was created with a security group have any. */
+function canHaveGroup(existing: LoadBalancer | undefined): boolean {
+  return !existing || (existing.SecurityGroups ?? []).length > 0;
+}
 
 interface Exposure {
   /**
@@ -14,45 +47,47 @@ interface Exposure {
    * - `untouched`: whatever it has, which is usually none.
    */
   readonly groups: 'own' | 'given' | 'untouched';
-  readonly dualStack: boolean;
+  /** Whether the Nodes' rules hold clients to the source ranges, and so must see their addresses. */
+  readonly nodesEnforce: boolean;
   readonly unapplied: readonly CloudWarning[];
 }
 
 interface ExposureFacts {
   readonly existing: LoadBalancer | undefined;
-  readonly subnets: readonly Subnet[];
+  readonly dualStack: boolean;
   readonly managedMode: boolean;
   readonly hasOwnGroupAttached: boolean;
-  /** Whether the Service asked for IPv6 when it was last applied. */
-  readonly wantedIpv6: boolean;
 }
 
 export function chooseExposure(model: NetworkModel, facts: ExposureFacts): Exposure {
-  const { existing, managedMode, hasOwnGroupAttached } = facts;
-  // AWS lets only an NLB that was created with a security group have any.
-  const canHaveGroup = !existing || (existing.SecurityGroups ?? []).length > 0;
-  const isDualStack = existing?.IpAddressType === 'dualstack';
-  // A dual-stack NLB is itself the proof that its subnets have IPv6.
-  const subnets = isDualStack ? [] : facts.subnets;
-  const obstacle = model.wantsIpv6 ? ipv6Obstacle(model, subnets, canHaveGroup) : undefined;
-  // IPv6 that was turned on by hand, which is the only way under upstream, stays on.
-  const dualStack = model.wantsIpv6 ? !obstacle : isDualStack && !facts.wantedIpv6;
+  const { existing, dualStack, managedMode, hasOwnGroupAttached } = facts;
+  const given = model.securityGroups ?? [];
+  const restricts = restrictsClients(model, ANY_IPV4);
+  const ipv6Passes = dualStack && needsGroupForIpv6(model);
+  const hidesClients = restricts && model.targetGroupAttributes.get(PRESERVE_CLIENT_IP) === 'false';
 
   let groups: Exposure['groups'] = 'untouched';
-  if (canHaveGroup && managedMode) groups = model.securityGroups.length > 0 ? 'given' : 'own';
-  else if (hasOwnGroupAttached || (!existing && dualStack && needsGroupForIpv6(model)))
-    groups = 'own';
+  if (canHaveGroup(existing) && managedMode && model.securityGroups)
+    groups = given.length > 0 ? 'given' : 'own';
+  else if (hasOwnGroupAttached || (!existing && (ipv6Passes || hidesClients))) groups = 'own';
 
   const unapplied: CloudWarning[] = [];
-  if (obstacle) {
-    unapplied.push({ reason: 'IPv6NotEnabled', message: `the NLB is IPv4 only: ${obstacle}` });
+  const remedy =
+    groups === 'given' ? `put the ranges in ${given.join(', ')}` : 'recreate the Service';
+  const warn = (message: string): void =>
+    void unapplied.push({ reason: 'SourceRangesNotEnforced', message: `${message}; ${remedy}` });
+  if (groups !== 'own' && ipv6Passes && model.clients)
+    warn(
+      'the source ranges do not hold for IPv6 clients, as the NLB has no security group of its own',
+    );
+  if (groups !== 'own' && hidesClients) {
+    warn(
+      `${PRESERVE_CLIENT_IP}=false is not applied, as the NLB has no security group of its own: while it is false, the source ranges admit everyone, or under the traffic policy Local no one`,
+    );
   }
-  if (model.securityGroups.length > 0 && groups !== 'given') {
-    const why = managedMode
-      ? 'the NLB was created without a security group; recreate the Service'
-      : 'on an NLB it needs NLBSecurityGroupMode = Managed in the cloud config';
-    const message = `annotation ${PREFIX}security-groups has no effect: ${why}`;
+  if (given.length > 0 && groups !== 'given') {
+    const message = `annotation ${PREFIX}security-groups has no effect: the NLB was created without a security group; recreate the Service`;
     unapplied.push({ reason: 'AnnotationIgnored', message });
   }
-  return { groups, dualStack, unapplied };
+  return { groups, nodesEnforce: restricts && groups !== 'own', unapplied };
 }

@@ -1,45 +1,15 @@
 import {
   CreateTargetGroupCommand,
-  DescribeTargetGroupAttributesCommand,
-  DescribeTargetHealthCommand,
-  ModifyTargetGroupAttributesCommand,
-  type TargetDescription,
   type TargetGroup,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import { DENIED } from '../../clients/optional-actions.js';
-import { fromAwsTags, toAwsTags } from '../../tags.js';
-import { backendIds, type Backends, REGISTRATION_MAX_AGE_MS } from '../backends.js';
-import { PREFIX } from '../model/annotations.js';
+import { CloudError } from '@outtree/cloud-provider-api';
+import { hasCode } from '../../clients/errors.js';
+import { toAwsTags } from '../../tags.js';
 import type { NetworkModel, TargetGroupModel } from '../model/network.js';
 import type { Sync } from '../sync.js';
 import { creationTags } from '../user-tags.js';
-import { diffAttributes, probeDifferences, probeFields, probeStep } from './diff.js';
-
-/** A target that is draining is on its way out, and counts as gone. */
-export async function readTargets(
-  { cloud, signal }: Sync,
-  { TargetGroupArn }: TargetGroup,
-): Promise<TargetDescription[]> {
-  const command = new DescribeTargetHealthCommand({ TargetGroupArn });
-  const { TargetHealthDescriptions = [] } = await cloud.clients.elbv2.send(command, signal);
-  return TargetHealthDescriptions.filter(
-    ({ TargetHealth }) => TargetHealth?.State !== 'draining',
-  ).flatMap(({ Target }) => (Target ? [{ Id: Target.Id, Port: Target.Port }] : []));
-}
-
-/** An instance that is stopped or unknown may stay in a target group, but cannot join one. */
-export async function eligibleTargets(
-  { store, signal }: Sync,
-  backends: Backends,
-  targets: readonly TargetDescription[],
-): Promise<string[]> {
-  const present = new Set(targets.map(({ Id }) => Id));
-  const mayBeIn = async (id: string): Promise<boolean> =>
-    present.has(id) || (await store.byId(id, REGISTRATION_MAX_AGE_MS, signal))?.state === 'running';
-  const ids = backendIds(backends);
-  const verdicts = await Promise.all(ids.map(mayBeIn));
-  return ids.filter((_, index) => verdicts[index]);
-}
+import { deleteTargetGroupStep, probeDifferences, probeFields, probeStep } from './diff.js';
+import { userOf } from './ownership.js';
 
 export async function createTargetGroup(
   sync: Sync,
@@ -47,6 +17,7 @@ export async function createTargetGroup(
   { name, protocol, nodePort, probe }: TargetGroupModel,
 ): Promise<TargetGroup> {
   const tags = creationTags(sync, model);
+  const settings = { ...probeFields(probe), Protocol: protocol, Port: nodePort };
   const reply = await sync.create({
     action: 'create',
     resource: 'target group',
@@ -54,75 +25,49 @@ export async function createTargetGroup(
     after: { protocol, port: nodePort, healthCheck: probe, tags: Object.fromEntries(tags) },
     api: 'elbv2',
     command: new CreateTargetGroupCommand({
-      ...probeFields(probe),
+      ...settings,
       Name: name,
       VpcId: sync.cloud.vpcId,
       TargetType: 'instance',
-      Protocol: protocol,
-      Port: nodePort,
       Tags: toAwsTags(tags),
     }),
   });
   const TargetGroupArn = reply?.TargetGroups?.[0]?.TargetGroupArn;
-  return { TargetGroupArn, TargetGroupName: name, Port: nodePort };
+  const group = { ...settings, TargetGroupArn, TargetGroupName: name };
+  sync.undo.push(deleteTargetGroupStep(group));
+  return group;
 }
 
 /**
- * Upstream ignores the timeout annotation. So that taking over changes nothing, a timeout that
- * alone differs is applied only once someone edits it.
+ * Edits the health check in place, and resolves to the target group as it then is. Gives `undefined`
+ * if AWS allows that change only in a new group.
  */
 export async function syncProbe(
   sync: Sync,
-  { probe }: TargetGroupModel,
+  { name, probe, keepsProbe }: TargetGroupModel,
   actual: TargetGroup,
-): Promise<void> {
-  const differences = probeDifferences(probe, actual);
-  if (differences.length === 0) return;
-  const previous = sync.history.model;
-  const edited =
-    previous?.kind === 'network' &&
-    previous.listeners[0]?.targetGroup.probe.timeout !== probe.timeout;
-  if (edited || differences.some((field) => field !== 'HealthCheckTimeoutSeconds')) {
+): Promise<TargetGroup | undefined> {
+  const differences = keepsProbe ? [] : probeDifferences(probe, actual);
+  if (differences.length === 0) return actual;
+  try {
     await sync.apply(probeStep(probe, actual));
-    return;
+    return { ...actual, HealthCheckPort: probe.port };
+  } catch (error) {
+    const isInName = ['HealthCheckProtocol', 'HealthCheckIntervalSeconds'];
+    const needsAnother =
+      hasCode(error, 'InvalidConfigurationRequest', 'ValidationError') &&
+      differences.some((field) => isInName.includes(field)) &&
+      name !== actual.TargetGroupName;
+    if (!needsAnother) throw error;
+    return undefined;
   }
-  sync.cannotApply(
-    'HealthCheckTimeoutNotChanged',
-    `the health check's timeout is ${actual.HealthCheckTimeoutSeconds ?? '?'} seconds; to apply ${PREFIX}healthcheck-timeout, remove it and set it again`,
-  );
 }
 
-export async function syncTargetGroupAttributes(
-  sync: Sync,
-  { targetGroupAttributes: wanted }: NetworkModel,
-  { TargetGroupArn, TargetGroupName: name = '' }: TargetGroup,
-  isNew: boolean,
-): Promise<void> {
-  if (wanted.size === 0) return;
-  const attempt = async <T>(
-    verb: string,
-    request: () => Promise<T>,
-  ): Promise<T | typeof DENIED> => {
-    const action = `elasticloadbalancing:${verb}TargetGroupAttributes`;
-    const outcome = await sync.cloud.optional.attempt(action, 'target group attributes', request);
-    if (outcome === DENIED) {
-      const message = `annotation ${PREFIX}target-group-attributes needs the IAM action ${action}`;
-      sync.cannotApply('PermissionMissing', message);
-    }
-    return outcome;
-  };
-
-  const describe = new DescribeTargetGroupAttributesCommand({ TargetGroupArn });
-  const reply = isNew
-    ? undefined
-    : await attempt('Describe', () => sync.cloud.clients.elbv2.send(describe, sync.signal));
-  const diff =
-    reply === DENIED ? undefined : diffAttributes(wanted, fromAwsTags(reply?.Attributes));
-  if (!diff) return;
-  const { Attributes, ...shown } = diff;
-  const command = new ModifyTargetGroupAttributesCommand({ TargetGroupArn, Attributes });
-  const resource = 'target group attributes';
-  await attempt('Modify', () =>
-    sync.apply({ action: 'update', resource, name, ...shown, api: 'elbv2', command }),
+/** A target group's name has no UID in it, so a Service that was recreated can meet its old one. */
+export function requireFree(group: TargetGroup, loadBalancer: string): void {
+  const user = userOf(group) ?? loadBalancer;
+  if (user === loadBalancer) return;
+  throw new CloudError(
+    `target group ${group.TargetGroupName ?? ''} belongs to load balancer ${user}; if that one's Service is gone, remove it with "ccm orphans --delete"`,
   );
 }

@@ -5,6 +5,7 @@ import { callFor } from '../../cloud.js';
 import { causeToHold, isRemoval, type Scrutiny } from './holds.js';
 
 export interface BrakedCall extends Call {
+  readonly proposed: readonly CloudChange[];
   readonly made: readonly CloudChange[];
   /** The cause of each change that was held. */
   readonly held: readonly string[];
@@ -16,13 +17,16 @@ export function brakedCall(
   service: Service,
   scrutiny: Scrutiny = {},
 ): BrakedCall {
+  const all: CloudChange[] = [];
   const made: CloudChange[] = [];
   const held: string[] = [];
   return {
     ...callFor(context, service),
+    proposed: all,
     made,
     held,
     async change(proposed, perform) {
+      all.push(proposed);
       const cause = causeToHold(proposed, service, scrutiny);
       // Whichever sync meets it, a held change has one reason, and so one release.
       const client = cause

@@ -1,5 +1,10 @@
 import type { LoadBalancers } from '@outtree/cloud-provider-api';
-import { type Context, isDeleting, removeFinalizer } from '@outtree/controller-framework';
+import {
+  type Context,
+  isDeleting,
+  messageOf,
+  removeFinalizer,
+} from '@outtree/controller-framework';
 import { Service } from '@outtree/controller-framework/kinds';
 import { because } from '../../cloud.js';
 import { brakedCall } from './braked-call.js';
@@ -11,6 +16,8 @@ import { cloudFailure } from './sync.js';
 
 /** The stock role may patch only a Service's status, through which its metadata can change too. */
 export const THROUGH_STATUS = { subresource: 'status' };
+
+const LOOKS = 3;
 
 /** Deletes what the cloud has for the Service, and only then lets the Service go. */
 export async function cleanUp(
@@ -35,8 +42,15 @@ export async function cleanUp(
   const served = scope.serves(service);
   if (served && context.failures === 0)
     events.normal(service, 'DeletingLoadBalancer', 'Deleting the load balancer');
-  await cloud.delete(service, brakedCall(context, service)).catch((error: unknown) => {
-    throw cloudFailure('DeleteLoadBalancerFailed', error, context);
+  const call = brakedCall(context, service);
+  await cloud.delete(service, call).catch((error: unknown) => {
+    // For another controller's Service we only look for what may be left from a time when it was ours.
+    const isHopeless = !served && call.proposed.length === 0 && context.failures >= LOOKS - 1;
+    if (!isHopeless || context.signal.aborted)
+      throw cloudFailure('DeleteLoadBalancerFailed', error, context);
+    context.log.warn("Could not look for a load balancer of another controller's Service", {
+      error: messageOf(error),
+    });
   });
   if (served) events.normal(service, 'DeletedLoadBalancer', 'Deleted the load balancer');
 

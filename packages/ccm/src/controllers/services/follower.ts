@@ -20,7 +20,6 @@ import { concernOf } from './node-change.js';
 import { saveStatus } from './status.js';
 import { type Synced, syncLoadBalancer } from './sync.js';
 
-const AWAIT_ADDRESS_MS = 5000;
 /** Even where there are no regular checks, a hold must lapse once its cause has gone. */
 const RECHECK_HELD_MS = 5 * 60_000;
 
@@ -84,6 +83,7 @@ export class Follower {
     const backends = backendsAmong(nodes.list());
     const held: string[] = [];
     let state: Applied = { driftCheckAt: 0, ...last, service: cached };
+    let repeatAfterMs: number | undefined;
     let failure: { error: unknown } | undefined;
     for (const step of nextSteps(cached, last, nodesVersion, now)) {
       const isCheck = step.reason === 'LoadBalancerDrift';
@@ -95,13 +95,14 @@ export class Follower {
           ? this.#counters.timeBackends(now - nodesChangedAt, run)
           : run());
         held.push(...synced.held);
+        repeatAfterMs = synced.repeatAfterMs;
         state = {
           service: synced.service,
           nodesVersion: isCheck ? state.nodesVersion : nodesVersion,
           driftCheckAt: step.backendsOnly
             ? state.driftCheckAt
             : nextDriftCheck(now, periodMs, followed.seat),
-          unfinished: synced.awaitsAddress ? step.reason : undefined,
+          unfinished: repeatAfterMs === undefined ? undefined : step.reason,
           mustCheck: held.length > 0,
         };
       } catch (error) {
@@ -121,7 +122,7 @@ export class Follower {
       { held: message },
       because(context, message ? 'ChangeHeld' : 'HoldEnded'),
     );
-    if (state.unfinished) return requeueAfter(AWAIT_ADDRESS_MS);
+    if (repeatAfterMs !== undefined) return requeueAfter(repeatAfterMs);
     const untilCheck = state.driftCheckAt - clock.monotonic();
     return requeueAfter(state.mustCheck ? Math.min(untilCheck, RECHECK_HELD_MS) : untilCheck);
   }

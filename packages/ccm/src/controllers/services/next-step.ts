@@ -12,7 +12,7 @@ export interface Applied {
   /** Counts the changes to the Nodes that concern this load balancer. */
   readonly nodesVersion?: number;
   readonly driftCheckAt: number;
-  /** The reason of a sync that failed or got no address, and so is repeated in full. */
+  /** The reason of a sync that failed, got no address or waits for the cloud, and so is repeated in full. */
   readonly unfinished?: Reason;
   /** A hold lapses in a reconcile that does not meet it, so each one must look. */
   readonly mustCheck?: boolean;

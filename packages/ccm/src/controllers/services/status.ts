@@ -16,6 +16,9 @@ export const APPLIED_CONDITION = 'LoadBalancerApplied';
 const PAUSED_CONDITION = 'LoadBalancerPaused';
 export const SYNC_FAILED = 'SyncLoadBalancerFailed';
 
+/** The API server allows 32 KiB, and a character may take three bytes. */
+const MAX_MESSAGE_LENGTH = 10_000;
+
 /** What is not given is left as it is. */
 interface Report {
   readonly ingress?: readonly Ingress[];
@@ -62,7 +65,10 @@ export function statusPatch(
 }
 
 function statementOf(problems: readonly CloudWarning[]): Statement | undefined {
-  const message = problems.map((problem) => problem.message).join('; ');
+  const message = problems
+    .map((problem) => problem.message)
+    .join('; ')
+    .slice(0, MAX_MESSAGE_LENGTH);
   return problems[0] && { status: 'False', reason: problems[0].reason, message };
 }
 
@@ -73,11 +79,12 @@ function conditionChange(
   now: number,
 ): object[] {
   if (!wanted) return current ? [{ type, $patch: 'delete' }] : [];
-  // The cloud's errors can hold a new request ID each time.
-  if (
-    current?.reason === wanted.reason &&
-    (current.message === wanted.message || wanted.reason === SYNC_FAILED)
-  )
+  const gist = (message: string): string =>
+    // The cloud's errors can hold a new request ID or time at each try.
+    wanted.reason === SYNC_FAILED
+      ? message.replace(/[\w-]+/g, (word) => (/\d/.test(word) ? '' : word))
+      : message;
+  if (current?.reason === wanted.reason && gist(current.message) === gist(wanted.message))
     return [];
   return [{ type, ...wanted, lastTransitionTime: current?.lastTransitionTime ?? timestamp(now) }];
 }

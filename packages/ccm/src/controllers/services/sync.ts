@@ -1,5 +1,7 @@
 import {
   ChangeHeldError,
+  CloudError,
+  type CloudWarning,
   InvalidRequestError,
   type LoadBalancers,
   RetryLaterError,
@@ -21,6 +23,9 @@ import type { Step } from './next-step.js';
 import { APPLIED_CONDITION, saveStatus, SYNC_FAILED } from './status.js';
 
 const RETRY = { initialMs: 5000, maxMs: 300_000 };
+const AWAIT_ADDRESS_MS = 5000;
+/** A Service can have thousands of annotations. The condition has room for more of them. */
+const MAX_EVENTS = 20;
 
 interface Request {
   readonly step: Step;
@@ -34,7 +39,8 @@ export interface Synced {
   readonly service: Service;
   /** The cause of each change that was held. */
   readonly held: readonly string[];
-  readonly awaitsAddress?: boolean;
+  /** Given if the sync is not finished, as when the load balancer has no address yet. */
+  readonly repeatAfterMs?: number;
 }
 
 /** Brings the cloud in line with the Service. */
@@ -78,10 +84,11 @@ export async function syncLoadBalancer(
         : reportFailure(service, error, context),
     );
     if (ensured) {
-      const { ingress, unapplied } = ensured;
-      for (const problem of unapplied) events.warning(service, problem.reason, problem.message);
+      const { ingress, unapplied, recheckAfterMs } = ensured;
+      warnOf(unapplied, service, context);
       const saved = await saveStatus(service, { ingress, problems: unapplied }, context);
-      synced = { ...synced, service: saved, awaitsAddress: ingress.length === 0 };
+      const repeatAfterMs = ingress.length === 0 ? AWAIT_ADDRESS_MS : recheckAfterMs;
+      synced = { ...synced, service: saved, repeatAfterMs };
       if (isEnsure && unapplied.length + call.held.length === 0)
         events.normal(service, 'EnsuredLoadBalancer', 'The load balancer is as the Service asks');
     }
@@ -109,17 +116,22 @@ export function cloudFailure(reason: string, cause: unknown, { failures }: Conte
   return new ReconcileError(reason, messageOf(cause), { cause, retryAfterMs });
 }
 
+function warnOf(problems: readonly CloudWarning[], service: Service, { events }: Context): void {
+  for (const { reason, message } of problems.slice(0, MAX_EVENTS))
+    events.warning(service, reason, message);
+}
+
 async function reportFailure(service: Service, error: unknown, context: Context): Promise<never> {
+  const { ingress, unapplied = [] } = (error instanceof CloudError && error.partial) || {};
+  warnOf(unapplied, service, context);
   const invalid = error instanceof InvalidRequestError;
+  const failure = { reason: invalid ? 'InvalidRequest' : SYNC_FAILED, message: messageOf(error) };
   // One failure may be a passing one, and is not worth two writes.
-  if (invalid || (context.failures > 0 && !(error instanceof ChangeHeldError))) {
-    await saveStatus(
-      service,
-      {
-        problems: [{ reason: invalid ? 'InvalidRequest' : SYNC_FAILED, message: messageOf(error) }],
-      },
-      context,
-    );
-  }
+  const lasts = invalid || (context.failures > 0 && !(error instanceof ChangeHeldError));
+  await saveStatus(
+    service,
+    { ingress, problems: lasts ? [failure, ...unapplied] : undefined },
+    context,
+  );
   throw cloudFailure(SYNC_FAILED, error, context);
 }

@@ -1,0 +1,55 @@
+import { CloudError, type CloudService, InvalidRequestError } from '@outtree/cloud-provider-api';
+import { convergeKind } from './converge-kind.js';
+import { type Existing, findExisting } from './existing.js';
+import type { Converged, Goal } from './goal.js';
+import { ServiceAnnotations } from './model/annotations.js';
+import { buildModel, type Model } from './model/model.js';
+import { replace, sweepReplacement } from './replace.js';
+import { fixedMismatches } from './replacement.js';
+import type { Sync } from './sync.js';
+
+/**
+ * Makes, replaces or changes the Service's load balancer. None is made while a setting is invalid,
+ * since that setting may be what guards it.
+ */
+export async function converge(
+  sync: Sync,
+  service: CloudService,
+  goal: Goal<Model>,
+): Promise<Converged> {
+  const { model, backendsOnly } = goal;
+  // Asked for together, so that other Services can share them. A part that needs one fails alone.
+  for (const list of [sync.read(sync.account.groups), sync.read(sync.account.subnets)])
+    list.catch(() => undefined);
+  const existing = await findExisting(sync, model);
+  if (existing.classic ?? existing.network) sync.history.awaitsSuccessor = false;
+  else if (backendsOnly) throw new CloudError(`load balancer ${model.name} does not exist`);
+  else if (model.faults.length > 0) return {};
+
+  const mismatches = backendsOnly ? [] : fixedMismatches(model, existing);
+  if (mismatches.length > 0 && mayReplace(sync, service, model, existing)) {
+    const successor = await sync.part(() => replace(sync, service, goal));
+    if (successor || sync.history.awaitsSuccessor) return successor ?? {};
+  } else {
+    for (const { reason, message } of mismatches) {
+      if (reason === 'TypeNotChanged') sync.failures.push(new InvalidRequestError(message));
+      else sync.cannotApply(reason, message);
+    }
+    if (model.allowReplacement && !backendsOnly)
+      await sync.part(() => sweepReplacement(sync, service, existing));
+  }
+
+  const kind = existing.classic ? 'classic' : existing.network ? 'network' : model.kind;
+  if (kind === model.kind) return convergeKind(sync, goal, existing);
+  // The settings are meant for the other kind, and could harm this one.
+  const asItIs = buildModel(service, sync.cloud, kind);
+  return convergeKind(sync, { ...goal, model: asItIs, backendsOnly: true }, existing);
+}
+
+function mayReplace(sync: Sync, service: CloudService, model: Model, existing: Existing): boolean {
+  if (!model.allowReplacement || model.faults.length > 0) return false;
+  const annotations = new ServiceAnnotations(service);
+  const internal = !['', 'false'].includes(annotations.raw('internal'));
+  const isForSchemeAlone = fixedMismatches({ ...model, internal }, existing).length === 0;
+  return !(isForSchemeAlone && sync.holdsBack('scheme', true));
+}
