@@ -1,5 +1,6 @@
-import type { CloudService } from '@outtree/cloud-provider-api';
+import type { CloudNode, CloudService } from '@outtree/cloud-provider-api';
 import { expect } from 'vitest';
+import type { GlobalKeys } from '../../src/aws/index.js';
 import { recordingCall, useAws } from './harness.js';
 
 /** A cluster in one zone, for tests of a single load balancer. */
@@ -7,13 +8,26 @@ export function useOneBalancer() {
   const world = useAws({ zones: 1 });
   const call = recordingCall();
 
-  async function setUp() {
+  async function setUp(keys?: GlobalKeys) {
     const nodes = await world.launchNodes(2);
-    const { loadBalancers } = await world.start();
-    const ensure = (wanted: CloudService) => loadBalancers.ensure(wanted, nodes, call);
-    const reasons = async (wanted: CloudService) =>
-      (await ensure(wanted)).unapplied.map(({ reason }) => reason);
-    return { nodes, loadBalancers, ensure, reasons };
+    return { nodes, ...(await restart(nodes, keys)) };
+  }
+
+  /** A provider that knows nothing of what came before, as when it takes over. */
+  async function restart(nodes: readonly CloudNode[], keys?: GlobalKeys) {
+    const { loadBalancers } = await world.start(keys);
+    const ensure = (wanted: CloudService, backends = nodes) =>
+      loadBalancers.ensure(wanted, backends, call);
+    const reasons = async (wanted: CloudService, backends = nodes) =>
+      (await ensure(wanted, backends)).unapplied.map(({ reason }) => reason);
+    return { loadBalancers, ensure, reasons };
+  }
+
+  /** The one NLB, as AWS describes it. */
+  async function nlb() {
+    const { LoadBalancerArn } = (await world.aws.elbv2.describeLoadBalancers({}))
+      .LoadBalancers![0]!;
+    return { LoadBalancerArn };
   }
 
   async function balancer() {
@@ -28,33 +42,5 @@ export function useOneBalancer() {
     return classicLoadBalancers[0]?.instances ?? targetGroups[0]!.targets.map(({ id }) => id);
   }
 
-  async function addSubnet(name: string, zone: string, CidrBlock: string) {
-    const tags = { Name: name, 'kubernetes.io/role/elb': '1', ...world.cluster.clusterTag };
-    const { Subnet } = await world.aws.ec2.createSubnet({
-      VpcId: world.cluster.vpcId,
-      AvailabilityZone: zone,
-      CidrBlock,
-      TagSpecifications: [
-        {
-          ResourceType: 'subnet',
-          Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })),
-        },
-      ],
-    });
-    const SubnetId = Subnet!.SubnetId!;
-    await world.aws.ec2.associateRouteTable({
-      SubnetId,
-      RouteTableId: world.cluster.publicRouteTableId,
-    });
-    return SubnetId;
-  }
-
-  async function enableIpv6() {
-    const { vpcId: VpcId, zones } = world.cluster;
-    await world.aws.ec2.associateVpcCidrBlock({ VpcId, AmazonProvidedIpv6CidrBlock: true });
-    const SubnetId = zones[0].publicSubnetId;
-    await world.aws.ec2.associateSubnetCidrBlock({ SubnetId, Ipv6CidrBlock: '2600:1f18::/64' });
-  }
-
-  return { world, call, setUp, balancer, backends, addSubnet, enableIpv6 };
+  return { world, call, setUp, restart, balancer, nlb, backends };
 }

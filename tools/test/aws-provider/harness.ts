@@ -41,6 +41,14 @@ export function useAws(options?: ClusterOptions) {
     /** Added to the provider's clock. */
     skippedMs: 0,
 
+    /** Empties the account, and makes the cluster again. */
+    async startOver() {
+      await world.aws.reset();
+      world.cluster = await world.aws.createCluster(options);
+      world.logged = [];
+      world.skippedMs = 0;
+    },
+
     /** A new provider, as after a restart. */
     async start(keys?: GlobalKeys, environment?: Partial<ProviderEnvironment>) {
       const log = (message: string) => void world.logged.push(message);
@@ -81,6 +89,27 @@ export function useAws(options?: ClusterOptions) {
       return GroupId!;
     },
 
+    async addSubnet(name: string, zone: string, CidrBlock: string) {
+      const tags = { Name: name, 'kubernetes.io/role/elb': '1', ...world.cluster.clusterTag };
+      const { Subnet } = await world.aws.ec2.createSubnet({
+        VpcId: world.cluster.vpcId,
+        AvailabilityZone: zone,
+        CidrBlock,
+        TagSpecifications: [
+          {
+            ResourceType: 'subnet',
+            Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })),
+          },
+        ],
+      });
+      const SubnetId = Subnet!.SubnetId!;
+      await world.aws.ec2.associateRouteTable({
+        SubnetId,
+        RouteTableId: world.cluster.publicRouteTableId,
+      });
+      return SubnetId;
+    },
+
     /** A group's rules as sorted `protocol port source` lines, with groups shown by name. */
     async rules(name = 'nodes') {
       const { securityGroups } = await world.aws.inventory();
@@ -101,10 +130,7 @@ export function useAws(options?: ClusterOptions) {
   });
   beforeEach(async () => {
     for (const [name, value] of Object.entries(world.aws.env)) vi.stubEnv(name, value);
-    await world.aws.reset();
-    world.cluster = await world.aws.createCluster(options);
-    world.logged = [];
-    world.skippedMs = 0;
+    await world.startOver();
   });
   afterEach(() => {
     for (const provider of started.splice(0)) provider.close?.();

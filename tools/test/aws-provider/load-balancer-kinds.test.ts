@@ -3,7 +3,7 @@ import { certificateArn } from '../../src/aws/index.js';
 import { useOneBalancer } from './balancers.js';
 import { NLB, service, tcp, udp } from './services.js';
 
-const { world, call, setUp, balancer, addSubnet, enableIpv6 } = useOneBalancer();
+const { world, call, setUp, balancer } = useOneBalancer();
 
 describe('classic ELB', () => {
   test('is not mistaken for an NLB by its host name', async () => {
@@ -49,8 +49,8 @@ describe('classic ELB', () => {
 
   test('swaps a subnet only while it has another', async () => {
     const { ensure, reasons } = await setUp();
-    await addSubnet('spare', 'us-east-1a', '10.0.50.0/24');
-    await addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
+    await world.addSubnet('spare', 'us-east-1a', '10.0.50.0/24');
+    await world.addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
     await ensure(service(1, { subnets: 'public-a' }));
     expect(await reasons(service(1, { subnets: 'spare' }))).toEqual(['SubnetsNotChanged']);
     expect(await reasons(service(1, { subnets: 'spare, public-b' }))).toEqual([]);
@@ -68,7 +68,7 @@ describe('NLB', () => {
     );
     if (why === 'denied') world.aws.faults.allowOnlyDocumentedPolicy();
     await loadBalancers.ensure(wanted, nodes, call);
-    const subnetId = await addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
+    const subnetId = await world.addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
     const { node } = await world.cluster.launchInstance({ subnetId });
     const { unapplied } = await loadBalancers.ensure(wanted, [...nodes, node], call);
     expect(unapplied.map(({ message }) => message)).toEqual([
@@ -91,7 +91,7 @@ describe('NLB', () => {
 
   test('is dual-stack with a security group that holds IPv6 clients to their range', async () => {
     const { reasons } = await setUp();
-    await enableIpv6();
+    await world.cluster.enableIpv6();
     const spec = {
       ipFamilies: ['IPv4', 'IPv6'],
       loadBalancerSourceRanges: ['192.0.2.0/24', '2001:DB8:0::1/32'],
@@ -114,7 +114,7 @@ describe('NLB', () => {
     const { reasons } = await setUp();
     const dual = service(1, NLB, { ipFamilies: ['IPv4', 'IPv6'] });
     expect(await reasons(dual)).toEqual(['IPv6NotEnabled']);
-    await enableIpv6();
+    await world.cluster.enableIpv6();
     expect(await reasons(dual)).toEqual([]);
     expect(await balancer()).toMatchObject({ ipAddressType: 'dualstack' });
     await reasons(service(1, NLB));

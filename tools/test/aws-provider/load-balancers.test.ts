@@ -5,7 +5,7 @@ import { useOneBalancer } from './balancers.js';
 import { recordingCall } from './harness.js';
 import { KINDS, nameOf, NLB, service, tcp } from './services.js';
 
-const { world, call, setUp, balancer, backends, addSubnet } = useOneBalancer();
+const { world, call, setUp, balancer, backends } = useOneBalancer();
 
 describe.each(KINDS)('%s', (_, kind) => {
   test('repairs a lost listener, node rule and load balancer', async () => {
@@ -85,7 +85,7 @@ describe.each(KINDS)('%s', (_, kind) => {
     const { ensure, loadBalancers } = await setUp();
     const ids = {
       'public-a': world.cluster.zones[0].publicSubnetId,
-      spare: await addSubnet('spare', 'us-east-1a', '10.0.50.0/24'),
+      spare: await world.addSubnet('spare', 'us-east-1a', '10.0.50.0/24'),
     };
     const [[, lowest], [higher]] = Object.entries(ids).sort((a, b) => (a[1] < b[1] ? -1 : 1)) as [
       [string, string],
@@ -108,7 +108,7 @@ describe.each(KINDS)('%s', (_, kind) => {
   test("gains a new Node's zone under the same host name", async () => {
     const { nodes, ensure, loadBalancers } = await setUp();
     const { ingress } = await ensure(service(1, kind));
-    const subnetId = await addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
+    const subnetId = await world.addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
     const { node } = await world.cluster.launchInstance({ subnetId });
     await loadBalancers.updateBackends!(service(1, kind), [...nodes, node], call);
     expect((await balancer()).subnets).toEqual(['public-a', 'public-b']);
@@ -136,7 +136,7 @@ describe.each(KINDS)('%s', (_, kind) => {
     expect(await backends()).toHaveLength(2);
   });
 
-  test('changes its kind only on request, and a bad annotation changes nothing', async () => {
+  test('changes its kind only on request', async () => {
     const { ensure, loadBalancers } = await setUp();
     const other = 'type' in kind ? {} : NLB;
     await ensure(service(1, other));
@@ -145,14 +145,6 @@ describe.each(KINDS)('%s', (_, kind) => {
     await ensure(service(1, kind));
     world.aws.clearCalls();
     await expect(ensure(service(1, other))).rejects.toThrow(InvalidRequestError);
-    const bad = service(
-      1,
-      { ...kind, 'healthcheck-interval': 'soon' },
-      { ports: [tcp(81, 30081)] },
-    );
-    await expect(ensure(bad)).rejects.toThrow(
-      'healthcheck-interval is "soon"; it must be a whole number from 5',
-    );
     expect(world.mutations()).toEqual([]);
     await ensure(service(1, { ...other, 'allow-replacement': 'true' }));
     expect(await world.aws.inventory()).toEqual(expected);

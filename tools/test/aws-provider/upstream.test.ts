@@ -76,7 +76,12 @@ async function everyAnnotation(): Promise<[Suffixes, object?][]> {
     ],
     [{ ...NLB, ...TLS, 'ssl-ports': '443', 'backend-protocol': 'ssl' }, TWO_PORTS],
     [
-      { ...NLB, subnets: 'public-a', 'eip-allocations': AllocationId! },
+      {
+        ...NLB,
+        subnets: 'public-a',
+        'eip-allocations': AllocationId!,
+        'healthcheck-port': '10256',
+      },
       { ports: [{ port: 53, protocol: 'UDP' }] },
     ],
     [{ ...NLB, ...SETTINGS }],

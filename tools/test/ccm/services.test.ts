@@ -5,7 +5,7 @@ import { Labels, Taints } from '@outtree/cloud-provider-api';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { Kubelets, runControllers, startCluster } from '@outtree/controller-framework/testing';
 import { afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import type { Inventory } from '../../src/aws/index.js';
+import type { AwsRequest, Inventory } from '../../src/aws/index.js';
 import {
   createService,
   PREFIX,
@@ -143,20 +143,29 @@ it('says in a condition that a Service marked internal is still public, until th
   await expect.poll(() => condition('public')).toBeUndefined();
 });
 
-it('names a bad annotation and its allowed values, leaves the load balancer, and serves the other Services', async () => {
+it('names a bad annotation and its allowed values, applies the rest, follows the Nodes, and serves the other Services', async () => {
   h.run('--concurrent-service-syncs=1');
   await create('typo');
   await h.hostname('typo');
-  const before = await classic();
   await patch('typo', {
-    metadata: { annotations: prefixed({ 'proxy-protocol': 'yes' }) },
+    metadata: { annotations: prefixed({ 'proxy-protocol': 'yes', 'nlb-target-type': 'ip' }) },
     spec: { ports: [{ port: 81 }] },
   });
   await expect
     .poll(() => h.events('typo'))
     .toMatch(new RegExp(`Warning SyncLoadBalancerFailed: .*${PREFIX}proxy-protocol.*\\*`));
-  expect(await condition('typo')).toMatchObject({ reason: 'InvalidRequest' });
-  expect(await classic()).toEqual(before);
+  expect(await condition('typo')).toMatchObject({
+    reason: 'InvalidRequest',
+    message: expect.stringMatching(/proxy-protocol.*nlb-target-type/) as string,
+  });
+  expect((await classic()).listeners).toMatchObject([{ port: 81 }]);
+  for (const [value, backends] of [
+    ['true', ['two']],
+    [null, ['one', 'two']],
+  ] as const) {
+    await patchNode({ metadata: { labels: { [Labels.excludeFromLoadBalancers]: value } } });
+    await expect.poll(async () => (await classic()).instances).toEqual(backends);
+  }
   await create('fine');
   await h.hostname('fine');
 });
@@ -179,6 +188,57 @@ it('cleans up after a create that AWS refused half way', async () => {
   await create('refused');
   await expect.poll(() => h.events('refused')).toContain('TooManyLoadBalancers');
   expect(await h.aws.inventory()).not.toEqual(emptyAccount);
+});
+
+it('takes the address out of the status when a replacement leaves no load balancer', async () => {
+  h.run();
+  await create('replaced');
+  await h.hostname('replaced');
+  const { name } = await classic();
+  const isSuccessor = ({ action, params }: AwsRequest) =>
+    action === 'CreateLoadBalancer' && params.LoadBalancerName === name;
+  const allow = h.aws.faults.fail(isSuccessor, { code: 'TooManyLoadBalancers' });
+  onTestFinished(allow);
+  await annotate('replaced', { internal: 'true', 'allow-replacement': 'true' });
+  await expect.poll(async () => (await h.service('replaced'))?.status.loadBalancer).toEqual({});
+  allow();
+  await annotate('replaced', { internal: 'yes' });
+  expect(await h.hostname('replaced')).toContain(name);
+});
+
+it('looks again until an edit that undoes another is applied, though reads lag', async () => {
+  const ccm = h.run();
+  await create('undone');
+  await h.hostname('undone');
+  const idleTimeout = async () => (await classic()).attributes.ConnectionSettings?.IdleTimeout;
+  const catchUp = h.aws.faults.lagReads(60_000);
+  onTestFinished(catchUp);
+  await annotate('undone', { 'connection-idle-timeout': '90' });
+  await expect.poll(idleTimeout).toBe(90);
+  const reads = () =>
+    h.aws.calls.filter(
+      ({ action, status }) => action === 'DescribeLoadBalancerAttributes' && status,
+    ).length;
+  const before = reads();
+  await annotate('undone', { 'connection-idle-timeout': null });
+  await expect.poll(reads).toBeGreaterThan(before);
+  catchUp();
+  ccm.clock.advance(5000);
+  await expect.poll(idleTimeout).toBe(60);
+});
+
+it("lets another controller's Service go while AWS cannot be asked", async () => {
+  const ccm = h.run();
+  await create('theirs', { annotations: { type: 'external' } });
+  await expect.poll(async () => (await h.service('theirs'))?.metadata.finalizers).toHaveLength(1);
+  onTestFinished(h.aws.faults.fail('DescribeLoadBalancers', { code: 'Broken' }));
+  await h.cluster.kubectl('delete', 'service', 'theirs', '--wait=false');
+  await expect
+    .poll(() => {
+      ccm.clock.advance(1000);
+      return h.service('theirs');
+    })
+    .toBeUndefined();
 });
 
 it("leaves another controller's Services alone", async () => {

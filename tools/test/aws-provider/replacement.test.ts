@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { certificateArn } from '../../src/aws/index.js';
+import { useOneBalancer } from './balancers.js';
+import { recordingCall } from './harness.js';
+import { KINDS, nameOf, NLB, service } from './services.js';
+import { paths } from './traffic.js';
+
+const { world, call, setUp, restart, balancer, nlb } = useOneBalancer();
+
+const name = nameOf(service(1));
+const REPLACED = { internal: 'true', 'allow-replacement': 'true' };
+const SERVING = ['80>node-1:30001', '80>node-2:30001'];
+
+describe.each(KINDS)('%s', (_, kind) => {
+  test.each([
+    ['R&D', { 'additional-resource-tags': 'team=R&D' }],
+    ['CertificateNotFound', { 'ssl-cert': `${certificateArn()}-typo` }],
+  ])('is not replaced by one that would be refused for %s', async (cause, suffixes) => {
+    const { ensure } = await setUp();
+    const { ingress } = await ensure(service(1, kind));
+    await expect(ensure(service(1, { ...kind, ...REPLACED, ...suffixes }))).rejects.toMatchObject({
+      message: expect.stringContaining(cause) as string,
+      partial: { ingress },
+    });
+    expect(await balancer()).toMatchObject({ scheme: 'internet-facing' });
+    expect(await paths(world.aws, name)).toEqual(SERVING);
+  });
+
+  test('gives up its host name if the successor is refused all the same', async () => {
+    const { ensure } = await setUp();
+    await ensure(service(1, kind));
+    const allow = world.aws.faults.fail(
+      ({ action, params }) =>
+        action === 'CreateLoadBalancer' && Object.values(params).includes(name),
+      { code: 'TooManyLoadBalancers' },
+    );
+    for (let n = 0; n < 2; n++)
+      await expect(ensure(service(1, { ...kind, ...REPLACED }))).rejects.toMatchObject({
+        partial: { ingress: [] },
+      });
+    allow();
+    await ensure(service(1, { ...kind, ...REPLACED }));
+    expect(await paths(world.aws, name)).toEqual(SERVING);
+  });
+
+  test('keeps its successor at a second edit, while reads still show the old one', async () => {
+    const { ensure } = await setUp();
+    await ensure(service(1, kind));
+    const catchUp = world.aws.faults.lagReads(60_000);
+    await ensure(service(1, { ...kind, ...REPLACED }));
+    world.aws.clearCalls();
+    const edited = service(1, { ...kind, ...REPLACED, 'healthcheck-healthy-threshold': '4' });
+    await ensure(edited).catch((error: unknown) =>
+      expect(error).toMatchObject({ name: 'RetryLaterError' }),
+    );
+    expect(world.mutations().filter((action) => action.startsWith('Delete'))).toEqual([]);
+    catchUp();
+    await ensure(edited);
+    expect(await balancer()).toMatchObject({ scheme: 'internal' });
+    expect(await paths(world.aws, name)).toEqual(SERVING);
+  });
+
+  test('is replaced though the provider dies after every change', async () => {
+    const { nodes, ensure } = await setUp();
+    await ensure(service(1, { ...kind, ...REPLACED }));
+    const expected = await world.aws.inventory();
+    await ensure(service(1, { ...kind, 'allow-replacement': 'true' }));
+    for (let deaths = 0, done = false; !done; expect(deaths++).toBeLessThan(30)) {
+      const death = new AbortController();
+      let made = 0;
+      const onChange = () => {
+        if (made++ === 1) death.abort();
+        death.signal.throwIfAborted();
+      };
+      const { loadBalancers } = await restart(nodes);
+      await loadBalancers
+        .ensure(
+          service(1, { ...kind, ...REPLACED }),
+          nodes,
+          recordingCall({ signal: death.signal, onChange }),
+        )
+        .catch((error: unknown) => expect(error).toBe(death.signal.reason));
+      done = !death.signal.aborted;
+    }
+    expect(await world.aws.inventory()).toEqual(expected);
+  });
+});
+
+describe('NLB', () => {
+  test('of an endpoint service keeps serving, and is rehearsed only once', async () => {
+    const { ensure, loadBalancers } = await setUp();
+    await ensure(service(1, NLB));
+    world.aws.settings.endpointServices = [name];
+    const before = await world.aws.inventory();
+    world.aws.clearCalls();
+    for (let n = 0; n < 2; n++)
+      await expect(ensure(service(1, { ...NLB, ...REPLACED }))).rejects.toThrow('ResourceInUse');
+    expect(world.count('CreateLoadBalancer')).toBe(1);
+    await expect(loadBalancers.delete(service(1, NLB), call)).rejects.toThrow('ResourceInUse');
+    expect(await world.aws.inventory()).toEqual(before);
+  });
+
+  test('is not replaced for an Elastic IP that it could not get', async () => {
+    const { ensure } = await setUp();
+    const { AllocationId } = await world.aws.ec2.allocateAddress({ Domain: 'vpc' });
+    await ensure(service(1, NLB));
+    const before = await nlb();
+    const pinned = (id: string) =>
+      service(1, { ...NLB, 'allow-replacement': 'true', 'eip-allocations': id });
+    await expect(ensure(pinned('eipalloc-0123abcd'))).rejects.toThrow(
+      'InvalidAllocationID.NotFound',
+    );
+    expect(await nlb()).toEqual(before);
+    await ensure(pinned(AllocationId!));
+    expect(await balancer()).toMatchObject({ addresses: { 'public-a': AllocationId } });
+  });
+});
