@@ -26,8 +26,8 @@ describe.each(KINDS)('%s', (_, kind) => {
     world.aws.clearCalls();
     const replaceable = { ...kind, scheme: 'internal', 'allow-replacement': 'true' };
     expect(await reasons(service(1, replaceable))).toEqual([
-      'SettingNotAdopted',
       'SchemeNotChanged',
+      'SettingNotAdopted',
     ]);
     expect(world.mutations()).toEqual([]);
     expect(await reasons(service(1, { ...replaceable, scheme: 'Internal' }))).toEqual([]);

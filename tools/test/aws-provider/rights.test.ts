@@ -1,7 +1,7 @@
 import { RetryLaterError } from '@outtree/cloud-provider-api';
 import { expect, test } from 'vitest';
 import { useOneBalancer } from './balancers.js';
-import { nameOf, NLB, service, tcp } from './services.js';
+import { nameOf, NLB, service, tcp, udp } from './services.js';
 import { paths } from './traffic.js';
 
 const { world, call, setUp, restart } = useOneBalancer();
@@ -88,4 +88,20 @@ test.each([
   expect(findings.filter(({ check }) => check === 'going back')).toMatchObject([
     { status, message: expect.stringContaining(`need ${length * 3 + 3} inbound rules`) as string },
   ]);
+});
+
+test('doctor names the Services that upstream would refuse or open', async () => {
+  const { diagnostics } = await world.start();
+  const services = [
+    service(1, { ...NLB, 'target-group-attributes': 'proxy_protocol_v2.enabled=true' }),
+    service(2, { 'security-group-prefix-lists': 'pl-0123abcd' }),
+    service(3, NLB, { ports: [tcp(53, 30053), udp(53, 30053)] }),
+    service(4, { ...NLB, 'ssl-cert': 'arn:a,arn:b' }),
+    service(5, { ...NLB, 'target-group-attributes': 'stickiness.enabled=true' }),
+  ];
+  const findings = await diagnostics.diagnose({ nodes: [], services, routesEnabled: false }, call);
+  const named = findings.filter(({ check }) => check === 'going back');
+  expect(named.map(({ message }) => message.split(':')[0])).toEqual(
+    [2, 3, 4, 5].map((n) => `default/frontend-${n}`),
+  );
 });

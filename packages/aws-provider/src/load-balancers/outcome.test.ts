@@ -17,11 +17,15 @@ test.each<[string[], Error[], object]>([
   expect(errorFor(faults, failures)).toMatchObject(expected);
 });
 
-test('nothing wrong is no error, and a warning is given once', () => {
+test('nothing wrong is no error, and a warning is given once, those of exposure first', () => {
   expect(errorFor([], [])).toBeUndefined();
   const [a, b] = [
     { reason: 'R', message: 'a' },
     { reason: 'R', message: 'b' },
   ];
-  expect(distinct([a, b, { ...a }])).toEqual([a, b]);
+  const exposed = ['SchemeNotChanged', 'SourceRangesNotEnforced'].map((reason) => ({
+    reason,
+    message: reason,
+  }));
+  expect(distinct([a, ...exposed, b, { ...a }])).toEqual([...exposed, a, b]);
 });

@@ -27,6 +27,11 @@ export function errorFor(
     : new CloudError(message, options);
 }
 
+/** That clients get in who should not matters most, and the first reason names the condition. */
+const EXPOSURE = ['SchemeNotChanged', 'SourceRangesNotEnforced'];
+
 export function distinct(warnings: readonly CloudWarning[]): CloudWarning[] {
-  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()];
+  const rank = ({ reason }: CloudWarning): number => (EXPOSURE.includes(reason) ? 0 : 1);
+  const once = new Map(warnings.map((warning) => [warning.message, warning]));
+  return [...once.values()].sort((a, b) => rank(a) - rank(b));
 }

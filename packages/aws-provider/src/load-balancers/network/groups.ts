@@ -43,7 +43,7 @@ export async function prepareGroups(
   const managedMode = sync.cloud.config.managedNlbGroups;
   const exposure = chooseExposure(model, { existing, dualStack, managedMode, hasOwnGroupAttached });
   const { groups, nodesEnforce } = exposure;
-  sync.unapplied.unshift(...exposure.unapplied);
+  sync.unapplied.push(...exposure.unapplied);
 
   const byAddress = rulesOf(
     await sync.read(sync.account.groups),
