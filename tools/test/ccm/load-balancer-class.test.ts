@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { LOAD_BALANCER_FINALIZER } from '@outtree/cloud-provider-api';
 import { Lease } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
@@ -40,6 +42,11 @@ it('serves its class beside another manager, under a Lease of its own', async ()
     expect(await w.h.command('orphans', ...args)).toEqual({ code: 0, output: 'No orphans.\n' });
     expect(await w.h.command('plan', '--controllers=service', ...args)).toMatchObject({ code: 0 });
   }
+  const file = join(w.h.cluster.folder, 'web.json');
+  const metadata = { name: (await w.live()).metadata.name };
+  writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'Service', metadata, spec: {} }));
+  expect(await w.h.command('plan', '-f', file)).toEqual({ code: 0, output: 'No changes.\n' });
+  expect((await w.h.command('plan', '-f', file, CLASS)).output).toMatch(/delete.*load balancer/i);
   expect(w.mutations()).toEqual([]);
   w.h.aws.faults.allowOnlyDocumentedPolicy();
   await w.patch({ spec: { type: 'NodePort' } });
