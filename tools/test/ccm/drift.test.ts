@@ -17,6 +17,14 @@ async function untag(Resources: string[]) {
   });
 }
 
+/** Our own policy would put a group that has lost the cluster tag out of reach. */
+function useUpstreamPolicy() {
+  const { settings } = w.h.aws;
+  const { policy } = settings;
+  settings.policy = 'upstream';
+  onTestFinished(() => void (settings.policy = policy));
+}
+
 /** Makes discovery pass over the second zone. Resolves to what undoes that. */
 async function giveSubnetAway() {
   const { ec2 } = w.h.aws;
@@ -59,6 +67,7 @@ describe.each(['classic', 'nlb'])('%s', (type) => {
   const sample = { annotations: { type } };
 
   it('makes no call when another tool removes the cluster tag from the instances and their group', async () => {
+    useUpstreamPolicy();
     const ccm = await w.serve(sample);
     const { machines, network } = w.h.cloud;
     await untag([...machines.slice(0, 2).map(({ id }) => id), network.nodeSecurityGroupId]);
@@ -78,6 +87,7 @@ describe.each(['classic', 'nlb'])('%s', (type) => {
   });
 
   it('keeps the node rules when the cluster tag moves to another group of an instance', async () => {
+    useUpstreamPolicy();
     const [first, second] = [
       await createGroup(`first-${type}`),
       await createGroup(`second-${type}`),

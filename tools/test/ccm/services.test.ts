@@ -276,7 +276,7 @@ describe('the commands', () => {
 
   it('say why a Node is not a backend, each finding with its remedy', async () => {
     expect((await h.command('doctor')).output).toMatch(
-      /DescribeTags is denied[^]*\n1 to look into/,
+      /DescribeAddresses is denied[^]*DescribeTags is denied[^]*\n2 to look into/,
     );
     h.aws.faults.clear();
     expect((await h.command('doctor')).code).toBe(0);

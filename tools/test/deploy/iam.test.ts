@@ -27,7 +27,7 @@ test('the policies name exactly the actions that the provider has code for', () 
     .filter((name) => !name.includes('Classic'));
   // Elastic Load Balancing makes these in the caller's name.
   const indirect = SHIPPED_POLICIES.get('ccm.json')!
-    .filter(({ Sid }) => Sid.endsWith('ForFirstLoadBalancer'))
+    .filter(({ Sid }) => Sid?.endsWith('ForFirstLoadBalancer'))
     .flatMap(({ Action }) => Action);
   const listed = [...SHIPPED_ACTIONS].filter((action) => !indirect.includes(action));
   expect(new Set(listed.map((action) => action.split(':')[1]))).toEqual(new Set(used));

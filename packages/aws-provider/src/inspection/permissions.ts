@@ -44,7 +44,7 @@ interface Probe {
   readonly api: Api;
   readonly command: Command<unknown> | undefined;
   /** What is lost without the action, if the rest works. */
-  readonly optionalFor?: string;
+  readonly withoutIt?: string;
 }
 
 /** Reserved for documentation, so no real rule or route has it. */
@@ -59,10 +59,10 @@ export async function checkPermissions(sync: Sync, samples: Samples): Promise<Ve
     outcomes.filter(({ outcome }) => outcome === wanted).map(({ action }) => action);
   const denials = outcomes
     .filter(({ outcome }) => outcome === 'denied')
-    .map(({ action, optionalFor }) => {
+    .map(({ action, withoutIt }) => {
       const remedy = `allow ${action} in the IAM policy of ${sync.cloud.config.roleArn ?? "this program's role"}`;
-      return optionalFor
-        ? warning(`${action} is denied, so ${optionalFor} are skipped`, remedy)
+      return withoutIt
+        ? warning(`${action} is denied, so ${withoutIt}`, remedy)
         : failure(`${action} is denied`, remedy);
     });
   const [allowed, unknown] = [actions('allowed'), actions('unknown')];
@@ -92,11 +92,11 @@ async function attempt(
 }
 
 function reads({ cloud: { clients } }: Sync): Probe[] {
-  const ec2 = (name: string, command: Command<unknown>, optionalFor?: string): Probe => ({
+  const ec2 = (name: string, command: Command<unknown>, withoutIt?: string): Probe => ({
     action: `ec2:${name}`,
     api: clients.ec2,
     command,
-    optionalFor,
+    withoutIt,
   });
   const few = { MaxResults: 5 };
   return [
@@ -109,10 +109,18 @@ function reads({ cloud: { clients } }: Sync): Probe[] {
     ec2(
       'DescribeAddresses',
       new DescribeAddressesCommand({ DryRun: true }),
-      'NLBs with Elastic IPs',
+      'no NLB can be created with Elastic IPs',
     ),
-    ec2('DescribeAvailabilityZones', new DescribeAvailabilityZonesCommand({}), 'zone ID labels'),
-    ec2('DescribeInstanceTopology', new DescribeInstanceTopologyCommand({}), 'topology labels'),
+    ec2(
+      'DescribeAvailabilityZones',
+      new DescribeAvailabilityZonesCommand({}),
+      'zone ID labels are skipped',
+    ),
+    ec2(
+      'DescribeInstanceTopology',
+      new DescribeInstanceTopologyCommand({}),
+      'topology labels are skipped',
+    ),
     {
       action: 'elasticloadbalancing:DescribeLoadBalancers',
       api: clients.elb,
@@ -127,7 +135,7 @@ function reads({ cloud: { clients } }: Sync): Probe[] {
       action: 'elasticloadbalancing:DescribeTags',
       api: clients.elb,
       command: new DescribeTagsCommand({ LoadBalancerNames: ['outtree-doctor'] }),
-      optionalFor: 'tag repair and the search for orphaned NLBs',
+      withoutIt: 'tag repair and the search for orphaned NLBs are skipped',
     },
   ];
 }
