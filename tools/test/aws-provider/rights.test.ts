@@ -1,6 +1,7 @@
 import { RetryLaterError } from '@outtree/cloud-provider-api';
 import { expect, test } from 'vitest';
 import { useOneBalancer } from './balancers.js';
+import { recordingCall } from './harness.js';
 import { nameOf, NLB, service, tcp, udp } from './services.js';
 import { paths } from './traffic.js';
 
@@ -104,4 +105,20 @@ test('doctor names the Services that upstream would refuse or open', async () =>
   expect(named.map(({ message }) => message.split(':')[0])).toEqual(
     [2, 3, 4, 5].map((n) => `default/frontend-${n}`),
   );
+});
+
+test("an NLB's deletion ends, and names the rules that stay, when the Nodes' group has lost its tag", async () => {
+  world.aws.settings.policy = 'outtree';
+  const { ensure, loadBalancers } = await setUp();
+  await ensure(service(1, NLB));
+  const Tags = Object.keys(world.cluster.clusterTag).map((Key) => ({ Key }));
+  await world.aws.ec2.deleteTags({ Resources: [world.cluster.nodeSecurityGroupId], Tags });
+  const asking = recordingCall();
+  await loadBalancers.delete(service(1, NLB), asking);
+  expect(asking.warnings).toEqual([
+    {
+      reason: 'NodeRulesLeft',
+      message: expect.stringContaining('tcp 30001 from 0.0.0.0/0') as string,
+    },
+  ]);
 });

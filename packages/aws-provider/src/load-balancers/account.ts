@@ -100,6 +100,25 @@ export class Account {
     });
   }
 
+  /** What a new list shows of this kind of resource, if it is one that has a list. */
+  async namesOf(
+    resource: string,
+    signal: AbortSignal,
+  ): Promise<(string | undefined)[] | undefined> {
+    switch (resource) {
+      case 'classic load balancer':
+        return (await this.classic(Infinity, signal)).map((found) => found.LoadBalancerName);
+      case 'network load balancer':
+        return (await this.network(Infinity, signal)).map((found) => found.LoadBalancerName);
+      case 'target group':
+        return (await this.targetGroups(Infinity, signal)).map((found) => found.TargetGroupName);
+      case 'security group':
+        return (await this.groups(Infinity, signal)).map(({ name }) => name);
+      default:
+        return undefined;
+    }
+  }
+
   noteDeleted(found: Described): void {
     this.#deletedAt.set(identityOf(found), this.#clock.monotonic());
   }

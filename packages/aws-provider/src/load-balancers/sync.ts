@@ -7,7 +7,7 @@ import {
   RetryLaterError,
 } from '@outtree/cloud-provider-api';
 import type { Command, Outcome } from '../clients/api.js';
-import { AwsError, hasCode, isRefusal } from '../clients/errors.js';
+import { AwsError, hasCode, isDenied, isRefusal } from '../clients/errors.js';
 import { DENIED } from '../clients/optional-actions.js';
 import type { Cloud } from '../cloud.js';
 import type { FindZone } from '../instances/availability-zones.js';
@@ -159,11 +159,19 @@ export class Sync implements Resources {
         if (outcome.performed) this.history.wroteAt = this.now;
         return outcome;
       } catch (error) {
+        // Under tag conditions a resource that is gone has no tags, so deleting it again is denied.
+        if (isDenied(error) && step.action === 'delete' && (await this.#isGone(step)))
+          return { performed: true };
         const wait = VISIBILITY_WAITS_MS[attempt];
         if (!wait || this.history.unseen.size === 0 || !hasCode(error, ...NOT_VISIBLE)) throw error;
         await this.cloud.clock.sleep(wait, this.signal);
       }
     }
+  }
+
+  async #isGone({ resource, name }: Step): Promise<boolean> {
+    const names = await this.account.namesOf(resource, this.signal);
+    return names?.includes(name) === false;
   }
 
   async applyAll(steps: readonly Step[]): Promise<void> {

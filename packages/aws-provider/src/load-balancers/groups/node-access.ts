@@ -1,5 +1,6 @@
+import { isDenied } from '../../clients/errors.js';
 import { describeInstances, isLive } from '../../instances/instance.js';
-import type { Roster } from '../backends.js';
+import { type Roster, someOf } from '../backends.js';
 import type { Sync } from '../sync.js';
 import { applyRules } from './apply-rules.js';
 import { chooseNodeGroups } from './node-groups.js';
@@ -109,8 +110,20 @@ export async function removeNodeRules(
   if ((await diffAlone(sync, access)).length === 0) return;
   await withSharedRules(sync, async () => {
     for (const change of await planNodeRules(sync, access, ownGroupIds))
-      await applyRules(sync, change);
+      await sync.part(() => revokeOrLeave(sync, change));
   });
+}
+
+/** Upstream never looks at a group without the cluster tag, so a denial there holds up no deletion. */
+async function revokeOrLeave(sync: Sync, change: RuleChange): Promise<void> {
+  const { group, revoke } = change;
+  try {
+    await applyRules(sync, change);
+  } catch (error) {
+    if (!isDenied(error) || sync.cloud.cluster.includes(group.tags)) throw error;
+    const message = `security group ${group.id} lacks the cluster tag and may not be changed; revoke ${someOf(revoke.map(ruleText))} in AWS`;
+    sync.call.warn({ reason: 'NodeRulesLeft', message });
+  }
 }
 
 async function applyToEach(sync: Sync, changes: readonly RuleChange[]): Promise<string[]> {
