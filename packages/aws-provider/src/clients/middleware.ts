@@ -1,5 +1,4 @@
 import type { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { envelopeFault, malformedReply } from './replies.js';
 
 /** One attempt, as the SDK passes it down its stack and back. */
@@ -49,7 +48,8 @@ export const checkEnvelope: Middleware = async (exchange, next, operation) => {
   const result = await next(exchange);
   const { response } = result;
   if (response.statusCode >= 300) return result;
-  response.body = await buffer(response.body as Readable);
+  // `buffer` of stream/consumers goes through a Blob, which costs several times as much.
+  response.body = Buffer.concat(await (response.body as Readable).toArray());
   const fault = envelopeFault(operation, response.body);
   if (fault) throw malformedReply(fault);
   return result;

@@ -1,5 +1,6 @@
 const UNIT_MS = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h)/gy;
+// Escaped, or V8 would hold the whole bundle's source in two bytes a character.
+const TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|\u00b5s|\u03bcs|ms|s|m|h)/gy;
 const LONGEST_MS = 2 ** 63 / 1e6;
 
 /** Reads a Go duration such as `1m30s`, in milliseconds. */
