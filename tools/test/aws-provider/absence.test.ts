@@ -144,6 +144,7 @@ describe('the essential checks', () => {
     expect(world.aws.calls).toHaveLength(1);
     expect(await statuses(tagged, 'dmeo')).toBe('ok,error');
     expect(await statuses([{ metadata: tagged[0]!.metadata }], 'dmeo')).toBe('ok,error');
+    expect(await statuses([...Array<CloudNode>(5).fill(ghost), ...tagged])).toBe('ok,ok');
     expect(await statuses([ghost], 'dmeo')).toBe('ok,unchecked');
     const bare = await world.launchNodes(1, { tags: {} });
     expect(await statuses(bare)).toBe('ok,ok');

@@ -10,6 +10,8 @@ import { failure, fromMessage, ok, type Verdict } from './findings.js';
 
 /** As many as one request takes. */
 const SAMPLED_NODES = 150;
+/** One tagged instance is enough, and a long reply is costly to parse each minute. */
+const FIRST_SAMPLE = 5;
 
 /** Makes one request in a cluster whose instances are tagged. */
 export async function checkEssentials(
@@ -17,10 +19,12 @@ export async function checkEssentials(
   nodes: readonly CloudNode[],
   { signal }: Call,
 ): Promise<Finding[]> {
-  const { witness, vpcId } = resources.cloud;
+  const { cluster, witness, vpcId } = resources.cloud;
   const check = 'credentials';
   try {
-    const found = await sampleInstances(resources, nodes, signal);
+    let found = await sampleInstances(resources, nodes.slice(0, FIRST_SAMPLE), signal);
+    if (nodes.length > FIRST_SAMPLE && !found.some(({ tags }) => cluster.includes(tags)))
+      found = await sampleInstances(resources, nodes, signal);
     // An instance in the VPC is a witness too.
     if (found.length === 0) await witness.assertSeen(signal);
     return [
