@@ -73,6 +73,22 @@ describe.each(KINDS)('%s', (_, kind) => {
     expect(all).toMatch(/cross.?zone\w*(\.enabled":"|":\{"Enabled":)true/i);
   });
 
+  test('follows a new node port though its new certificate is refused', async () => {
+    const { ensure } = await setUp();
+    await ensure(service(1, { ...kind, 'ssl-cert': certificateArn() }));
+    const moved = service(1, { ...kind, 'ssl-cert': MISSING }, { ports: [tcp(80, 31000)] });
+    await expect(ensure(moved)).rejects.toThrow('CertificateNotFound');
+    expect(await paths(world.aws, name)).toEqual(['80>node-1:31000', '80>node-2:31000']);
+  });
+
+  test('does not close its rules to try a prefix list that cannot fit', async () => {
+    const { ensure } = await setUp();
+    await ensure(service(1, kind));
+    const listed = { ...kind, 'security-group-prefix-lists': await world.createPrefixList(55) };
+    await expect(ensure(service(1, listed))).rejects.toThrow('quota');
+    expect(world.count('RevokeSecurityGroupIngress')).toBe(0);
+  });
+
   test('is not made while a setting is invalid', async () => {
     const { ensure } = await setUp();
     await expect(ensure(service(1, { ...kind, scheme: 'private' }))).rejects.toThrow(
@@ -157,6 +173,82 @@ describe('classic ELB', () => {
 });
 
 describe('NLB', () => {
+  test('gives a new node group the rules that fit, when those of a further port do not', async () => {
+    const { ensure } = await setUp();
+    const loadBalancerSourceRanges = ['192.0.2.0/24', ...manyRanges.slice(0, 19)];
+    await ensure(service(1, NLB, { loadBalancerSourceRanges }));
+    const grown = service(1, NLB, {
+      loadBalancerSourceRanges,
+      ports: [tcp(80, 30001), tcp(81, 30002)],
+    });
+    await expect(ensure(grown)).rejects.toThrow('quota');
+    const securityGroupIds = [await world.createGroup('pool', world.cluster.clusterTag)];
+    const { node } = await world.cluster.launchInstance({ name: 'newcomer', securityGroupIds });
+    for (let n = 0; n < 2; n++) await expect(ensure(grown, [node])).rejects.toThrow('quota');
+    expect(await paths(world.aws, name, { nodeGroups: { newcomer: 'pool' } })).toEqual([
+      '80>newcomer:30001',
+    ]);
+  });
+
+  test('makes no target groups for the ports past its quota of listeners', async () => {
+    const { ensure } = await setUp();
+    world.aws.settings.listenersPerNlb = 2;
+    const ports = Array.from({ length: 8 }, (_, n) => tcp(80 + n, 30080 + n));
+    for (let n = 0; n < 2; n++)
+      await expect(ensure(service(1, NLB, { ports }))).rejects.toThrow('TooManyListeners');
+    expect(world.count('CreateTargetGroup')).toBe(3);
+  });
+
+  test('asks to be called again when the Nodes change before AWS lists a new port', async () => {
+    const { nodes, ensure, loadBalancers } = await setUp();
+    await ensure(service(1, NLB));
+    const catchUp = world.aws.faults.lagReads(60_000);
+    const grown = service(1, NLB, { ports: [tcp(80, 30001), tcp(81, 30002)] });
+    await ensure(grown);
+    const update = () => loadBalancers.updateBackends!(grown, nodes.slice(1), call);
+    await expect(update()).rejects.toMatchObject({ name: 'RetryLaterError' });
+    catchUp();
+    await update();
+    expect(await paths(world.aws, name)).toEqual(['80>node-2:30001', '81>node-2:30002']);
+  });
+
+  test('keeps its old target group while the new one lacks its attributes', async () => {
+    const { ensure } = await setUp();
+    const proxied = {
+      ...NLB,
+      'ssl-cert': certificateArn(),
+      'target-group-attributes': 'proxy_protocol_v2.enabled=true',
+    };
+    await ensure(service(1, proxied));
+    const { listeners } = await balancer();
+    world.aws.faults.fail('ModifyTargetGroupAttributes', { code: 'Refused' });
+    for (let n = 0; n < 2; n++)
+      await expect(ensure(service(1, { ...proxied, 'backend-protocol': 'ssl' }))).rejects.toThrow(
+        'Refused',
+      );
+    expect((await balancer()).listeners).toEqual(listeners);
+  });
+
+  test.each([
+    ['outtree', 'b', ['a']],
+    ['upstream', 'a', undefined],
+  ] as const)(
+    "under the policy '%s', a new default certificate does not cost the old one",
+    async (policy, first, more) => {
+      world.aws.settings.policy = policy;
+      const { ensure } = await setUp();
+      await ensure(service(1, { ...NLB, 'ssl-cert': certificateArn('a') }));
+      await ensure(
+        service(1, { ...NLB, 'ssl-cert': `${certificateArn('b')},${certificateArn('a')}` }),
+      );
+      const [listener] = (await world.aws.inventory()).networkLoadBalancers[0]!.listeners;
+      expect([listener!.certificate, listener!.moreCertificates]).toEqual([
+        certificateArn(first),
+        more?.map((each) => certificateArn(each)),
+      ]);
+    },
+  );
+
   test.each([
     { 'extra-security-groups': 'sg-0123abcd' },
     { 'security-groups': 'by-name' },
@@ -196,14 +288,6 @@ describe('NLB', () => {
     expect(await backends()).toHaveLength(2);
     await ensure(service(1, NLB), more.slice(1));
     expect(await backends()).toEqual(['node-4', 'node-5']);
-  });
-
-  test('follows a new node port though its new certificate is refused', async () => {
-    const { ensure } = await setUp();
-    await ensure(service(1, { ...NLB, 'ssl-cert': certificateArn() }));
-    const moved = service(1, { ...NLB, 'ssl-cert': MISSING }, { ports: [tcp(80, 31000)] });
-    await expect(ensure(moved)).rejects.toThrow('CertificateNotFound');
-    expect(await paths(world.aws, name)).toEqual(['80>node-1:31000', '80>node-2:31000']);
   });
 
   const PROBED = { ...NLB, 'healthcheck-protocol': 'HTTP', 'healthcheck-interval': '5' };

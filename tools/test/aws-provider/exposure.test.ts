@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { certificateArn } from '../../src/aws/index.js';
 import { useOneBalancer } from './balancers.js';
 import { recordingCall } from './harness.js';
-import { KINDS, nameOf, NLB, service, udp } from './services.js';
+import { KINDS, nameOf, NLB, service, tcp, udp } from './services.js';
 import { paths } from './traffic.js';
 
 const { world, call, setUp, restart, balancer, nlb } = useOneBalancer();
@@ -36,12 +36,7 @@ describe.each(KINDS)('%s', (_, kind) => {
 
   test('admits a prefix list in place of everyone, but not merely by taking over', async () => {
     const { nodes, ensure } = await setUp();
-    const { PrefixList } = await world.aws.ec2.createManagedPrefixList({
-      PrefixListName: 'offices',
-      AddressFamily: 'IPv4',
-      MaxEntries: 1,
-    });
-    const client = PrefixList!.PrefixListId!;
+    const client = await world.createPrefixList();
     const listed = service(1, { ...kind, 'security-group-prefix-lists': client });
     await ensure(service(1, kind));
     expect(await (await restart(nodes)).reasons(listed)).toEqual(['SettingNotAdopted']);
@@ -51,6 +46,35 @@ describe.each(KINDS)('%s', (_, kind) => {
     expect(await (await restart(nodes)).reasons(listed)).toEqual([]);
     expect(await paths(world.aws, name, STRANGER)).toEqual([]);
     expect(await paths(world.aws, name, { client })).toHaveLength(2);
+  });
+
+  test('is not opened to everyone by a prefix list that came while no one watched', async () => {
+    const { nodes, ensure } = await setUp();
+    await ensure(service(1, kind, RANGED));
+    const listed = { ...kind, 'security-group-prefix-lists': await world.createPrefixList() };
+    expect(await (await restart(nodes)).reasons(service(1, listed))).toEqual([]);
+    expect(await paths(world.aws, name, STRANGER)).toEqual([]);
+  });
+
+  test('does not begin TLS on a port that upstream misread, merely by taking over', async () => {
+    const { nodes, ensure } = await setUp();
+    const secure = (ports: string) =>
+      service(
+        1,
+        { ...kind, 'ssl-cert': certificateArn(), 'ssl-ports': ports },
+        { ports: [tcp(443, 30001), tcp(8443, 30002)] },
+      );
+    await ensure(secure('443'));
+    const { reasons } = await restart(nodes);
+    world.aws.clearCalls();
+    expect(await reasons(secure('443, 8443'))).toEqual(['SettingNotAdopted']);
+    expect(world.mutations()).toEqual([]);
+    await reasons(secure('443,  8443'));
+    expect(await (await restart(nodes)).reasons(secure('443, 8443'))).toEqual([]);
+    expect((await balancer()).listeners.map(({ certificate }) => certificate)).toEqual([
+      certificateArn(),
+      certificateArn(),
+    ]);
   });
 
   test('leaves ElbSecurityGroup alone when the Nodes have it too, and says what it lacks', async () => {
@@ -149,8 +173,54 @@ describe('NLB', () => {
     await reasons(service(1, given));
     expect(await paths(world.aws, name, STRANGER)).toHaveLength(2);
     expect(await reasons(service(1, given, RANGED))).toEqual([]);
+    expect(await reasons(service(2, given))).toEqual([]);
     expect(await paths(world.aws, name, STRANGER)).toEqual([]);
     expect(await paths(world.aws, name)).toHaveLength(2);
+    expect(await paths(world.aws, nameOf(service(2)), STRANGER)).toHaveLength(2);
+
+    // A classic ELB can only be admitted by its group.
+    await reasons(service(3, { 'security-groups': GroupId }));
+    expect(await reasons(service(1, given, RANGED))).toEqual(['SourceRangesNotEnforced']);
+  });
+
+  test('says that they are hidden also once the annotation has gone', async () => {
+    const { reasons } = await setUp();
+    await reasons(service(1, HIDDEN));
+    expect(await reasons(service(1, NLB, RANGED))).toEqual(['SourceRangesNotEnforced']);
+  });
+
+  test("that has upstream's rules by address gives them up when it hides its clients", async () => {
+    const { nodes, ensure } = await setUp(MANAGED);
+    await ensure(service(1, NLB, RANGED));
+    const { ec2 } = world.aws;
+    const GroupId = world.cluster.nodeSecurityGroupId;
+    const { SecurityGroups } = await ec2.describeSecurityGroups({ GroupIds: [GroupId] });
+    await ec2.revokeSecurityGroupIngress({
+      GroupId,
+      IpPermissions: SecurityGroups![0]!.IpPermissions,
+    });
+    const rule = (
+      IpProtocol: string,
+      FromPort: number,
+      ToPort: number,
+      CidrIp: string,
+      purpose: string,
+    ) => ({
+      ...{ IpProtocol, FromPort, ToPort },
+      IpRanges: [{ CidrIp, Description: `kubernetes.io/rule/nlb/${purpose}` }],
+    });
+    const IpPermissions = [
+      rule('tcp', 30001, 30001, '192.0.2.0/24', `client=${name}`),
+      rule('tcp', 30001, 30001, '10.0.0.0/24', `health=${name}`),
+      rule('icmp', 3, 4, '192.0.2.0/24', 'mtu'),
+    ];
+    await ec2.authorizeSecurityGroupIngress({ GroupId, IpPermissions });
+    const { reasons } = await restart(nodes, MANAGED);
+    world.aws.clearCalls();
+    await reasons(service(1, NLB, RANGED));
+    expect(world.mutations()).toEqual([]);
+    await reasons(service(1, HIDDEN, RANGED));
+    expect(await world.rules()).toEqual([`all ${(await balancer()).securityGroups[0]!}`]);
   });
 
   test('probes kube-proxy for a UDP port, and reports a probe from before that cannot pass', async () => {
@@ -164,7 +234,9 @@ describe('NLB', () => {
       { TargetGroupArn: string },
     ];
     await world.aws.elbv2.modifyTargetGroup({ TargetGroupArn, HealthCheckPort: 'traffic-port' });
-    expect(await (await restart(nodes)).reasons(dns)).toEqual(['HealthCheckCannotPass']);
+    const asking = recordingCall();
+    await (await restart(nodes)).loadBalancers.ensure(dns, nodes, asking);
+    expect(asking.warnings).toMatchObject([{ reason: 'HealthCheckCannotPass' }]);
     expect(world.count('ModifyTargetGroup')).toBe(0);
   });
 

@@ -110,6 +110,11 @@ export function useAws(options?: ClusterOptions) {
       return SubnetId;
     },
 
+    async createPrefixList(MaxEntries = 1) {
+      const list = { PrefixListName: 'offices', AddressFamily: 'IPv4', MaxEntries };
+      return (await world.aws.ec2.createManagedPrefixList(list)).PrefixList!.PrefixListId!;
+    },
+
     /** A group's rules as sorted `protocol port source` lines, with groups shown by name. */
     async rules(name = 'nodes') {
       const { securityGroups } = await world.aws.inventory();

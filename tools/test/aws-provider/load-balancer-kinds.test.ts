@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { certificateArn } from '../../src/aws/index.js';
 import { useOneBalancer } from './balancers.js';
+import { recordingCall } from './harness.js';
 import { NLB, service, tcp, udp } from './services.js';
 
 const { world, call, setUp, balancer } = useOneBalancer();
@@ -45,6 +46,28 @@ describe('classic ELB', () => {
     await ensure(service(1, { 'security-groups': next }));
     const regroupings = call.changes.filter(({ resource }) => resource.endsWith('groups'));
     expect(regroupings.map(({ after, doubt }) => [after, doubt])).toEqual([[[next], undefined]]);
+  });
+
+  test('doubts that a subnet has lost its route until the Service is edited', async () => {
+    const { ensure, loadBalancers } = await setUp();
+    const SubnetId = await world.addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
+    const doubts = async (wanted: ReturnType<typeof service>, planning: boolean) => {
+      const asking = recordingCall({ planning });
+      await loadBalancers.ensure(wanted, [], asking);
+      return asking.changes.filter(({ action }) => action === 'delete').map(({ doubt }) => doubt);
+    };
+    await ensure(service(1), []);
+    const { ec2 } = world.aws;
+    const { RouteTables } = await ec2.describeRouteTables({
+      RouteTableIds: [world.cluster.publicRouteTableId],
+    });
+    const association = RouteTables![0]!.Associations!.find((each) => each.SubnetId === SubnetId);
+    await ec2.disassociateRouteTable({ AssociationId: association!.RouteTableAssociationId });
+    expect(await doubts(service(1), true)).toEqual([expect.stringContaining(SubnetId)]);
+    expect(await doubts(service(1, { 'connection-idle-timeout': '90' }), false)).toEqual([
+      undefined,
+    ]);
+    expect((await balancer()).subnets).toEqual(['public-a']);
   });
 
   test('swaps a subnet only while it has another', async () => {

@@ -26,6 +26,29 @@ describe.each(KINDS)('%s', (_, kind) => {
     expect(await paths(world.aws, name)).toEqual(SERVING);
   });
 
+  test('is replaced without a doubt once the invalid setting beside the edit is mended', async () => {
+    const { nodes, ensure, loadBalancers } = await setUp();
+    await ensure(service(1, kind));
+    const tagged = (team: string) =>
+      service(1, { ...kind, ...REPLACED, 'additional-resource-tags': `team=${team}` });
+    await expect(ensure(tagged('R&D'))).rejects.toThrow('R&D');
+    const asking = recordingCall();
+    await loadBalancers.ensure(tagged('RD'), nodes, asking);
+    expect(asking.changes.filter(({ doubt }) => doubt)).toEqual([]);
+    expect(await balancer()).toMatchObject({ scheme: 'internal' });
+  });
+
+  test('leaves no trial behind when the edit is undone', async () => {
+    const { nodes, ensure } = await setUp();
+    await ensure(service(1, kind));
+    const before = await world.aws.inventory();
+    const allow = world.aws.faults.fail('DeleteLoadBalancer', { code: 'Refused' });
+    await expect(ensure(service(1, { ...kind, ...REPLACED }))).rejects.toThrow('Refused');
+    allow();
+    await (await restart(nodes)).ensure(service(1, kind));
+    expect(await world.aws.inventory()).toEqual(before);
+  });
+
   test('gives up its host name if the successor is refused all the same', async () => {
     const { ensure } = await setUp();
     await ensure(service(1, kind));
@@ -98,6 +121,36 @@ describe('NLB', () => {
     expect(world.count('CreateLoadBalancer')).toBe(1);
     await expect(loadBalancers.delete(service(1, NLB), call)).rejects.toThrow('ResourceInUse');
     expect(await world.aws.inventory()).toEqual(before);
+  });
+
+  test('whose successor keeps being refused is soon rehearsed only once an hour', async () => {
+    const { ensure } = await setUp();
+    await ensure(service(1, NLB));
+    world.aws.faults.fail('CreateLoadBalancer', { code: 'Refused' });
+    world.aws.clearCalls();
+    for (let n = 0; n < 9; n++) {
+      if (n === 8) world.skippedMs = 3_600_000;
+      await expect(ensure(service(1, { ...NLB, ...REPLACED }))).rejects.toThrow('Refused');
+    }
+    expect(world.count('CreateLoadBalancer')).toBe(7);
+  });
+
+  test("gives out the successor's name in place of a dead one, though it has no listener yet", async () => {
+    const { ensure } = await setUp();
+    const { ingress } = await ensure(service(1, NLB));
+    world.aws.faults.fail(
+      ({ action, params }) => action === 'CreateListener' && JSON.stringify(params).includes(name),
+      { code: 'Refused' },
+    );
+    const edited = {
+      ...service(1, { ...NLB, ...REPLACED }),
+      status: { loadBalancer: { ingress } },
+    };
+    const error = await ensure(edited).catch((thrown: unknown) => thrown);
+    const { DNSName: hostname } = (await world.aws.elbv2.describeLoadBalancers({}))
+      .LoadBalancers![0]!;
+    expect([{ hostname }]).not.toEqual(ingress);
+    expect(error).toMatchObject({ partial: { ingress: [{ hostname }] } });
   });
 
   test('is not replaced for an Elastic IP that it could not get', async () => {

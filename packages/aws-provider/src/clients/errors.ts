@@ -53,6 +53,11 @@ export function isRefusal(error: unknown): error is AwsError {
   return error instanceof AwsError && !error.transient && !error.throttled && !isDenied(error);
 }
 
+/** A quota of listeners or target groups is full, so that no further one can be made. */
+export function isOutOfRoom(error: unknown): boolean {
+  return hasCode(error, 'TooManyListeners', 'TooManyTargetGroups');
+}
+
 /** For `catch`: turns the errors with these codes into `undefined`. */
 export function ignoring(...codes: string[]): (error: unknown) => undefined {
   return (error) => {

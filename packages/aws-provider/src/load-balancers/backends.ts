@@ -33,9 +33,10 @@ export const REGISTRATION_MAX_AGE_MS = 5000;
 
 export function hasLabels(node: CloudNode, wanted: ReadonlyMap<string, string>): boolean {
   const labels = node.metadata.labels ?? {};
-  return [...wanted].every(
-    ([key, value]) => Object.hasOwn(labels, key) && (value === '' || labels[key] === value),
-  );
+  // Stops at the first that is missing, since a Service can name far more than a Node has.
+  for (const [key, value] of wanted)
+    if (!Object.hasOwn(labels, key) || (value !== '' && labels[key] !== value)) return false;
+  return true;
 }
 
 export function backendIds({ members, unknownIds }: Backends): string[] {

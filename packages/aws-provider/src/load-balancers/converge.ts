@@ -6,6 +6,7 @@ import { ServiceAnnotations } from './model/annotations.js';
 import { buildModel, type Model } from './model/model.js';
 import { replace, sweepReplacement } from './replace.js';
 import { fixedMismatches } from './replacement.js';
+import { withoutNewTls } from './tls-adoption.js';
 import type { Sync } from './sync.js';
 
 /**
@@ -18,29 +19,34 @@ export async function converge(
   goal: Goal<Model>,
 ): Promise<Converged> {
   const { model, backendsOnly } = goal;
+  const { history } = sync;
   // Asked for together, so that other Services can share them. A part that needs one fails alone.
   for (const list of [sync.read(sync.account.groups), sync.read(sync.account.subnets)])
     list.catch(() => undefined);
   const existing = await findExisting(sync, model);
-  if (existing.classic ?? existing.network) sync.history.awaitsSuccessor = false;
-  else if (backendsOnly) throw new CloudError(`load balancer ${model.name} does not exist`);
-  else if (model.faults.length > 0) return {};
+  const exists = (existing.classic ?? existing.network) !== undefined;
+  if (!exists && backendsOnly) throw new CloudError(`load balancer ${model.name} does not exist`);
+  // A restart may have come between the two halves of a replacement.
+  history.awaitsSuccessor = !exists && (history.awaitsSuccessor || model.allowReplacement);
+  if (!exists && model.faults.length > 0) return {};
 
   const mismatches = backendsOnly ? [] : fixedMismatches(model, existing);
   if (mismatches.length > 0 && mayReplace(sync, service, model, existing)) {
     const successor = await sync.part(() => replace(sync, service, goal));
-    if (successor || sync.history.awaitsSuccessor) return successor ?? {};
+    if (successor || history.awaitsSuccessor) return successor ?? {};
   } else {
     for (const { reason, message } of mismatches) {
       if (reason === 'TypeNotChanged') sync.failures.push(new InvalidRequestError(message));
       else sync.cannotApply(reason, message);
     }
-    if (model.allowReplacement && !backendsOnly)
-      await sync.part(() => sweepReplacement(sync, service, existing));
+    if (!backendsOnly) await sync.part(() => sweepReplacement(sync, service, model, existing));
   }
 
   const kind = existing.classic ? 'classic' : existing.network ? 'network' : model.kind;
-  if (kind === model.kind) return convergeKind(sync, goal, existing);
+  if (kind === model.kind) {
+    const adopted = await withoutNewTls(sync, service, model, existing);
+    return convergeKind(sync, { ...goal, model: adopted }, existing);
+  }
   // The settings are meant for the other kind, and could harm this one.
   const asItIs = buildModel(service, sync.cloud, kind);
   return convergeKind(sync, { ...goal, model: asItIs, backendsOnly: true }, existing);

@@ -11,6 +11,7 @@ const SETTINGS = [
   'ip-address-type',
   'scheme',
   'security-group-prefix-lists',
+  'ssl-ports',
   'target-group-attributes',
 ] as const;
 

@@ -59,6 +59,13 @@ it('doubts what discovery drops, even at a start, unless the annotation has just
   expect(doubtSubnets([], classic(), SETTLED)).toBeUndefined();
 });
 
+it('lets a subnet without a route go at any edit or a start, unless it was held before that start', () => {
+  const doubt = (intent: Intent) => doubtSubnets(['x-1'], classic(), intent, ['x-1']);
+  for (const intent of [SETTLED, HELD_BEFORE]) expect(doubt(intent)).toContain('x-1');
+  for (const intent of [edited('anything'), STARTED]) expect(doubt(intent)).toBeUndefined();
+  expect(doubtSubnets(['x-1'], classic(), edited('anything'), ['x-2'])).toContain('x-1');
+});
+
 it('names all that is in doubt, in one order', () => {
   expect(doubtGroups(['x-1', 'x-2'], SETTLED)).toContain('x-1, x-2');
   expect(doubtBackends(['x-2', 'x-1'])).toContain('x-1, x-2');

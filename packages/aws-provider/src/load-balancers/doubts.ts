@@ -21,7 +21,8 @@ const SETTINGS = {
   ],
 };
 
-export type Aspect = keyof typeof SETTINGS;
+type Setting = keyof typeof SETTINGS;
+export type Aspect = Setting | 'anything';
 
 /** What is known of the edits to a Service that its load balancer may not have yet. */
 export interface Intent {
@@ -33,7 +34,7 @@ export interface Intent {
 }
 
 export function editedAspects(before: Model, after: Model): Aspect[] {
-  return (Object.keys(SETTINGS) as Aspect[]).filter(
+  return (Object.keys(SETTINGS) as Setting[]).filter(
     (aspect) => !isDeepStrictEqual(SETTINGS[aspect](before), SETTINGS[aspect](after)),
   );
 }
@@ -47,14 +48,20 @@ function unasked(aspect: Aspect, ids: readonly string[], intent: Intent): string
   return intent.edited.has(aspect) ? [] : ids.filter((id) => !mayBeAskedFor(id, intent));
 }
 
-/** Discovery rests on tags and routes alone, so there an unseen edit explains nothing. */
+/**
+ * Discovery rests on tags and routes alone, so there an unseen edit explains nothing. An `unrouted`
+ * subnet serves no one, and goes whenever upstream would take it: at any edit, or at a start.
+ */
 export function doubtSubnets(
   leaving: readonly string[],
   { subnets }: Model,
   intent: Intent,
+  unrouted: readonly string[] = [],
 ): string | undefined {
   const isFirst = intent.isFirst && subnets.length > 0;
-  const ids = unasked('subnets', leaving, { ...intent, isFirst });
+  const ids = unasked('subnets', leaving, { ...intent, isFirst }).filter(
+    (id) => !unrouted.includes(id) || unasked('anything', [id], intent).length > 0,
+  );
   if (ids.length === 0) return undefined;
   return `no edit of the Service asks it to leave ${ids.join(', ')}; check the tags and routes there`;
 }

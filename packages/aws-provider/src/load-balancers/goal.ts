@@ -9,6 +9,8 @@ export interface Goal<Model> {
 
 /** A load balancer after a sync. */
 export interface Converged {
-  /** A plan for a new one has none, and nor has one that cannot serve. */
+  /** A plan for a new one has none, and nor has one that AWS could not set up. */
   readonly hostname?: string;
+  /** It has no listener. */
+  readonly isIdle?: boolean;
 }

@@ -9,9 +9,16 @@ import { VISIBLE_WITHIN_MS } from './recent-edits.js';
 
 const FIRST_RECHECK_MS = 5000;
 
+interface Rehearsed {
+  readonly model: Model;
+  readonly at: number;
+  readonly refusal?: Error;
+  readonly refusals: number;
+}
+
 /** What this process knows of one Service from earlier calls. All of it may be lost at any time. */
 export class History {
-  /** Whether an `ensure` has ever had all its requests accepted. */
+  /** Whether an `ensure` has ever applied all that it could. */
   hasConverged = false;
   /** What has been edited since the last one that did. */
   readonly edited = new Set<Aspect>();
@@ -26,8 +33,10 @@ export class History {
   readonly detachedAt = new Map<string, number>();
   /** When each resource was created, by name, until a list has shown it. */
   readonly unseen = new Map<string, number>();
-  /** The last successor that AWS accepted in a rehearsal. */
-  rehearsed?: { readonly model: Model; readonly at: number };
+  /** The last rehearsal of a replacement, with what AWS refused and how often in a row. */
+  rehearsed?: Rehearsed;
+  /** Until a sync has looked, and after each rehearsal. */
+  mayHaveTrial = true;
   /** The load balancer was deleted to make way for a successor, which is yet to be made. */
   awaitsSuccessor = false;
   /** What a deleted load balancer has left, of which only it could tell. */
@@ -49,7 +58,10 @@ export class History {
   noteRequest(service: CloudService, model: Model): void {
     const before = this.#latest ?? model;
     for (const aspect of editedAspects(before, model)) this.edited.add(aspect);
-    if (!isDeepStrictEqual(before, model)) this.#overtakenAt = this.wroteAt;
+    if (!isDeepStrictEqual(before, model)) {
+      this.#overtakenAt = this.wroteAt;
+      this.edited.add('anything');
+    }
     this.#latest = model;
     this.dormant.note(service);
     const { conditions = [] } = service.status ?? {};

@@ -1,10 +1,11 @@
-import type {
-  Call,
-  CloudNode,
-  CloudService,
-  EnsuredLoadBalancer,
-  Ingress,
-  LoadBalancers,
+import {
+  type Call,
+  type CloudNode,
+  type CloudService,
+  type EnsuredLoadBalancer,
+  type Ingress,
+  type LoadBalancers,
+  RetryLaterError,
 } from '@outtree/cloud-provider-api';
 import { converge } from './converge.js';
 import { findBoth } from './existing.js';
@@ -14,6 +15,7 @@ import { loadBalancerName } from './model/names.js';
 import { misspeltAnnotations } from './model/other-annotations.js';
 import { distinct, errorFor } from './outcome.js';
 import { type Resources, Sync } from './sync.js';
+import { yetToAppear } from './teardown-rules.js';
 import { teardown } from './teardown.js';
 
 /** After a start or a change of Nodes every Service is synced, and lists this recent serve them all. */
@@ -58,13 +60,15 @@ export class AwsLoadBalancers implements LoadBalancers {
       const converged = await sync.part(() =>
         converge(sync, service, { model, nodes, backendsOnly: false }),
       );
-      if (sync.failures.length === 0 && !sync.isHypothetical) {
+      const error = errorFor(model.faults, sync.failures);
+      if (!error && !sync.isHypothetical) {
         history.hasConverged = true;
         history.edited.clear();
       }
-      const ingress = toIngress(converged?.hostname);
+      // A name that leads nowhere yet is not given out, but it does take the place of a dead one.
+      const isWithheld = converged?.isIdle && !service.status?.loadBalancer?.ingress?.length;
+      const ingress = toIngress(isWithheld ? undefined : converged?.hostname);
       const unapplied = distinct([...sync.unapplied, ...model.unapplied]);
-      const error = errorFor(model.faults, sync.failures);
       if (error) {
         const isKnown = ingress.length > 0 || history.awaitsSuccessor;
         throw Object.assign(error, { partial: { unapplied, ...(isKnown && { ingress }) } });
@@ -85,6 +89,9 @@ export class AwsLoadBalancers implements LoadBalancers {
       await sync.part(() => converge(sync, service, { model, nodes, backendsOnly: true }));
       for (const warning of distinct(sync.unapplied))
         if (ABOUT_NODES.includes(warning.reason)) call.warn(warning);
+      // What no list shows yet has missed this change.
+      for (const unseen of yetToAppear(sync.history.unseen, sync.now))
+        sync.failures.push(new RetryLaterError(`AWS does not list ${unseen} yet`, 2000));
       const error = errorFor([], sync.failures);
       if (error) throw error;
     });

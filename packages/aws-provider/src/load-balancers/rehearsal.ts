@@ -11,8 +11,9 @@ import { errorFor } from './outcome.js';
 import { fixedMismatches, trialOf } from './replacement.js';
 import { type Step, Sync } from './sync.js';
 
-/** A deletion that AWS keeps refusing should not cost a trial at each retry. */
-const PROOF_HOLDS_MS = 60 * 60_000;
+/** A replacement that AWS keeps refusing should not cost a billed trial at each retry. */
+const OUTCOME_HOLDS_MS = 60 * 60_000;
+const PROMPT_RETRIES = 6;
 
 /**
  * Makes the successor under another name, and rejects if AWS refuses any part of it. The steps that
@@ -30,12 +31,12 @@ export async function rehearse(
   const isOutdated = fixedMismatches(model, found.existing).length > 0;
   if (isOutdated) await removeTrial(sync, found.removal);
   else removal.push(...found.removal);
-  const { rehearsed } = history;
-  if (
-    isDeepStrictEqual(rehearsed?.model, model) &&
-    sync.now - (rehearsed?.at ?? 0) < PROOF_HOLDS_MS
-  )
-    return;
+  const last = isDeepStrictEqual(history.rehearsed?.model, model) ? history.rehearsed : undefined;
+  if (last && sync.now - last.at < OUTCOME_HOLDS_MS) {
+    if (!last.refusal) return;
+    if (last.refusals >= PROMPT_RETRIES) throw last.refusal;
+  }
+  history.mayHaveTrial = true;
 
   // A replacement that is held must not be rehearsed at each check.
   const call: Call = {
@@ -54,11 +55,11 @@ export async function rehearse(
     sync.refresh();
   }
   const cause = errorFor([], trial.failures);
-  if (cause) {
-    const message = `the load balancer is not replaced, because its successor could not be made: ${cause.message}`;
-    throw new CloudError(message, { cause });
-  }
-  if (!sync.isHypothetical) history.rehearsed = { model, at: sync.now };
+  const message = 'the load balancer is not replaced, because its successor could not be made';
+  const refusal = cause && new CloudError(`${message}: ${cause.message}`, { cause });
+  const refusals = (last?.refusals ?? 0) + 1;
+  if (!sync.isHypothetical) history.rehearsed = { model, at: sync.now, refusal, refusals };
+  if (refusal) throw refusal;
 }
 
 export async function findTrial(

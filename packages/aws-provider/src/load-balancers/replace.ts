@@ -8,6 +8,7 @@ import type { Model } from './model/model.js';
 import { requireAddresses } from './network/addresses.js';
 import { liftProtection } from './network/attributes.js';
 import { deleteTargetGroups, ownTargetGroups } from './network/ownership.js';
+import { VISIBLE_WITHIN_MS } from './recent-edits.js';
 import { findTrial, rehearse, removeTrial } from './rehearsal.js';
 import { fixedMismatches } from './replacement.js';
 import type { Step, Sync } from './sync.js';
@@ -54,10 +55,19 @@ export async function replace(
 export async function sweepReplacement(
   sync: Sync,
   service: CloudService,
+  { allowReplacement }: Model,
   { classic, network }: Existing,
 ): Promise<void> {
-  await removeTrial(sync, (await findTrial(sync, service.metadata)).removal);
-  if (classic ?? network) await removeRemains(sync, service, classic ? 'classic' : 'network', {});
+  const { history } = sync;
+  if (history.mayHaveTrial) {
+    const { removal } = await findTrial(sync, service.metadata);
+    await removeTrial(sync, removal);
+    // One that was just made may not be listed yet.
+    history.mayHaveTrial =
+      removal.length > 0 || sync.now - (history.rehearsed?.at ?? -Infinity) < VISIBLE_WITHIN_MS;
+  }
+  if (allowReplacement && (classic ?? network))
+    await removeRemains(sync, service, classic ? 'classic' : 'network', {});
 }
 
 /** The successor's own sync has dealt with the rules and groups that bear the Service's names. */

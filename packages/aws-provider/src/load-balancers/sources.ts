@@ -16,10 +16,17 @@ export function clientSources(
   { inForce, dualStack }: Situation,
 ): string[] | undefined {
   if (!clients) return undefined;
-  const usesLists = inForce?.some(({ source }) => source.startsWith('pl-')) ?? true;
+  const { ranges, prefixLists } = clients;
+  const admits = (test: (source: string) => boolean): boolean =>
+    inForce?.some(({ source }) => test(source)) ?? false;
+  // Holding the lists back must never open to everyone what is closed now.
+  const isAsUpstreamLeftIt =
+    inForce !== undefined &&
+    !admits((source) => source.startsWith('pl-')) &&
+    (ranges.length > 0 || admits((source) => source === ANY_IPV4));
   const isHeldBack =
-    clients.prefixLists.length > 0 && sync.holdsBack('security-group-prefix-lists', !usesLists);
-  const named = [...clients.ranges, ...(isHeldBack ? [] : clients.prefixLists)];
+    prefixLists.length > 0 && sync.holdsBack('security-group-prefix-lists', isAsUpstreamLeftIt);
+  const named = [...ranges, ...(isHeldBack ? [] : prefixLists)];
   if (named.length === 0) return dualStack ? [ANY_IPV4, ANY_IPV6] : [ANY_IPV4];
   const unreachable = named.filter((source) => isIpv6Range(source) && !dualStack);
   if (unreachable.length > 0) {

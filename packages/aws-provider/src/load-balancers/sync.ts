@@ -7,7 +7,7 @@ import {
   RetryLaterError,
 } from '@outtree/cloud-provider-api';
 import type { Command, Outcome } from '../clients/api.js';
-import { AwsError, hasCode, isDenied, isRefusal } from '../clients/errors.js';
+import { AwsError, hasCode, isDenied, isOutOfRoom, isRefusal } from '../clients/errors.js';
 import { DENIED } from '../clients/optional-actions.js';
 import type { Cloud } from '../cloud.js';
 import type { FindZone } from '../instances/availability-zones.js';
@@ -188,7 +188,8 @@ export class Sync implements Resources {
       await apply(items);
     } catch (error) {
       if (items.length === 1 || !isRefusal(error)) throw error;
-      for (const item of items) await this.part(() => apply([item]));
+      for (const item of items)
+        if (!this.failures.some(isOutOfRoom)) await this.part(() => apply([item]));
     }
   }
 

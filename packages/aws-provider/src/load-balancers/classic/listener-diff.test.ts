@@ -7,6 +7,7 @@ import {
   isSecure,
   listenerText,
   liveSurplus,
+  strandedListeners,
   surplusListeners,
   trialListener,
 } from './listener-diff.js';
@@ -107,4 +108,11 @@ test.each([
   expect(trialListener(listeners('80>2:a')[0]!, model, listeners(current))).toEqual(
     listeners(trial)[0],
   );
+});
+
+test('a listener on a former node port moves as it is', () => {
+  expect(strandedListeners(model, listeners('80>65535 81>1 65534>2'))).toEqual([]);
+  expect(strandedListeners(model, listeners('80>1:a'))).toEqual([
+    { old: listeners('80>1:a'), next: listeners('80>65535:a') },
+  ]);
 });

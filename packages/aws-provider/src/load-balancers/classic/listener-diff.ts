@@ -69,6 +69,18 @@ export function isCertificateOnly({ old, next }: Exchange): boolean {
   return bare(old) === bare(next);
 }
 
+/** Moves to its port's node port, as it is, each listener that could not be made as the Service asks. */
+export function strandedListeners(
+  { ports }: ClassicModel,
+  current: readonly Listener[],
+): Exchange[] {
+  return current.flatMap((old) => {
+    const { nodePort } = ports.find(({ port }) => port === old.LoadBalancerPort) ?? {};
+    if (!nodePort || nodePort === old.InstancePort) return [];
+    return [{ old: [old], next: [{ ...old, InstancePort: nodePort }] }];
+  });
+}
+
 /** The listeners on ports that the Service does not have. */
 export function surplusListeners(
   { ports }: ClassicModel,

@@ -17,6 +17,7 @@ import {
   isSame,
   listenerText,
   liveSurplus,
+  strandedListeners,
   surplusListeners,
   trialListener,
 } from './listener-diff.js';
@@ -43,6 +44,9 @@ export class Listeners {
       if (isOpen || !exchange.old.some((old) => live.includes(old)))
         await sync.part(() => this.#exchange(exchange));
     }
+    // A certificate that AWS refuses must not keep a port on a node port that is gone.
+    for (const exchange of strandedListeners(model, this.current))
+      await sync.part(() => this.#exchange(exchange));
 
     const hasSuccessor = ({ InstancePort }: Listener): boolean =>
       model.listeners.some(

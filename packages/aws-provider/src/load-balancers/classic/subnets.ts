@@ -27,7 +27,8 @@ export async function syncSubnets(
     return wanted;
 
   const leaving = [...swaps.map(([old]) => old), ...dropped].map(({ id }) => id);
-  await sync.unlessHeld(doubtSubnets(leaving, model, sync.intent), async () => {
+  const unrouted = standing.internal ? [] : await confirmUnrouted(sync, current, leaving);
+  await sync.unlessHeld(doubtSubnets(leaving, model, sync.intent, unrouted), async () => {
     // Attaching one that it has changes nothing, and shows that the role may attach.
     if (swaps.length > 0 && added.length === 0) await change('create', current.slice(0, 1));
     for (const [old, next] of swaps) {
@@ -46,4 +47,17 @@ export async function syncSubnets(
     );
   }
   return wanted;
+}
+
+/** Those of the leaving subnets that two reads show without a route to the internet. */
+async function confirmUnrouted(
+  sync: Sync,
+  current: readonly Subnet[],
+  leaving: readonly string[],
+): Promise<string[]> {
+  const among = (subnets: readonly Subnet[], ids: readonly string[]): string[] =>
+    subnets.filter(({ id, isPublic }) => !isPublic && ids.includes(id)).map(({ id }) => id);
+  const suspects = among(current, leaving);
+  if (suspects.length === 0) return [];
+  return among(await sync.account.subnets(Infinity, sync.signal), suspects);
 }

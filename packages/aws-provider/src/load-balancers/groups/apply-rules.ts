@@ -8,6 +8,7 @@ import type { Sync } from '../sync.js';
 import {
   afterChange,
   type Group,
+  makesRoom,
   type Rule,
   type RuleChange,
   ruleText,
@@ -24,7 +25,7 @@ export async function applyRules(sync: Sync, change: RuleChange): Promise<void> 
     await write(sync, group, 'create', add);
   } catch (error) {
     if (!hasCode(error, QUOTA)) throw error;
-    if (revoke.length >= add.length && (await exchange(sync, { group, add, revoke }))) return;
+    if (makesRoom(revoke, add) && (await exchange(sync, { group, add, revoke }))) return;
     throw new CloudError(
       `security group ${group.id} (${group.name}) has ${group.rules.length} inbound rules, and ` +
         `${add.length} more would pass its quota, so its rules stay as they are; use fewer ports ` +
@@ -36,7 +37,7 @@ export async function applyRules(sync: Sync, change: RuleChange): Promise<void> 
   await write(sync, group, 'delete', revoke);
 }
 
-/** A prefix list takes the room of many rules, so the new ones may not fit even then. */
+/** Puts the old rules back if AWS refuses the new ones even then. */
 async function exchange(sync: Sync, { group, add, revoke }: RuleChange): Promise<boolean> {
   await write(sync, group, 'delete', revoke);
   try {

@@ -90,6 +90,16 @@ export function isShutOut(wanted: Rule, { rules }: Group): boolean {
   return !rules.some((rule) => [wanted.source, ANY_IPV4].includes(rule.source) && reaches(rule));
 }
 
+/** Each IP family has its own quota, and a prefix list takes the room of as many rules as it may hold. */
+export function makesRoom(revoke: readonly Rule[], add: readonly Rule[]): boolean {
+  const count = (rules: readonly Rule[], ipv6: boolean): number =>
+    rules.filter(({ source }) => isIpv6Range(source) === ipv6).length;
+  return (
+    !add.some(({ source }) => source.startsWith('pl-')) &&
+    [false, true].every((ipv6) => count(revoke, ipv6) >= count(add, ipv6))
+  );
+}
+
 export function afterChange({ group, add, revoke }: RuleChange): Group {
   const edit = (rules: readonly Rule[]): Rule[] => [...without(rules, [...revoke, ...add]), ...add];
   const certainRules = group.certainRules && edit(group.certainRules);

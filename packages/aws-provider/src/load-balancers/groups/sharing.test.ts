@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { cluster, group, tagsOf } from '../../../test/samples.js';
 import { allTrafficFrom, portRule, type Rule } from './rules.js';
 import {
+  bypassOf,
   doubtsAbout,
+  isSharedWithRanges,
   isPrivateAddition,
   isSameGroups,
   lacksDescription,
@@ -66,4 +68,46 @@ test.each([
 ])('whether a rule that %s lacks its description', (_, wanted, id, present, lacks) => {
   const groups = [group('sg-empty'), group(id, [borrowed, present])];
   expect(lacksDescription(wanted, groups, new Set(['sg-node', 'sg-empty']))).toBe(lacks);
+});
+
+const clientOf = (owner: string, source: string) =>
+  portRule('TCP', 80, source, `kubernetes.io/rule/nlb/client=${owner}`);
+
+test.each([
+  ['has ranges', 'a2', ['sg-x', 'sg-lent'], clientOf('a2', '10.0.0.0/8'), true],
+  ['is this one', 'a1', ['sg-lent'], clientOf('a1', '10.0.0.0/8'), false],
+  ['has another group', 'a2', ['sg-x'], clientOf('a2', '10.0.0.0/8'), false],
+  ['has no group', 'a2', undefined, clientOf('a2', '10.0.0.0/8'), false],
+  ['admits everyone', 'a2', ['sg-lent'], clientOf('a2', '0.0.0.0/0'), false],
+  [
+    'is admitted by its group',
+    'a2',
+    ['sg-lent'],
+    { ...own, description: clientOf('a2', '').description },
+    false,
+  ],
+  [
+    'has only a rule for probes',
+    'a2',
+    ['sg-lent'],
+    { ...health, description: 'kubernetes.io/rule/nlb/health=a2' },
+    false,
+  ],
+])(
+  'an NLB that %s keeps a shared group from being admitted whole',
+  (_, name, SecurityGroups, rule, expected) => {
+    const all = [{}, { LoadBalancerName: name, SecurityGroups }];
+    expect(isSharedWithRanges(['sg-lent'], 'a1', all, [group('sg-node', [rule])])).toBe(expected);
+  },
+);
+
+test.each([
+  ['sg-node', borrowed, 'all traffic from sg-lent'],
+  ['sg-other', borrowed, undefined],
+  ['sg-node', own, undefined],
+  ['sg-node', portRule('TCP', 22, 'sg-lent'), undefined],
+])('in %s, the rule %j lets clients past the ranges: %s', (id, rule, words) => {
+  expect(bypassOf(['sg-lent'], [group(id, [rule])], new Set(['sg-node']))).toEqual(
+    words && expect.stringContaining(words),
+  );
 });

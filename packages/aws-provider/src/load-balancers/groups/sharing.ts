@@ -1,6 +1,8 @@
 // Pure: when a change to the node rules or a Service's groups can touch what others rely on.
 
+import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { ClusterTags } from '../../tags.js';
+import { ANY_IPV4 } from '../model/source-ranges.js';
 import { type NodeAccess, purposeOf } from './node-rules.js';
 import { isDeletable } from './ownership.js';
 import { type Group, isAllTraffic, type Rule, type RuleChange, ruleText } from './rules.js';
@@ -67,4 +69,38 @@ export function lacksDescription(
 
 export function isSameGroups(a: readonly string[], b: readonly string[]): boolean {
   return a.length === b.length && a.every((id) => b.includes(id));
+}
+
+/** Whether another NLB with one of these groups counts on the Nodes to enforce its source ranges. */
+export function isSharedWithRanges(
+  groupIds: readonly string[],
+  loadBalancer: string,
+  all: readonly LoadBalancer[],
+  groups: readonly Group[],
+): boolean {
+  const isRange = (rule: Rule): boolean =>
+    purposeOf(rule).purpose === 'client' && !isAllTraffic(rule) && rule.source !== ANY_IPV4;
+  const ranged = new Set(
+    groups.flatMap(({ rules }) => rules.filter(isRange).map((rule) => purposeOf(rule).owner)),
+  );
+  return all.some(
+    ({ LoadBalancerName: name, SecurityGroups }) =>
+      name !== loadBalancer &&
+      ranged.has(name) &&
+      SecurityGroups?.some((id) => groupIds.includes(id)),
+  );
+}
+
+/** Says how clients get past the Nodes' rules by address, if they do. */
+export function bypassOf(
+  attached: readonly string[],
+  groups: readonly Group[],
+  nodeGroupIds: ReadonlySet<string>,
+): string | undefined {
+  const open = groups
+    .filter(({ id }) => nodeGroupIds.has(id))
+    .flatMap(({ rules }) => rules)
+    .find((rule) => isAllTraffic(rule) && attached.includes(rule.source));
+  if (!open) return undefined;
+  return `the source ranges are not enforced, because the Nodes admit ${ruleText(open)}, which the NLB has; put the ranges in that group, or give the NLB another`;
 }

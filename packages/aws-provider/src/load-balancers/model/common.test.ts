@@ -97,6 +97,13 @@ test.each<[Suffixes, Spec, string]>([
   expect(() => classic(suffixes, spec)).toThrow(message);
 });
 
+test('reads 1,000 ports, and no more', () => {
+  const ports = (length: number) =>
+    Array.from({ length }, (_, at) => ({ port: at + 1, nodePort: 30000 + at }));
+  expect(build({}, { ports: ports(1000) }).ports).toHaveLength(1000);
+  expect(() => build({}, { ports: ports(1001) })).toThrow('at most 1000');
+});
+
 test('takes 10,000 pairs of a port and a source range, and no more', () => {
   const ports = Array.from({ length: 100 }, (_, at) => ({ port: at + 1, nodePort: 30000 + at }));
   const withRanges = (length: number) =>

@@ -21,7 +21,7 @@ export function kindOf(service: CloudService): Model['kind'] {
   return new ServiceAnnotations(service).raw('type') === 'nlb' ? 'network' : 'classic';
 }
 
-/** Pure. Throws `InvalidRequestError` only for a Service with no port that can be served. */
+/** Pure. Throws `InvalidRequestError` only if the Service's ports cannot be served at all. */
 export function buildModel(
   service: CloudService,
   context: ModelContext,

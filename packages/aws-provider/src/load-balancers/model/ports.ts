@@ -13,12 +13,18 @@ export interface Port {
 
 export const NEEDS_NLB = `needs an NLB (${PREFIX}type: nlb)`;
 
+/** Ten times the listeners that AWS allows by default. */
+const MAX_PORTS = 1000;
 /** A listener takes 25 beside its default. */
 const MAX_CERTIFICATES = 26;
 
 /** Leaves out the ports that this kind cannot carry, and throws if that leaves none to serve. */
 export function readPorts(reading: Reading, kind: 'classic' | 'network'): Port[] {
   const given = reading.service.spec?.ports ?? [];
+  if (given.length > MAX_PORTS)
+    throw new InvalidRequestError(
+      `spec.ports has ${given.length} ports, and at most ${MAX_PORTS} are read`,
+    );
   // The annotations are read once, as they and the list of ports can both be long.
   const tlsPorts = reading.list('ssl-ports');
   const selection = new Set(tlsPorts.map(portKey));

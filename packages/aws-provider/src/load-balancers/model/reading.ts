@@ -10,13 +10,15 @@ export class Reading extends ServiceAnnotations {
   /** Each stops a load balancer from being made. One that exists keeps that setting as it is. */
   readonly faults: string[] = [];
   readonly unapplied: CloudWarning[] = [];
+  readonly #noted = new Set<string>();
 
   constructor(readonly service: CloudService) {
     super(service);
   }
 
   fault(message: string): void {
-    if (!this.faults.includes(message)) this.faults.push(message);
+    if (!this.#noted.has(message)) this.faults.push(message);
+    this.#noted.add(message);
   }
 
   /** Gives `undefined` for a bad value, which is then a fault. */

@@ -35,7 +35,8 @@ export function withoutDormant(sync: Sync, ports: readonly ObservedPort[]): Obse
       probesBeside === true &&
       port.targetGroup?.HealthCheckPort === TRAFFIC_PORT &&
       !sync.cloud.config.applyIgnoredSettings;
-    if (keepsUdpProbe) sync.cannotApply('HealthCheckCannotPass', udpProbeMessage(wanted.port));
+    if (keepsUdpProbe)
+      sync.call.warn({ reason: 'HealthCheckCannotPass', message: udpProbeMessage(wanted.port) });
     const kept = {
       ...probe,
       ...(held.timeout && { timeout: undefined }),

@@ -77,6 +77,9 @@ function balancerStep(
 
 /** What `target-group-attributes` asks of every target group. */
 export class TargetGroupAttributes {
+  /** The names of the groups that AWS has refused some of them. */
+  readonly lacking = new Set<string | undefined>();
+  readonly #named: Attributes;
   #wanted: Attributes;
 
   /** With `needsClientAddresses`, hiding them would defeat the source ranges. */
@@ -87,6 +90,7 @@ export class TargetGroupAttributes {
   ) {
     const isBarred = ([key, value]: [string, string]): boolean =>
       needsClientAddresses && key === PRESERVE_CLIENT_IP && value === 'false';
+    this.#named = targetGroupAttributes;
     this.#wanted = new Map([...targetGroupAttributes].filter((pair) => !isBarred(pair)));
   }
 
@@ -105,20 +109,41 @@ export class TargetGroupAttributes {
     );
     if (!isNew && !isUpstreams && sync.holdsBack('target-group-attributes', differs))
       this.#wanted = new Map();
-    for (const { group, actual } of found)
-      if (actual) await sync.part(() => this.applyTo(group, actual));
+    for (const { group, actual } of found) if (actual) await this.applyTo(group, actual);
   }
 
   async applyTo(
     { TargetGroupArn, TargetGroupName = '' }: TargetGroup,
     actual: Attributes,
   ): Promise<void> {
-    await modify(this.sync, this.#wanted, actual, (some) => {
+    const apply = (some: Attributes): Promise<unknown> => {
       const input = { TargetGroupArn, Attributes: toAwsTags(some) };
       const command = new ModifyTargetGroupAttributesCommand(input);
       const step = { ...change('target group attributes', TargetGroupName, some, actual), command };
       return this.#ifPermitted('Modify', () => this.sync.apply(step));
-    });
+    };
+    if (!(await this.sync.succeeds(() => modify(this.sync, this.#wanted, actual, apply))))
+      this.lacking.add(TargetGroupName);
+  }
+
+  /** For an NLB whose source ranges need the clients' addresses. The attribute outlives its annotation. */
+  async warnIfHiding(groups: readonly TargetGroup[]): Promise<void> {
+    const { sync } = this;
+    if (this.#named.has(PRESERVE_CLIENT_IP)) return;
+    for (const { TargetGroupArn, TargetGroupName = '' } of groups) {
+      const command = new DescribeTargetGroupAttributesCommand({ TargetGroupArn });
+      const reply = await sync.cloud.optional.attempt(
+        'elasticloadbalancing:DescribeTargetGroupAttributes',
+        "the check that Nodes see their clients' addresses",
+        () => sync.cloud.clients.elbv2.send(command, sync.signal),
+      );
+      if (reply === DENIED || fromAwsTags(reply.Attributes).get(PRESERVE_CLIENT_IP) !== 'false')
+        continue;
+      sync.cannotApply(
+        'SourceRangesNotEnforced',
+        `target group ${TargetGroupName} has ${PRESERVE_CLIENT_IP}=false, so the source ranges admit everyone, or under the traffic policy Local no one; set it to true in ${PREFIX}target-group-attributes`,
+      );
+    }
   }
 
   async #read({ TargetGroupArn }: TargetGroup): Promise<Attributes | undefined> {

@@ -58,6 +58,7 @@ export async function convergeNetwork(
     const attributes = new TargetGroupAttributes(sync, model, front?.nodesEnforce ?? true);
     const groups = observed.ports.flatMap(({ targetGroup }) => targetGroup ?? []);
     await sync.part(() => attributes.converge([...new Set(groups)], !existing));
+    if (existing && front?.nodesEnforce) await sync.part(() => attributes.warnIfHiding(groups));
     const isOpen = front?.isOpen === true && passage?.isOpen === true;
     await ports.converge({ actual, backends, attributes, isOpen });
   }
@@ -75,7 +76,7 @@ export async function convergeNetwork(
     if (front) await sync.part(() => tidyFront(sync, model, front, outcome));
   }
   if (actual.State?.Code !== 'failed')
-    return ports.routes.length > 0 ? { hostname: actual.DNSName } : {};
+    return { hostname: actual.DNSName, isIdle: ports.routes.length === 0 };
   const reason = actual.State.Reason ?? 'no reason given';
   sync.cannotApply(
     'LoadBalancerFailed',

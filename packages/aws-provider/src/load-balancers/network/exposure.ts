@@ -64,12 +64,12 @@ export function chooseExposure(model: NetworkModel, facts: ExposureFacts): Expos
   const given = model.securityGroups ?? [];
   const restricts = restrictsClients(model, ANY_IPV4);
   const ipv6Passes = dualStack && needsGroupForIpv6(model);
-  const hidesClients = restricts && model.targetGroupAttributes.get(PRESERVE_CLIENT_IP) === 'false';
+  const hidesIpv4 = hidesClients(model, false);
 
   let groups: Exposure['groups'] = 'untouched';
   if (canHaveGroup(existing) && managedMode && model.securityGroups)
     groups = given.length > 0 ? 'given' : 'own';
-  else if (hasOwnGroupAttached || (!existing && (ipv6Passes || hidesClients))) groups = 'own';
+  else if (hasOwnGroupAttached || (!existing && (ipv6Passes || hidesIpv4))) groups = 'own';
 
   const unapplied: CloudWarning[] = [];
   const remedy =
@@ -80,7 +80,7 @@ export function chooseExposure(model: NetworkModel, facts: ExposureFacts): Expos
     warn(
       'the source ranges do not hold for IPv6 clients, as the NLB has no security group of its own',
     );
-  if (groups !== 'own' && hidesClients) {
+  if (groups !== 'own' && hidesIpv4) {
     warn(
       `${PRESERVE_CLIENT_IP}=false is not applied, as the NLB has no security group of its own: while it is false, the source ranges admit everyone, or under the traffic policy Local no one`,
     );
@@ -90,4 +90,10 @@ export function chooseExposure(model: NetworkModel, facts: ExposureFacts): Expos
     unapplied.push({ reason: 'AnnotationIgnored', message });
   }
   return { groups, nodesEnforce: restricts && groups !== 'own', unapplied };
+}
+
+/** Whether the Nodes will not see the addresses of some clients that source ranges must keep out. */
+export function hidesClients(model: NetworkModel, dualStack: boolean): boolean {
+  const isOff = model.targetGroupAttributes.get(PRESERVE_CLIENT_IP) === 'false';
+  return (isOff && restrictsClients(model, ANY_IPV4)) || (dualStack && needsGroupForIpv6(model));
 }

@@ -11,13 +11,14 @@ import {
   ownGroupRule,
   rulesByAddress,
 } from '../groups/node-rules.js';
-import { allTrafficFrom, type Rule } from '../groups/rules.js';
-import { isSameGroups } from '../groups/sharing.js';
+import { allTrafficFrom, type Rule, without } from '../groups/rules.js';
+import { bypassOf, isSameGroups, isSharedWithRanges } from '../groups/sharing.js';
 import { loadBalancerName } from '../model/names.js';
 import type { NetworkModel } from '../model/network.js';
 import { isIpv6Range } from '../model/source-ranges.js';
 import type { Subnet } from '../subnets.js';
 import type { Sync } from '../sync.js';
+import { hidesClients } from './exposure.js';
 import type { NetworkFront } from './groups.js';
 
 interface Facts {
@@ -47,9 +48,12 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
   const { LoadBalancerArn, SecurityGroups: attached = [] } = actual;
   const loadBalancer = loadBalancerName(model.service);
   const ownIds = front.own.map(({ id }) => id);
+  const nodeGroups = await findNodeGroups(sync, backends);
   const access = {
     loadBalancer,
-    ...(await findNodeGroups(sync, backends)),
+    ...nodeGroups,
+    // While the source ranges are invalid, the rules are the only record of them.
+    partial: nodeGroups.partial === true || !front.sources,
     probePorts: inUse.map(({ probePort }) => probePort),
     keepsProbes: (subnets?.length ?? 0) < (actual.AvailabilityZones?.length ?? 0),
   };
@@ -60,15 +64,35 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
   };
   const needed = byAddress(wanted);
 
+  const groups = await sync.read(sync.account.groups);
+
   /** A group that cannot take the new rules gets those that work in the others. */
   async function fallBack(failed: readonly string[]): Promise<void> {
-    if (failed.length === 0 || front.sourcesInForce.length === 0) return;
-    const asItWas = byAddress(inUse, front.sourcesInForce);
-    await addNodeRules(sync, { ...asItWas, nodeGroupIds: new Set(failed) });
+    if (failed.length === 0) return;
+    const { wanted: ofOld, ...rest } = byAddress(inUse, front.sourcesInForce);
+    const working = without(
+      ofOld,
+      without(
+        ofOld,
+        groups.flatMap(({ rules }) => rules),
+      ),
+    );
+    await addNodeRules(sync, { ...rest, wanted: working, nodeGroupIds: new Set(failed) });
+  }
+
+  async function close(
+    ports: readonly NodePort[],
+    groupIds: readonly string[] = attached,
+  ): Promise<void> {
+    await fallBack(await syncNodeRules(sync, byAddress(ports), []));
+    if (!front.nodesEnforce) return;
+    const bypass = bypassOf(groupIds, await sync.read(sync.account.groups), access.nodeGroupIds);
+    if (bypass) sync.cannotApply('SourceRangesNotEnforced', bypass);
   }
 
   // Upstream writes rules by address even for an NLB with a group. They stay until one must change.
   const isInPlace = async (): Promise<boolean> =>
+    !(front.groups === 'own' && hidesClients(model, model.addressType === 'dualstack')) &&
     needed.nodeGroupIds.size > 0 &&
     needed.wanted.length > 0 &&
     (await diffAlone(sync, needed)).length === 0;
@@ -77,16 +101,22 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
   if (staysByAddress) {
     const isMoving = inUse.length > 0 && wanted.some((port) => !isAmong(port, inUse));
     const failed = isMoving ? await addNodeRules(sync, needed) : [];
-    const close = async (ports: readonly NodePort[]): Promise<void> =>
-      fallBack(await syncNodeRules(sync, byAddress(ports), []));
     return { isOpen: failed.length === 0, attached, close };
   }
 
   const ruleFrom = (source: string): Rule =>
     ownIds.includes(source) ? ownGroupRule(source, loadBalancer) : allTrafficFrom(source);
-  // A group of the user's does not hold clients to the source ranges, so the Nodes must.
-  const isByAddress =
-    front.nodesEnforce && (front.sources ?? front.sourcesInForce[0]) !== undefined;
+  // A group of the user's does not hold clients to source ranges, this NLB's or another's.
+  const mustEnforce =
+    front.nodesEnforce ||
+    (front.groups === 'given' &&
+      isSharedWithRanges(
+        front.wanted,
+        loadBalancer,
+        await sync.read(sync.account.network),
+        groups,
+      ));
+  const isByAddress = mustEnforce && (front.sources ?? front.sourcesInForce[0]) !== undefined;
   const { length: failures } = sync.failures;
   const now = await syncAttachment(sync, {
     ...front,
@@ -106,8 +136,7 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
     isOpen: sync.failures.length === failures,
     attached: now,
     async close(ports) {
-      if (isByAddress && !now.some((id) => ownIds.includes(id)))
-        await fallBack(await syncNodeRules(sync, byAddress(ports), []));
+      if (isByAddress && !now.some((id) => ownIds.includes(id))) await close(ports, now);
     },
   };
 }

@@ -35,13 +35,7 @@ export async function observeNetwork(
   const LoadBalancerArn = existing?.LoadBalancerArn;
   const [targetGroups, listeners] = await Promise.all([
     sync.read(sync.account.targetGroups),
-    existing
-      ? sync.cloud.clients.elbv2.list(
-          (Marker) => new DescribeListenersCommand({ LoadBalancerArn, Marker }),
-          (page) => page.Listeners,
-          sync.signal,
-        )
-      : [],
+    existing ? readListeners(sync, existing) : [],
   ]);
   const attached = attachedTo(targetGroups, LoadBalancerArn);
   sync.sawInList(...targetGroups.map((group) => group.TargetGroupName));
@@ -59,4 +53,15 @@ export async function observeNetwork(
     ),
   );
   return { ports, listeners, targetGroups, targets: new Map(targets) };
+}
+
+export function readListeners(
+  { cloud, signal }: Sync,
+  { LoadBalancerArn }: LoadBalancer,
+): Promise<Listener[]> {
+  return cloud.clients.elbv2.list(
+    (Marker) => new DescribeListenersCommand({ LoadBalancerArn, Marker }),
+    (page) => page.Listeners,
+    signal,
+  );
 }

@@ -4,7 +4,7 @@ import type {
   TargetGroup,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { CloudError } from '@outtree/cloud-provider-api';
-import { isRefusal } from '../../clients/errors.js';
+import { isOutOfRoom, isRefusal } from '../../clients/errors.js';
 import type { Roster } from '../backends.js';
 import type { NodePort } from '../groups/node-rules.js';
 import type { NetworkListener, NetworkModel } from '../model/network.js';
@@ -12,9 +12,10 @@ import { sparePort } from '../model/ports.js';
 import type { Sync } from '../sync.js';
 import { creationTags } from '../user-tags.js';
 import type { TargetGroupAttributes } from './attributes.js';
-import { syncCertificates } from './certificates.js';
+import { withCertificates } from './certificates.js';
 import { deleteListenerStep, diffListener, forwardStep, forwardsTo } from './diff.js';
 import type { ObservedNetwork, ObservedPort } from './observe.js';
+import { userOf } from './ownership.js';
 import {
   isLive,
   isSurplus,
@@ -84,6 +85,8 @@ export class Ports {
     const { sync, model } = this;
     const settled = new Set<number | undefined>();
     for (const port of this.observed.ports) {
+      // Each further port would only take a target group from the region's quota.
+      if (!port.listener && sync.failures.some(isOutOfRoom)) continue;
       if (await sync.part(() => this.#convergePort(port, means)))
         settled.add(port.wanted.targetGroup.nodePort);
     }
@@ -101,6 +104,11 @@ export class Ports {
   async followBackends(backends: Roster): Promise<void> {
     for (const { group } of this.routes)
       if (isLive(this.model, group)) await this.#fill(group, backends);
+    // A listener that was just made may not be listed yet.
+    for (const { listener, targetGroup } of this.observed.ports) {
+      if (!listener && targetGroup && userOf(targetGroup) === this.model.name)
+        await this.#fill(targetGroup, backends);
+    }
   }
 
   /** Resolves to whether the port's listener leads to its node port. */
@@ -114,8 +122,9 @@ export class Ports {
 
     const isSwap = old?.Port === group.Port && old?.TargetGroupName !== group.TargetGroupName;
     if (old && isSwap && !(await this.#canTakeOver(wanted, old, group, means))) return true;
-    const now = await this.#listen(wanted, listener, group, means);
-    await sync.part(() => syncCertificates(sync, model.name, wanted, now, !listener));
+    await withCertificates(sync, model.name, wanted, listener, (next) =>
+      this.#listen(next, listener, group, means),
+    );
     return true;
   }
 
@@ -135,10 +144,13 @@ export class Ports {
       if (edited !== false) return this.#keep(edited ?? found);
     }
     const named = this.observed.targetGroups.find((each) => each.TargetGroupName === wanted.name);
-    if (named) requireFree(named, model.name);
+    if (named) {
+      requireFree(named, model.name);
+      await attributes.converge([named], true);
+    }
     if (named || !backends) return named;
     const group = await createTargetGroup(sync, model, wanted);
-    await sync.part(() => attributes.applyTo(group, new Map()));
+    await attributes.applyTo(group, new Map());
     return group;
   }
 
@@ -171,6 +183,7 @@ export class Ports {
     const look = async (): Promise<ReturnType<typeof readinessOf>> =>
       readinessOf(serving, await readTargets(sync, next));
     this.#waiting.add(next.TargetGroupName);
+    if (means.attributes.lacking.has(next.TargetGroupName)) return false;
     let readiness = await look();
     const isChecked = this.routes.some(
       ({ group }) => group?.TargetGroupName === next.TargetGroupName,
