@@ -96,7 +96,9 @@ it(
     await takeOver('upstream', all.length);
     expect(await h.command('plan', '--controllers=service')).toEqual({
       code: 0,
-      output: 'No changes.\n',
+      output: expect.stringMatching(
+        /^Warning: .*udp.* HealthCheckCannotPass: .*\nNo changes.\n$/,
+      ) as string,
     });
     expect(await takeOver('ours', all.length)).toEqual([]);
 

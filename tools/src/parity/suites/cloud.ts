@@ -25,7 +25,15 @@ function untilAws(
 }
 
 /** Each of these is in docs/differences/aws.md. */
-function dropIntendedDifferences({ networkLoadBalancers, securityGroups }: Inventory): void {
+function dropIntendedDifferences(inventory: Inventory): void {
+  const { networkLoadBalancers, securityGroups, targetGroups } = inventory;
+  const udpProbes = targetGroups
+    .filter(({ protocol }) => protocol === 'UDP')
+    .map(({ port, healthCheck }) => {
+      const probed = Number(healthCheck.port) || port;
+      delete healthCheck.port;
+      return probed;
+    });
   for (const listener of networkLoadBalancers.flatMap(({ listeners }) => listeners))
     listener.tags = {};
   for (const group of securityGroups) {
@@ -36,7 +44,8 @@ function dropIntendedDifferences({ networkLoadBalancers, securityGroups }: Inven
     group.tags = otherTags;
     group.rules = group.rules.filter(
       ({ description, fromPort }) =>
-        !(description?.includes('/health=') && open.some((rule) => rule.fromPort === fromPort)),
+        !description?.includes('/health=') ||
+        !(udpProbes.includes(fromPort) || open.some((rule) => rule.fromPort === fromPort)),
     );
   }
 }
