@@ -1,4 +1,17 @@
+import { parseInt64 } from '@outtree/controller-framework/component';
+
 export const MAX_INT32 = 2 ** 31 - 1;
+
+export function parseInt32(text: string | undefined): number | undefined {
+  const value = parseInt64(text);
+  return value !== undefined && BigInt.asIntN(32, value) === value ? Number(value) : undefined;
+}
+
+/** An int32 that is not negative. */
+export function parseCount(text: string | undefined): number | undefined {
+  const value = parseInt32(text) ?? -1;
+  return value >= 0 ? value : undefined;
+}
 
 // `Math.min(...list)` overflows the stack, at a length that an object's lists can have.
 

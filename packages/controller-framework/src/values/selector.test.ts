@@ -95,3 +95,12 @@ it('matches against a long list of values', () => {
   );
   expect(verdicts).toEqual([true, false, false, true]);
 });
+
+it.each([
+  ['9223372036854775807', true],
+  ['9223372036854775806', false],
+  ['9223372036854775808', false],
+])('whether the label %s is an int64 above the last but one: %s', (a, matches) => {
+  const matchExpressions = [{ key: 'a', operator: 'Gt', values: ['9223372036854775806'] }];
+  expect(matchesSelector({ matchExpressions }, { a })).toBe(matches);
+});

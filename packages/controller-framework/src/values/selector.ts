@@ -1,3 +1,4 @@
+import { parseInt64 } from './integer.js';
 import { compareText } from './compare.js';
 import { lookup, type StringMap } from './maps.js';
 
@@ -55,8 +56,9 @@ function isAmong(value: string, values: readonly string[]): boolean {
   return set.has(value);
 }
 
-function integer(text = ''): bigint | number {
-  return /^[+-]?\d+$/.test(text) ? BigInt(text) : NaN;
+/** What is no int64 is neither greater nor less than anything. */
+function integer(text: string | undefined): bigint | number {
+  return parseInt64(text) ?? NaN;
 }
 
 const WORD = String.raw`[\w./-]`;

@@ -46,7 +46,7 @@ describe('inScaleDownOrder', () => {
   it.each([
     ['a lower cost', costing('-10'), costing('-9')],
     ['a cost of 9 before 10', costing('9'), costing('10')],
-    ...['+5', '05', '5x', 'x5'].map((cost) => [
+    ...['+5', '05', '5x', 'x5', '2147483648'].map((cost) => [
       `the unreadable cost ${cost} as zero`,
       costing(cost),
       costing('1'),

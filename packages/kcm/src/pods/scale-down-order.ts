@@ -1,6 +1,6 @@
 import { annotationOf, compareText, findCondition } from '@outtree/controller-framework';
 import { type ContainerStatusView, isPodReady, type PodView } from '../views/pods.js';
-import { greatest } from '../numbers.js';
+import { greatest, parseInt32 } from '../numbers.js';
 
 const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 const PHASES = ['Pending', 'Unknown', 'Running'];
@@ -67,7 +67,8 @@ function magnitude(ageMs: number): number {
 
 function deletionCost(pod: PodView): number {
   const text = annotationOf(pod, DELETION_COST) ?? '';
-  return /^(-\d+|[1-9]\d*)$/.test(text) ? Number(text) : 0;
+  // Upstream reads no cost that begins with a plus or a zero.
+  return /^[+0]/.test(text) ? 0 : (parseInt32(text) ?? 0);
 }
 
 function mostRestarts(statuses: readonly ContainerStatusView[] = []): number {

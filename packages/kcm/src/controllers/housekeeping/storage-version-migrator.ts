@@ -19,6 +19,7 @@ import {
   timestamp,
   type Whole,
 } from '@outtree/controller-framework';
+import { parseInt64 } from '@outtree/controller-framework/component';
 import { StorageVersionMigration } from '@outtree/controller-framework/kinds';
 
 const NAME = 'storage-version-migrator-controller';
@@ -122,7 +123,7 @@ async function latestVersion({ group, apiVersion, plural }: Kind, client: Client
 async function rewriteAll(kind: Kind, since: string, client: Client): Promise<void> {
   await mapConcurrently(await client.listMetadata(kind), WRITES_AT_ONCE, async ({ metadata }) => {
     const { namespace, name, uid, resourceVersion } = metadata;
-    if (Number(resourceVersion) > Number(since)) return;
+    if ((parseInt64(resourceVersion) ?? NaN) > (parseInt64(since) ?? NaN)) return;
     // With its UID and version, an apply can neither revive an object nor hit a namesake.
     await client
       .because('StorageMigration')

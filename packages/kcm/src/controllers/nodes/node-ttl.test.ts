@@ -10,3 +10,10 @@ it('steps the TTL up and down at different sizes', () => {
     ttlFor(5000, undefined),
   ]).toEqual(['0', '15', '15', '0', '300']);
 });
+
+it.each([
+  ['+015', '+015'],
+  ['15s', '15'],
+])('among 200 Nodes, the TTL %s becomes %s', (current, ttl) => {
+  expect(ttlFor(200, current)).toBe(ttl);
+});

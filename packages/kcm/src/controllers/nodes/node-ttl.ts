@@ -6,6 +6,7 @@ import {
   reconcile,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
+import { parseCount } from '../../numbers.js';
 import { nodesIn } from '../../views/nodes.js';
 
 const ANNOTATION = 'node.alpha.kubernetes.io/ttl';
@@ -23,7 +24,8 @@ export function ttlFor(nodeCount: number, current: string | undefined): string {
   const suitable = STEPS.filter(({ from, to }) => from <= nodeCount && nodeCount <= to).map(
     ({ ttl }) => ttl,
   );
-  return suitable.find((ttl) => ttl === current) ?? suitable[0] ?? '0';
+  const seconds = String(parseCount(current));
+  return current && suitable.includes(seconds) ? current : (suitable[0] ?? '0');
 }
 
 export const nodeTtl: Controller = defineController({

@@ -34,3 +34,7 @@ it.each([
   const [a, b] = [IndexSet.parse(one, 99), IndexSet.parse(other, 99)];
   expect([a.countCommon(b), b.countCommon(a)]).toEqual([common, common]);
 });
+
+it('reads the signs and leading zeros that the API server lets through', () => {
+  expect(IndexSet.parse('+1,03-+5', 9).toString()).toBe('1,3-5');
+});

@@ -18,7 +18,7 @@ export class IndexSet {
   static parse(text: string | undefined, completions: number): IndexSet {
     return new IndexSet(
       (text ?? '').split(',').flatMap((part): Range[] => {
-        const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+        const [, first, last = first] = /^\+?(\d+)(?:-\+?(\d+))?$/.exec(part) ?? [];
         return Number(first) < completions
           ? [[Number(first), Math.min(Number(last), completions - 1)]]
           : [];

@@ -6,7 +6,7 @@ import {
   isDeleting,
 } from '@outtree/controller-framework';
 import type { Container, Job, Pod } from '@outtree/controller-framework/kinds';
-import { greatest } from '../../../numbers.js';
+import { greatest, parseCount } from '../../../numbers.js';
 import { podFromTemplate } from '../../../pods/writes.js';
 import { withEntries } from '../../../labels.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
@@ -59,8 +59,7 @@ export function earlierFailures(pod: PodView): IndexFailures {
 }
 
 function numberIn(pod: PodView, annotation: string): number | undefined {
-  const text = annotationOf(pod, annotation) ?? '';
-  return /^\d+$/.test(text) ? Number(text) : undefined;
+  return parseCount(annotationOf(pod, annotation));
 }
 
 /** The best evidence of when the pod ended. */

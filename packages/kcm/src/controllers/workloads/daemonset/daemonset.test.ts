@@ -266,3 +266,14 @@ it('doubles the wait for each failure in one place, and forgets an old streak', 
   expect(waits).toEqual([1000, 2000, 3000, 1000]);
   expect(backoff.dueAt('b')).toBe(-Infinity);
 });
+
+it.each([
+  ['+04', '4'],
+  ['9007199254740993', '9007199254740993'],
+  ['four', undefined],
+])('the template generation %s labels a pod with %s', (text, label) => {
+  const metadata = { annotations: { 'deprecated.daemonset.template.generation': text } };
+  const pod = draftPod({ ...set(), metadata }, 'old', 'n');
+  expect(pod.metadata.labels['pod-template-generation']).toBe(label);
+  expect(isUpdated({ ...set(), metadata }, 'new', pod)).toBe(label !== undefined);
+});

@@ -1,4 +1,5 @@
 import { annotationOf, type Draft, labelOf } from '@outtree/controller-framework';
+import { parseInt64 } from '@outtree/controller-framework/component';
 import type { DaemonSet, Pod, Toleration } from '@outtree/controller-framework/kinds';
 import { podFromTemplate } from '../../../pods/writes.js';
 import type { PodView } from '../../../views/pods.js';
@@ -36,7 +37,7 @@ export function tolerationsOf({ spec: { template } }: DaemonSet): Toleration[] {
 /** The scheduler binds the pod, and its affinity leaves it only one node. */
 export function draftPod(set: DaemonSet, hash: string, node: string): Draft<Pod> {
   const { metadata, spec } = podFromTemplate(set, set.spec.template);
-  const generation = annotationOf(set, GENERATION_ANNOTATION);
+  const generation = generationOf(set);
   const labels = {
     ...metadata.labels,
     ...(generation && { [GENERATION_LABEL]: generation }),
@@ -70,9 +71,14 @@ export function targetNodeOf({ spec }: PodView): string | undefined {
 
 /** Either label will do, so that a revision made anew for the same template restarts nothing. */
 export function isUpdated(set: DaemonSet, hash: string, pod: PodView): boolean {
-  const generation = annotationOf(set, GENERATION_ANNOTATION);
+  const generation = generationOf(set);
   return (
     labelOf(pod, REVISION_LABEL) === hash ||
     (generation !== undefined && labelOf(pod, GENERATION_LABEL) === generation)
   );
+}
+
+/** As a pod's label spells it. The annotation may have a sign or leading zeros. */
+function generationOf(set: DaemonSet): string | undefined {
+  return parseInt64(annotationOf(set, GENERATION_ANNOTATION))?.toString();
 }

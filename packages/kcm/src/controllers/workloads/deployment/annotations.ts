@@ -1,5 +1,8 @@
 import { annotationOf, type KubeObject, type StringMap } from '@outtree/controller-framework';
+import { parseInt64 } from '@outtree/controller-framework/component';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { compareInt64, parseCount } from '../../../numbers.js';
+import { olderFirst } from '../family.js';
 import { nextRevision } from '../revisions.js';
 import { limitsOf } from './limits.js';
 import { MADE_FROM } from './template.js';
@@ -22,20 +25,29 @@ const BOOKKEEPING = new Set([
   'kubectl.kubernetes.io/last-applied-configuration',
 ]);
 
-export function numberIn(object: KubeObject, annotation: string): number | undefined {
-  const value = int64In(object, annotation);
-  return value === undefined ? undefined : Number(value);
+/** A number of replicas, which unlike a revision may have no sign. */
+export function replicasIn(set: ReplicaSet, annotation: string): number | undefined {
+  const text = annotationOf(set, annotation) ?? '';
+  return /^\d/.test(text) ? parseCount(text) : undefined;
 }
 
-/** Upstream ignores a number that does not fit. */
-function int64In(object: KubeObject, annotation: string): bigint | undefined {
-  const text = annotationOf(object, annotation) ?? '';
-  const value = /^[+-]?0*\d{1,19}$/.test(text) ? BigInt(text) : undefined;
-  return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
+/** Zero if it has none, and absent if it cannot be read. */
+export function revisionOf(set: ReplicaSet): bigint | undefined {
+  return parseInt64(annotationOf(set, REVISION) ?? '0');
 }
 
-export function revisionOf(set: ReplicaSet): number {
-  return numberIn(set, REVISION) ?? 0;
+export function lowestRevisionFirst(a: ReplicaSet, b: ReplicaSet): number {
+  const [first, second] = [revisionOf(a), revisionOf(b)];
+  if (first === undefined || second === undefined) return olderFirst(a, b);
+  return compareInt64(first, second) || olderFirst(a, b);
+}
+
+/** The revisions that are in use, from the highest down. */
+export function revisionsOf(sets: readonly ReplicaSet[]): bigint[] {
+  return sets
+    .map((set) => revisionOf(set) ?? 0n)
+    .filter((revision) => revision > 0n)
+    .sort((a, b) => compareInt64(b, a));
 }
 
 export function annotationsOf(
@@ -62,10 +74,10 @@ export function currentAnnotations(
   old: readonly ReplicaSet[],
 ): StringMap {
   const annotations = { ...current?.metadata.annotations, ...annotationsOf(deployment, 'shared') };
-  const exactly = (set: ReplicaSet): bigint => int64In(set, REVISION) ?? 0n;
-  const revision = nextRevision(old.map(exactly).reduce((a, b) => (a > b ? a : b), 0n));
-  if (current && exactly(current) >= revision) return annotations;
+  const revision = nextRevision(revisionsOf(old)[0]);
   const previous = current && annotationOf(current, REVISION);
+  // Upstream also leaves a revision that it cannot read.
+  if (previous && (parseInt64(previous) ?? revision) >= revision) return annotations;
   if (previous) {
     const history = [...(annotations[REVISION_HISTORY]?.split(',') ?? []), previous].filter(
       Boolean,

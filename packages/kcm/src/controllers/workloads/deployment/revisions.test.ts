@@ -1,10 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { deployment, REVISION, set, template } from '../../../../test/workloads/deployments.js';
-import { currentAnnotations, numberIn, sizingAnnotations, withAnnotations } from './annotations.js';
+import {
+  currentAnnotations,
+  lowestRevisionFirst,
+  replicasIn,
+  sizingAnnotations,
+  withAnnotations,
+} from './annotations.js';
 import { rollBack } from './rollback.js';
 import { findCurrent, madeFromMark } from './template.js';
 
-const revision = (number: number | bigint, annotations = {}, podSpec = {}) =>
+const revision = (number: number | bigint | string, annotations = {}, podSpec = {}) =>
   set(`r${number}`, 0, 0, { annotations: { [REVISION]: `${number}`, ...annotations }, podSpec });
 
 describe('the current ReplicaSet', () => {
@@ -70,8 +76,8 @@ describe('the annotations of the current set', () => {
     [
       'count exactly beyond 2^53',
       undefined,
-      [revision(2n ** 62n)],
-      { [REVISION]: '4611686018427387905' },
+      [revision(3546343826724305832n), revision(3546343826724305831n)],
+      { [REVISION]: '3546343826724305833' },
     ],
     [
       'ignore a revision beyond int64',
@@ -80,6 +86,8 @@ describe('the annotations of the current set', () => {
       { [REVISION]: '3' },
     ],
     ['keep a revision that is the highest', revision(3), [revision(2)], { [REVISION]: '3' }],
+    ['leave a revision that cannot be read', revision('x'), [revision(2)], { [REVISION]: 'x' }],
+    ['fill in an empty one', revision(''), [revision(2)], { [REVISION]: '3' }],
     ['record a rollback', revision(1), [revision(2)], { [REVISION]: '3', [HISTORY]: '1' }],
     [
       'record a second',
@@ -111,12 +119,15 @@ describe('the annotations of the current set', () => {
   });
 
   it.each([
-    ['+12', 12],
+    ['012', 12],
+    ['+12', undefined],
+    ['-1', undefined],
+    ['2147483648', undefined],
     ['1x', undefined],
     ['x1', undefined],
     ['', undefined],
   ])('read %j as %s', (n, number) => {
-    expect(numberIn({ metadata: { annotations: { n } } }, 'n')).toBe(number);
+    expect(replicasIn({ metadata: { annotations: { n } } }, 'n')).toBe(number);
   });
 
   it('keeps the newest entries of a long list of rollbacks', () => {
@@ -147,4 +158,28 @@ it.each([
   const result = rollBack(at(3, { 'deprecated.deployment.rollback.to': `${requested}` }), sets);
   expect(result).toMatchObject({ type, reason });
   expect(result.deployment).toEqual(at(restored));
+});
+
+const HUGE = 3546343826724305832n;
+
+it.each([
+  [0n, [HUGE, HUGE + 2n, HUGE + 1n], `revision ${HUGE + 1n}`],
+  [HUGE + 2n, [HUGE, HUGE + 2n, HUGE + 1n], `revision ${HUGE + 2n}`],
+  [HUGE + 3n, [HUGE, HUGE + 2n], 'no such revision'],
+  [0n, [5, -1, 0, 'x'], 'no such revision'],
+])('a rollback to %s among %s finds %s', (requested, revisions, found) => {
+  const annotations = { 'deprecated.deployment.rollback.to': `${requested}` };
+  const sets = revisions.map((n) => revision(n, {}, { version: `${n}` }));
+  expect(rollBack(deployment({}, {}, { annotations }), sets).message).toContain(found);
+});
+
+it.each([
+  ['the lower of two huge revisions, although it is newer', HUGE, HUGE + 1n, 1],
+  ['the older of two with one revision', 4, 4, 99],
+  ['the older, if a revision cannot be read', 4, 'x', 99],
+])('history is cut from %s', (_, firstRevision, secondRevision, age) => {
+  const first = set('b', 0, 0, { age, annotations: { [REVISION]: `${firstRevision}` } });
+  const second = set('a', 0, 0, { age: 50, annotations: { [REVISION]: `${secondRevision}` } });
+  expect(lowestRevisionFirst(first, second)).toBeLessThan(0);
+  expect(lowestRevisionFirst(second, first)).toBeGreaterThan(0);
 });

@@ -1,5 +1,7 @@
+import { annotationOf } from '@outtree/controller-framework';
+import { parseInt64 } from '@outtree/controller-framework/component';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
-import { annotationsOf, numberIn, revisionOf, ROLLBACK_TO } from './annotations.js';
+import { annotationsOf, revisionOf, revisionsOf, ROLLBACK_TO } from './annotations.js';
 import { hasTemplateOf, withoutHash } from './template.js';
 
 interface Rollback<D> {
@@ -11,8 +13,8 @@ interface Rollback<D> {
 }
 
 /** The revision that the deprecated annotation asks for. Zero means the previous one. */
-export function rollbackRequest(deployment: Deployment): number | undefined {
-  return numberIn(deployment, ROLLBACK_TO);
+export function rollbackRequest(deployment: Deployment): bigint | undefined {
+  return parseInt64(annotationOf(deployment, ROLLBACK_TO));
 }
 
 export function rollBack<D extends Deployment>(
@@ -20,10 +22,8 @@ export function rollBack<D extends Deployment>(
   sets: readonly ReplicaSet[],
 ): Rollback<D> {
   const requested = rollbackRequest(deployment);
-  const target =
-    requested === 0
-      ? sets.filter(revisionOf).sort((a, b) => revisionOf(b) - revisionOf(a))[1]
-      : sets.find((set) => revisionOf(set) === requested);
+  const revision = requested === 0n ? revisionsOf(sets)[1] : requested;
+  const target = sets.find((set) => revisionOf(set) === revision);
   const restoring = (source: Deployment | ReplicaSet): D => {
     const annotations = Object.entries({
       ...annotationsOf(deployment, 'bookkeeping'),
@@ -37,7 +37,7 @@ export function rollBack<D extends Deployment>(
       spec: { ...deployment.spec, template },
     };
   };
-  if (!target) {
+  if (!target || revision === undefined) {
     return {
       deployment: restoring(deployment),
       type: 'warning',
@@ -50,13 +50,13 @@ export function rollBack<D extends Deployment>(
       deployment: restoring(deployment),
       type: 'warning',
       reason: 'DeploymentRollbackTemplateUnchanged',
-      message: `Revision ${revisionOf(target)} is the present template, so nothing was rolled back`,
+      message: `Revision ${revision} is the present template, so nothing was rolled back`,
     };
   }
   return {
     deployment: restoring(target),
     type: 'normal',
     reason: 'DeploymentRollback',
-    message: `Went back to the template of revision ${revisionOf(target)}`,
+    message: `Went back to the template of revision ${revision}`,
   };
 }

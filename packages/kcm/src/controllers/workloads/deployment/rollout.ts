@@ -2,7 +2,7 @@ import { isDeleting } from '@outtree/controller-framework';
 import type { ReplicaSet } from '@outtree/controller-framework/kinds';
 import { olderFirst } from '../family.js';
 import { sumOf } from '../../../numbers.js';
-import { revisionOf } from './annotations.js';
+import { lowestRevisionFirst } from './annotations.js';
 import { availableIn, isRecreate, limitsOf, sizeOf } from './limits.js';
 import { rollbackRequest } from './rollback.js';
 import {
@@ -98,8 +98,5 @@ function isDrained(set: ReplicaSet): boolean {
 function beyondHistory({ deployment, old }: Family): ReplicaSet[] {
   const kept = old.filter((set) => !isDeleting(set));
   const excess = kept.length - (deployment.spec.revisionHistoryLimit ?? Infinity);
-  return kept
-    .sort((a, b) => revisionOf(a) - revisionOf(b) || olderFirst(a, b))
-    .slice(0, Math.max(excess, 0))
-    .filter(isDrained);
+  return kept.sort(lowestRevisionFirst).slice(0, Math.max(excess, 0)).filter(isDrained);
 }

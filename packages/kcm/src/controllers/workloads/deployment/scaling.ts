@@ -1,7 +1,7 @@
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { olderFirst } from '../family.js';
 import { sumOf } from '../../../numbers.js';
-import { DESIRED_REPLICAS, MAX_REPLICAS, numberIn } from './annotations.js';
+import { DESIRED_REPLICAS, MAX_REPLICAS, replicasIn } from './annotations.js';
 import { availableIn, isRecreate, limitsOf, sizeOf } from './limits.js';
 
 /** A Deployment with its ReplicaSets. */
@@ -34,7 +34,7 @@ export function emptied(sets: readonly ReplicaSet[]): Sizes {
 export function wasRescaled(family: Family): boolean {
   const { replicas } = limitsOf(family.deployment);
   return setsOf(family).some(
-    (set) => isInUse(set) && (numberIn(set, DESIRED_REPLICAS) ?? replicas) !== replicas,
+    (set) => isInUse(set) && (replicasIn(set, DESIRED_REPLICAS) ?? replicas) !== replicas,
   );
 }
 
@@ -48,7 +48,7 @@ export function rescale(family: Family): Sizes {
     return only ? resized(only, replicas) : new Map();
   }
   const isFull = (set: ReplicaSet): boolean =>
-    [sizeOf(set), availableIn(set), numberIn(set, DESIRED_REPLICAS)].every((n) => n === replicas);
+    [sizeOf(set), availableIn(set), replicasIn(set, DESIRED_REPLICAS)].every((n) => n === replicas);
   if (current && isFull(current)) return emptied(old);
   return isRecreate(deployment) ? new Map() : inProportion(deployment, inUse);
 }
@@ -63,7 +63,7 @@ function inProportion(deployment: Deployment, sets: readonly ReplicaSet[]): Size
     (a, b) => sizeOf(b) - sizeOf(a) || (grows ? olderFirst(b, a) : olderFirst(a, b)),
   );
   const shares = largestFirst.map((set) => {
-    const formerTotal = [numberIn(set, MAX_REPLICAS), deployment.status.replicas].find(Boolean);
+    const formerTotal = [replicasIn(set, MAX_REPLICAS), deployment.status.replicas].find(Boolean);
     const fair = total === 0 ? 0 : Math.round((sizeOf(set) * total) / (formerTotal ?? total));
     const change =
       remaining === 0 ? 0 : (grows ? Math.min : Math.max)(fair - sizeOf(set), remaining);
