@@ -102,7 +102,14 @@ export const DECISIONS: Modules = {
 
   'csi-migration/src': ['*'],
 
-  'kcm/src': ['cel/**/*', 'labels', 'numbers', 'scale/int-or-percent', 'views/*'],
+  'kcm/src': [
+    'cel/**/*',
+    'labels',
+    'numbers',
+    'scale/int-or-percent',
+    'scale/reference',
+    'views/*',
+  ],
   'kcm/src/pods': ['scale-down-order', 'slow-start', 'tolerations'],
   'kcm/src/controllers/batch': ['finished'],
   'kcm/src/controllers/batch/cronjob': ['grammar', 'next-run', 'runs', 'zone'],

@@ -27,6 +27,7 @@ const ours = {
 it.each([
   ['its owner', {}, 'ns/set', owner],
   ['another version of it', { apiVersion: 'apps/v2' }, 'ns/set', owner],
+  ['its former group', { apiVersion: 'extensions/v1beta1' }, 'ns/set', owner],
   ['an earlier owner of that name', { uid: 'old' }, 'ns/set', undefined],
   ['an owner that is gone', { name: 'gone' }, 'ns/gone', undefined],
   ['another group', { apiVersion: 'example.com/v1' }, undefined, undefined],
@@ -36,6 +37,11 @@ it.each([
   const child = objectOf(Pod, 'pod', { ownerReferences: [{ ...ours, ...change }] });
   expect(controllerKey(child, ReplicaSet)).toBe(key);
   expect(controllerIn(storeOf(ReplicaSet, owner), child)).toBe(found);
+});
+
+it('takes `extensions` for the former group of workloads only', () => {
+  const ownerReferences = [{ ...ours, apiVersion: 'extensions/v1beta1', kind: 'Node' }];
+  expect(controllerKey(objectOf(Pod, 'pod', { ownerReferences }), Node)).toBeUndefined();
 });
 
 it('gives a cluster-scoped controller a key with no namespace', () => {

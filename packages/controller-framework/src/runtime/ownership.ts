@@ -29,7 +29,10 @@ export function controllerKey(
   { group, kind, namespaced }: Kind,
 ): string | undefined {
   const reference = controllerOf(child);
-  if (reference?.kind !== kind || groupOf(reference.apiVersion) !== group) return undefined;
+  if (reference?.kind !== kind) return undefined;
+  const named = groupOf(reference.apiVersion);
+  // Workloads moved from `extensions` to `apps`, and references that were written before remain.
+  if (named !== group && !(named === 'extensions' && group === 'apps')) return undefined;
   return keyOf({
     name: reference.name,
     namespace: namespaced ? child.metadata.namespace : undefined,

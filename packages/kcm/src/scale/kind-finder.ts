@@ -2,10 +2,10 @@ import {
   type Context,
   discover,
   type Discovery,
-  groupOf,
   type KubeObject,
   type ServedKind,
 } from '@outtree/controller-framework';
+import { kindReferredTo, type Reference } from './reference.js';
 
 const REDISCOVER_AFTER_MS = 10_000;
 
@@ -14,26 +14,15 @@ export interface Scale extends KubeObject {
   readonly status?: { readonly replicas?: number; readonly selector?: string };
 }
 
-export interface Reference {
-  readonly apiVersion?: string;
-  readonly kind: string;
-  readonly name: string;
-}
-
 /** Finds the resource behind a reference, which may be a custom one that appeared a moment ago. */
 export class KindFinder {
   #discovery: Promise<Discovery> | undefined;
   #askedAt = -Infinity;
 
-  /** Any version of the group will do, as references outlive versions. */
-  async find(
-    { client, clock }: Context,
-    { apiVersion = '', kind }: Reference,
-  ): Promise<ServedKind> {
+  async find({ client, clock }: Context, reference: Reference): Promise<ServedKind> {
+    const { apiVersion = '', kind } = reference;
     const lookUp = async (): Promise<ServedKind | undefined> =>
-      (await this.#discovery)?.kinds.find(
-        (each) => each.kind === kind && each.group === groupOf(apiVersion),
-      );
+      kindReferredTo((await this.#discovery)?.kinds ?? [], reference);
     const known = await lookUp().catch(() => undefined);
     if (known) return known;
     if (clock.monotonic() - this.#askedAt >= REDISCOVER_AFTER_MS) {

@@ -63,7 +63,7 @@ export function ownerId({
   kind,
   name,
 }: Pick<OwnerReference, 'uid' | 'kind' | 'name'>): string {
-  return uid || `${kind} ${name}`;
+  return uid || `${kind.toLowerCase()} ${name}`;
 }
 
 export function idOf({ kind, metadata: { uid, name } }: KubeObject): string {

@@ -21,6 +21,7 @@ it.each([
   ['no owner', undefined, true],
   ['an owner in its namespace, and a cluster-scoped one', [TO_JOB, TO_NODE], true],
   ['an owner under an old version', [{ ...TO_JOB, apiVersion: 'batch/v1beta1' }], true],
+  ['an owner whose kind is in lower case', [{ ...TO_JOB, kind: 'job' }], true],
   ['one owner of two missing', [TO_JOB, { ...TO_NODE, name: 'other' }], false],
   ['an owner that was made again', [{ ...TO_JOB, uid: 'earlier' }], false],
   ['an owner of another group', [{ ...TO_JOB, apiVersion: 'example.com/v1' }], false],

@@ -34,6 +34,11 @@ function byBlockedOwner({ metadata }: KubeObject): string[] | undefined {
     .flatMap((name) => [name, keyOf({ namespace: metadata.namespace, name })]);
 }
 
+/** Upstream knows an owner's kind by these two. Taking any other would delete what it leaves. */
+function spellingsOf({ kind }: Kind): string[] {
+  return [kind, kind.toLowerCase()];
+}
+
 /** Who owns whom, across every kind. It only finds candidates: a live read decides. */
 export class OwnerGraph {
   readonly stores: MetadataStores;
@@ -58,17 +63,23 @@ export class OwnerGraph {
   learn(discovery: Discovery): boolean {
     const previous = [...this.#served.keys()];
     this.#served = new Map(
-      discovery.kinds.map((kind) => [`${kind.apiVersion} ${kind.kind}`, kind]),
+      discovery.kinds.flatMap((kind) =>
+        spellingsOf(kind).map((name) => [`${kind.apiVersion} ${name}`, kind]),
+      ),
     );
     const followed = kindsWith(discovery, 'delete', 'list', 'watch').filter(
       (kind) => !isEvents(kind),
     );
     const added = this.stores.follow(followed, discovery.unavailable);
     this.#resources = new Map(
-      [...this.stores.all].map(([resource, { store }]) => [
-        `${store.kind.group} ${store.kind.kind}`,
-        resource,
-      ]),
+      [...this.stores.all].flatMap(
+        ([
+          resource,
+          {
+            store: { kind },
+          },
+        ]) => spellingsOf(kind).map((name) => [`${kind.group} ${name}`, resource]),
+      ),
     );
     this.#review(added);
     return !isEqual(previous, [...this.#served.keys()]);

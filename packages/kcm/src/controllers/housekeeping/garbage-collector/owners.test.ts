@@ -90,3 +90,12 @@ it('an owner without a UID is read each time', async () => {
   await verify(reference);
   expect(await verify(reference)).toEqual(['absent', AT_JOB]);
 });
+
+it.each([
+  [{ kind: 'job' }, undefined, ['absent', AT_JOB]],
+  [{ kind: 'job' }, job(), ['alive', AT_JOB]],
+  [{ kind: 'job', uid: '' }, job({ uid: undefined }), ['alive', AT_JOB]],
+  [{ kind: 'JOB' }, undefined, [undefined]],
+])('an owner that is spelt %j', async (spelling, live, result) => {
+  expect(await verifierOf({ live })({ ...TO_JOB, ...spelling })).toEqual(result);
+});

@@ -75,7 +75,11 @@ it.each<[Record<string, string>, string]>([
   [{ 'cluster-cidr': '10.0.0.0/16', 'node-cidr-mask-size-ipv6': '64' }, 'has no IPv6 range'],
   [{ 'cluster-cidr': '10.0.0.0/25' }, 'use 25 to 32'],
   [{ 'cluster-cidr': 'fd00::/40' }, 'use 40 to 56'],
-  [{ 'cluster-cidr': '10.0.0.0/16,10.1.0.0/16' }, 'at most one IPv4'],
+  [{ 'cluster-cidr': '10.0.0.0/16,10.1.0.0/16' }, '--cluster-cidr: expected at most one IPv4'],
+  [
+    { 'cluster-cidr': '10.0.0.0/16', 'service-cluster-ip-range': '10.96.0.0' },
+    '--service-cluster-ip-range: "10.96.0.0" is not a CIDR',
+  ],
   [
     { 'cluster-cidr': '10.0.0.0/16', 'cidr-allocator-type': 'CloudAllocator' },
     'needs a cloud controller manager',
@@ -83,6 +87,13 @@ it.each<[Record<string, string>, string]>([
 ])('refuses the flags %j', (given, message) => {
   expect(() => layoutOf(given)).toThrow(message);
 });
+
+it.each(['cluster-cidr', 'service-cluster-ip-range'] as const)(
+  'does not judge --%s before it is used',
+  (name) => {
+    expect(() => ipamFlags[name].parse(['10.0.0.0/16,10.1.0.0/16'])).not.toThrow();
+  },
+);
 
 it('lets a freed range rest until the others have had their turn', () => {
   const allocator = new Allocator(layoutOf({ 'cluster-cidr': '10.0.0.0/23' }));

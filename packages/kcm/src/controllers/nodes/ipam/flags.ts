@@ -1,10 +1,22 @@
-import { type Cidr, flag, UsageError, type ValuesOf } from '@outtree/controller-framework';
+import {
+  type Cidr,
+  flag,
+  type Flag,
+  messageOf,
+  UsageError,
+  type ValuesOf,
+} from '@outtree/controller-framework';
 import type { Layout } from './allocator.js';
 
 const FAMILIES = {
   IPv4: { flagName: 'node-cidr-mask-size-ipv4', prefix: 24, maxBlockBits: 24 },
   IPv6: { flagName: 'node-cidr-mask-size-ipv6', prefix: 64, maxBlockBits: 16 },
 } as const;
+
+/** Kept as text, since installers pass what their network plugin takes even if no range is given out. */
+function rangesIfUsed(help: string): Flag<string> {
+  return flag.custom('cidr[,cidr]', '', help, (text) => text);
+}
 
 export const ipamFlags = {
   'allocate-node-cidrs': flag.boolean(
@@ -16,8 +28,8 @@ export const ipamFlags = {
     ['RangeAllocator', 'CloudAllocator'],
     'Only RangeAllocator runs here.',
   ),
-  'cluster-cidr': flag.cidrs('The range of pod addresses, or one for each IP family.'),
-  'service-cluster-ip-range': flag.cidrs(
+  'cluster-cidr': rangesIfUsed('The range of pod addresses, or one for each IP family.'),
+  'service-cluster-ip-range': rangesIfUsed(
     'The ranges of Service addresses, which no Node is given.',
   ),
   'node-cidr-mask-size': flag.integer(
@@ -40,7 +52,7 @@ export const ipamFlags = {
 type IpamFlags = ValuesOf<typeof ipamFlags>;
 
 export function readLayout(flags: IpamFlags): Layout {
-  const ranges = flags['cluster-cidr'];
+  const ranges = rangesIn(flags, 'cluster-cidr');
   if (flags['cidr-allocator-type'] !== 'RangeAllocator') {
     throw new UsageError(
       '--cidr-allocator-type: CloudAllocator needs a cloud controller manager; use RangeAllocator, or --controllers=*,-nodeipam',
@@ -59,8 +71,19 @@ export function readLayout(flags: IpamFlags): Layout {
   }
   return {
     pools: ranges.map((range) => ({ range, nodePrefix: nodePrefixFor(range, flags) })),
-    reserved: flags['service-cluster-ip-range'],
+    reserved: rangesIn(flags, 'service-cluster-ip-range'),
   };
+}
+
+function rangesIn(
+  flags: IpamFlags,
+  name: 'cluster-cidr' | 'service-cluster-ip-range',
+): readonly Cidr[] {
+  try {
+    return flag.cidrs('').parse([flags[name]]);
+  } catch (error) {
+    throw new UsageError(`--${name}: ${messageOf(error)}`);
+  }
 }
 
 function nodePrefixFor(range: Cidr, flags: IpamFlags): number {

@@ -37,6 +37,7 @@ it.each([
   ['nobody', [undefined], [0]],
   ['one ReplicaSet', [alone, alone], [2]],
   ['two ReplicaSets of a rollout', [older, newer], [10]],
+  ['a ReplicaSet under its former group', [{ ...older, apiVersion: 'extensions/v1beta1' }], [10]],
   ['a ReplicaSet whose Deployment is gone', [stray], [3]],
   ['a ReplicaSet of a custom resource', [managed], [4]],
   ['a StatefulSet, whoever owns that', [database], [5]],

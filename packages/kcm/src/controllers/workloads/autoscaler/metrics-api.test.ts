@@ -1,3 +1,4 @@
+import { ApiError } from '@outtree/controller-framework';
 import { Namespace, Service } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
 import { ago, NOW } from '../../../../test/samples.js';
@@ -23,6 +24,7 @@ it.each([
   [{ app: '1', proxy: undefined }, 'app', 1000],
   [{ app: '1' }, 'proxy', undefined],
   [undefined, undefined, undefined],
+  [null, undefined, undefined],
 ])('containers that use %j give, for %s, the sample %s', async (usages, container, value) => {
   const containers =
     usages && Object.entries(usages).map(([name, cpu]) => ({ name, usage: cpu && { cpu } }));
@@ -64,4 +66,34 @@ it.each([
   [[{ value: '1' }, { value: '2' }], 'several values'],
 ])('the answer %j for one object is an error', async (items, message) => {
   await expect(answering(items).api.object(metric, Service, 'a')).rejects.toThrow(message);
+});
+
+it('a sample without a window begins at its timestamp', async () => {
+  const containers = [{ name: 'app', usage: { cpu: '1' } }];
+  const { api } = answering([{ metadata: { name: 'a' }, timestamp: ago(0), containers }]);
+  expect((await api.resource('cpu', '')).get('a')).toEqual({ value: 1000, since: NOW });
+});
+
+const refusal = (code: number, message: string) => new ApiError(code, { message });
+
+it.each([
+  // The name, the adapter's answers in the order that it must be asked, and the result.
+  ['Lag', { lag: ['1'] }, '1000'],
+  ['Lag', { lag: [], Lag: ['2'] }, '2000'],
+  ['Lag', { lag: refusal(404, 'unknown'), Lag: ['2'] }, '2000'],
+  ['Lag', { lag: refusal(500, 'unknown'), Lag: ['2'] }, '2000'],
+  ['Lag', { lag: refusal(500, 'broker down'), Lag: refusal(404, 'unknown') }, 'broker down'],
+  ['Lag', { lag: new Error('timed out') }, 'timed out'],
+  ['lag', { lag: [] }, 'no values'],
+])('the external metric %s, with the answers %j, gives %s', async (name, answers, result) => {
+  const asked = [];
+  const getPath = (path: string) => {
+    asked.push(path.split('/').at(-1));
+    const answer = answers[asked.at(-1) as never] as string[] | Error;
+    if (answer instanceof Error) return Promise.reject(answer);
+    return Promise.resolve({ items: answer.map((value) => ({ value })) });
+  };
+  const reading = new MetricsApi({ getPath }, 'ns').external({ name });
+  expect(await reading.then(String, String)).toContain(result);
+  expect(asked).toEqual(Object.keys(answers));
 });

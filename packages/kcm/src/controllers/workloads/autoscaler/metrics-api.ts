@@ -1,4 +1,5 @@
 import {
+  ApiError,
   type Client,
   formatSelector,
   type LabelSelector,
@@ -30,17 +31,21 @@ interface MetricName {
 interface PodUsage {
   readonly metadata: ObjectName;
   readonly timestamp: string;
-  readonly window: string;
-  readonly containers?: readonly {
-    readonly name: string;
-    readonly usage?: Readonly<Record<string, string>>;
-  }[];
+  readonly window?: string;
+  readonly containers?:
+    | readonly {
+        readonly name: string;
+        readonly usage?: Readonly<Record<string, string>>;
+      }[]
+    | null;
 }
 
 interface MetricValue {
   readonly describedObject: ObjectName;
   readonly value: string;
 }
+
+class NoValuesError extends Error {}
 
 export function millisOf(quantity: string): number {
   return Number(Quantity.parse(quantity).millis);
@@ -60,8 +65,8 @@ export class MetricsApi {
       { labelSelector },
     );
     const samples = new Map<string, Sample>();
-    for (const { metadata, timestamp, window, containers = [] } of pods) {
-      const chosen = containers.filter((each) => each.name === (container ?? each.name));
+    for (const { metadata, timestamp, window = '0s', containers } of pods) {
+      const chosen = (containers ?? []).filter((each) => each.name === (container ?? each.name));
       const values = chosen.flatMap(({ usage }) => lookup(usage, name) ?? []);
       if (values.length > 0 && values.length === chosen.length)
         samples.set(metadata.name, {
@@ -94,7 +99,22 @@ export class MetricsApi {
     return millisOf(only.value);
   }
 
-  async external({ name, selector }: MetricName): Promise<number> {
+  /** Upstream asks in lower case, and adapters rely on it. Others know only the name as typed. */
+  async external(metric: MetricName): Promise<number> {
+    const name = metric.name.toLowerCase();
+    try {
+      return await this.#external({ ...metric, name });
+    } catch (error) {
+      // Adapters refuse an unknown name with any status. One that is silent is not asked twice.
+      const wasAnswered = error instanceof ApiError || error instanceof NoValuesError;
+      if (name === metric.name || !wasAnswered) throw error;
+      return this.#external(metric).catch(() => {
+        throw error;
+      });
+    }
+  }
+
+  async #external({ name, selector }: MetricName): Promise<number> {
     const path = `/apis/external.metrics.k8s.io/v1beta1/namespaces/${this.namespace}/${encodeURIComponent(name)}`;
     const values = await this.#items<MetricValue>(path, {
       labelSelector: selector && formatSelector(selector),
@@ -119,7 +139,7 @@ export class MetricsApi {
 
   async #items<T>(path: string, query: Record<string, string | undefined>): Promise<T[]> {
     const { items } = (await this.client.getPath(path, { query })) as { items?: T[] | null };
-    if (!items?.length) throw new Error('the metrics API has no values');
+    if (!items?.length) throw new NoValuesError('the metrics API has no values');
     return items;
   }
 }

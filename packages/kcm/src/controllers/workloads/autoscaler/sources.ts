@@ -1,6 +1,6 @@
 import { type Kind, Quantity } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import type { Reference } from '../../../scale/kind-finder.js';
+import type { Reference } from '../../../scale/reference.js';
 import { type MetricsApi, millisOf } from './metrics-api.js';
 import {
   replicasForPods,
