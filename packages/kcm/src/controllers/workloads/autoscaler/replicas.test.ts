@@ -14,6 +14,7 @@ const warmUp = { now: NOW, periodMs: 300_000, readinessDelayMs: 30_000 };
 const TRAITS: Record<string, object> = {
   pending: { phase: 'Pending' },
   failed: { phase: 'Failed' },
+  done: { phase: 'Succeeded' },
   going: { deleting: true },
 };
 
@@ -42,6 +43,7 @@ describe('a target of 50% of a request of 100', () => {
     ['does not turn round for that either', [40, 'missing'], 2],
     ['waits for pending pods to take load', [100, 'pending', 'pending'], 3],
     ['leaves them out on the way down', [20, 'pending', 'pending'], 1],
+    ['leaves out succeeded pods', [20, 20, 'done', 'done', 'done'], 1],
     ['leaves out failed and deleted pods', [20, 'failed', 'going'], 1],
   ])('%s', (_, usages, replicas) => {
     expect(measure(usages, goal).replicas).toBe(replicas);
@@ -105,6 +107,26 @@ it.each([
     const situation = { replicas, existing: 3, pods, tolerance };
     expect(replicasForTotal(situation, value, 100)).toBe(forTotal);
     expect(replicasForShare(situation, value, 100)).toBe(forShare);
+  },
+);
+
+it.each([
+  // The pods and their whole load; then the replicas by each pod's share, and by the whole.
+  [11, 1045, 10, 10],
+  [13, 1040, 10, 10],
+  [13, 910, 10, 10],
+  [13, 650, 7, 7],
+  [13, 1300, 10, 13],
+  [13, 1950, 20, 20],
+])(
+  '10 replicas for a load of 100 each, in a surge to %i pods with %i',
+  (existing, load, byPod, byWhole) => {
+    const pods = Array.from({ length: existing }, (_, id) => samplePod(`${id}`));
+    const situation = { replicas: 10, existing, pods, tolerance };
+    const each = load / existing;
+    expect(measure(Array<number>(existing).fill(each), { target: 100 }, 10).replicas).toBe(byPod);
+    expect(replicasForTotal(situation, each, 100)).toBe(byPod);
+    expect(replicasForShare(situation, load, 100)).toBe(byWhole);
   },
 );
 

@@ -1,6 +1,6 @@
 import { findCondition, isDeleting, lookup } from '@outtree/controller-framework';
 import { greatest, sumOf } from '../../../numbers.js';
-import { isPodReady, type PodView } from '../../../views/pods.js';
+import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { millisOf, type Sample, type Samples } from './metrics-api.js';
 
 export interface Situation {
@@ -35,7 +35,7 @@ export function replicasForPods(
   const measured: { value: number; request: number }[] = [];
   const [missing, unready]: [number[], number[]] = [[], []];
   for (const pod of situation.pods) {
-    if (isDeleting(pod) || pod.status.phase === 'Failed') continue;
+    if (isDeleting(pod) || isPodFinished(pod)) continue;
     const request = requestOf?.(pod) ?? 0;
     const sample = samples.get(pod.metadata.name);
     if (pod.status.phase === 'Pending' || (sample && warmUp && isWarmingUp(pod, sample, warmUp)))
@@ -61,14 +61,14 @@ export function replicasForPods(
     ...(ratio < 1 ? missing.map((request) => ({ request, value: busy(request) })) : []),
   ];
   const cautious = levelOf([...measured, ...assumed]) / target;
-  const proposed = Math.ceil(cautious * (measured.length + assumed.length));
+  const proposed = replicasAt(situation, cautious, measured.length + assumed.length);
   const direction = Math.sign(ratio - 1);
   const isInDoubt =
     assumed.length > 0 &&
     (Math.sign(cautious - 1) !== direction ||
       Math.sign(proposed - situation.replicas) === -direction);
   return {
-    replicas: isInDoubt || tolerates(situation, cautious) ? situation.replicas : proposed,
+    replicas: isInDoubt ? situation.replicas : proposed,
     average: averageOf(measured),
     utilization: requestOf && levelOf(measured),
   };
@@ -81,16 +81,15 @@ export function replicasForTotal(situation: Situation, value: number, target: nu
   if (replicas === 0) return Math.ceil(ratio);
   if (tolerates(situation, ratio)) return replicas;
   if (pods.length === 0) throw new Error("the target's selector matches no pod");
-  return Math.ceil(
-    ratio * pods.filter((pod) => pod.status.phase === 'Running' && isPodReady(pod)).length,
-  );
+  const ready = pods.filter((pod) => pod.status.phase === 'Running' && isPodReady(pod));
+  return replicasAt(situation, ratio, ready.length);
 }
 
 /** For one value that is shared out among the pods. */
 export function replicasForShare(situation: Situation, value: number, target: number): number {
-  return tolerates(situation, value / (target * situation.existing))
-    ? situation.existing
-    : Math.ceil(value / target);
+  // The pods of a rollout's surge are about to go, and so take no share.
+  const lasting = Math.min(situation.existing, situation.replicas);
+  return tolerates(situation, value / (target * lasting)) ? lasting : Math.ceil(value / target);
 }
 
 /** The most that any metric asks for. A metric that failed is `undefined`, and bars a scale-down. */
@@ -125,6 +124,13 @@ export function requestIn(
       throw new Error(`container ${name} of pod ${metadata.name} needs a request for ${resource}`);
     return millisOf(request);
   });
+}
+
+/** For so many pods at this ratio to the target. A surge thins a load that the replicas can bear. */
+function replicasAt(situation: Situation, ratio: number, pods: number): number {
+  const { replicas } = situation;
+  const suitsWithoutSurge = pods > replicas && tolerates(situation, (ratio * pods) / replicas);
+  return tolerates(situation, ratio) || suitsWithoutSurge ? replicas : Math.ceil(ratio * pods);
 }
 
 function tolerates({ tolerance }: Situation, ratio: number): boolean {
