@@ -110,7 +110,7 @@ export const DECISIONS: Modules = {
     'scale/reference',
     'views/*',
   ],
-  'kcm/src/pods': ['scale-down-order', 'slow-start', 'tolerations'],
+  'kcm/src/pods': ['event-messages', 'scale-down-order', 'slow-start', 'tolerations'],
   'kcm/src/controllers/batch': ['finished'],
   'kcm/src/controllers/batch/cronjob': ['grammar', 'next-run', 'runs', 'zone'],
   'kcm/src/controllers/batch/job': ['!(apply|controller|metrics|tracking)'],

@@ -10,9 +10,8 @@ import {
   tryEach,
 } from '@outtree/controller-framework';
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
+import { messagesAbout } from './event-messages.js';
 import { inGrowingBatches } from './slow-start.js';
-
-const NAMED_PODS = 20;
 
 type Writing = Pick<Context, 'client' | 'events'>;
 
@@ -81,7 +80,8 @@ export async function deletePods<P extends KubeObject>(
       if (existed !== undefined) done.push(pod);
     }),
   );
-  if (deleted.length > 0) events.normal(owner, 'SuccessfulDelete', `Deleted ${named(deleted)}`);
+  for (const message of messagesAbout('Deleted', deleted))
+    events.normal(owner, 'SuccessfulDelete', message);
   if (error) events.warning(owner, 'FailedDelete', `Cannot delete a pod: ${messageOf(error)}`);
   return { done, error };
 }
@@ -96,7 +96,8 @@ async function createAndReport(
   const error = await failureOf(
     inGrowingBatches(drafts, async (draft) => done.push(await creator.create(Pod, draft()))),
   );
-  if (done.length > 0) events.normal(owner, 'SuccessfulCreate', `Created ${named(done)}`);
+  for (const message of messagesAbout('Created', done))
+    events.normal(owner, 'SuccessfulCreate', message);
   if (error && !isNamespaceGone(error))
     events.warning(owner, 'FailedCreate', `Cannot create a pod: ${messageOf(error)}`);
   return { done, error };
@@ -107,14 +108,4 @@ function failureOf(work: Promise<unknown>): Promise<Error | undefined> {
     () => undefined,
     (error: unknown) => error as Error,
   );
-}
-
-/** One event covers a whole pass, since an event for each pod would double the writes. */
-function named(pods: readonly KubeObject[]): string {
-  const names = pods
-    .slice(0, NAMED_PODS)
-    .map(({ metadata }) => metadata.name)
-    .join(', ');
-  if (pods.length === 1) return `pod ${names}`;
-  return `${pods.length} pods: ${names}${pods.length > NAMED_PODS ? ' and others' : ''}`;
 }

@@ -16,7 +16,11 @@ export function worker(name: string, age = 1000) {
 export function reportOn(autoscaler: object) {
   const warnings: string[] = [];
   const events = { warning: (_target: unknown, reason: string) => warnings.push(reason) };
-  const report = new Report(autoscaler as never, { events, clock: new FakeClock(NOW) } as never);
+  const report = new Report(
+    autoscaler as never,
+    { events, clock: new FakeClock(NOW) } as never,
+    new Map(),
+  );
   const said = () => [
     ...(report.status.conditions ?? []).map(
       ({ type, status, reason = '' }) => `${type}=${status} ${reason}`,

@@ -4,29 +4,50 @@ import { IndexSet } from './index-set.js';
 
 type FailureRule = NonNullable<Job['spec']['podFailurePolicy']>['rules'][number];
 
-/** What the first matching rule of the pod failure policy says. */
-export function failureAction(pod: PodView, { spec }: Job): string | undefined {
-  return spec.podFailurePolicy?.rules.find((rule) => matches(rule, pod))?.action;
+interface Match {
+  readonly action: string;
+  readonly position: number;
+  /** What met the rule. JobSet looks for `exit code N`, or the condition's type, in a Job's message. */
+  readonly evidence: string;
+}
+
+/** The first rule of the pod failure policy that the pod meets. */
+export function matchingRule(pod: PodView, { spec }: Job): Match | undefined {
+  for (const [position, rule] of (spec.podFailurePolicy?.rules ?? []).entries()) {
+    const evidence = evidenceFor(rule, pod);
+    if (evidence) return { action: rule.action, position, evidence };
+  }
+  return undefined;
+}
+
+export function failureAction(pod: PodView, job: Job): string | undefined {
+  return matchingRule(pod, job)?.action;
 }
 
 export function failureCounts(pod: PodView, job: Job): boolean {
   return failureAction(pod, job) !== 'Ignore';
 }
 
-function matches({ onExitCodes, onPodConditions }: FailureRule, pod: PodView): boolean {
+function evidenceFor(
+  { onExitCodes, onPodConditions }: FailureRule,
+  pod: PodView,
+): string | undefined {
   if (!onExitCodes) {
-    return (onPodConditions ?? []).some((wanted) =>
-      pod.status.conditions?.some(
-        (each) => each.type === wanted.type && each.status === wanted.status,
-      ),
+    const condition = pod.status.conditions?.find(({ type, status }) =>
+      onPodConditions?.some((wanted) => wanted.type === type && wanted.status === status),
     );
+    return condition && `the condition ${condition.type}`;
   }
   const { containerName, operator, values } = onExitCodes;
-  return containerStatusesOf(pod).some(
+  const container = containerStatusesOf(pod).find(
     ({ name, terminated: { exitCode = 0 } = {} }) =>
       exitCode !== 0 &&
       name === (containerName ?? name) &&
       values.includes(exitCode) === (operator === 'In'),
+  );
+  return (
+    container?.terminated &&
+    `exit code ${container.terminated.exitCode} in container ${container.name}`
   );
 }
 

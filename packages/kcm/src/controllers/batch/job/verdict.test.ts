@@ -232,6 +232,19 @@ describe('a pod failure policy', () => {
     );
   });
 
+  it.each([
+    [exits('NotIn', 1), 'exit code 42 in container main'],
+    [{ onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] }, 'DisruptionTarget'],
+  ])('that fails the Job by %j names the pod, the rule and %s', (rule, evidence) => {
+    const rules = [
+      { action: 'Ignore', ...exits('In', 7) },
+      { action: 'FailJob', ...rule },
+    ];
+    const pod = podWith({}, { ...status, phase: 'Failed' });
+    const verdict = verdictOn(surveyJob(job({ podFailurePolicy: { rules } }), [pod]), NOW);
+    expect(verdict?.message).toMatch(new RegExp(`default/pod .*${evidence}.* rule at index 1$`));
+  });
+
   it('waits for the whole pod to fail', () => {
     const pod = podWith({}, { containerStatuses: [{ terminated: { exitCode: 1 } }] });
     expect(verdictOn(surveyJob(job(onFailure('FailJob')), [pod]), NOW)).toBeUndefined();

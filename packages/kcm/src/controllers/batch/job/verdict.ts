@@ -1,9 +1,10 @@
+import { keyOf } from '@outtree/controller-framework';
 import type { Job } from '@outtree/controller-framework/kinds';
 import { sumOf } from '../../../numbers.js';
 import { containerStatusesOf, isPodFinished } from '../../../views/pods.js';
 import { trueCondition } from '../finished.js';
 import { hasFailed, isIndexed } from './pods.js';
-import { failureAction, meetsSuccessPolicy } from './policies.js';
+import { matchingRule, meetsSuccessPolicy } from './policies.js';
 import type { Survey } from './survey.js';
 
 /** How the Job will end, once its pods have. */
@@ -42,12 +43,14 @@ export function verdictOn(survey: Survey, now: number): Verdict | undefined {
       earlier.reason ?? '',
       earlier.message ?? '',
     );
-  const fatal = pods.find((pod) => hasFailed(pod, job) && failureAction(pod, job) === 'FailJob');
-  if (fatal)
-    return failure(
-      'PodFailurePolicy',
-      `Pod ${fatal.metadata.name} failed in a way that matches a FailJob rule`,
-    );
+  for (const pod of pods) {
+    const rule = hasFailed(pod, job) ? matchingRule(pod, job) : undefined;
+    if (rule?.action === 'FailJob')
+      return failure(
+        'PodFailurePolicy',
+        `Pod ${keyOf(pod)} ended with ${rule.evidence}, which meets the FailJob rule at index ${rule.position}`,
+      );
+  }
   if (failed > backoffLimit || restartsIn(survey) >= Math.max(backoffLimit, 1))
     return failure(
       'BackoffLimitExceeded',

@@ -1,3 +1,4 @@
+import { splitKey } from '@outtree/controller-framework';
 import { expect, it } from 'vitest';
 import { CSI, IN_TREE, POLICY, site, type Sketch } from '../../../../test/sites.js';
 import { decide } from './decision.js';
@@ -46,7 +47,7 @@ it.each<[string, Sketch, RegExp[]]>([
 });
 
 it.each<[string, Sketch, RegExp]>([
-  ['is about to take it', { wanted: true }, /a pod on a uses it/],
+  ['is about to take it', { wanted: true }, /a uses it for pod on-a;/],
   ['attached it in-tree', { listed: IN_TREE }, /only the cloud .*"ccm migrate check --fix"/],
   ['has it mounted', mounted, /a has yet to release it/],
   ['has failed with it mounted', { ...mounted, node: 'not-ready' }, /out-of-service/],
@@ -54,7 +55,22 @@ it.each<[string, Sketch, RegExp]>([
   ['cannot detach it', { attachment: 'leaving', ...DETACH_ERROR }, /from a: busy/],
 ])('what a pod is told when another Node %s', (_, sketch, cause) => {
   const notices = told(site(sketch), site({ wanted: true }, 'b'), site({}, 'idle'));
-  expect(notices.at(-1)).toMatch(/^on-b FailedAttachVolume: .*Multi-Attach/);
+  expect(notices.at(-1)).toMatch(/^on-b FailedAttachVolume: Multi-Attach error/);
   expect(notices.at(-1)).toMatch(cause);
   expect(notices.at(-1)).not.toContain('idle');
+});
+
+it.each([
+  [['ours/old-1', 'ours/old-2'], 'for pod old-1, pod old-2;'],
+  [['theirs/secret', 'ours/old'], 'for pod old and others;'],
+  [['theirs/secret'], 'for another namespace;'],
+  [Array.from({ length: 21 }, (_, at) => `ours/p${at}`), 'pod p19 and others;'],
+])('a pod that waits for %j is told only of its own namespace', (holding, said) => {
+  const usesBy = (keys: string[]) =>
+    keys.map((key) => ({ pod: { metadata: splitKey(key) }, disk: { title: 'data' } })) as never;
+  const notices = told(
+    { ...site(mounted), uses: usesBy(holding) },
+    { ...site({}, 'b'), uses: usesBy(['ours/new']) },
+  );
+  expect(notices).toEqual([expect.stringContaining(said)]);
 });

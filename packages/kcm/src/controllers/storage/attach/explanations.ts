@@ -1,10 +1,11 @@
-import { isDeleting } from '@outtree/controller-framework';
+import { groupBy, isDeleting } from '@outtree/controller-framework';
 import { CSI_DRIVER, handleOfUniqueName } from '@outtree/csi-migration';
 import { type Notice, warning } from '../notices.js';
-import { holds, isReady, type Site, type Step } from './decision.js';
+import { holds, isReady, type Site, type Step, type Use } from './decision.js';
 
 const FAILED_ATTACH = 'FailedAttachVolume';
 const FAILED_DETACH = 'FailedDetachVolume';
+const NAMED_PODS = 20;
 const FIX = '"ccm migrate check --fix"';
 
 /** The events that tell why a disk is not where its pods are, and what to do. */
@@ -18,10 +19,19 @@ export function explain(diskName: string, steps: ReadonlyMap<Site, Step>): Notic
       uses.map(({ pod, disk }) => warning(pod, FAILED_ATTACH, `Volume ${disk.title} ${problem}`));
 
     if (step === 'blocked') {
-      const reasons = holders
-        .filter(([holder]) => holder !== site)
-        .map(([holder, its]) => whyHeld(holder, its));
-      return onPods(`can be on one Node only (Multi-Attach), and ${reasons.join('; ')}`);
+      const others = holders.filter(([holder]) => holder !== site);
+      const byNamespace = groupBy(uses, ({ pod }) => pod.metadata.namespace);
+      return [...byNamespace].flatMap(([namespace, waiting]) => {
+        const reasons = others.map(([holder, its]) => whyHeld(holder, its, namespace)).join('; ');
+        // Longhorn frees a dead Node's volume when it sees the first two words and the old pod's name.
+        return waiting.map(({ pod, disk }) =>
+          warning(
+            pod,
+            FAILED_ATTACH,
+            `Multi-Attach error: volume ${disk.title} can be on one Node only, and ${reasons}`,
+          ),
+        );
+      });
     }
     if (step === 'stranded' && node) {
       const volume = handleOfUniqueName(diskName) ?? diskName;
@@ -39,8 +49,13 @@ export function explain(diskName: string, steps: ReadonlyMap<Site, Step>): Notic
   });
 }
 
-function whyHeld({ nodeName, node, attachment, uses }: Site, step: Step): string {
-  if (uses.length > 0) return `a pod on ${nodeName} uses it; delete that pod, or run both there`;
+function whyHeld(
+  { nodeName, node, attachment, uses }: Site,
+  step: Step,
+  namespace?: string,
+): string {
+  if (uses.length > 0)
+    return `${nodeName} uses it for ${podsSeenFrom(namespace, uses)}; delete the old pod, or run both there`;
   if (step === 'stranded')
     return `the in-tree plugin attached it to ${nodeName}, so only the cloud can release it; stop that instance, and run ${FIX}`;
   if (step === 'mounted' && node && !isReady(node))
@@ -48,6 +63,16 @@ function whyHeld({ nodeName, node, attachment, uses }: Site, step: Step): string
   if (attachment?.status.detachError)
     return `its driver cannot detach it from ${nodeName}: ${attachment.status.detachError.message ?? ''}; ${remedyOf(attachment.spec.attacher)}`;
   return `${nodeName} has yet to release it`;
+}
+
+/** An event must not tell one namespace the names in another. */
+function podsSeenFrom(namespace: string | undefined, uses: readonly Use[]): string {
+  const names = uses
+    .filter(({ pod }) => pod.metadata.namespace === namespace)
+    .slice(0, NAMED_PODS)
+    .map(({ pod }) => `pod ${pod.metadata.name}`);
+  if (names.length === 0) return 'another namespace';
+  return `${names.join(', ')}${names.length < uses.length ? ' and others' : ''}`;
 }
 
 function remedyOf(driver: string): string {

@@ -49,7 +49,7 @@ async function pass(spec: object, { scale = {}, replies = {}, ...more } = {}) {
     },
   );
   const types = report.status.currentMetrics?.map(({ type }) => type);
-  return { replicas, said: said(), types, measurements };
+  return { replicas, said: said(), types, measurements, basis: replicas && report.basis };
 }
 
 it.each([
@@ -85,6 +85,11 @@ it.each([
   ['a rival', { claims: { claim: () => 'default/other' } }, inactive('AmbiguousSelector')],
 ])('with %s, no metric is read', async (_, world, said) => {
   expect(await pass({ metrics: [at(200)] }, world)).toEqual({ said, measurements: [] });
+});
+
+it('the metric that asks for the most is the one that is named', async () => {
+  const { basis } = await pass({ metrics: [50, 200, 'forbidden', 150].map(at) });
+  expect(basis).toBe('the External metric 200');
 });
 
 it('a target without replicas starts from its metric', async () => {

@@ -14,7 +14,7 @@ import { MetricsApi, millisOf } from './metrics-api.js';
 import type { PodClaims } from './pod-claims.js';
 import { replicasForAll, type WarmUp } from './replicas.js';
 import type { Report } from './report.js';
-import { propose, type Sources } from './sources.js';
+import { nameOf, propose, type Sources } from './sources.js';
 
 /** All autoscalers share one rate of requests, which thousands of metrics at once would use up. */
 const METRICS_AT_ONCE = 8;
@@ -66,7 +66,7 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
         proposal ? proposal.replicas - current : undefined,
         (clock.monotonic() - startedAt) / 1000,
       );
-      return proposal ? { proposal } : { reason, message };
+      return proposal ? { proposal, spec } : { reason, message };
     },
   );
   report.set({ currentMetrics: results.map(({ proposal }) => proposal?.status ?? { type: '' }) });
@@ -84,6 +84,8 @@ export async function advise(pass: Pass, advisers: Advisers): Promise<number | u
     );
     return undefined;
   }
+  const decisive = results.find(({ proposal }) => proposal?.replicas === replicas)?.spec;
+  if (decisive) report.basis = nameOf(decisive);
   report.condition(
     'ScalingActive',
     true,

@@ -4,6 +4,7 @@ import {
   defineController,
   flag,
   changed,
+  getOrCreate,
   isConflict,
   isOutcomeUnknown,
   keyOf,
@@ -93,6 +94,8 @@ export const horizontalPodAutoscaler: Controller = defineController({
         meterMetric(change ?? 0, change === undefined, seconds, { metric_type: type }),
     };
 
+    const inherited = new Map<string, Map<string, string>>();
+
     return reconcile(shell.autoscalers)
       .named('horizontalpodautoscaler')
       .workers(Infinity)
@@ -104,10 +107,15 @@ export const horizontalPodAutoscaler: Controller = defineController({
         if (!autoscaler) {
           shell.claims.release(key);
           shell.histories.delete(key);
+          inherited.delete(key);
           return undefined;
         }
         const startedAt = clock.monotonic();
-        const report = new Report(autoscaler, context);
+        const report = new Report(
+          autoscaler,
+          context,
+          getOrCreate(inherited, key, () => new Map<string, string>()),
+        );
         const change = await autoscale(autoscaler, report, context, shell);
         meterPass(change, report.failed, (clock.monotonic() - startedAt) / 1000);
         await client
@@ -178,7 +186,11 @@ async function autoscale(
     }
     report.condition('AbleToScale', true, 'SucceededRescale', 'The target was scaled');
     report.set({ lastScaleTime: timestamp(context.clock.now()) });
-    context.events.normal(autoscaler, 'SuccessfulRescale', `Scaled from ${current} to ${desired}`);
+    context.events.normal(
+      autoscaler,
+      'SuccessfulRescale',
+      `Scaled from ${current} to ${desired}, following ${report.basis}`,
+    );
     note(shell, key, 'changes', desired - current, moment);
   }
   report.set({ desiredReplicas: desired });

@@ -12,17 +12,21 @@ const able = {
 };
 const active = { ...able, type: 'ScalingActive' };
 
-function reportOn(conditions?: object[]) {
+function reportOn(conditions?: object[], inherited = new Map()) {
   const warnings = [];
   const events = { warning: (_: unknown, reason: string) => warnings.push(reason) };
   return {
-    report: new Report({ status: { conditions } }, { events, clock: new FakeClock(NOW) }),
+    report: new Report(
+      { status: { conditions } },
+      { events, clock: new FakeClock(NOW) },
+      inherited,
+    ),
     warnings,
   };
 }
 
 it.each([
-  ['only a new message', true, 'A', able],
+  ["only upstream's wording", true, 'A', able],
   ['a new reason', true, 'B', { ...able, reason: 'B', message: 'new' }],
   [
     'a new status',
@@ -45,4 +49,25 @@ it('a failure adds a false condition and a warning', () => {
     status: { conditions: [{ status: 'False', reason: 'InvalidSelector' }] },
   });
   expect(warnings).toEqual(['SelectorRequired']);
+});
+
+it.each([
+  // The stored message, the error of each pass, and the message after each.
+  ['Refused', ['Refused', 'Missing', 'Refused'], ['Refused', 'Missing', 'Refused']],
+  ['Refused', ['Missing'], ['Missing']],
+  [
+    'from upstream',
+    ['Refused', 'Refused', 'Missing', 'Refused'],
+    ['from upstream', 'from upstream', 'Missing', 'Refused'],
+  ],
+])('the message %j follows the errors %j', (message, errors, expected) => {
+  const [failing, inherited] = [{ ...active, status: 'False' }, new Map()];
+  let conditions: object[] = [{ ...failing, message }];
+  const seen = errors.map((error) => {
+    const { report } = reportOn(conditions, inherited);
+    report.fail('ScalingActive', 'A', error);
+    conditions = report.status.conditions;
+    return conditions;
+  });
+  expect(seen).toEqual(expected.map((each) => [{ ...failing, message: each }]));
 });

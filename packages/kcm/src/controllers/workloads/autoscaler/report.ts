@@ -1,4 +1,9 @@
-import { type Context, findCondition, withCondition } from '@outtree/controller-framework';
+import {
+  type Context,
+  findCondition,
+  getOrCreate,
+  withCondition,
+} from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 
 type Status = HorizontalPodAutoscaler['status'];
@@ -8,10 +13,14 @@ type ConditionType = 'AbleToScale' | 'ScalingActive' | 'ScalingLimited';
 export class Report {
   status: Status;
   failed = false;
+  /** What the new number of replicas follows. */
+  basis = 'the limits minReplicas and maxReplicas';
 
   constructor(
     private readonly autoscaler: HorizontalPodAutoscaler,
     private readonly context: Pick<Context, 'events' | 'clock'>,
+    /** By reason, our message when we first met a condition of upstream's. It outlives the pass. */
+    private readonly inherited: Map<string, string>,
   ) {
     this.status = autoscaler.status;
   }
@@ -20,12 +29,13 @@ export class Report {
     this.status = { ...this.status, ...fields };
   }
 
-  /** A condition that only has a new message stays as it is stored. */
   condition(type: ConditionType, holds: boolean, reason: string, message: string): void {
     const status = holds ? 'True' : 'False';
     const stored = findCondition(this.autoscaler.status.conditions, type);
     const [next] =
-      stored?.status === status && stored.reason === reason
+      stored?.status === status &&
+      stored.reason === reason &&
+      this.#saysTheSame(stored.message, reason, message)
         ? [stored]
         : withCondition(
             stored && [stored],
@@ -48,5 +58,14 @@ export class Report {
   fail(type: ConditionType, reason: string, message: string, eventReason = reason): void {
     this.condition(type, false, reason, message);
     this.warn(eventReason, message);
+  }
+
+  /**
+   * A swap should write nothing, so a message of upstream's stands until ours for it changes. All
+   * of upstream's begin in lower case, and none of ours.
+   */
+  #saysTheSame(stored: string | undefined, reason: string, message: string): boolean {
+    const isOurs = /^[A-Z]/.test(stored ?? '');
+    return message === (isOurs ? stored : getOrCreate(this.inherited, reason, () => message));
   }
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { NOW } from '../../../../test/samples.js';
 import { worker } from '../../../../test/workloads/autoscalers.js';
-import { propose } from './sources.js';
+import { nameOf, propose } from './sources.js';
 
 const metric = { name: 'load' };
 const describedObject = { kind: 'Ingress', name: 'front' };
@@ -97,4 +97,14 @@ it.each([
   ],
 ])('%j is refused', async (spec, message) => {
   await expect(propose(spec, sources())).rejects.toThrow(message);
+});
+
+it.each([
+  ['Resource', cpu, 'the Resource metric cpu'],
+  ['ContainerResource', inApp, 'the cpu of container app'],
+  ['Pods', { metric }, 'the Pods metric load'],
+  ['Object', { metric, describedObject }, 'the Object metric load of Ingress front'],
+  ['External', { metric }, 'the External metric load'],
+])('a metric of type %s has a name', (type, source, name) => {
+  expect(nameOf(specOf(type, source))).toBe(name);
 });

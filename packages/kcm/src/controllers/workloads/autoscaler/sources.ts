@@ -76,6 +76,22 @@ export async function propose(spec: MetricSpec, sources: Sources): Promise<Propo
   throw new Error(`${JSON.stringify(type)} is not a known type of metric`);
 }
 
+/** A metric, as an event names it. */
+export function nameOf({
+  type,
+  resource,
+  containerResource,
+  pods,
+  object,
+  external,
+}: MetricSpec): string {
+  if (containerResource)
+    return `the ${containerResource.name} of container ${containerResource.container}`;
+  const name = resource?.name ?? (pods ?? object ?? external)?.metric.name;
+  const subject = object && ` of ${object.describedObject.kind} ${object.describedObject.name}`;
+  return `the ${type} metric ${name ?? ''}${subject ?? ''}`;
+}
+
 async function forResource(
   { name, container, target }: { name: string; container?: string; target: Target },
   { api, situation, selector, warmUp }: Sources,
