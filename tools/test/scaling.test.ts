@@ -29,11 +29,13 @@ import { createWorkload, NAME, podTemplate } from '../src/parity/fixtures/worklo
 let cluster: TestCluster;
 let kubelets: Kubelets;
 let proxy: ApiProxy;
+let metrics: Parameters<typeof startMetricsServer>[1] = () => undefined;
 beforeAll(async () => {
   cluster = await startCluster();
   proxy = await startApiProxy(cluster);
   kubelets = new Kubelets(cluster);
   for (const name of ['old', 'new']) await kubelets.addNode(name);
+  await startMetricsServer(cluster, (namespace, metric) => metrics(namespace, metric));
   const { program, args } = await kcmCommand('ours', cluster, [
     '--controllers=deployment,replicaset,disruption,horizontalpodautoscaling',
     '--leader-elect=false',
@@ -146,14 +148,49 @@ it('takes back a disruption that was announced and never came', async () => {
     .toBe('False');
 });
 
+it('scales a kind in lower case by a metric with capitals, and says what it follows', async () => {
+  const { client } = cluster;
+  const namespace = await cluster.createNamespace();
+  await createWorkload({ client, namespace }, Deployment, { replicas: 1 });
+  const target = { type: 'AverageValue', averageValue: '1' };
+  const autoscaler = await client.create(HorizontalPodAutoscaler, {
+    metadata: { namespace, name: NAME },
+    spec: {
+      scaleTargetRef: { apiVersion: 'apps/v1', kind: 'deployment', name: NAME },
+      maxReplicas: 5,
+      metrics: [{ type: 'External', external: { metric: { name: 'QueueLength' }, target } }],
+    },
+  });
+  onTestFinished(async () => {
+    await client.delete(HorizontalPodAutoscaler, autoscaler);
+  });
+  const problem = async () => {
+    const live = await client.get(HorizontalPodAutoscaler, autoscaler.metadata);
+    return findCondition(live?.status.conditions, 'ScalingActive')?.message ?? '';
+  };
+  await expect.poll(problem).toContain('no values');
+  metrics = () => Promise.reject(new Error('the broker is down'));
+  await expect.poll(problem).toContain('the broker is down');
+
+  metrics = (_namespace, metric) => (metric === 'queuelength' ? '3' : undefined);
+  const messages = async () =>
+    (await client.list(Event, { namespace })).map(({ message }) => message);
+  await expect.poll(messages).toContainEqual(expect.stringMatching(/from 1 to 3, .*QueueLength/));
+  await expect.poll(() => client.list(Pod, { namespace })).toHaveLength(3);
+  const created = (await client.list(Pod, { namespace })).map(
+    ({ metadata }) => `Created pod: ${metadata.name}`,
+  );
+  await expect.poll(messages).toEqual(expect.arrayContaining(created));
+});
+
 it('keeps an autoscaler to its period while a thousand others wait for their metrics', async () => {
   const { client } = cluster;
   let [waiting, cpuReadings] = [0, 0];
-  await startMetricsServer(cluster, (_namespace, metric) => {
+  metrics = (_namespace, metric) => {
     if (metric === 'cpu') return `${++cpuReadings}m`;
     waiting++;
     return new Promise(() => undefined);
-  });
+  };
   // These stop at the proxy, which spares the API server a thousand open requests.
   onTestFinished(
     proxy.intercept(({ url }) => {

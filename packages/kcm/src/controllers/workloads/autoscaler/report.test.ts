@@ -12,7 +12,7 @@ const able = {
 };
 const active = { ...able, type: 'ScalingActive' };
 
-function reportOn(conditions?: object[], inherited = new Map()) {
+function reportOn(conditions?: object[], inherited = new Map<string, string>()) {
   const warnings = [];
   const events = { warning: (_: unknown, reason: string) => warnings.push(reason) };
   return {
@@ -61,7 +61,7 @@ it.each([
     ['from upstream', 'from upstream', 'Missing', 'Refused'],
   ],
 ])('the message %j follows the errors %j', (message, errors, expected) => {
-  const [failing, inherited] = [{ ...active, status: 'False' }, new Map()];
+  const [failing, inherited] = [{ ...active, status: 'False' }, new Map<string, string>()];
   let conditions: object[] = [{ ...failing, message }];
   const seen = errors.map((error) => {
     const { report } = reportOn(conditions, inherited);
