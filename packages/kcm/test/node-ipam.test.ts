@@ -1,6 +1,7 @@
 import { Node } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
 import { cluster, proxy, runKcm, useCluster } from './cluster.js';
+import { metricsEndpoint } from './support.js';
 
 useCluster();
 
@@ -32,7 +33,8 @@ it.each([
 });
 
 it('gives no range twice when replies are lost and the watch is behind', async () => {
-  const running = run(...ALLOCATE, '--controllers=nodeipam');
+  const { args, scrape } = await metricsEndpoint();
+  const running = run(...ALLOCATE, '--controllers=nodeipam', ...args);
   await expect.poll(() => running.output()).toContain('Started controller');
   const stopLosing = proxy.intercept(({ verb }) => (verb === 'patch' ? 'lose-reply' : undefined));
   const ranges = async () =>
@@ -48,4 +50,13 @@ it('gives no range twice when replies are lost and the watch is behind', async (
     .poll(ranges)
     .toEqual(['10.0.0.0/24', '10.0.1.0/24', '10.0.2.0/24', '10.0.3.0/24', undefined]);
   await expect.poll(() => cluster.kubectl('get', 'events')).toContain('CIDRNotAvailable');
+
+  const usage = async () => (await scrape()).filter((line) => line.startsWith('node_ipam'));
+  const full = [
+    'node_ipam_controller_cidrset_cidrs_allocations_total{clusterCIDR="10.0.0.0/22"} 4',
+    'node_ipam_controller_cidrset_cidrs_releases_total{clusterCIDR="10.0.0.0/22"} 0',
+    'node_ipam_controller_cidrset_usage_cidrs{clusterCIDR="10.0.0.0/22"} 1',
+    'node_ipam_controller_cirdset_max_cidrs{clusterCIDR="10.0.0.0/22"} 4',
+  ];
+  expect([await usage(), await usage()]).toEqual([full, full]);
 });

@@ -77,7 +77,7 @@ export const resourceQuota: Controller = defineController({
     );
 
     const recount = reconcile(quotas)
-      .named('resource_quota_primary')
+      .named('resourcequota_primary')
       .workers(flags['concurrent-resource-quota-syncs'])
       .resyncEvery(flags['resource-quota-sync-period'])
       .when(changed(({ spec }) => spec))

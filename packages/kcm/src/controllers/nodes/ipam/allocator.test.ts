@@ -104,3 +104,13 @@ it('lets a freed range rest until the others have had their turn', () => {
   });
   expect(given).toEqual([0, 1, 0].map((third) => ({ ranges: [Cidr.parse(`10.0.${third}.0/24`)] })));
 });
+
+it('counts each range as taken once, however often its holder is recorded', () => {
+  const allocator = new Allocator(layoutOf({ 'cluster-cidr': '10.0.0.0/22' }));
+  for (const holder of ['a', 'b', 'c']) allocator.allocate(holder);
+  allocator.hold('a', [Cidr.parse('10.0.0.0/24')]);
+  allocator.hold('b', []);
+  expect(allocator.usage).toEqual([
+    { range: Cidr.parse('10.0.0.0/22'), blocks: 4, taken: 3, freed: 1 },
+  ]);
+});

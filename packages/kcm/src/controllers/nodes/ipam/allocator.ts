@@ -1,5 +1,5 @@
 import type { Cidr } from '@outtree/controller-framework';
-import { RangePool } from './range-pool.js';
+import { type PoolUsage, RangePool } from './range-pool.js';
 
 export interface Layout {
   /** One for each IP family, in the order of a Node's `podCIDRs`. */
@@ -18,10 +18,15 @@ export class Allocator {
     this.#count(reserved, 1);
   }
 
+  get usage(): PoolUsage[] {
+    return this.#pools.map(({ usage }) => usage);
+  }
+
   /** Records all that the holder has, in place of what it had. None frees it. */
   hold(holder: string, ranges: readonly Cidr[]): void {
-    this.#count(this.#held.get(holder) ?? [], -1);
+    // In this order, a range that it keeps never counts as freed.
     this.#count(ranges, 1);
+    this.#count(this.#held.get(holder) ?? [], -1);
     if (ranges.length > 0) this.#held.set(holder, ranges);
     else this.#held.delete(holder);
   }

@@ -15,6 +15,7 @@ import { Node } from '@outtree/controller-framework/kinds';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { Allocator } from './allocator.js';
 import { ipamFlags, readLayout } from './flags.js';
+import { reportUsage } from './metrics.js';
 
 function needsRanges(node: NodeView): boolean {
   return !node.spec.podCIDRs?.length && !isDeleting(node);
@@ -27,9 +28,10 @@ export const nodeIpam: Controller = defineController({
   serviceAccount: 'node-controller',
   eventSource: 'cidrAllocator',
   flags: ipamFlags,
-  setup({ cache, flags }) {
+  setup({ cache, flags, metrics }) {
     if (!flags['allocate-node-cidrs']) return skip('--allocate-node-cidrs is not set');
     const allocator = new Allocator(readLayout(flags));
+    reportUsage(metrics, allocator);
     const nodes = nodesIn(cache);
     const waiting = nodes.index((node) => String(needsRanges(node)));
 

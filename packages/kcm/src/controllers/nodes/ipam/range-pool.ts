@@ -1,5 +1,13 @@
 import { Cidr } from '@outtree/controller-framework';
 
+export interface PoolUsage {
+  readonly range: Cidr;
+  readonly blocks: number;
+  /** How often a free block was covered, and how often a covered one became free. */
+  readonly taken: number;
+  readonly freed: number;
+}
+
 /** The equal blocks of one cluster range, and how many claims cover each. */
 export class RangePool {
   readonly range: Cidr;
@@ -8,12 +16,23 @@ export class RangePool {
   // Counted, because ranges from before a change of mask size can share a block.
   readonly #claims: Uint32Array;
   #next = 0;
+  #taken = 0;
+  #freed = 0;
 
   constructor(range: Cidr, prefix: number) {
     this.range = range;
     this.#prefix = prefix;
     this.#blockBits = BigInt(range.bits - prefix);
     this.#claims = new Uint32Array(2 ** (prefix - range.prefix));
+  }
+
+  get usage(): PoolUsage {
+    return {
+      range: this.range,
+      blocks: this.#claims.length,
+      taken: this.#taken,
+      freed: this.#freed,
+    };
   }
 
   /** A block that nothing covers. The search goes on from the last, so a freed one rests a while. */
@@ -36,7 +55,10 @@ export class RangePool {
     const positionOf = (address: bigint): number =>
       Number((address - this.range.first) >> this.#blockBits);
     for (let position = positionOf(first), end = positionOf(last); position <= end; position++) {
-      this.#claims[position] = (this.#claims[position] ?? 0) + change;
+      const before = this.#claims[position] ?? 0;
+      this.#claims[position] = before + change;
+      if (before === 0) this.#taken++;
+      if (before + change === 0) this.#freed++;
     }
   }
 }
