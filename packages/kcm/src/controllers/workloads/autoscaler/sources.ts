@@ -1,6 +1,6 @@
 import { type Kind, Quantity } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
-import type { Reference } from '../../../scale/kind-finder.js';
+import type { Reference } from '../../../scale/reference.js';
 import { type MetricsApi, millisOf } from './metrics-api.js';
 import {
   replicasForPods,
@@ -74,6 +74,22 @@ export async function propose(spec: MetricSpec, sources: Sources): Promise<Propo
     return { replicas, status: { type, external: { metric, current } } };
   }
   throw new Error(`${JSON.stringify(type)} is not a known type of metric`);
+}
+
+/** A metric, as an event names it. */
+export function nameOf({
+  type,
+  resource,
+  containerResource,
+  pods,
+  object,
+  external,
+}: MetricSpec): string {
+  if (containerResource)
+    return `the ${containerResource.name} of container ${containerResource.container}`;
+  const name = resource?.name ?? (pods ?? object ?? external)?.metric.name;
+  const subject = object && ` of ${object.describedObject.kind} ${object.describedObject.name}`;
+  return `the ${type} metric ${name ?? ''}${subject ?? ''}`;
 }
 
 async function forResource(
