@@ -88,7 +88,8 @@ describe.each(KINDS)('%s', (_, kind) => {
     await ensure(service(1, { ...kind, ...REPLACED }));
     const expected = await world.aws.inventory();
     await ensure(service(1, { ...kind, 'allow-replacement': 'true' }));
-    for (let deaths = 0, done = false; !done; expect(deaths++).toBeLessThan(30)) {
+    for (let deaths = 0, done = false; !done; deaths++) {
+      expect(deaths).toBeLessThan(30);
       const death = new AbortController();
       let made = 0;
       const onChange = () => {

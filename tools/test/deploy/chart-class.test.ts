@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { leaseNameOf } from '../../../packages/ccm/src/controllers/services/class.js';
 import { objectsIn, ofKind, render } from './tools.js';
 
 const CLASS = 'services.example.com/Internal_Balancers';
+/** ccm's own tests expect the same name. */
+const LEASE = 'cloud-controller-manager-services-example-com-int-4733e739';
 const EXTRAS =
   '--set=volumeLabels=true,migrate.enabled=true,ebsCsiController.podDisruptionBudget=true';
 const SECOND = `--set=loadBalancerClass=${CLASS},port=10268`;
@@ -19,7 +20,7 @@ test("a class's manager and its Job share no object with the other manager and i
   expect(second).not.toMatch(/outtree-ccm$/m);
   const { args } = ofKind(second, 'Deployment')[0]!.spec.template.spec!.containers[0]!;
   expect(args?.slice(2)).toEqual(['--secure-port=10268', `--load-balancer-class=${CLASS}`]);
-  expect(ofKind(second, 'Role')[0]).toHaveProperty('rules.1.resourceNames', [leaseNameOf(CLASS)]);
+  expect(ofKind(second, 'Role')[0]).toHaveProperty('rules.1.resourceNames', [LEASE]);
   expect(ofKind(second, 'ClusterRole')[0]).toHaveProperty('rules.0.verbs', [
     'get',
     'list',

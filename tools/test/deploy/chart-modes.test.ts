@@ -17,7 +17,6 @@ import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { type Machine, startCloud, type TestCloud } from '../../src/cloud.js';
 import { containerOf } from './container.js';
-import { enforcePolicies } from './iam.js';
 import { CHART, helm, readDeployFile, run, temporaryFolder } from './tools.js';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
@@ -33,7 +32,7 @@ beforeAll(async () => {
   cluster = await startCluster({ audit: true, serviceAccountAdmission: true });
   kubelets = new Kubelets(cluster, { schedule: false });
   cloud = await startCloud(cluster, kubelets);
-  enforcePolicies(cloud.aws, cloud.network.clusterId, 'ccm.json');
+  cloud.aws.settings.policy = 'outtree';
   await cluster.startScheduler();
   runControllers(cluster, kcm, {
     args: ['--controllers=deployment,replicaset,job,garbagecollector'],

@@ -18,7 +18,6 @@ import { beforeAll, expect, test } from 'vitest';
 import { startCloud, type TestCloud } from '../../src/cloud.js';
 import { kcmCommand } from '../../src/managers.js';
 import { containerOf } from './container.js';
-import { enforcePolicies } from './iam.js';
 import { ALERTS, CHART, DASHBOARD_QUERIES, helm } from './tools.js';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
@@ -28,7 +27,6 @@ const namespace = 'kube-system';
 let cluster: TestCluster;
 let kubelets: Kubelets;
 let cloud: TestCloud;
-let denials: string[];
 let kcmPort: number;
 /** By the name of the pod whose container it stands for. */
 const containers = new Map<string, { process: RunningProcess; port: number }>();
@@ -41,7 +39,7 @@ beforeAll(async () => {
   });
   kubelets = new Kubelets(cluster, { schedule: false });
   cloud = await startCloud(cluster, kubelets);
-  denials = enforcePolicies(cloud.aws, cloud.network.clusterId, 'ccm.json');
+  cloud.aws.settings.policy = 'outtree';
   await cluster.startScheduler();
   kcmPort = await freePort();
   const { program, args } = await kcmCommand('ours', cluster, [
@@ -233,7 +231,7 @@ test("draining the leader's Node moves ccm, and never both replicas at once", as
 test("the chart's RBAC and the IAM policy refused nothing, up to the last deletion", async () => {
   await cluster.kubectl('delete', 'service', 'before', 'throttled', 'after');
   expect((await cloud.aws.inventory()).classicLoadBalancers).toEqual([]);
-  expect(denials).toEqual([]);
+  expect(cloud.aws.calls.filter(({ status }) => status === 403)).toEqual([]);
   const requests = (await cluster.auditLog()).filter(({ user }) => user === ACCOUNT);
   expect(requests.length).toBeGreaterThan(0);
   expect(requests.filter(({ code }) => code === 403)).toEqual([]);

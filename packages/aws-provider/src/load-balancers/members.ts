@@ -45,7 +45,7 @@ export async function syncMembers(
 
 async function remove(sync: Sync, pool: Pool, members: readonly string[]): Promise<void> {
   const refusals = [...(await write(sync, pool, 'delete', members)).values()];
-  const failure = refusals.find((error) => !hasCode(error, ...UNFIT));
+  const failure = refusals.find(({ code }) => !UNFIT.includes(code));
   if (failure) throw failure;
 }
 

@@ -23,3 +23,9 @@ it.each([
   expect(leaseNameOf(className)).toBe(`cloud-controller-manager-${name}`);
   expect(finalizerOf(className)).toBe(`load-balancer.outtree.io/${name}`);
 });
+
+it('names the Lease as the chart does', () => {
+  expect(leaseNameOf('services.example.com/Internal_Balancers')).toBe(
+    'cloud-controller-manager-services-example-com-int-4733e739',
+  );
+});
