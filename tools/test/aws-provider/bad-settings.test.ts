@@ -213,6 +213,7 @@ describe('NLB', () => {
   });
 
   test('keeps its old target group while the new one lacks its attributes', async () => {
+    world.useOurPolicy();
     const { ensure } = await setUp();
     const proxied = {
       ...NLB,
@@ -264,6 +265,7 @@ describe('NLB', () => {
   });
 
   test('follows the Nodes when AWS refuses it a zone', async () => {
+    world.useOurPolicy();
     const { nodes, ensure } = await setUp();
     await ensure(service(1, NLB));
     world.aws.settings.unsupportedZones = ['us-east-1b'];

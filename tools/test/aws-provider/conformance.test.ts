@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { awsProvider } from '@outtree/aws-provider';
 import type { CloudNode } from '@outtree/cloud-provider-api';
 import { conformanceChecks, type TestCloud } from '@outtree/cloud-provider-api/conformance';
-import { afterAll, test, vi } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { type AwsCluster, startAws } from '../../src/aws/index.js';
 
 const aws = await startAws();
@@ -34,6 +34,9 @@ const cloud: TestCloud = {
     ),
   async reset() {
     await aws.reset();
+    // Other policies lack the rights to tag instances, and to read the tags of orphans.
+    if (/(instanceTags|orphans):/.test(expect.getState().currentTestName ?? ''))
+      aws.settings.policy = 'outtree';
     cluster = await aws.createCluster({ zones: 1 });
   },
   startMachine: async () => (await cluster.launchInstance()).node,

@@ -79,6 +79,7 @@ describe('endpoints', () => {
 
 describe('RoleARN', () => {
   test('is used for every request, and renewed before it expires', async () => {
+    world.useOurPolicy();
     const { loadBalancers } = await world.start({
       RoleARN: ROLE,
       SourceARN: 'arn:aws:eks:us-east-1:1:cluster/demo',
@@ -117,6 +118,7 @@ describe('RoleARN', () => {
   });
 
   test('has no token in its errors', async () => {
+    world.useOurPolicy();
     const { instances } = await world.start({ RoleARN: ROLE });
     world.aws.faults.fail('DescribeInstances', { code: 'Broken' });
     const error = await instances.state(ghost, call).catch((caught: unknown) => caught);

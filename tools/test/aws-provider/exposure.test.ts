@@ -130,6 +130,7 @@ describe('NLB', () => {
   });
 
   test('gains IPv6 only with a route, and not merely by taking over', async () => {
+    world.useOurPolicy();
     const { nodes, ensure } = await setUp();
     await world.cluster.enableIpv6({ route: false });
     const dual = service(1, NLB, DUAL);
@@ -148,6 +149,7 @@ describe('NLB', () => {
   });
 
   test("that hides its clients' addresses gets a group that holds them to the ranges", async () => {
+    world.useOurPolicy();
     const { reasons } = await setUp();
     expect(await reasons(service(1, HIDDEN, RANGED))).toEqual([]);
     expect(await groupAttributes()).toMatchObject({ 'preserve_client_ip.enabled': 'false' });
@@ -184,6 +186,7 @@ describe('NLB', () => {
   });
 
   test('says that they are hidden also once the annotation has gone', async () => {
+    world.useOurPolicy();
     const { reasons } = await setUp();
     await reasons(service(1, HIDDEN));
     expect(await reasons(service(1, NLB, RANGED))).toEqual(['SourceRangesNotEnforced']);
@@ -241,6 +244,7 @@ describe('NLB', () => {
   });
 
   test('serves several certificates, and spares one that was added by hand', async () => {
+    world.useOurPolicy();
     const { ensure } = await setUp();
     const [a, b, c, byHand] = ['a', 'b', 'c', 'by-hand'].map((each) => certificateArn(each));
     await ensure(service(1, { ...NLB, 'ssl-cert': `${a!}, ${b!}` }));
@@ -279,6 +283,7 @@ describe('NLB', () => {
   ])(
     'takes %s when new, edited or opted in, and else reports it',
     async (suffix, inherited, edited, shown) => {
+      world.useOurPolicy();
       const { nodes, ensure, loadBalancers } = await setUp();
       const having = (value: string) => service(1, { ...BASE, [suffix]: value });
       await ensure(having(edited));
@@ -302,6 +307,7 @@ describe('NLB', () => {
   );
 
   test('applies the other attributes when AWS refuses one', async () => {
+    world.useOurPolicy();
     const { ensure } = await setUp();
     const mixed = {
       ...NLB,

@@ -49,6 +49,9 @@ export function useAws(options?: ClusterOptions) {
       world.skippedMs = 0;
     },
 
+    /** For a test of what needs a right that upstream's policy or kOps's lacks. */
+    useOurPolicy: () => void (world.aws.settings.policy = 'outtree'),
+
     /** A new provider, as after a restart. */
     async start(keys?: GlobalKeys, environment?: Partial<ProviderEnvironment>) {
       const log = (message: string) => void world.logged.push(message);

@@ -1,10 +1,11 @@
 import type { CloudService, ClusterFacts } from '@outtree/cloud-provider-api';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import type { GlobalKeys } from '../../src/aws/index.js';
 import { recordingCall, useAws } from './harness.js';
 import { nameOf, NLB, service } from './services.js';
 
 const world = useAws();
+beforeEach(world.useOurPolicy);
 const call = recordingCall();
 const listing =
   (...services: CloudService[]) =>

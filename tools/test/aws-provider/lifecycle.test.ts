@@ -1,5 +1,5 @@
 import { type CloudService, RetryLaterError } from '@outtree/cloud-provider-api';
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { certificateArn, type GlobalKeys } from '../../src/aws/index.js';
 import { recordingCall, useAws } from './harness.js';
 import { KINDS, nameOf, NLB, service, type Suffixes, tcp } from './services.js';
@@ -50,6 +50,9 @@ const STORIES: [string, Story][] = [
 ];
 
 describe.each(STORIES)('%s', (_, { keys, first, second }) => {
+  // kOps does not allow SetSecurityGroups.
+  if (keys) beforeEach(world.useOurPolicy);
+
   async function setUp() {
     const nodes = await world.launchNodes(2);
     const suffixes = second([await world.createGroup('a'), await world.createGroup('b')]);

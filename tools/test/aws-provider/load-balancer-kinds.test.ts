@@ -17,6 +17,7 @@ describe('classic ELB', () => {
   test.each([true, false])(
     'keeps its listener if a new certificate is refused (in place: %s)',
     async (inPlace) => {
+      world.useOurPolicy();
       const { ensure } = await setUp();
       await ensure(service(1, { 'ssl-cert': certificateArn('old') }));
       if (!inPlace) world.aws.faults.allowOnlyDocumentedPolicy();
@@ -83,6 +84,7 @@ describe('classic ELB', () => {
 
 describe('NLB', () => {
   test.each(['denied', 'pinned'])('says that it cannot gain a zone when %s', async (why) => {
+    world.useOurPolicy();
     const { nodes, loadBalancers } = await setUp();
     const { AllocationId } = await world.aws.ec2.allocateAddress({ Domain: 'vpc' });
     const wanted = service(
@@ -134,6 +136,7 @@ describe('NLB', () => {
   });
 
   test('becomes dual-stack once its subnets allow, and goes back', async () => {
+    world.useOurPolicy();
     const { reasons } = await setUp();
     const dual = service(1, NLB, { ipFamilies: ['IPv4', 'IPv6'] });
     expect(await reasons(dual)).toEqual(['IPv6NotEnabled']);
@@ -145,6 +148,7 @@ describe('NLB', () => {
   });
 
   test('sets target group attributes, or says once that it may not', async () => {
+    world.useOurPolicy();
     const { reasons } = await setUp();
     const wanted = service(1, {
       ...NLB,

@@ -106,6 +106,7 @@ describe.each(KINDS)('%s', (_, kind) => {
   });
 
   test("gains a new Node's zone under the same host name", async () => {
+    world.useOurPolicy();
     const { nodes, ensure, loadBalancers } = await setUp();
     const { ingress } = await ensure(service(1, kind));
     const subnetId = await world.addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');

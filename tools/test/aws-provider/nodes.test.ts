@@ -95,6 +95,7 @@ describe('instances', () => {
   });
 
   test('a Fargate Node lives as long as its network interface', async () => {
+    world.useOurPolicy();
     const { privateIp, zone } = await world.cluster.launchInstance();
     const { instances, zones, instanceTags } = await world.start();
     const node = named(`fargate-ip-${privateIp.replaceAll('.', '-')}.ec2.internal`);
@@ -111,6 +112,7 @@ describe('instances', () => {
 
 describe('zones', () => {
   test('labels the zone ID and the network layers', async () => {
+    world.useOurPolicy();
     const { id, node } = await world.cluster.launchInstance({ instanceType: 'p4d.24xlarge' });
     expect(await (await world.start()).zones.placement(node, call)).toEqual({
       zone: 'us-east-1a',
@@ -141,6 +143,7 @@ describe('zones', () => {
 });
 
 test('adds and removes instance tags, writing only what differs', async () => {
+  world.useOurPolicy();
   const { id, node } = await world.cluster.launchInstance();
   const { instanceTags } = await world.start();
   const keys = async () =>

@@ -155,6 +155,7 @@ describe('NLB', () => {
   });
 
   test('is not replaced for an Elastic IP that it could not get', async () => {
+    world.useOurPolicy();
     const { ensure } = await setUp();
     const { AllocationId } = await world.aws.ec2.allocateAddress({ Domain: 'vpc' });
     await ensure(service(1, NLB));

@@ -10,6 +10,7 @@ const { world, call, setUp, restart } = useOneBalancer();
 const MANAGED = { NLBSecurityGroupMode: 'Managed' };
 
 test('a denial for one resource says nothing of another, and may pass', async () => {
+  world.useOurPolicy();
   const { reasons } = await setUp();
   const proxied = (n: number) =>
     service(n, { ...NLB, 'target-group-attributes': 'proxy_protocol_v2.enabled=true' });
@@ -108,7 +109,7 @@ test('doctor names the Services that upstream would refuse or open', async () =>
 });
 
 test("an NLB's deletion ends, and names the rules that stay, when the Nodes' group has lost its tag", async () => {
-  world.aws.settings.policy = 'outtree';
+  world.useOurPolicy();
   const { ensure, loadBalancers } = await setUp();
   await ensure(service(1, NLB));
   const Tags = Object.keys(world.cluster.clusterTag).map((Key) => ({ Key }));

@@ -231,6 +231,7 @@ describe.each(KINDS)('tags of a %s', (_, kind) => {
   test.each('type' in kind ? [7, 8] : [7])(
     'can be replaced when %i of them leave little or no room',
     async (count) => {
+      world.useOurPolicy();
       const keys = (prefix: string, length: number) =>
         Array.from({ length }, (_, n) => `${prefix}${n}`);
       const { loadBalancers } = await world.start(MANAGED);
@@ -242,6 +243,7 @@ describe.each(KINDS)('tags of a %s', (_, kind) => {
   );
 
   test('follow the annotation, even across a crash, and spare outside tags', async () => {
+    world.useOurPolicy();
     const { loadBalancers } = await world.start(MANAGED);
     await loadBalancers.ensure(tagged('a=1,b=2,__proto__=3'), [], call);
     const { ec2, elb, elbv2 } = world.aws;

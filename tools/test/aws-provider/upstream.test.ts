@@ -107,6 +107,7 @@ function comparable(inventory: Inventory) {
 }
 
 test('takes over from the provider of Kubernetes 1.25, builds the same, and hands back', async () => {
+  world.useOurPolicy();
   const cluster = await startCluster();
   onTestFinished(() => cluster.stop());
   const { client } = cluster;

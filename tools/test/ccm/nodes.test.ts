@@ -17,6 +17,17 @@ const isNew = async (name: string) =>
   (await node(name))?.spec.taints?.some(({ key }) => key === Taints.uninitialized) ?? false;
 const uninitialised = [{ key: Taints.uninitialized, effect: 'NoSchedule' }];
 
+it('judges --cluster-cidr only if it makes routes', async () => {
+  const ranges = '--cluster-cidr=10.1.0.0/16,10.2.0.0/16';
+  expect(await h.command('plan', ranges, '--configure-cloud-routes=false')).toMatchObject({
+    code: 0,
+  });
+  expect(await h.command('plan', ranges)).toMatchObject({
+    code: 1,
+    output: expect.stringContaining('--cluster-cidr: expected at most one IPv4') as string,
+  });
+});
+
 it('initialises a Node with the default flags, under its own ServiceAccount, and says once that routes are off', async () => {
   const ccm = h.run('--use-service-account-credentials');
   const { nodeName, providerID, privateIp, zone } = await h.cloud.addMachine('plain', {

@@ -15,6 +15,7 @@ import {
   requeueAfter,
   skip,
   timestamp,
+  UsageError,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
 import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
@@ -34,8 +35,12 @@ export const routeFlags = {
     true,
     "Route each Node's pod range to its machine. It needs --cluster-cidr.",
   ),
-  'cluster-cidr': flag.cidrs(
+  // Kept as text, since installers pass what their network plugin takes even if there are no routes.
+  'cluster-cidr': flag.custom(
+    'cidr[,cidr]',
+    '',
     'The range of pod addresses, or one for each IP family. No route outside it is deleted.',
+    (text) => text,
   ),
   'route-reconciliation-period': flag.duration(
     '10s',
@@ -58,12 +63,12 @@ export const nodeRoutes: CloudController = defineController({
   setup({ cache, flags, gates, log, metrics }, { provider: { routes } }: Cloud) {
     if (!routes) return skip('the provider has no routes');
     if (!flags['configure-cloud-routes']) return skip('--configure-cloud-routes is false');
-    if (flags['cluster-cidr'].length === 0)
-      return skip('routes are off, because --cluster-cidr is not set');
-    const ranges = flags['cluster-cidr'].filter(({ family }) => routes.ipFamilies.includes(family));
+    const given = rangesIn(flags['cluster-cidr']);
+    if (given.length === 0) return skip('routes are off, because --cluster-cidr is not set');
+    const ranges = given.filter(({ family }) => routes.ipFamilies.includes(family));
     const limit = `the provider routes only ${routes.ipFamilies.join()}`;
     if (ranges.length === 0) return skip(limit);
-    if (ranges.length < flags['cluster-cidr'].length)
+    if (ranges.length < given.length)
       log.warn('A part of --cluster-cidr gets no routes', { reason: limit });
 
     const retryMs = flags['route-reconciliation-period'];
@@ -157,4 +162,12 @@ async function reportNetwork(
     .because(wanted.reason)
     .strategicPatch(Node, node, { status: { conditions } }, { subresource: 'status' })
     .catch(ignoring(isNotFound));
+}
+
+function rangesIn(text: string): readonly Cidr[] {
+  try {
+    return flag.cidrs('').parse([text]);
+  } catch (error) {
+    throw new UsageError(`--cluster-cidr: ${messageOf(error)}`);
+  }
 }
