@@ -216,6 +216,7 @@ describe('resize', () => {
     report('DescribeVolumesModifications', (found) => (found.modificationState = state), times);
 
   test('waits for a modification under way, and starts no second one', async () => {
+    world.useOurPolicy();
     const { id } = await create();
     const undo = reportState('modifying');
     await expect(volumes.resize(id, 12, call)).rejects.toThrow(RetryLaterError);
@@ -227,6 +228,7 @@ describe('resize', () => {
   });
 
   test('reports a modification that fails', async () => {
+    world.useOurPolicy();
     const { id } = await create();
     reportState('failed');
     await expect(volumes.resize(id, 12, call)).rejects.toThrow('could not grow');
