@@ -185,6 +185,21 @@ describe('NLB', () => {
     expect(await reasons(service(1, given, RANGED))).toEqual(['SourceRangesNotEnforced']);
   });
 
+  test("says when the Nodes' rules do not hold clients to the ranges", async () => {
+    const { nodes, reasons } = await setUp();
+    const ranged = service(1, NLB, RANGED);
+    const unmanaged = await restart(nodes, { DisableSecurityGroupIngress: true });
+    expect(await unmanaged.reasons(ranged)).toEqual(['SourceRangesNotEnforced']);
+    expect(await reasons(ranged)).toEqual([]);
+    await world.aws.ec2.authorizeSecurityGroupIngress({
+      GroupId: world.cluster.nodeSecurityGroupId,
+      IpPermissions: [
+        { IpProtocol: 'tcp', FromPort: 30000, ToPort: 32767, IpRanges: [{ CidrIp: '0.0.0.0/0' }] },
+      ],
+    });
+    expect(await reasons(ranged)).toEqual(['SourceRangesNotEnforced']);
+  });
+
   test('says that they are hidden also once the annotation has gone', async () => {
     world.useOurPolicy();
     const { reasons } = await setUp();

@@ -10,8 +10,8 @@ const SETTINGS = {
   subnets: ({ subnets }: Model): unknown => subnets.toSorted(),
   groups: (model: Model): unknown =>
     model.kind === 'classic' ? model.groups : model.securityGroups,
-  // Stryker disable next-line ConditionalExpression: the other kind has no such field
   families: (model: Model): unknown =>
+    // Stryker disable next-line ConditionalExpression: the other kind has no such field
     model.kind === 'network' && model.addressType === 'dualstack',
   replacement: (model: Model): unknown => [
     model.allowReplacement,
@@ -56,11 +56,11 @@ export function doubtSubnets(
   leaving: readonly string[],
   { subnets }: Model,
   intent: Intent,
-  unrouted: readonly string[] = [],
+  unrouted?: readonly string[],
 ): string | undefined {
   const isFirst = intent.isFirst && subnets.length > 0;
   const ids = unasked('subnets', leaving, { ...intent, isFirst }).filter(
-    (id) => !unrouted.includes(id) || unasked('anything', [id], intent).length > 0,
+    (id) => !unrouted?.includes(id) || unasked('anything', [id], intent).length > 0,
   );
   if (ids.length === 0) return undefined;
   return `no edit of the Service asks it to leave ${ids.join(', ')}; check the tags and routes there`;

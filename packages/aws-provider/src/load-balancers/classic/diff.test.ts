@@ -9,6 +9,7 @@ import {
   diffTlsPolicy,
   INITIAL_ATTRIBUTES,
   instancesStep,
+  policiesStep,
   subnetsStep,
 } from './diff.js';
 
@@ -42,6 +43,12 @@ describe('subnets', () => {
       'a1 b1',
       'a2',
       { swaps: [subnets('a1 a2')], dropped: subnets('b1') },
+    ],
+    [
+      'swap beside one that stays, and gain a zone',
+      'a1 b1',
+      'a2 b1 c1',
+      { added: subnets('c1'), swaps: [subnets('a1 a2')] },
     ],
     ['cannot swap alone', 'a1', 'a2', { stuck: true }],
   ])('%s', (_, current, wanted, diff) => {
@@ -180,10 +187,12 @@ describe('attributes', () => {
     ]);
   });
 
-  it('of a new load balancer are known without asking', () => {
-    expect(
-      differingSections(classic({ 'connection-draining-enabled': 'false' }), INITIAL_ATTRIBUTES),
-    ).toEqual([]);
+  it("of a new load balancer are AWS's defaults", () => {
+    const sections = ['AccessLog', 'ConnectionDraining'] as const;
+    expect(attributesStep(classic(), INITIAL_ATTRIBUTES, sections).before).toEqual({
+      AccessLog: { Enabled: false },
+      ConnectionDraining: { Enabled: false, Timeout: 300 },
+    });
   });
 });
 
@@ -238,7 +247,14 @@ describe('the proxy protocol', () => {
       diffProxyProtocol({ ...classic(), proxyProtocol: undefined }, on(30080, [PROXY])),
     ).toEqual([]);
     expect(diffProxyProtocol(classic(ON), {})).toEqual([]);
+    expect(
+      diffProxyProtocol(classic(ON), { ...on(undefined, [PROXY]), ListenerDescriptions: [{}] }),
+    ).toEqual([]);
   });
+});
+
+it('shows a listener that AWS has not described without a port', () => {
+  expect(policiesStep('a1', {}, []).name).toBe('a1:');
 });
 
 describe('the TLS policy', () => {

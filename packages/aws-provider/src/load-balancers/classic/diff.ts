@@ -156,6 +156,7 @@ export function diffTlsPolicy(
 ): Step[] {
   if (!tlsPolicy) return [];
   const policyName = TLS_POLICY_PREFIX + tlsPolicy;
+  // Stryker disable next-line ArrayDeclaration: text has no listener either
   const steps = (actual.ListenerDescriptions ?? [])
     .filter(
       ({ Listener, PolicyNames }) =>

@@ -63,6 +63,6 @@ test.each([
       ofNodes: new Set(['nodes']),
     };
     for (const admitting of [group('nodes', rules, tagsOf()), group('former-nodes', rules)])
-      expect(attachedSource(given, [admitting, foreign], cluster)).toBe(source);
+      expect(attachedSource(given, [admitting, foreign, group('empty')], cluster)).toBe(source);
   },
 );

@@ -11,7 +11,10 @@ import {
 import type { NetworkModel } from '../model/network.js';
 import { wantedNodePort } from '../network/routing.js';
 import {
+  bridgeRules,
   diffNodeRules,
+  ownGroupRule,
+  rulesOf,
   NOBODY,
   type NodeAccess,
   type OtherUsers,
@@ -226,4 +229,28 @@ test('permissions are the same rules however EC2 groups and spells them', () => 
   });
   expect(together.rules).toHaveLength(2);
   expect(together.rules).toEqual(apart.rules);
+});
+
+test("the rules from an NLB's own group name it, as upstream's do", () => {
+  const from = { source: 'sg-own', description: 'kubernetes.io/rule/nlb/client=a1' };
+  const ports = { fromPort: 0, toPort: 65535 };
+  const rules = [ownGroupRule('sg-own', 'a1'), ...bridgeRules('sg-own', 'a1')];
+  expect(rules).toEqual([
+    { ...from, protocol: '-1' },
+    { ...from, ...ports, protocol: 'tcp' },
+    { ...from, ...ports, protocol: 'udp' },
+  ]);
+  expect(rulesOf([group(NODES, [...rules, ownGroupRule('sg-other', 'a2')])], 'a1')).toEqual(rules);
+});
+
+test('ElbSecurityGroup is neither opened nor closed, though the Nodes have it', () => {
+  const groups = [group(NODES, [allTrafficFrom('sg-old')])];
+  const moving = {
+    ...nothing,
+    nodeGroupIds: new Set([NODES]),
+    wanted: [allTrafficFrom('sg-new')],
+    sources: ['sg-old'],
+  };
+  expect(diffNodeRules(moving, groups, cluster, NOBODY)).toHaveLength(1);
+  expect(diffNodeRules({ ...moving, usersGroupId: NODES }, groups, cluster, NOBODY)).toEqual([]);
 });

@@ -80,10 +80,8 @@ export function bridgeRules(groupId: string, loadBalancer: string): Rule[] {
 
 /** The rules that name this NLB, in any group. */
 export function rulesOf(groups: readonly Group[], loadBalancer: string): Rule[] {
-  const all = groups.flatMap(({ rules }) => rules);
-  return without(
-    all.filter((rule) => purposeOf(rule).owner === loadBalancer),
-    [],
+  return groups.flatMap(({ rules }) =>
+    rules.filter((rule) => purposeOf(rule).owner === loadBalancer),
   );
 }
 

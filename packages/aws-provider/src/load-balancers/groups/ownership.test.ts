@@ -137,3 +137,11 @@ test('a lingering port stays open to the new sources, but is not opened', () => 
     revoke: rules,
   });
 });
+
+test('a rule in ElbSecurityGroup that cites a group of ours is not ours to revoke', () => {
+  const groups = [group('sg-global', [allTrafficFrom('sg-own')])];
+  expect(citationsOf(group('sg-own'), groups, context('ElbSecurityGroup=sg-global'))).toEqual({
+    changes: [],
+    holders: ['sg-global'],
+  });
+});

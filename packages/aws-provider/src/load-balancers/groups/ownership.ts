@@ -48,6 +48,7 @@ export function diffOwnGroup(
   group: Group,
   ports: readonly Pick<Port, 'protocol' | 'port'>[],
   sources: readonly string[],
+  // Stryker disable next-line ArrayDeclaration: a list of text has no port either
   lingering: readonly (number | undefined)[] = [],
 ): RuleChange {
   const stillOpen = lingering.flatMap((port = 0) =>

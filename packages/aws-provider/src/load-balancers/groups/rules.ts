@@ -80,19 +80,23 @@ export function missingFrom(group: Group, wanted: readonly Rule[]): Rule[] {
   return without(wanted, group.certainRules ?? group.rules);
 }
 
-/** Whether the group has no rule for this source, or for everyone, that reaches the rule's port. */
+/** Whether the rule covers the other's port, whatever their sources. */
+export function reaches({ protocol, fromPort = 0, toPort = 0 }: Rule, other: Rule): boolean {
+  const { fromPort: port = 0 } = other;
+  return protocol === ALL || (protocol === other.protocol && fromPort <= port && port <= toPort);
+}
+
+/** Whether no rule admits this one's source, or everyone. For all traffic, any port will do. */
 export function isShutOut(wanted: Rule, { rules }: Group): boolean {
-  if (wanted.protocol.startsWith('icmp')) return false;
-  const reaches = ({ protocol, fromPort = 0, toPort = Infinity }: Rule): boolean =>
-    wanted.fromPort === undefined ||
-    protocol === ALL ||
-    (protocol === wanted.protocol && fromPort <= wanted.fromPort && wanted.fromPort <= toPort);
-  return !rules.some((rule) => [wanted.source, ANY_IPV4].includes(rule.source) && reaches(rule));
+  const admitting = rules.filter(({ source }) => [wanted.source, ANY_IPV4].includes(source));
+  const isAdmitted = admitting.some((rule) => isAllTraffic(wanted) || reaches(rule, wanted));
+  return !isAdmitted && wanted.protocol !== 'icmp';
 }
 
 /** Each IP family has its own quota, and a prefix list takes the room of as many rules as it may hold. */
 export function makesRoom(revoke: readonly Rule[], add: readonly Rule[]): boolean {
   const count = (rules: readonly Rule[], ipv6: boolean): number =>
+    // Stryker disable next-line EqualityOperator: both families are counted either way
     rules.filter(({ source }) => isIpv6Range(source) === ipv6).length;
   return (
     !add.some(({ source }) => source.startsWith('pl-')) &&

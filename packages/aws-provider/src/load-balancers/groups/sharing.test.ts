@@ -102,12 +102,19 @@ test.each([
 );
 
 test.each([
-  ['sg-node', borrowed, 'all traffic from sg-lent'],
-  ['sg-other', borrowed, undefined],
-  ['sg-node', own, undefined],
-  ['sg-node', portRule('TCP', 22, 'sg-lent'), undefined],
-])('in %s, the rule %j lets clients past the ranges: %s', (id, rule, words) => {
-  expect(bypassOf(['sg-lent'], [group(id, [rule])], new Set(['sg-node']))).toEqual(
-    words && expect.stringContaining(words),
-  );
+  ['sg-node', borrowed, true],
+  ['sg-node', { ...portRule('TCP', 1, '0.0.0.0/0'), toPort: 65535 }, true],
+  ['sg-other', borrowed, false],
+  ['sg-node', own, false],
+  ['sg-node', portRule('TCP', 22, 'sg-lent'), false],
+  ['sg-node', portRule('TCP', 10256, '0.0.0.0/0'), false],
+])('in %s, the rule %j lets clients past the ranges: %s', (id, rule, passes) => {
+  const client = clientOf('a1', '10.0.0.0/8');
+  const wanted = [
+    { ...client, protocol: 'udp' },
+    client,
+    { ...health, fromPort: 10256, toPort: 10256 },
+  ];
+  const rules = { nodeGroupIds: new Set(['sg-node']), wanted };
+  expect(bypassOf(rules, ['sg-lent'], [group(id, [client, rule])])).toBe(passes ? rule : undefined);
 });

@@ -5,7 +5,14 @@ import type { ClusterTags } from '../../tags.js';
 import { ANY_IPV4 } from '../model/source-ranges.js';
 import { type NodeAccess, purposeOf } from './node-rules.js';
 import { isDeletable } from './ownership.js';
-import { type Group, isAllTraffic, type Rule, type RuleChange, ruleText } from './rules.js';
+import {
+  type Group,
+  isAllTraffic,
+  reaches,
+  type Rule,
+  type RuleChange,
+  ruleText,
+} from './rules.js';
 
 interface Doubts {
   /** Another NLB's health checks may need a rule. */
@@ -78,8 +85,6 @@ export function isSharedWithRanges(
   all: readonly LoadBalancer[],
   groups: readonly Group[],
 ): boolean {
-  const isRange = (rule: Rule): boolean =>
-    purposeOf(rule).purpose === 'client' && !isAllTraffic(rule) && rule.source !== ANY_IPV4;
   const ranged = new Set(
     groups.flatMap(({ rules }) => rules.filter(isRange).map((rule) => purposeOf(rule).owner)),
   );
@@ -91,16 +96,21 @@ export function isSharedWithRanges(
   );
 }
 
-/** Says how clients get past the Nodes' rules by address, if they do. */
+/** The rule by which clients get past these rules by address, if the Nodes have one. */
 export function bypassOf(
+  { nodeGroupIds, wanted }: Pick<NodeAccess, 'nodeGroupIds' | 'wanted'>,
   attached: readonly string[],
   groups: readonly Group[],
-  nodeGroupIds: ReadonlySet<string>,
-): string | undefined {
-  const open = groups
+): Rule | undefined {
+  const clients = wanted.filter(isRange);
+  return groups
     .filter(({ id }) => nodeGroupIds.has(id))
     .flatMap(({ rules }) => rules)
-    .find((rule) => isAllTraffic(rule) && attached.includes(rule.source));
-  if (!open) return undefined;
-  return `the source ranges are not enforced, because the Nodes admit ${ruleText(open)}, which the NLB has; put the ranges in that group, or give the NLB another`;
+    .filter(({ source }) => source === ANY_IPV4 || attached.includes(source))
+    .find((rule) => clients.some((client) => reaches(rule, client)));
+}
+
+/** Whether it admits an NLB's clients from some addresses, and not from all. */
+function isRange(rule: Rule): boolean {
+  return purposeOf(rule).purpose === 'client' && !isAllTraffic(rule) && rule.source !== ANY_IPV4;
 }

@@ -47,6 +47,7 @@ test.each<[Suffixes, Spec, string, object]>([
   [{ 'healthcheck-protocol': 'https' }, {}, '', { protocol: 'HTTPS', path: '/' }],
   [{ 'healthcheck-interval': '5' }, {}, '', { interval: 5 }],
   [{}, { ports: [udp] }, '', { port: '10256' }],
+  [{}, { ...LOCAL, ports: [udp] }, '', LOCALLY],
   [{}, { ports: [udp, https] }, '', { port: '30443' }],
   [{}, { ports: [udp, tcp] }, '', {}],
   [{ 'healthcheck-port': 'traffic-port' }, { ports: [udp] }, '', {}],

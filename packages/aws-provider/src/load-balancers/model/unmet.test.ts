@@ -55,7 +55,16 @@ test.each<[Suffixes, Spec, string]>([
 
 test.each<Suffixes>([
   { type: 'ELB', 'backend-protocol': 'https', 'ip-address-type': 'ipv4' },
-  { internal: '0.0.0.0/0', scheme: 'internal' },
+  { internal: '0.0.0.0/0', 'backend-protocol': 'http' },
+  { internal: 'no', scheme: 'internal' },
+  { 'connection-draining-enabled': 'false', 'connection-draining-timeout': '30' },
+  {
+    ...NLB,
+    ...CERT,
+    'backend-protocol': 'ssl',
+    'healthcheck-protocol': 'HTTP',
+    'healthcheck-success-codes': '200',
+  },
   { ...CERT, 'ssl-ports': '*' },
   { ...CERT, 'ssl-ports': 'WEB', 'backend-protocol': 'HTTP' },
   { ...NLB, 'backend-protocol': 'TCP', 'nlb-target-type': 'Instance', name: '' },

@@ -7,6 +7,7 @@ import {
   diffAttributes,
   diffListener,
   forwardStep,
+  forwardsTo,
   matchTargetGroup,
   probeDifferences,
   probeFields,
@@ -235,6 +236,7 @@ describe('a listener', () => {
       step('update', 'listener', 'ModifyListener', input, shown),
     ]);
     expect(forwardStep('a1', {}, next).name).toBe('a1:');
+    expect(forwardsTo(undefined)).toBeUndefined();
   });
 
   it('is deleted, unless it is gone already', () => {
@@ -250,6 +252,13 @@ it('sends only the attributes that differ, and takes an absent one for empty', (
   const actual = tagsOf({ same: '1', changed: '1', unnamed: '1' });
   expect(diffAttributes(tagsOf({ same: '1', absent: '' }), actual)).toEqual([]);
   expect(
-    diffAttributes(tagsOf({ 'log.on': '1', same: '1', changed: '2', 'log.to': 'b' }), actual),
-  ).toEqual([tagsOf({ 'log.on': '1', 'log.to': 'b' }), tagsOf({ changed: '2' })]);
+    diffAttributes(
+      tagsOf({ 'log.on': '1', same: '1', changed: '2', 'log.to': 'b', lag: '1' }),
+      actual,
+    ),
+  ).toEqual([
+    tagsOf({ 'log.on': '1', 'log.to': 'b' }),
+    tagsOf({ changed: '2' }),
+    tagsOf({ lag: '1' }),
+  ]);
 });

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { lenient, network, type Spec, subnet, type Suffixes } from '../../../test/samples.js';
 import type { NetworkModel } from '../model/network.js';
-import { chooseAddressType, chooseExposure } from './exposure.js';
+import { chooseAddressType, chooseExposure, hidesClients } from './exposure.js';
 
-const GIVEN = { 'security-groups': 'sg-1' };
+const GIVEN = { 'security-groups': 'sg-1,sg-3' };
 const HIDDEN = { 'target-group-attributes': 'preserve_client_ip.enabled=false' };
 const IPV6 = { ipFamilies: ['IPv4', 'IPv6'] };
 const RANGED = { loadBalancerSourceRanges: ['10.0.0.0/8'] };
@@ -66,7 +66,7 @@ it.each<[string, Suffixes, Spec, Facts, string, boolean, string?]>([
     { ...BOTH, ...MANAGED },
     'given',
     true,
-    'IPv6.*; put the ranges in sg-1',
+    'IPv6.*; put the ranges in sg-1, sg-3',
   ],
   ['a new NLB that hides its clients', HIDDEN, RANGED, {}, 'own', false],
   [
@@ -94,6 +94,18 @@ it.each<[string, Suffixes, Spec, Facts, string, boolean, string?]>([
     warning ? [expect.stringMatching(warning)] : [],
   );
 });
+
+it.each<[Suffixes, Spec, boolean, boolean]>([
+  [{}, RANGED, true, true],
+  [{}, RANGED, false, false],
+  [{}, {}, true, false],
+  [HIDDEN, RANGED, false, true],
+])(
+  'with %j, %j and IPv6 %s, clients are hidden from the ranges: %s',
+  (suffixes, spec, dualStack, expected) => {
+    expect(hidesClients(network(suffixes, spec), dualStack)).toBe(expected);
+  },
+);
 
 const typed = (value: string) => ({ 'ip-address-type': value });
 

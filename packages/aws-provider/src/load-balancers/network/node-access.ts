@@ -11,7 +11,7 @@ import {
   ownGroupRule,
   rulesByAddress,
 } from '../groups/node-rules.js';
-import { allTrafficFrom, type Rule, without } from '../groups/rules.js';
+import { allTrafficFrom, type Rule, ruleText, without } from '../groups/rules.js';
 import { bypassOf, isSameGroups, isSharedWithRanges } from '../groups/sharing.js';
 import { loadBalancerName } from '../model/names.js';
 import type { NetworkModel } from '../model/network.js';
@@ -84,10 +84,9 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
     ports: readonly NodePort[],
     groupIds: readonly string[] = attached,
   ): Promise<void> {
-    await fallBack(await syncNodeRules(sync, byAddress(ports), []));
-    if (!front.nodesEnforce) return;
-    const bypass = bypassOf(groupIds, await sync.read(sync.account.groups), access.nodeGroupIds);
-    if (bypass) sync.cannotApply('SourceRangesNotEnforced', bypass);
+    const rules = byAddress(ports);
+    await fallBack(await syncNodeRules(sync, rules, []));
+    if (front.nodesEnforce) await warnOfBypass(sync, rules, groupIds);
   }
 
   // Upstream writes rules by address even for an NLB with a group. They stay until one must change.
@@ -139,6 +138,23 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
       if (isByAddress && !now.some((id) => ownIds.includes(id))) await close(ports, now);
     },
   };
+}
+
+/** For an NLB whose source ranges rest on the Nodes' rules. */
+async function warnOfBypass(
+  sync: Sync,
+  rules: NodeAccess,
+  attached: readonly string[],
+): Promise<void> {
+  const bypass = bypassOf(rules, attached, await sync.read(sync.account.groups));
+  const why = sync.cloud.config.manageNodeRules
+    ? bypass && `the Nodes admit ${ruleText(bypass)}; narrow that rule`
+    : "under DisableSecurityGroupIngress the Nodes' rules are yours to keep; put the ranges there";
+  if (!why) return;
+  sync.cannotApply(
+    'SourceRangesNotEnforced',
+    `the source ranges are not enforced, because ${why}, or use an NLB with a security group of its own`,
+  );
 }
 
 function pick({ wanted, tolerated }: NodeAccess): Pick<NodeAccess, 'wanted' | 'tolerated'> {
