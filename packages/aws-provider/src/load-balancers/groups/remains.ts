@@ -76,6 +76,6 @@ export async function revokeBorrowed(sync: Sync, service: CloudService): Promise
   const { classic, network } = await findBoth(sync, loadBalancerName(service.metadata));
   // Until a list shows the successor, nothing would speak for its groups.
   if (!classic && !network) return;
-  await removeNodeRules(sync, { ...history.remains, loadBalancer: '', wanted: [] }, []);
-  history.remains = undefined;
+  const access = { ...history.remains, loadBalancer: '', wanted: [] };
+  if (await sync.succeeds(() => removeNodeRules(sync, access, []))) history.remains = undefined;
 }
