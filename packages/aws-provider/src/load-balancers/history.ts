@@ -3,11 +3,17 @@ import { CHANGE_HELD_CONDITION, type CloudService } from '@outtree/cloud-provide
 import type { Tags } from '../tags.js';
 import { type Aspect, editedAspects } from './doubts.js';
 import { Dormant } from './dormant.js';
-import type { Remains } from './groups/remains.js';
 import type { Model } from './model/model.js';
 import { VISIBLE_WITHIN_MS } from './recent-edits.js';
 
 const FIRST_RECHECK_MS = 5000;
+
+/** The node rules from borrowed groups, which nothing names once their load balancer has gone. */
+export interface Remains {
+  readonly sources: readonly string[];
+  /** The node groups that lack the cluster tag. */
+  readonly nodeGroupIds: ReadonlySet<string>;
+}
 
 interface Rehearsed {
   readonly model: Model;

@@ -2,6 +2,7 @@ import type { TargetGroup } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { CloudService } from '@outtree/cloud-provider-api';
 import { MAX_AGE_MS } from '../../instances/instance-store.js';
 import { type Existing, findBoth } from '../existing.js';
+import type { Remains } from '../history.js';
 import { instanceOf } from '../member-diff.js';
 import { loadBalancerName } from '../model/names.js';
 import { attachedTo } from '../network/ownership.js';
@@ -13,13 +14,6 @@ import { probedPort } from './node-rules.js';
 import { findOwnGroups } from './own-group.js';
 import { borrowedSources, formerSources } from './ownership.js';
 import type { Group } from './rules.js';
-
-/** The node rules from borrowed groups, which nothing names once their load balancer has gone. */
-export interface Remains {
-  readonly sources: readonly string[];
-  /** The node groups that lack the cluster tag. */
-  readonly nodeGroupIds: ReadonlySet<string>;
-}
 
 export async function surveyRemains(
   sync: Sync,
