@@ -1,17 +1,13 @@
 import { type ProviderDefinition, ProviderRegistry } from '@outtree/cloud-provider-api';
 import { defineProgram, flag, type Program, UsageError } from '@outtree/controller-framework';
-import {
-  kubernetesGates,
-  readTextFile,
-  reportKubernetesVersion,
-} from '@outtree/controller-framework/component';
+import { kubernetesGates, readTextFile } from '@outtree/controller-framework/component';
 import { classDefaults } from './class-defaults.js';
 import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';
-import { WATCH_BASED_ROUTES } from './controllers/routes/controller.js';
 import { guarded } from './essentials/guarded-provider.js';
 import { ignoredFlags } from './ignored-flags.js';
+import { releases } from './releases.js';
 
 export interface CloudManagerOptions {
   /** The name of the binary. */
@@ -50,7 +46,8 @@ export function cloudControllerManager({
     securePort: 10258,
     controllers,
     commands,
-    gates: { ...kubernetesGates, [WATCH_BASED_ROUTES]: { stage: 'alpha', default: false } },
+    gates: kubernetesGates,
+    releases,
     flags: { ...flags, ...ignoredFlags },
     impliedFlags: classDefaults,
     async prepare({ flags: values, log, clock, metrics, signal, addController, onExit }) {
@@ -62,7 +59,6 @@ export function cloudControllerManager({
       if (!providerName)
         throw new UsageError(`--cloud-provider is needed; this program has: ${choices}`);
       const config = path ? { path, text: readTextFile('cloud-config', path) } : undefined;
-      reportKubernetesVersion(metrics, version);
       const call = readOnlyCall(signal, log);
       const provider = await registry
         .get(providerName)

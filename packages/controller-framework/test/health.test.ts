@@ -42,6 +42,7 @@ async function run(controller: Controller) {
   const manager = new Manager({
     connection,
     clock,
+    metrics: instruments.metrics,
     settings: new Settings([], {}),
     gates: new FeatureGates({}),
     selected: ['*'],

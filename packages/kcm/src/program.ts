@@ -1,12 +1,9 @@
 import { EXTERNAL_PROVIDER } from '@outtree/cloud-provider-api';
 import { defineProgram, flag, planCommand, type Program } from '@outtree/controller-framework';
-import {
-  componentFlags,
-  kubernetesGates,
-  reportKubernetesVersion,
-} from '@outtree/controller-framework/component';
+import { componentFlags, kubernetesGates } from '@outtree/controller-framework/component';
 import manifest from '../package.json' with { type: 'json' };
 import { controllers } from './controllers/index.js';
+import { releases } from './releases.js';
 
 function refuseInTreeProvider(name: string): string {
   if (name === '' || name === EXTERNAL_PROVIDER) return name;
@@ -19,13 +16,14 @@ function refuseInTreeProvider(name: string): string {
 export const kcm: Program = defineProgram({
   name: 'kcm',
   version: manifest.version,
-  summary: "Runs Kubernetes' cloud-agnostic controllers, in place of kube-controller-manager 1.34.",
+  summary:
+    "Runs Kubernetes' cloud-agnostic controllers, in place of kube-controller-manager 1.31 to 1.37.",
   component: 'kube-controller-manager',
   securePort: 10257,
   controllers,
   commands: [planCommand],
   gates: kubernetesGates,
-  prepare: ({ metrics }) => reportKubernetesVersion(metrics, manifest.version),
+  releases,
   flags: {
     'cloud-provider': flag.custom(
       'external',

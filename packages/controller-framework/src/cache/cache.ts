@@ -14,7 +14,12 @@ export interface OptionalStore<T extends KubeObject> {
   close(): void;
 }
 
-export interface ProjectedSelection<T, P> extends Selection {
+export interface Wanted extends Selection {
+  /** The loops start also while the kind is not served. The store's `synced` is false until it is. */
+  readonly ifServed?: boolean;
+}
+
+export interface ProjectedSelection<T, P> extends Wanted {
   /**
    * Picks the fields to keep beside the type and the metadata. An object on which it throws is set
    * aside. Those who pass the same function share one store.
@@ -31,11 +36,11 @@ export interface Cache {
     kind: Kind<T>,
     selection: ProjectedSelection<T, P>,
   ): Store<Projection<T, P>>;
-  of<T extends KubeObject>(kind: Kind<T>, selection?: Selection): Store<Whole<T>>;
+  of<T extends KubeObject>(kind: Kind<T>, selection?: Wanted): Store<Whole<T>>;
   /** If nobody needs more of this kind, the server sends only the metadata. */
   metadataOf<T extends KubeObject>(
     kind: Kind<T>,
-    selection?: Selection,
+    selection?: Wanted,
   ): Store<Pick<T, keyof KubeObject>>;
   /** Like `metadataOf`, but at any time. Nothing waits for it, and its failure is no ill health. */
   openMetadata(kind: Kind): OptionalStore<KubeObject>;

@@ -7,7 +7,7 @@ import { waitAtMost } from '../support/signals.js';
 import { getOrCreate } from '../values/maps.js';
 import type { KubeObject, ObjectName } from '../values/object.js';
 import type { KnownWrite } from './awaited-writes.js';
-import type { Cache, OptionalStore } from './cache.js';
+import type { Cache, OptionalStore, Wanted } from './cache.js';
 import { keepAll, keepMetadata, type Project } from './mirror.js';
 import type { SharedCache, Subscription } from './shared-cache.js';
 import type { Watch } from './watch.js';
@@ -15,10 +15,19 @@ import type { Watch } from './watch.js';
 const FAILURE_CHECK_MS = 250;
 const READ_BACK_RETRY = { initialMs: 100, maxMs: 10_000 };
 
+interface Need extends Subscription {
+  readonly ifServed: boolean;
+}
+
+/** Waits for `work`, but not while the kind is missing and the controller can do without it. */
+function unlessDispensable({ watch, ifServed }: Need, work: Promise<void>): Promise<void> {
+  return ifServed ? Promise.race([work, watch.untilUnserved()]) : work;
+}
+
 /** One controller's part of the shared cache: what it waits for, at the start and after a write. */
 export class ControllerCache implements Cache {
   readonly #shared: SharedCache;
-  readonly #required: Subscription[] = [];
+  readonly #required: Need[] = [];
   readonly #byResource = new Map<string, Set<Subscription>>();
 
   constructor(shared: SharedCache) {
@@ -43,15 +52,17 @@ export class ControllerCache implements Cache {
 
   of(
     kind: Kind,
-    { project = keepAll, ...selection }: Selection & { project?: unknown } = {},
+    { project = keepAll, ifServed = false, ...selection }: Wanted & { project?: unknown } = {},
   ): never {
-    const subscription = this.#subscribe(kind, selection, project as Project);
-    this.#required.push(subscription);
+    // Every API server has the core group, so a 404 for that is someone else's answer.
+    const mayBeUnserved = ifServed || (this.#shared.waitsForKinds && kind.group !== '');
+    const subscription = this.#subscribe(kind, selection, project as Project, mayBeUnserved);
+    this.#required.push({ ...subscription, ifServed });
     // The overloads of `Cache` give the store its type.
     return subscription.store as never;
   }
 
-  metadataOf(kind: Kind, selection?: Selection): never {
+  metadataOf(kind: Kind, selection?: Wanted): never {
     return this.of(kind, { ...selection, project: keepMetadata });
   }
 
@@ -75,14 +86,39 @@ export class ControllerCache implements Cache {
   }
 
   async synced(): Promise<void> {
-    await Promise.all(this.#required.map(({ synced }) => synced));
+    await Promise.all(this.#required.map((each) => unlessDispensable(each, each.synced)));
+  }
+
+  /** Like `synced`, but it waits for no kind that is not served. */
+  async settled(): Promise<void> {
+    await Promise.all(
+      this.#required.map(({ synced, watch }) => Promise.race([synced, watch.untilUnserved()])),
+    );
+  }
+
+  /** The kinds that it cannot run without, and that are not served. */
+  get unserved(): string[] {
+    const lacking = this.#required.filter(({ watch, ifServed }) => watch.isUnserved && !ifServed);
+    return [...new Set(lacking.map(({ watch }) => resourceName(watch.kind)))];
+  }
+
+  /** Resolves to the first such kind, if there ever is one. */
+  untilWaiting(): Promise<string> {
+    const needed = this.#required.filter(({ ifServed }) => !ifServed);
+    return Promise.race(
+      needed.map(({ watch }) => watch.untilUnserved().then(() => resourceName(watch.kind))),
+    );
+  }
+
+  catchUp(catchUp: (watch: Watch) => Promise<void>): Promise<void>[] {
+    return this.#required.map((each) => unlessDispensable(each, catchUp(each.watch)));
   }
 
   /** Is `undefined` unless a store waits to be listed again after an outage. */
   untilTrusted(): Promise<void> | undefined {
-    for (const { watch } of this.#required) {
-      const listed = watch.untilTrusted();
-      if (listed) return listed;
+    for (const each of this.#required) {
+      const listed = each.ifServed && each.watch.isUnserved ? undefined : each.watch.untilTrusted();
+      if (listed) return unlessDispensable(each, listed);
     }
     return undefined;
   }
@@ -139,8 +175,13 @@ export class ControllerCache implements Cache {
     }
   }
 
-  #subscribe(kind: Kind, selection: Selection, project: Project): Subscription {
-    const subscription = this.#shared.subscribe(kind, selection, project);
+  #subscribe(
+    kind: Kind,
+    selection: Selection,
+    project: Project,
+    mayBeUnserved = false,
+  ): Subscription {
+    const subscription = this.#shared.subscribe(kind, selection, project, mayBeUnserved);
     getOrCreate(this.#byResource, resourceName(kind), () => new Set()).add(subscription);
     return subscription;
   }

@@ -154,8 +154,8 @@ function toKeep(view: View, object: KubeObject, previous: KubeObject | undefined
   return (view.latest = shareParts(shareParts(fresh, model), view.latest));
 }
 
-function isSameVersion(cached: KubeObject, { metadata: b }: KubeObject): boolean {
-  if (whyUnreadable(cached) !== undefined) return false;
+function isSameVersion(cached: KubeObject, { apiVersion, metadata: b }: KubeObject): boolean {
+  if (whyUnreadable(cached) !== undefined || cached.apiVersion !== apiVersion) return false;
   const a = cached.metadata;
   return a.uid === b.uid && a.resourceVersion === b.resourceVersion && Boolean(a.resourceVersion);
 }

@@ -2,6 +2,7 @@ import { collectionPath, type Selection, selectionQuery, withQuery } from '../cl
 import type { Requester } from '../client/requester.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import type { Cancel } from '../support/clock.js';
+import type { Metrics } from '../support/metrics.js';
 import { getOrCreate, groupBy } from '../values/maps.js';
 import type { KubeObject } from '../values/object.js';
 import { keepMetadata, type Project } from './mirror.js';
@@ -19,15 +20,21 @@ export interface Subscription {
   readonly release: () => void;
 }
 
+interface Options {
+  readonly metrics: Metrics;
+  readonly waitsForKinds?: boolean;
+}
+
 /** A process's watches: one for each kind and selection, however many controllers read it. */
 export class SharedCache {
   readonly requester: Requester;
+  readonly waitsForKinds: boolean;
   readonly #watches = new Map<string, Watch>();
   #cancelCheck: Cancel | undefined;
 
-  constructor(requester: Requester) {
+  constructor(requester: Requester, { metrics, waitsForKinds = false }: Options) {
     this.requester = requester;
-    const { metrics } = requester.connection.instruments;
+    this.waitsForKinds = waitsForKinds;
     const labelNames = ['resource'] as const;
     const lag = metrics.gauge({
       name: 'cache_lag_seconds',
@@ -63,10 +70,17 @@ export class SharedCache {
     });
   }
 
-  subscribe(kind: Kind, selection: Selection, project: Project): Subscription {
-    const id = withQuery(collectionPath(kind, selection.namespace), selectionQuery(selection));
+  subscribe(
+    kind: Kind,
+    selection: Selection,
+    project: Project,
+    mayBeUnserved = false,
+  ): Subscription {
+    const query = { ...selectionQuery(selection), versions: kind.apiVersions?.join() };
+    const id = withQuery(collectionPath(kind, selection.namespace), query);
     const isNew = !this.#watches.has(id);
     const watch = getOrCreate(this.#watches, id, () => new Watch(this.requester, kind, selection));
+    watch.mayBeUnserved ||= mayBeUnserved;
     const store = watch.mirror.open(project);
     // A list that is under way fills only the stores that it began with.
     const synced = store.synced

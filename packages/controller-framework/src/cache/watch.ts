@@ -3,11 +3,13 @@ import { ignoring, TransportError } from '../client/errors.js';
 import { listEach, PAGE_SIZE, received } from '../client/listing.js';
 import type { Selection } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
+import { isUnserved } from '../client/served-versions.js';
 import { watchEach } from '../client/watching.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { backoffDelay, jitter } from '../support/backoff.js';
 import type { Clock } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
+import { Latch } from '../support/latch.js';
 import type { Logger } from '../support/logger.js';
 import type { Pauses } from '../support/pauses.js';
 import { sharedAbortController, withChildAbort } from '../support/signals.js';
@@ -46,16 +48,18 @@ interface CatchUp {
 
 /** Keeps a mirror current: lists, then watches, and recovers from every failure by itself. */
 export class Watch {
-  readonly kind: Kind;
   readonly mirror: Mirror;
   /** How often its stores have come into doubt. */
   doubts = 0;
+  /** A kind that is not served is then waited for, and is no failure. */
+  mayBeUnserved = false;
+  readonly #declared: Kind;
   readonly #selection: Selection;
   readonly #requester: Requester;
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #writes: AwaitedWrites;
-  readonly #survey: Survey;
+  readonly #unserved = new Latch();
   readonly #trouble: Trouble;
   readonly #pauses: Pauses;
   readonly #unwatchedPauses: UnwatchedPauses;
@@ -70,7 +74,7 @@ export class Watch {
 
   constructor(requester: Requester, kind: Kind, selection: Selection) {
     const { clock, log } = requester.connection.instruments;
-    this.kind = kind;
+    this.#declared = kind;
     this.#selection = selection;
     this.#requester = requester;
     this.#pauses = requester.connection.pauses;
@@ -80,7 +84,15 @@ export class Watch {
     this.#trouble = new Trouble(clock);
     this.mirror = new Mirror(kind, this.#log, clock);
     this.#writes = new AwaitedWrites(this.mirror, selection);
-    this.#survey = new Survey(requester, kind, selection);
+  }
+
+  /** In the version that is served. */
+  get kind(): Kind {
+    return this.#requester.connection.versions.of(this.#declared);
+  }
+
+  get isUnserved(): boolean {
+    return this.#unserved.isSet;
   }
 
   /** Set from a failure until the server is next heard from. */
@@ -89,11 +101,12 @@ export class Watch {
   }
 
   get failingMs(): number {
-    return this.#trouble.lastedMs;
+    return this.isUnserved ? 0 : this.#trouble.lastedMs;
   }
 
   /** Why its stores cannot be relied on, if they cannot. */
   get problem(): string | undefined {
+    if (this.isUnserved) return undefined;
     return this.mirror.filled ? this.#trouble.lasting : (this.lastError ?? 'it is being listed');
   }
 
@@ -140,6 +153,10 @@ export class Watch {
     return this.mirror.untilMoved();
   }
 
+  untilUnserved(): Promise<void> {
+    return this.#unserved.untilSet();
+  }
+
   /** Resolves once the list that is under way, or else the next, is in the stores. */
   untilListed(): Promise<void> {
     return new Promise((wake) => this.#catchUps.push({ since: -Infinity, wake }));
@@ -178,6 +195,10 @@ export class Watch {
     this.#interrupt('list');
   }
 
+  get #survey(): Survey {
+    return new Survey(this.#requester, this.kind, this.#selection);
+  }
+
   get #mustList(): boolean {
     return this.#need === 'list' || this.#need === 'distrust';
   }
@@ -199,6 +220,8 @@ export class Watch {
       await withChildAbort(this.#stopped.signal, (child) => step((this.#step = child).signal));
     } catch (error) {
       if (this.#stopped.signal.aborted || this.#step?.signal.aborted) return false;
+      if (this.mayBeUnserved && isUnserved(error)) return this.#missed(error);
+      if (isRefusal(error)) this.#unserved.clear();
       if (!isOutdated(error)) this.#fail(error);
       const wasPaused = this.#pauses.anySince(startedAt);
       const isLasting = this.#trouble.lasting !== undefined;
@@ -209,6 +232,17 @@ export class Watch {
       return true;
     }
     return false;
+  }
+
+  /** After a watch, another version may be served. After a list none is, and the readers wait. */
+  #missed(error: unknown): true {
+    if (this.#mustList) {
+      this.#trouble.note(messageOf(error));
+      this.#unserved.set();
+    }
+    this.#refusals = 0;
+    this.#require('distrust');
+    return true;
   }
 
   #fail(error: unknown): void {
@@ -230,13 +264,18 @@ export class Watch {
 
   async #list(signal: AbortSignal): Promise<void> {
     const startedAt = this.#clock.monotonic();
-    const { kind, mirror } = this;
+    const { mirror } = this;
     const previous = mirror.version;
-    const request = { kind, selection: this.#selection, metadataOnly: mirror.metadataOnly, signal };
-    await mirror.replace(
-      async (onObject) => this.#unlessStale(await listEach(this.#requester, request, onObject)),
-      this.#need === 'distrust',
+    const request = { selection: this.#selection, metadataOnly: mirror.metadataOnly, signal };
+    await this.#requester.connection.versions.find(this.#declared, (kind) =>
+      mirror.replace(
+        async (onObject) =>
+          this.#unlessStale(await listEach(this.#requester, { ...request, kind }, onObject)),
+        this.#need === 'distrust',
+      ),
     );
+    if (this.isUnserved) this.#trouble.end();
+    this.#unserved.clear();
     if (!signal.aborted) this.#need = 'nothing';
     [this.#brokeLast, this.#refusals] = [false, 0];
     this.#log.verbose(4, 'Listed', { objects: mirror.filled?.size });

@@ -78,9 +78,9 @@ export class Client extends Reader {
 
   /** Makes one object, even if the reply is lost and the request has to be repeated. */
   create<T extends KubeObject>(kind: Kind<T>, draft: NoInfer<Draft<T>>): Promise<Whole<T>> {
-    return createOnce(this.#settings, kind, draft, (write) => this.#write(write)) as Promise<
-      Whole<T>
-    >;
+    return createOnce(this.#settings, this.served(kind), draft, (write) =>
+      this.#write(write),
+    ) as Promise<Whole<T>>;
   }
 
   /** Replaces the object, and fails with a conflict if it has changed since it was read. */
@@ -132,7 +132,7 @@ export class Client extends Reader {
     draft: NoInfer<Draft<T>> & { readonly metadata: ObjectName },
     { subresource, ...query }: ApplyOptions,
   ): Promise<Whole<T>> {
-    const body = { ...draft, apiVersion: kind.apiVersion, kind: kind.kind };
+    const body = { ...draft, apiVersion: this.served(kind).apiVersion, kind: kind.kind };
     const contentType = 'application/apply-patch+yaml';
     return this.#write({
       method: 'PATCH',
@@ -196,7 +196,7 @@ export class Client extends Reader {
   async deleteCollection(kind: Kind, namespace: string): Promise<void> {
     if (!kind.namespaced) throw new TypeError(`${kind.kind} is in no namespace`);
     await this.change({ action: 'delete', resource: kind.kind, name: `${namespace}/*` }, () =>
-      sendCollectionDelete(this.#settings, kind, namespace),
+      sendCollectionDelete(this.#settings, this.served(kind), namespace),
     );
   }
 
@@ -236,7 +236,8 @@ export class Client extends Reader {
     );
   }
 
-  #write<T>(write: Write, target?: KubeObject, prepare?: () => Promise<void>): Promise<T> {
+  #write<T>(asked: Write, target?: KubeObject, prepare?: () => Promise<void>): Promise<T> {
+    const write = { ...asked, kind: this.served(asked.kind) };
     const send = (): Promise<unknown> => sendWrite(this.#settings, write, target);
     return this.#propose({ change: changeOf(write), write, target, prepare, send }) as Promise<T>;
   }

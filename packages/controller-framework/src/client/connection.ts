@@ -6,6 +6,7 @@ import { RecentMap } from '../support/recent-map.js';
 import type { Channel, Credentials } from './credentials.js';
 import { TransportError } from './errors.js';
 import type { ApiServer } from './kubeconfig.js';
+import { ServedVersions } from './served-versions.js';
 import { type HttpRequest, type HttpResponse, Transport } from './transport.js';
 
 const LATENCY_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60];
@@ -16,6 +17,7 @@ export class Connection {
   readonly server: ApiServer;
   readonly instruments: Instruments;
   readonly pauses: Pauses;
+  readonly versions = new ServedVersions();
   readonly #transports = new Map<Channel, Transport>();
   readonly #lastChannel = new WeakMap<Credentials, Channel>();
   readonly #warnings = new RecentMap<string, true>(REMEMBERED_WARNINGS);

@@ -22,13 +22,14 @@ export class Reader {
 
   /** Resolves to `undefined` only when the server says that this object does not exist. */
   async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<Whole<T> | undefined> {
-    const reply = await this.getPath(objectPath(kind, name)).catch(ignoring(isNotFound));
-    return reply === undefined ? undefined : (received(kind, reply) as Whole<T>);
+    const served = this.served(kind);
+    const reply = await this.getPath(objectPath(served, name)).catch(ignoring(isNotFound));
+    return reply === undefined ? undefined : (received(served, reply) as Whole<T>);
   }
 
   async list<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): Promise<Whole<T>[]> {
     const { requester, signal } = this.#settings;
-    return (await listAll(requester, { kind, selection, signal })) as Whole<T>[];
+    return (await listAll(requester, { kind: this.served(kind), selection, signal })) as Whole<T>[];
   }
 
   /**
@@ -41,7 +42,12 @@ export class Reader {
     { asCache }: { readonly asCache?: boolean } = {},
   ): Promise<KubeObject[]> {
     const { requester, reader = requester, signal } = this.#settings;
-    return listAll(asCache ? reader : requester, { kind, selection, metadataOnly: true, signal });
+    return listAll(asCache ? reader : requester, {
+      kind: this.served(kind),
+      selection,
+      metadataOnly: true,
+      signal,
+    });
   }
 
   /** Reads what is not a stored object, such as discovery. The caller escapes the path. */
@@ -54,7 +60,7 @@ export class Reader {
   }
 
   getSubresource(kind: Kind, name: ObjectName, subresource: string): Promise<unknown> {
-    return this.getPath(objectPath(kind, name, subresource));
+    return this.getPath(objectPath(this.served(kind), name, subresource));
   }
 
   /** Asks a question that is posted but not stored, such as a SubjectAccessReview. */
@@ -69,5 +75,9 @@ export class Reader {
       body: question,
       signal,
     })) as T;
+  }
+
+  protected served(kind: Kind): Kind {
+    return this.#settings.requester.connection.versions.of(kind);
   }
 }

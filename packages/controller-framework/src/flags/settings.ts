@@ -10,6 +10,7 @@ export class Settings {
   readonly operands: readonly string[];
   readonly #texts = new Map<string, readonly string[]>();
   readonly #given = new Map<string, unknown>();
+  #defaults: StringMap = {};
 
   /** Throws a `UsageError` that names the flag, or the file and line. */
   constructor(args: readonly string[], flags: FlagSet) {
@@ -39,6 +40,11 @@ export class Settings {
     }
   }
 
+  /** Gives these flags other defaults, as they would be typed, in place of any from an earlier call. */
+  useDefaults(values: StringMap): void {
+    this.#defaults = values;
+  }
+
   isGiven(name: string): boolean {
     return this.#given.has(name);
   }
@@ -46,7 +52,9 @@ export class Settings {
   /** Every flag's value as text, without the password that a URL may hold. */
   asTyped(): Record<string, string> {
     const textOf = ([name, { type, defaultText }]: [string, FlagSet[string]]): [string, string] => {
-      const texts = this.#texts.get(name) ?? [defaultText || (type === 'boolean' ? 'false' : '')];
+      const texts = this.#texts.get(name) ?? [
+        lookup(this.#defaults, name) ?? (defaultText || (type === 'boolean' ? 'false' : '')),
+      ];
       return [
         name,
         (type === 'list' || type.includes(',') ? texts : texts.slice(-1))
@@ -58,8 +66,11 @@ export class Settings {
   }
 
   of<F extends FlagSet>(flags: F): ValuesOf<F> {
-    const valueOf = (name: string): unknown =>
-      this.isGiven(name) ? this.#given.get(name) : flags[name]?.default;
+    const valueOf = (name: string): unknown => {
+      if (this.isGiven(name)) return this.#given.get(name);
+      const text = lookup(this.#defaults, name);
+      return text === undefined ? flags[name]?.default : flags[name]?.parse([text]);
+    };
     return Object.fromEntries(
       Object.keys(flags).map((name) => [name, valueOf(name)]),
     ) as ValuesOf<F>;

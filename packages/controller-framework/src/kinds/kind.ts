@@ -3,6 +3,11 @@ import type { KubeObject, ObjectMeta } from '../values/object.js';
 /** A type of API object: where it is served and, for the compiler, what it looks like. */
 export interface Kind<T extends KubeObject = KubeObject> {
   readonly apiVersion: string;
+  /**
+   * Every version that its reader can use, the best first. A cache takes the first that is served,
+   * and the program's clients then use that one too.
+   */
+  readonly apiVersions?: readonly string[];
   readonly group: string;
   readonly kind: string;
   readonly plural: string;
@@ -13,7 +18,7 @@ export interface Kind<T extends KubeObject = KubeObject> {
 
 /** Names a built-in or custom resource. Without a type argument it is untyped. */
 export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<string, unknown>>>(
-  definition: Pick<Kind, 'apiVersion' | 'kind' | 'plural' | 'namespaced'>,
+  definition: Pick<Kind, 'apiVersion' | 'apiVersions' | 'kind' | 'plural' | 'namespaced'>,
 ): Kind<T> {
   return { ...definition, group: groupOf(definition.apiVersion) };
 }

@@ -7,6 +7,8 @@ export interface Gate {
   readonly default: boolean;
   /** It may be named, but only with its default. */
   readonly locked?: boolean;
+  /** The release that the program behaves as does not have it, so only its own name sets it. */
+  readonly absent?: boolean;
 }
 
 export type GateTable = Readonly<Record<string, Gate>>;
@@ -25,12 +27,13 @@ export class FeatureGates {
     this.given = given;
   }
 
-  /** The gates that are set against their defaults, and that nothing has asked about. */
+  /** The gates that are set against their defaults, though they are locked or nothing has asked about them. */
   get unheeded(): string[] {
     return [...this.given]
-      .filter(
-        ([name, value]) => lookup(this.table, name)?.default === !value && !this.#asked.has(name),
-      )
+      .filter(([name, value]) => {
+        const gate = lookup(this.table, name);
+        return gate?.default === !value && (gate.locked === true || !this.#asked.has(name));
+      })
       .map(([name]) => name);
   }
 
@@ -38,11 +41,20 @@ export class FeatureGates {
     const gate = lookup(this.table, name);
     if (!gate) throw new Error(`feature gate ${name} is not in this program's table`);
     this.#asked.add(name);
-    return (
-      this.given.get(name) ??
-      this.given.get(lookup(STAGE_SWITCHES, gate.stage) ?? '') ??
-      gate.default
-    );
+    return this.#isOn(name, gate);
+  }
+
+  /** Every gate of the release. Reading this does not count as asking. */
+  get states(): { name: string; stage: Gate['stage']; isOn: boolean }[] {
+    return Object.entries(this.table)
+      .filter(([, { absent }]) => !absent)
+      .map(([name, gate]) => ({ name, stage: gate.stage, isOn: this.#isOn(name, gate) }));
+  }
+
+  #isOn(name: string, gate: Gate): boolean {
+    if (gate.locked) return gate.default;
+    const stageSwitch = gate.absent ? undefined : lookup(STAGE_SWITCHES, gate.stage);
+    return this.given.get(name) ?? this.given.get(stageSwitch ?? '') ?? gate.default;
   }
 }
 

@@ -8,7 +8,8 @@ import { frameName } from '../runtime/host.js';
 import { DefinedLoop } from '../runtime/loop.js';
 import type { Failure } from '../runtime/runner.js';
 import type { Clock } from '../support/clock.js';
-import { getOrCreate } from '../values/maps.js';
+import type { Metrics } from '../support/metrics.js';
+import { getOrCreate, lookup, type StringMap } from '../values/maps.js';
 import type { Controller } from './controller.js';
 import type { FeatureGates } from './gates.js';
 import { type Commons, RunningController, type Term } from './running-controller.js';
@@ -19,6 +20,11 @@ const STACK_FRAMES = 100;
 interface ManagerSettings extends Commons {
   readonly settings: Settings;
   readonly gates: FeatureGates;
+  /** Why each of these controllers must not run on this cluster. */
+  readonly keptOff?: StringMap;
+  /** A controller whose kind is not served waits for it, and that is no failure. */
+  readonly waitsForKinds?: boolean;
+  readonly metrics: Metrics;
   /** The value of `--controllers`. */
   readonly selected: readonly string[];
   /** The controllers' time. Requests and the Lease keep to the connection's. */
@@ -28,21 +34,26 @@ interface ManagerSettings extends Commons {
 /** The controllers that one program has set up, and the cache that they share. */
 export class Manager {
   readonly controllers: RunningController[] = [];
+  /** The controllers that the flags select and that may not run here, each with the reason. */
+  readonly keptOff = new Map<string, string>();
   readonly cache: SharedCache;
+  readonly gates: FeatureGates;
   readonly #settings: ManagerSettings;
   readonly #singletons = new Map<unknown, unknown>();
 
   constructor(settings: ManagerSettings) {
     this.#settings = settings;
+    this.gates = settings.gates;
     // Each watch makes one request at a time, and a rate limit would only delay the first reconcile.
     this.cache = new SharedCache(
       new Requester(settings.connection, { userAgent: `${settings.userAgent}/shared-informers` }),
+      settings,
     );
   }
 
   /** Sets the controller up, or logs why it does not run. `always` overrides `--controllers`. */
   async add<Shared>(controller: Controller<Shared>, shared: Shared, always = false): Promise<void> {
-    const { connection, settings, gates, selected, clock } = this.#settings;
+    const { connection, settings, gates, selected, clock, metrics, keptOff = {} } = this.#settings;
     const { name } = controller;
     const log = connection.instruments.log.with({ controller: name });
     const reason = reasonToSkip(controller, always ? [name] : selected, gates);
@@ -51,8 +62,15 @@ export class Manager {
       return;
     }
 
+    const danger = lookup(keptOff, name);
+    if (danger !== undefined) {
+      this.keptOff.set(name, danger);
+      log.warn('Skipping controller', { reason: danger });
+      return;
+    }
+
     const cache = new ControllerCache(this.cache);
-    const instruments = { clock, log, metrics: connection.instruments.metrics };
+    const instruments = { clock, log, metrics };
     const readiness = new Map<string, () => string | undefined>();
     const result = await controller.setup(
       {
@@ -72,6 +90,9 @@ export class Manager {
       log.info('Skipping controller', { reason: result.skipped });
       return;
     }
+    void cache.untilWaiting().then((resource) => {
+      log.warn('Waiting until the API server serves a kind', { resource });
+    });
     const loops = [result].flat().filter((loop) => loop instanceof DefinedLoop);
     this.controllers.push(
       new RunningController({
@@ -100,7 +121,7 @@ export class Manager {
       getOrCreate(catchUps, watch, () => watch.catchUp());
     await Promise.all(
       controllers.map((controller) =>
-        controller.run(term, wasStandingBy ? controller.cache.requiredWatches.map(catchUp) : []),
+        controller.run(term, wasStandingBy ? controller.cache.catchUp(catchUp) : []),
       ),
     );
   }

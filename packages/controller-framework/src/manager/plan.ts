@@ -12,6 +12,7 @@ import type { Manager } from './manager.js';
 import type { RunningController } from './running-controller.js';
 
 const SYNC_CHECK_MS = 250;
+const NOT_SERVED = 'the API server does not serve it';
 
 export interface PlanNote {
   readonly controller: string;
@@ -22,6 +23,10 @@ export interface PlanNote {
 
 /** What the controllers would do first. What would follow from those writes is not in it. */
 export interface Plan {
+  /** The release of Kubernetes that the program behaves as, if it follows one. */
+  readonly release?: string;
+  /** The controllers that would not run on this cluster, though the flags select them. */
+  readonly idle?: PlanNote[];
   readonly changes: (PlannedChange & { readonly controller: string })[];
   /** The Warning events that they would raise. */
   readonly warnings: PlanNote[];
@@ -32,11 +37,19 @@ export interface Plan {
 /** Syncs the caches and runs every key once. It takes no Lease, and stores nothing. */
 export async function makePlan(manager: Manager, signal: AbortSignal): Promise<Plan> {
   const plan: Plan = { changes: [], warnings: [], errors: [] };
+  const idle = [...manager.keptOff].map(([controller, message]) => ({
+    controller,
+    subject: 'release',
+    message,
+  }));
   manager.cache.start();
   try {
     await untilSynced(manager, signal);
     const rights = new Rights(manager.cache.requester, signal);
-    await Promise.all(manager.controllers.map((each) => addPlanOf(each, plan, rights, signal)));
+    for (const { name: controller, cache } of manager.controllers)
+      for (const subject of cache.unserved) idle.push({ controller, subject, message: NOT_SERVED });
+    const able = manager.controllers.filter(({ cache }) => cache.unserved.length === 0);
+    await Promise.all(able.map((each) => addPlanOf(each, plan, rights, signal)));
     signal.throwIfAborted();
   } finally {
     manager.cache.stop();
@@ -44,7 +57,7 @@ export async function makePlan(manager: Manager, signal: AbortSignal): Promise<P
   // The sort is stable, so each controller's steps stay in their order.
   for (const entries of [plan.changes, plan.warnings, plan.errors])
     entries.sort((a, b) => compareText(a.controller, b.controller));
-  return plan;
+  return idle.length > 0 ? { ...plan, idle } : plan;
 }
 
 async function addPlanOf(
@@ -82,7 +95,7 @@ async function addPlanOf(
 /** Someone waits for a plan, so a list that fails is an error here, and not retried for ever. */
 async function untilSynced({ controllers, cache }: Manager, signal: AbortSignal): Promise<void> {
   const { clock } = cache.requester.connection.instruments;
-  const synced = Promise.all(controllers.map((controller) => controller.cache.synced())).then(
+  const synced = Promise.all(controllers.map((controller) => controller.cache.settled())).then(
     () => true,
   );
   while (
@@ -91,7 +104,7 @@ async function untilSynced({ controllers, cache }: Manager, signal: AbortSignal)
     signal.throwIfAborted();
     const failing = controllers
       .flatMap((controller) => controller.cache.requiredWatches)
-      .find(({ lastError }) => lastError);
+      .find(({ lastError, isUnserved }) => lastError && !isUnserved);
     if (failing)
       throw new Error(`cannot list ${resourceName(failing.kind)}: ${failing.lastError ?? ''}`);
   }

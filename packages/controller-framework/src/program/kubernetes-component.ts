@@ -1,7 +1,6 @@
 import { flag, type FlagSet } from '../flags/flag.js';
 import type { Metrics } from '../support/metrics.js';
-
-const KUBERNETES = { major: '1', minor: '34', patch: '3' };
+import { ASSUMED, type Release } from './releases/release.js';
 
 const { ignored } = flag;
 const UNBUFFERED = 'Each line is written at once, to standard error.';
@@ -16,7 +15,7 @@ export const componentFlags: FlagSet = {
   'controller-start-interval': ignored(
     flag.duration('0s', 'Each controller starts when its caches are filled.'),
   ),
-  'emulated-version': ignored(flag.list([], 'The behaviour is always that of 1.34.')),
+  'emulated-version': ignored(flag.list([], 'This program follows no release.')),
   'external-cloud-volume-plugin': ignored(flag.string('', 'In-tree volumes go through CSI.')),
   'kube-api-content-type': ignored(flag.string('', 'Requests are always JSON.')),
   'log-flush-frequency': ignored(flag.duration('5s', UNBUFFERED)),
@@ -24,6 +23,7 @@ export const componentFlags: FlagSet = {
   'log-json-split-stream': ignored(flag.boolean(false, UNBUFFERED)),
   'log-text-info-buffer-size': ignored(flag.string('', UNBUFFERED)),
   'log-text-split-stream': ignored(flag.boolean(false, UNBUFFERED)),
+  'min-compatibility-version': ignored(flag.list([], 'No controller depends on it.')),
   'min-resync-period': ignored(
     flag.duration('12h', 'The caches follow their watches, and are not replayed.'),
   ),
@@ -33,21 +33,24 @@ export const componentFlags: FlagSet = {
 };
 
 /** Serves `kubernetes_build_info`, by which alerts compare the versions of a cluster's parts. */
-export function reportKubernetesVersion(metrics: Metrics, ownVersion: string): void {
-  const { major, minor, patch } = KUBERNETES;
-  metrics
-    .gauge({
-      name: 'kubernetes_build_info',
-      help: 'The version of Kubernetes whose behaviour this program has.',
-      labelNames: ['major', 'minor', 'git_version', 'platform'],
-    })
-    .set(
-      {
-        major,
-        minor,
-        git_version: `v${major}.${minor}.${patch}+outtree.${ownVersion}`,
-        platform: `${process.platform}/${process.arch}`,
-      },
-      1,
-    );
+export function reportKubernetesVersion(
+  metrics: Metrics,
+  ownVersion: string,
+  minor: Release = ASSUMED,
+): void {
+  const info = metrics.gauge({
+    name: 'kubernetes_build_info',
+    help: 'The version of Kubernetes whose behaviour this program has.',
+    labelNames: ['major', 'minor', 'git_version', 'platform'],
+  });
+  info.reset();
+  info.set(
+    {
+      major: '1',
+      minor: String(minor),
+      git_version: `v1.${minor}.0+outtree.${ownVersion}`,
+      platform: `${process.platform}/${process.arch}`,
+    },
+    1,
+  );
 }

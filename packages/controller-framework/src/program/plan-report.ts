@@ -19,10 +19,13 @@ export function formatPlan(plan: Plan, format: 'text' | 'json'): string {
   if (format === 'json') return `${stringifyJson({ ...plan, changes }, 2)}\n`;
   const notes = (label: string, entries: Plan['errors']): string[] =>
     entries.map(
-      ({ controller, subject, message }) => `${label}: ${subject} (${controller}): ${message}`,
+      ({ controller, subject, message }) =>
+        `${label}: ${subject}${controller && ` (${controller})`}: ${message}`,
     );
   const lines = [
+    ...(plan.release ? [`Behaving as Kubernetes ${plan.release}.`] : []),
     ...changes.flatMap(describe),
+    ...notes('Not run', plan.idle ?? []),
     ...notes('Warning', plan.warnings),
     ...notes('Error', plan.errors),
     summarize(plan),

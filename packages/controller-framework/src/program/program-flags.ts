@@ -6,6 +6,8 @@ import { type ElectionFlags, electionFlags } from '../election/election-flags.js
 import { type FeatureGates, featureGatesFlag } from '../manager/gates.js';
 import { migrationFlags } from '../election/leader-migration.js';
 import type { Outline } from './program.js';
+import { gatesOfAnyRelease } from './releases/kubernetes-gates.js';
+import { releaseFlags } from './releases/release.js';
 import { removalLimitsFlag } from './removal-limits-flag.js';
 import { controllersFlag } from '../manager/selection.js';
 import { type ServingFlags, servingFlags } from '../serving/flags.js';
@@ -91,7 +93,10 @@ export class ProgramFlags {
     this.command = command;
     this.selection = {
       controllers: controllersFlag(program.controllers),
-      'feature-gates': featureGatesFlag(program.gates ?? {}),
+      'feature-gates': featureGatesFlag({
+        ...program.gates,
+        ...(program.releases && gatesOfAnyRelease),
+      }),
       'removal-limits': removalLimitsFlag(program.controllers),
     };
     this.election = electionFlags(program.component ?? program.name);
@@ -101,7 +106,14 @@ export class ProgramFlags {
         title: `Flags of ${command?.name ?? ''}`,
         flags: command ? flagsOfCommand(program, command) : {},
       },
-      { title: 'General', flags: mergeFlags([generalFlags, this.selection, program.flags ?? {}]) },
+      {
+        title: 'General',
+        flags: mergeFlags([
+          generalFlags,
+          this.selection,
+          { ...program.flags, ...(program.releases && releaseFlags) },
+        ]),
+      },
       { title: 'API server', flags: connectionFlags },
       { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },
       { title: 'Health and metrics', flags: this.serving },

@@ -11,22 +11,16 @@ import { Metrics } from '../support/metrics.js';
 import { didYouMean } from '../support/suggest.js';
 import { tuneV8 } from '../support/v8-tuning.js';
 import type { Command } from './command.js';
-import { readElectionSettings } from '../election/election-flags.js';
-import { Election } from '../election/election.js';
-import { Health } from '../serving/health.js';
 import { commandHelp, programHelp } from './help.js';
-import { assignLeases, migrationFlags, readMigration } from '../election/leader-migration.js';
-import { lead } from '../election/lead.js';
-import type { Manager } from '../manager/manager.js';
-import { makePlan } from '../manager/plan.js';
 import { reasonToSkip } from '../manager/selection.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
 import type { Outline, Program } from './program.js';
-import { serve } from '../serving/server.js';
+import { checkGates } from './releases/behaviour.js';
+import { releaseFlags } from './releases/release.js';
+import { type Hooks, runManager } from './run-manager.js';
 import { Session } from './session.js';
-import { Watchdog } from '../manager/watchdog.js';
 
-export interface RunOptions {
+export interface RunOptions extends Hooks {
   readonly args: readonly string[];
   /** Stops the program gracefully. */
   readonly signal: AbortSignal;
@@ -34,10 +28,6 @@ export interface RunOptions {
   readonly stderr: (text: string) => void;
   /** The time that controllers see. Requests and the Lease always keep to the real one. */
   readonly clock?: Clock;
-  /** Is given a function that logs the reconciles which are running at that moment. */
-  readonly onInquiry?: (answer: () => void) => void;
-  /** Called from within code that has stalled the event loop for good, once the Lease is given up. */
-  readonly onEndlessStall?: () => void;
 }
 
 /** Runs a program in this process, and resolves to its exit code. It never rejects. */
@@ -109,9 +99,9 @@ async function dispatch<Shared>(program: Program<Shared>, options: RunOptions): 
     signal: options.signal,
   });
   try {
-    return await (command
-      ? runCommand(command, session, options.stdout)
-      : runControllers(session, options));
+    if (command) return await runCommand(command, session, options.stdout);
+    await runManager(session, options);
+    return 0;
   } finally {
     session.close();
   }
@@ -130,6 +120,10 @@ function parseCommandLine<Shared>(
   const flags = new ProgramFlags(program, command);
   const settings = new Settings(args.slice(command?.name.split(' ').length), flags.all);
   settings.imply(program.impliedFlags?.((some) => settings.of(some)) ?? {});
+  if (program.releases) {
+    const { given } = settings.of(flags.selection)['feature-gates'];
+    checkGates(program.releases, settings.of(releaseFlags)['emulated-version'], given);
+  }
   return { command, flags, settings };
 }
 
@@ -164,8 +158,8 @@ function runCommand<Shared>(
     print,
     flagsOf: (flags) => settings.of(flags),
     isSelected(controller) {
-      const { controllers, 'feature-gates': gates } = settings.of(session.parts.flags.selection);
-      return reasonToSkip(controller, controllers, gates) === undefined;
+      const { controllers } = settings.of(session.parts.flags.selection);
+      return reasonToSkip(controller, controllers, session.gatesUnasked) === undefined;
     },
     async connect() {
       const purpose = command.name.replaceAll(' ', '-');
@@ -174,61 +168,6 @@ function runCommand<Shared>(
       return new Client({ requester: await session.requester(purpose), signal, gate });
     },
     prepare: () => session.shared(),
-    plan: async () => makePlan(await session.manager(), signal),
+    plan: () => session.plan(),
   });
-}
-
-async function runControllers<Shared>(
-  session: Session<Shared>,
-  { onInquiry, onEndlessStall }: RunOptions,
-): Promise<number> {
-  const { program, settings, flags, instruments, signal } = session.parts;
-  const electionSettings = readElectionSettings(settings, flags.election);
-  const requester = await session.requester('leader-election');
-  const migration = readMigration(settings.of(migrationFlags), session.component);
-  if (migration && !electionSettings)
-    instruments.log.warn('Leader migration has no effect without --leader-elect');
-  let stallable: Manager | undefined;
-  const watchdog = new Watchdog(instruments.log, () => {
-    stallable?.logStall();
-    onEndlessStall?.();
-  });
-  try {
-    signal.throwIfAborted();
-    const manager = (stallable = await session.manager());
-    const onRestore = (): void => manager.cache.distrust();
-    const seats = electionSettings
-      ? assignLeases(manager.controllers, electionSettings, migration, instruments.log).map(
-          ({ lease, controllers }) => ({
-            election: new Election(requester, lease, watchdog, onRestore),
-            controllers,
-          }),
-        )
-      : [{ election: undefined, controllers: manager.controllers }];
-    const health = new Health(
-      manager.controllers,
-      seats.flatMap(({ election }) => election ?? []),
-    );
-    onInquiry?.(() => manager.logRunning());
-    session.onExit(health.report(instruments));
-    await serve({
-      ...instruments,
-      flags: settings.of(flags.serving),
-      manager,
-      health,
-      settings,
-      component: session.component,
-      watchdog,
-      requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
-      onExit: (cleanUp) => session.onExit(cleanUp),
-    });
-    instruments.log.info('Starting', { version: program.version });
-    await lead({ manager, seats, requester, source: session.component }, signal);
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  } finally {
-    await watchdog.stop();
-  }
-  instruments.log.info('Stopped');
-  return 0;
 }

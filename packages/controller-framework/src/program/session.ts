@@ -8,11 +8,19 @@ import type { Settings } from '../flags/settings.js';
 import { Lease } from '../kinds/cluster.js';
 import type { Clock } from '../support/clock.js';
 import type { Instruments } from '../support/instruments.js';
+import type { Metrics } from '../support/metrics.js';
 import type { Controller } from '../manager/controller.js';
 import { leaseOf } from '../election/election-flags.js';
+import type { FeatureGates } from '../manager/gates.js';
 import { Manager } from '../manager/manager.js';
+import { makePlan, type Plan } from '../manager/plan.js';
 import { connectionFlags, contextFlags, type ProgramFlags } from './program-flags.js';
 import type { Program } from './program.js';
+import { behaviourOf } from './releases/behaviour.js';
+import { FollowedRelease } from './releases/followed-release.js';
+import { releaseFlags } from './releases/release.js';
+import { reportGates, withRelease } from './releases/report.js';
+import { ServerRelease } from './releases/server-release.js';
 
 // client-go's own, which it takes when the flags are zero.
 const FALLBACK_RATE = { perSecond: 5, burst: 10 };
@@ -34,12 +42,18 @@ export class Session<Shared> {
   readonly component: string;
   readonly #added: Controller<Shared>[] = [];
   readonly #cleanUps: (() => void)[] = [];
+  /** Aborts when the program is told to stop, or ends. */
+  readonly #open: AbortSignal;
+  #release: FollowedRelease | undefined;
   #connection: Promise<Connection> | undefined;
   #shared: Promise<Shared> | undefined;
 
   constructor(parts: SessionParts<Shared>) {
     this.parts = parts;
     this.component = parts.program.component ?? parts.program.name;
+    const closed = new AbortController();
+    this.onExit(() => closed.abort());
+    this.#open = AbortSignal.any([parts.signal, closed.signal]);
   }
 
   get userAgent(): string {
@@ -116,44 +130,84 @@ export class Session<Shared> {
     return (this.#shared ??= prepare());
   }
 
-  async manager(): Promise<Manager> {
-    const { program, flags, settings, controllerClock: clock } = this.parts;
-    const { controllers: selected, 'feature-gates': gates } = settings.of(flags.selection);
+  /** Absent for a program that follows no release. It has asked the API server nothing yet. */
+  async release(): Promise<FollowedRelease | undefined> {
+    const { program, settings, instruments } = this.parts;
+    if (!program.releases) return undefined;
+    const connection = await this.connection();
+    return (this.#release ??= new FollowedRelease({
+      table: program.releases,
+      emulated: settings.of(releaseFlags)['emulated-version'],
+      named: this.#namedGates,
+      server: new ServerRelease(connection, `${this.userAgent}/version`),
+      ownVersion: program.version,
+      instruments,
+      signal: this.#open,
+    }));
+  }
+
+  /** The gates as far as the flags tell, without the API server. */
+  get gatesUnasked(): FeatureGates {
+    const { program, settings } = this.parts;
+    const known = { server: undefined, emulated: settings.of(releaseFlags)['emulated-version'] };
+    const named = this.#namedGates;
+    return program.releases ? behaviourOf(program.releases, known, named).gates : named;
+  }
+
+  get #namedGates(): FeatureGates {
+    return this.parts.settings.of(this.parts.flags.selection)['feature-gates'];
+  }
+
+  async plan(): Promise<Plan> {
+    const release = await this.release();
+    await release?.read();
+    const plan = await makePlan(await this.manager(this.#open), this.parts.signal);
+    return release ? withRelease(plan, release.known) : plan;
+  }
+
+  /** Sets the controllers up for the release of this moment. `closed` ends their metrics and holds. */
+  async manager(closed: AbortSignal): Promise<Manager> {
+    const { program, flags, settings, instruments, controllerClock: clock } = this.parts;
+    const behaviour = this.#release?.behaviour;
+    const gates = behaviour?.gates ?? this.#namedGates;
+    const metrics = instruments.metrics.until(closed);
+    settings.useDefaults(behaviour?.flagDefaults ?? {});
+    if (behaviour) reportGates(behaviour, metrics);
     const { apiVersion, kind } = Lease;
     const manager = new Manager({
       connection: await this.connection(),
       settings,
       gates,
-      brakes: await this.#brakes(),
+      keptOff: behaviour?.keptOff,
+      waitsForKinds: behaviour !== undefined,
+      brakes: await this.#brakes(metrics, closed),
       lease: { apiVersion, kind, ...leaseOf(settings.of(flags.election)) },
-      selected,
+      selected: settings.of(flags.selection).controllers,
       userAgent: this.userAgent,
       rate: this.rate,
       useServiceAccounts: settings.of(connectionFlags)['use-service-account-credentials'],
       clock,
+      metrics,
     });
     const shared = await this.shared();
     for (const controller of program.controllers) await manager.add(controller, shared);
     for (const controller of this.#added) await manager.add(controller, shared, true);
-    for (const gate of gates.unheeded)
-      this.parts.instruments.log.warn('Feature gate has no effect', { gate });
+    for (const gate of gates.unheeded) instruments.log.warn('Feature gate has no effect', { gate });
     return manager;
   }
 
-  async #brakes(): Promise<Brakes> {
+  async #brakes(metrics: Metrics, closed: AbortSignal): Promise<Brakes> {
     const { flags, settings, instruments, controllerClock: clock, signal } = this.parts;
     const election = settings.of(flags.election);
-    const closed = new AbortController();
-    this.onExit(() => closed.abort());
     const releases = flags.command
       ? undefined
       : new LeaseReleases(await this.requester('held-changes'), {
           lease: leaseOf(election),
           mayCreate: !election['leader-elect'],
-          signal: AbortSignal.any([signal, closed.signal]),
+          signal: AbortSignal.any([signal, closed]),
         });
     const limits = settings.of(flags.selection)['removal-limits'];
-    return new Brakes(limits, { ...instruments, clock }, releases);
+    return new Brakes(limits, { ...instruments, clock, metrics }, releases);
   }
 
   onExit(cleanUp: () => void): void {

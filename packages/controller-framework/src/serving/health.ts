@@ -20,9 +20,15 @@ interface Election {
 export class Health {
   readonly #controllers: readonly RunningController[];
   readonly #elections: readonly Election[];
+  readonly #release: Pick<Election, 'problem'> | undefined;
 
   /** Each election is sought once those before it are won. */
-  constructor(controllers: readonly RunningController[], elections: readonly Election[] = []) {
+  constructor(
+    controllers: readonly RunningController[],
+    elections: readonly Election[] = [],
+    release?: Pick<Election, 'problem'>,
+  ) {
+    this.#release = release;
     this.#controllers = controllers;
     this.#elections = elections;
   }
@@ -35,6 +41,7 @@ export class Health {
   /** Whether this replica does all its work, or could if it led. */
   get readiness(): Checks {
     const checks = new Map(this.liveness);
+    if (this.#release) checks.set('release', this.#release.problem);
     for (const [name, problem] of this.#controllers.flatMap(({ readiness }) => readiness))
       checks.set(name, problem);
     for (const election of this.#elections) {

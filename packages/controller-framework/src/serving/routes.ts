@@ -17,8 +17,11 @@ export interface Reply {
 }
 
 export interface Sources {
-  readonly manager: Pick<Manager, 'failures'>;
-  readonly health: Pick<Health, 'liveness' | 'readiness'>;
+  /** These are replaced when the release changes. */
+  readonly current: () => {
+    readonly manager: Pick<Manager, 'failures'>;
+    readonly health: Pick<Health, 'liveness' | 'readiness'>;
+  };
   readonly log: Logger;
   readonly metrics: Metrics;
   readonly hiddenMetrics: readonly string[];
@@ -28,8 +31,9 @@ export interface Sources {
 
 export async function route(
   { url, method, body }: Request,
-  { manager, health, log, metrics, hiddenMetrics, settings, component }: Sources,
+  { current, log, metrics, hiddenMetrics, settings, component }: Sources,
 ): Promise<Reply> {
+  const { manager, health } = current();
   switch (url.pathname) {
     case '/healthz':
     case '/livez':

@@ -10,16 +10,33 @@ interface MetricDefinition<Label extends string> {
 
 /** One manager's Prometheus metrics. Asking twice for a name gives the same metric. */
 export class Metrics {
-  readonly #registry = new Registry();
-  readonly #collectors: (() => void)[] = [];
+  #registry = new Registry();
+  #collectors = new Set<() => void>();
+  #ended: AbortSignal | undefined;
+  readonly #gauges = new Set<Gauge>();
   readonly contentType: string = this.#registry.contentType;
+
+  /** The same metrics, but the gauges and collectors that are added through it end with the signal. */
+  until(ended: AbortSignal): Metrics {
+    const view = new Metrics();
+    [view.#registry, view.#collectors, view.#ended] = [this.#registry, this.#collectors, ended];
+    ended.addEventListener('abort', () => {
+      for (const gauge of view.#gauges) gauge.reset();
+    });
+    return view;
+  }
 
   counter<Label extends string = never>(definition: MetricDefinition<Label>): Counter<Label> {
     return this.#once(definition.name, (registers) => new Counter({ ...definition, registers }));
   }
 
   gauge<Label extends string = never>(definition: MetricDefinition<Label>): Gauge<Label> {
-    return this.#once(definition.name, (registers) => new Gauge({ ...definition, registers }));
+    const gauge = this.#once(
+      definition.name,
+      (registers) => new Gauge({ ...definition, registers }),
+    );
+    this.#gauges.add(gauge);
+    return gauge;
   }
 
   histogram<Label extends string = never>(
@@ -30,7 +47,8 @@ export class Metrics {
 
   /** Runs before each scrape, to set gauges that are cheaper to read than to keep up. */
   beforeScrape(collect: () => void): void {
-    this.#collectors.push(collect);
+    this.#collectors.add(collect);
+    this.#ended?.addEventListener('abort', () => this.#collectors.delete(collect));
   }
 
   /** Adds CPU, memory and event-loop metrics. */

@@ -1,0 +1,47 @@
+import { type Flag, splitList } from '../../flags/flag.js';
+import { isRecord } from '../../values/json.js';
+
+/** A release of Kubernetes by its minor number, so 34 is 1.34. */
+export type Release = number;
+
+export const OLDEST: Release = 31;
+export const NEWEST: Release = 37;
+/** For an API server that does not say. */
+export const ASSUMED: Release = 34;
+
+export const RANGE = `${formatRelease(OLDEST)} to ${formatRelease(NEWEST)}`;
+
+export function formatRelease(release: Release): string {
+  return `1.${release}`;
+}
+
+/** Reads the reply to `/version`. Vendors add to its numbers, as in `34+` and `v1.34.1-eks-5`. */
+export function releaseIn(version: unknown): Release | undefined {
+  if (!isRecord(version)) return undefined;
+  const { emulationMajor, emulationMinor, major, minor, gitVersion } = version;
+  return [[emulationMajor, emulationMinor].join('.'), [major, minor].join('.'), String(gitVersion)]
+    .map((text) => /^v?1\.(\d{1,3})(?!\d)/.exec(text)?.[1])
+    .map((digits) => (digits === undefined ? undefined : Number(digits)))
+    .find((release) => release !== undefined);
+}
+
+function parseEmulated(text: string): Release {
+  const [, digits] = /^(?:kube\s*=\s*)?v?1\.(\d+)(?:\.\d+)?$/i.exec(text) ?? [];
+  const release = Number(digits);
+  if (release >= OLDEST && release <= NEWEST) return release;
+  throw new RangeError(`${JSON.stringify(text)} is not a release from ${RANGE}`);
+}
+
+const emulatedVersion: Flag<Release | undefined> = {
+  type: 'release',
+  help: `The release of Kubernetes to behave as, from ${RANGE}. Without it, that of the API server.`,
+  default: undefined,
+  defaultText: '',
+  parse(texts) {
+    const [release, other] = new Set(splitList(texts).map(parseEmulated));
+    if (other !== undefined) throw new RangeError('it names more than one release');
+    return release;
+  },
+};
+
+export const releaseFlags = { 'emulated-version': emulatedVersion };

@@ -1,0 +1,110 @@
+import { Election } from '../election/election.js';
+import { readElectionSettings } from '../election/election-flags.js';
+import { Leadership, type Seat } from '../election/leadership.js';
+import { assignLeases, migrationFlags, readMigration } from '../election/leader-migration.js';
+import type { Manager } from '../manager/manager.js';
+import { Watchdog } from '../manager/watchdog.js';
+import { Health } from '../serving/health.js';
+import { serve } from '../serving/server.js';
+import { sharedAbortController } from '../support/signals.js';
+import { getOrCreate } from '../values/maps.js';
+import type { Session } from './session.js';
+
+export interface Hooks {
+  /** Is given a function that logs the reconciles which are running at that moment. */
+  readonly onInquiry?: (answer: () => void) => void;
+  /** Called from within code that has stalled the event loop for good, once the Lease is given up. */
+  readonly onEndlessStall?: () => void;
+}
+
+/** The controllers as they were set up for one release. */
+interface Lineup {
+  readonly manager: Manager;
+  readonly seats: readonly Seat[];
+  readonly health: Health;
+  /** Aborts when the release calls for another. */
+  readonly outdated: AbortSignal;
+  readonly close: () => void;
+}
+
+/** Serves and leads until the program is stopped. The port and the Lease outlast a change of release. */
+export async function runManager<Shared>(
+  session: Session<Shared>,
+  { onInquiry, onEndlessStall }: Hooks,
+): Promise<void> {
+  const { program, settings, flags, instruments, signal } = session.parts;
+  const { log } = instruments;
+  const electionSettings = readElectionSettings(settings, flags.election);
+  const requester = await session.requester('leader-election');
+  const migration = readMigration(settings.of(migrationFlags), session.component);
+  if (migration && !electionSettings)
+    log.warn('Leader migration has no effect without --leader-elect');
+
+  let current: Lineup | undefined;
+  const watchdog = new Watchdog(log, () => {
+    current?.manager.logStall();
+    onEndlessStall?.();
+  });
+  const leadership = new Leadership(requester, session.component);
+  const elections = new Map<string, Election>();
+  const onRestore = (): void => current?.manager.cache.distrust();
+  const seatsOf = ({ controllers: all }: Manager): Seat[] =>
+    electionSettings
+      ? assignLeases(all, electionSettings, migration, log).map(({ lease, controllers }) => ({
+          election: getOrCreate(
+            elections,
+            lease.lease.name,
+            () => new Election(requester, lease, watchdog, onRestore),
+          ),
+          controllers,
+        }))
+      : [{ election: undefined, controllers: all }];
+
+  try {
+    signal.throwIfAborted();
+    const release = await session.release();
+    await release?.follow();
+    const setUp = async (): Promise<Lineup> => {
+      current?.close();
+      const closed = sharedAbortController();
+      const outdated = AbortSignal.any([signal, ...(release ? [release.outdated] : [])]);
+      const manager = await session.manager(closed.signal);
+      const seats = seatsOf(manager);
+      const health = new Health(
+        manager.controllers,
+        seats.flatMap(({ election }) => election ?? []),
+        release,
+      );
+      const metrics = instruments.metrics.until(closed.signal);
+      closed.signal.addEventListener('abort', health.report({ ...instruments, metrics }));
+      return (current = { manager, seats, health, outdated, close: () => closed.abort() });
+    };
+    let lineup = await setUp();
+    onInquiry?.(() => lineup.manager.logRunning());
+    await serve({
+      ...instruments,
+      flags: settings.of(flags.serving),
+      current: () => lineup,
+      settings,
+      component: session.component,
+      watchdog,
+      requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
+      onExit: (cleanUp) => session.onExit(cleanUp),
+    });
+    log.info('Starting', { version: program.version });
+    await release?.untilAnswered();
+    for (;;) {
+      if (!lineup.outdated.aborted) await leadership.lead(lineup, lineup.outdated);
+      signal.throwIfAborted();
+      log.info('Setting the controllers up for another release');
+      lineup = await setUp();
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    await leadership.resign();
+    current?.close();
+    await watchdog.stop();
+  }
+  log.info('Stopped');
+}

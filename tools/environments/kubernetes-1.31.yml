@@ -1,0 +1,5 @@
+# The servers and the oracle of an older release that kcm follows.
+name: kubernetes-1.31
+channels: [conda-forge]
+dependencies:
+  - kubernetes-server=1.31.4
