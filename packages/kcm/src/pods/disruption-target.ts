@@ -2,7 +2,7 @@ import { type Client, findCondition, type Why, withCondition } from '@outtree/co
 import { Pod, type PodCondition } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../views/pods.js';
 
-const TYPE = 'DisruptionTarget';
+export const DISRUPTION_TARGET = 'DisruptionTarget';
 
 interface Disruption {
   readonly reason: string;
@@ -17,10 +17,10 @@ export function disruptionCondition(
   disruption: Disruption,
   now: number,
 ): PodCondition | undefined {
-  const current = findCondition(pod.status.conditions, TYPE);
+  const current = findCondition(pod.status.conditions, DISRUPTION_TARGET);
   if (current?.status === 'True' && current.reason === disruption.reason) return undefined;
   const wanted = {
-    type: TYPE,
+    type: DISRUPTION_TARGET,
     status: 'True',
     observedGeneration: pod.metadata.generation,
     ...disruption,

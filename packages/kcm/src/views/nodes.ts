@@ -1,4 +1,9 @@
-import type { Cache, Projection, Store } from '@outtree/controller-framework';
+import {
+  type Cache,
+  isConditionTrue,
+  type Projection,
+  type Store,
+} from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
 
 interface NodeFields {
@@ -22,4 +27,13 @@ function projectNode({
 /** The one store of Nodes that all controllers share. */
 export function nodesIn(cache: Cache): Store<NodeView> {
   return cache.of(Node, { project: projectNode });
+}
+
+export function isNodeReady({ status }: NodeView): boolean {
+  return isConditionTrue(status.conditions, 'Ready');
+}
+
+/** An administrator has said that its machine is off. */
+export function isTaintedOutOfService({ spec }: NodeView): boolean {
+  return spec.taints?.some(({ key }) => key === 'node.kubernetes.io/out-of-service') ?? false;
 }

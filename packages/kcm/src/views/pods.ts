@@ -1,6 +1,7 @@
 import {
   type Cache,
   isConditionTrue,
+  isDeleting,
   type Projection,
   type Store,
 } from '@outtree/controller-framework';
@@ -134,6 +135,16 @@ export function isPodReady(pod: PodView): boolean {
 
 export function isPodFinished({ status }: PodView): boolean {
   return status.phase === 'Succeeded' || status.phase === 'Failed';
+}
+
+export function isPodActive(pod: PodView): boolean {
+  return !isPodFinished(pod) && !isDeleting(pod);
+}
+
+/** The ordinary containers and then the sidecars, which all run for as long as the pod. */
+export function lastingContainersOf({ spec }: PodView): ContainerView[] {
+  const sidecars = spec.initContainers?.filter((each) => each.restartPolicy === 'Always') ?? [];
+  return [...spec.containers, ...sidecars];
 }
 
 /** Of the ordinary and the init containers. */

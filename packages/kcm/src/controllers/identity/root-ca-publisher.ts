@@ -9,6 +9,7 @@ import {
   reconcile,
 } from '@outtree/controller-framework';
 import { ConfigMap, Namespace } from '@outtree/controller-framework/kinds';
+import { withAnnotations } from '../../labels.js';
 import { RootCa, rootCaFlags } from './root-ca.js';
 
 const BUNDLE = 'kube-root-ca.crt';
@@ -45,11 +46,8 @@ export const rootCaPublisher: Controller = defineController({
             .create(ConfigMap, { metadata: { ...name, annotations }, data })
             .catch(ignoring(isNamespaceGone));
         } else if (!isEqual(bundle.data, data) || !annotationOf(bundle, DESCRIPTION)) {
-          const metadata = {
-            ...bundle.metadata,
-            annotations: { ...bundle.metadata.annotations, ...annotations },
-          };
-          await client.because('BundleOutdated').update(ConfigMap, { ...bundle, metadata, data });
+          const updated = { ...withAnnotations(bundle, annotations), data };
+          await client.because('BundleOutdated').update(ConfigMap, updated);
         }
       });
   },

@@ -1,7 +1,7 @@
 import { RecentMap } from '@outtree/controller-framework/component';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { remembering } from '../../views/remembering.js';
-import type { PodView } from '../../views/pods.js';
+import { lastingContainersOf, type PodView } from '../../views/pods.js';
 
 const REMEMBERED_LISTS = 16;
 
@@ -40,11 +40,10 @@ const resolutionsOf = remembering(({ spec: { ports = [] } }: Service) => ({
 }));
 
 /** The numbers that the pod gives to these names. The first of a name counts. */
-function namedPorts({ spec }: PodView, targets: ReadonlySet<string>): Map<string, number> {
+function namedPorts(pod: PodView, targets: ReadonlySet<string>): Map<string, number> {
   if (targets.size === 0) return new Map();
-  const sidecars = spec.initContainers?.filter((each) => each.restartPolicy === 'Always') ?? [];
   return new Map(
-    [...spec.containers, ...sidecars]
+    lastingContainersOf(pod)
       .flatMap(({ ports = [] }) => ports)
       .reverse()
       .map(

@@ -1,8 +1,6 @@
-import { compareText, isConditionTrue } from '@outtree/controller-framework';
-import type { NodeView } from '../../views/nodes.js';
+import { isNodeReady, isTaintedOutOfService, type NodeView } from '../../views/nodes.js';
 import type { PodView } from '../../views/pods.js';
-
-const OUT_OF_SERVICE = 'node.kubernetes.io/out-of-service';
+import { olderFirst } from '../workloads/family.js';
 
 /** The finished pods beyond the threshold: evicted ones first, and then the oldest. */
 export function surplusPods(finished: readonly PodView[], threshold: number): PodView[] {
@@ -12,17 +10,11 @@ export function surplusPods(finished: readonly PodView[], threshold: number): Po
   const evicted = ({ status }: PodView): number =>
     Number(status.phase === 'Failed' && status.reason === 'Evicted');
   return finished
-    .toSorted(
-      (a, b) =>
-        evicted(b) - evicted(a) ||
-        compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
-        compareText(a.metadata.name, b.metadata.name),
-    )
+    .toSorted((a, b) => evicted(b) - evicted(a) || olderFirst(a, b))
     .slice(0, finished.length - threshold);
 }
 
 /** An administrator has said that its machine is off, so no kubelet will end its pods. */
 export function isOutOfService(node: NodeView | undefined): boolean {
-  if (!node?.spec.taints?.some(({ key }) => key === OUT_OF_SERVICE)) return false;
-  return !isConditionTrue(node.status.conditions, 'Ready');
+  return node !== undefined && isTaintedOutOfService(node) && !isNodeReady(node);
 }

@@ -5,6 +5,7 @@ import {
   type KubeObject,
   type Loop,
 } from '@outtree/controller-framework';
+import { least } from '../../numbers.js';
 import type { PodView } from '../../views/pods.js';
 
 /** When the pod has been ready for `minReadySeconds`. Infinity while it is not ready. */
@@ -31,9 +32,8 @@ export function nextAvailableAt(
   now: number,
 ): number {
   if (!minReadySeconds) return Infinity;
-  return pods
-    .map((pod) => availableAt(pod, minReadySeconds))
-    .reduce((next, time) => (time > now ? Math.min(next, time) : next), Infinity);
+  const times = pods.map((pod) => availableAt(pod, minReadySeconds));
+  return least(times.filter((time) => time > now));
 }
 
 /** Runs the workload again at the earliest of these times. Unlike a requeue, it outlasts a failure. */
@@ -41,7 +41,7 @@ export type Wake = (workload: KubeObject, times: readonly number[]) => void;
 
 export function waker(loop: () => Loop, clock: Clock): Wake {
   return (workload, times) => {
-    const next = times.reduce((a, b) => Math.min(a, b), Infinity);
+    const next = least(times);
     if (next !== Infinity) loop().add(keyOf(workload), next - clock.now());
   };
 }

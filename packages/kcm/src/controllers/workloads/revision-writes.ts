@@ -1,14 +1,13 @@
 import {
   claimChildren,
   type Client,
+  ignoring,
   isAlreadyExists,
-  isNamespaceGone,
   type Kind,
-  messageOf,
-  ReconcileError,
   type Store,
 } from '@outtree/controller-framework';
 import { ControllerRevision } from '@outtree/controller-framework/kinds';
+import { failCreating } from '../../create-failure.js';
 import { lowestFirst, placeFor, type Recording, type Revised } from './revisions.js';
 
 /** The owner's revisions, lowest number first. */
@@ -56,12 +55,8 @@ export async function recordRevision(
     const created = await client
       .because('NewTemplate', owner)
       .create(ControllerRevision, draft)
-      .catch((cause: unknown) => {
-        if (isAlreadyExists(cause)) return undefined;
-        if (isNamespaceGone(cause)) throw cause;
-        const message = `Cannot create ControllerRevision ${name}: ${messageOf(cause)}`;
-        throw new ReconcileError('FailedCreate', message, { cause });
-      });
+      .catch(ignoring(isAlreadyExists))
+      .catch((cause: unknown) => failCreating(`ControllerRevision ${name}`, cause));
     if (created) return { revision: created, collisionCount };
     const namesake = await client.get(ControllerRevision, draft.metadata);
     if (!namesake) throw new Error(`ControllerRevision ${name} was deleted just now`);

@@ -4,13 +4,12 @@ import {
   isAlreadyExists,
   isDeleting,
   isHeld,
-  isNamespaceGone,
   messageOf,
-  ReconcileError,
   stillUnchanged,
   timestamp,
 } from '@outtree/controller-framework';
 import { CronJob, Job, type ObjectReference } from '@outtree/controller-framework/kinds';
+import { failCreating } from '../../../create-failure.js';
 import { provided } from '../../../premise.js';
 import { endOf } from '../finished.js';
 import { concurrencyOf, jobFor } from './runs.js';
@@ -76,23 +75,14 @@ export async function startRun(
     }
     active = [];
   }
-  const job = await confirmed.client
-    .because('RunDue', cron)
-    .create(Job, draft)
-    .then(
-      (created) => {
-        events.normal(cron, 'SuccessfulCreate', `Created Job ${name}`);
-        return created;
-      },
-      async (cause: unknown) => {
-        if (isNamespaceGone(cause)) throw cause;
-        const existing = isAlreadyExists(cause) && (await client.get(Job, draft.metadata));
-        if (existing) return existing;
-        throw new ReconcileError('FailedCreate', `Cannot create Job ${name}: ${messageOf(cause)}`, {
-          cause,
-        });
-      },
-    );
+  let job: Job;
+  try {
+    job = await confirmed.client.because('RunDue', cron).create(Job, draft);
+    events.normal(cron, 'SuccessfulCreate', `Created Job ${name}`);
+  } catch (cause) {
+    const existing = isAlreadyExists(cause) ? await client.get(Job, draft.metadata) : undefined;
+    job = existing ?? failCreating(`Job ${name}`, cause);
+  }
   if (controllerOf(job)?.uid !== cron.metadata.uid) {
     events.warning(
       cron,

@@ -9,7 +9,7 @@ import type { Container, Job, Pod } from '@outtree/controller-framework/kinds';
 import { greatest, parseCount } from '../../../numbers.js';
 import { podFromTemplate } from '../../../pods/writes.js';
 import { withEntries } from '../../../labels.js';
-import { isPodFinished, type PodView } from '../../../views/pods.js';
+import type { PodView } from '../../../views/pods.js';
 
 export const TRACKING = 'batch.kubernetes.io/job-tracking';
 const INDEX = 'batch.kubernetes.io/job-completion-index';
@@ -27,10 +27,6 @@ interface IndexFailures {
 /** The finalizer stays until the Job's status has the pod's outcome. */
 export function isTracked(pod: PodView): boolean {
   return hasFinalizer(pod, TRACKING);
-}
-
-export function isActive(pod: PodView): boolean {
-  return !isPodFinished(pod) && !isDeleting(pod);
 }
 
 export function isIndexed({ spec }: Job): boolean {

@@ -1,4 +1,5 @@
 import { backoffDelay, groupBy } from '@outtree/controller-framework';
+import { greatest } from '../../../numbers.js';
 import type { LazyPod } from '../../../pods/writes.js';
 import { inScaleDownOrder } from '../../../pods/scale-down-order.js';
 import type { PodView } from '../../../views/pods.js';
@@ -30,13 +31,11 @@ export const NO_STREAK: Streak = { failures: 0, lastFailedAt: 0, seen: new Set()
 export function extendStreak(streak: Streak, { newlySucceeded, newlyFailed }: Survey): Streak {
   const times = (pods: readonly PodView[]): number[] =>
     pods.filter(({ metadata }) => !streak.seen.has(metadata.uid)).map(finishedAt);
-  const latest = (all: number[], floor: number): number =>
-    all.reduce((a, b) => Math.max(a, b), floor);
-  const succeededAt = latest(times(newlySucceeded), -Infinity);
+  const succeededAt = greatest(times(newlySucceeded));
   const failures = times(newlyFailed).filter((time) => time > succeededAt);
   return {
     failures: failures.length + (succeededAt === -Infinity ? streak.failures : 0),
-    lastFailedAt: latest(failures, streak.lastFailedAt),
+    lastFailedAt: greatest([streak.lastFailedAt, ...failures]),
     seen: new Set([...newlySucceeded, ...newlyFailed].map(({ metadata }) => metadata.uid)),
   };
 }

@@ -1,16 +1,8 @@
 import { isDeleting } from '@outtree/controller-framework';
 import type { Job } from '@outtree/controller-framework/kinds';
-import { isPodFinished, type PodView } from '../../../views/pods.js';
+import { isPodActive, isPodFinished, type PodView } from '../../../views/pods.js';
 import { IndexSet } from './index-set.js';
-import {
-  earlierFailures,
-  finishedAt,
-  hasFailed,
-  indexOf,
-  isActive,
-  isIndexed,
-  isTracked,
-} from './pods.js';
+import { earlierFailures, finishedAt, hasFailed, indexOf, isIndexed, isTracked } from './pods.js';
 import { failureAction, failureCounts } from './policies.js';
 
 /** Where a Job stands, by its status and its pods together. */
@@ -45,7 +37,7 @@ export function surveyJob(job: Job, pods: readonly PodView[]): Survey {
   const newlySucceeded = tracked.filter((pod) => pod.status.phase === 'Succeeded' && isNew(pod));
   const failures = tracked.filter((pod) => hasFailed(pod, job));
   const newlyFailed = failures.filter(isNew);
-  const active = pods.filter(isActive);
+  const active = pods.filter(isPodActive);
 
   // The API server refuses an index that is in both lists, so the first outcome stands.
   const failedBefore = IndexSet.parse(status.failedIndexes, spec.completions ?? 0);

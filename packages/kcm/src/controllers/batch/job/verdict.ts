@@ -14,6 +14,14 @@ export interface Verdict {
   readonly message: string;
 }
 
+function failure(reason: string, message: string): Verdict {
+  return { success: false, reason, message };
+}
+
+function success(reason: string, message: string): Verdict {
+  return { success: true, reason, message };
+}
+
 export function deadlineOf({ spec, status }: Job, now: number): number {
   if (spec.activeDeadlineSeconds === undefined || spec.suspend) return Infinity;
   // A resumed Job gets its whole time again.
@@ -26,16 +34,6 @@ export function deadlineOf({ spec, status }: Job, now: number): number {
 export function verdictOn(survey: Survey, now: number): Verdict | undefined {
   const { job, pods, active, succeeded, failed, succeededIndexes, failedIndexes } = survey;
   const { backoffLimit = 6, completions, maxFailedIndexes = Infinity } = job.spec;
-  const failure = (reason: string, message: string): Verdict => ({
-    success: false,
-    reason,
-    message,
-  });
-  const success = (reason: string, message: string): Verdict => ({
-    success: true,
-    reason,
-    message,
-  });
 
   const earlier = trueCondition(job, 'SuccessCriteriaMet', 'FailureTarget');
   if (earlier)

@@ -3,7 +3,6 @@ import {
   type Controller,
   controllerKey,
   defineController,
-  isDeleting,
   keyOf,
   type Metrics,
   reconcile,
@@ -12,7 +11,7 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { Pod, ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
-import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
+import { isPodActive, podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, isDone } from '../pod-claims.js';
 import { provideClaims, reserveClaims, type Supply } from './provide.js';
 import { releaseClaim } from './release.js';
@@ -65,7 +64,7 @@ export const resourceClaims: Controller = defineController({
       .watches(supply.templates, (template) => byTemplate.get(keyOf(template)).map(keyOf))
       .withKey(async (key, context) => {
         const pod = pods.get(key);
-        if (!pod || isDeleting(pod) || isPodFinished(pod)) return;
+        if (!pod || !isPodActive(pod)) return;
         await provideClaims(pod, supply, context).catch((error: unknown) => {
           if (error instanceof ReconcileError)
             context.events.warning(pod, error.reason, error.message);

@@ -7,6 +7,7 @@ import {
   type ObjectName,
   type OwnerReference,
 } from '@outtree/controller-framework';
+import { remembering } from '../../../views/remembering.js';
 
 export const ORPHAN = 'orphan';
 export const FOREGROUND = 'foregroundDeletion';
@@ -19,13 +20,10 @@ const FIRST_LISTS_MS = 30_000;
 const SOONEST_RECHECK_MS = 100;
 
 /** Thousands of references can name one owner with thousands of finalizers. */
-const waiting = new WeakMap<KubeObject, boolean>();
+const waitsInForeground = remembering((object: KubeObject) => hasFinalizer(object, FOREGROUND));
 
 export function awaitsDependents(object: KubeObject): boolean {
-  if (!isDeleting(object)) return false;
-  const waits = waiting.get(object) ?? hasFinalizer(object, FOREGROUND);
-  waiting.set(object, waits);
-  return waits;
+  return isDeleting(object) && waitsInForeground(object);
 }
 
 export function orphansDependents(object: KubeObject): boolean {

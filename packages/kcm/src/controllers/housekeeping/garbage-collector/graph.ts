@@ -72,13 +72,8 @@ export class OwnerGraph {
     );
     const added = this.stores.follow(followed, discovery.unavailable);
     this.#resources = new Map(
-      [...this.stores.all].flatMap(
-        ([
-          resource,
-          {
-            store: { kind },
-          },
-        ]) => spellingsOf(kind).map((name) => [`${kind.group} ${name}`, resource]),
+      [...this.stores.all].flatMap(([resource, { store }]) =>
+        spellingsOf(store.kind).map((name) => [`${store.kind.group} ${name}`, resource]),
       ),
     );
     this.#review(added);

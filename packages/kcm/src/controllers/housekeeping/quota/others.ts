@@ -1,9 +1,11 @@
-import { annotationOf, Quantity } from '@outtree/controller-framework';
+import { Quantity } from '@outtree/controller-framework';
 import type {
   PersistentVolumeClaim,
   ResourceClaim,
   Service,
 } from '@outtree/controller-framework/kinds';
+import { classOf } from '../../storage/binder/matching.js';
+import { storageIn } from '../../storage/claims.js';
 import { type Amounts, largest, sum } from './amounts.js';
 
 const BY_STORAGE_CLASS = '.storageclass.storage.k8s.io/';
@@ -61,17 +63,14 @@ export function serviceUsage({
 
 export function claimUsage(claim: PersistentVolumeClaim): Amounts {
   // A volume that was grown stays charged, even if the claim then asks for less.
-  const [asked, granted] = [
-    claim.spec.resources?.requests?.storage,
-    claim.status.allocatedResources?.storage,
-  ].map((text) => Quantity.parse(text ?? 0)) as [Quantity, Quantity];
+  const asked = storageIn(claim.spec.resources?.requests);
+  const granted = storageIn(claim.status.allocatedResources);
   const { units, format } = granted.compare(asked) > 0 ? granted : asked;
   const own = [
     ['persistentvolumeclaims', Quantity.of(1)],
     ['requests.storage', Quantity.of(units, format)],
   ] as const;
-  const className =
-    annotationOf(claim, 'volume.beta.kubernetes.io/storage-class') ?? claim.spec.storageClassName;
+  const className = classOf(claim);
   const byClass = className
     ? own.map(([name, amount]) => [className + BY_STORAGE_CLASS + name, amount] as const)
     : [];

@@ -1,6 +1,7 @@
 import { matchesSelector, Quantity } from '@outtree/controller-framework';
 import type { PersistentVolumeClaim, ResourceQuota } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
+import { classesOfClaim } from '../../storage/holds.js';
 
 type Scope = NonNullable<
   NonNullable<ResourceQuota['spec']['scopeSelector']>['matchExpressions']
@@ -33,12 +34,8 @@ export function isPodInScope(pod: PodView, scope: Scope): boolean {
   }
 }
 
-export function isClaimInScope({ spec, status }: PersistentVolumeClaim, scope: Scope): boolean {
-  const classes = [
-    spec.volumeAttributesClassName,
-    status.currentVolumeAttributesClassName,
-    status.modifyVolumeStatus?.targetVolumeAttributesClassName,
-  ].filter(Boolean);
+export function isClaimInScope(claim: PersistentVolumeClaim, scope: Scope): boolean {
+  const classes = classesOfClaim(claim);
   return (
     scope.scopeName === 'VolumeAttributesClass' &&
     (classes.length > 0 ? classes : [undefined]).some((name) => meets(scope, name))

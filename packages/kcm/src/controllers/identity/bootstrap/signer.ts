@@ -7,6 +7,7 @@ import {
   requeueAt,
 } from '@outtree/controller-framework';
 import { ConfigMap } from '@outtree/controller-framework/kinds';
+import { least } from '../../../numbers.js';
 import { withSignatures } from './signatures.js';
 import { bootstrapTokensIn } from './tokens.js';
 
@@ -33,8 +34,7 @@ export const bootstrapSigner: Controller = defineController({
         const data = info.data && withSignatures(info.data, valid);
         if (!isEqual(data, info.data))
           await client.because('SignaturesOutdated').update(ConfigMap, { ...info, data });
-        const next = valid.reduce((first, { expiresAt }) => Math.min(first, expiresAt), Infinity);
-        return requeueAt(now, next);
+        return requeueAt(now, least(valid.map(({ expiresAt }) => expiresAt)));
       });
   },
 });

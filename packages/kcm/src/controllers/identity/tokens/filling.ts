@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { KubeObject } from '@outtree/controller-framework';
 import type { Secret } from '@outtree/controller-framework/kinds';
+import { withAnnotations } from '../../../labels.js';
 import { toBase64 } from '../base64.js';
 import { ACCOUNT_UID } from './accounts.js';
 
@@ -33,11 +34,7 @@ export function filled<S extends Secret>(
   const { metadata, data = {} } = secret;
   const { token = '', namespace = '' } = data;
   return {
-    ...secret,
-    metadata: {
-      ...metadata,
-      annotations: { ...metadata.annotations, [ACCOUNT_UID]: account.metadata.uid },
-    },
+    ...withAnnotations(secret, { [ACCOUNT_UID]: account.metadata.uid }),
     data: {
       ...data,
       ...(ca && { 'ca.crt': toBase64(ca) }),

@@ -75,9 +75,9 @@ export const endpoints: Controller = defineController({
             selector && nextEndpoints(service, membership.of(service, selector), current);
           if (!next) return;
           const { subsets, ...metadata } = next;
+          const writer = client.because('EndpointsChanged', service);
           if (current) {
-            await client
-              .because('EndpointsChanged', service)
+            await writer
               .update(Endpoints, {
                 ...current,
                 metadata: { ...current.metadata, ...metadata },
@@ -86,16 +86,10 @@ export const endpoints: Controller = defineController({
               .catch(reportingFailure(context, current, 'FailedToUpdateEndpoint'));
           } else {
             const name = splitKey(key);
-            await client
-              .because('EndpointsChanged', service)
+            const target = { apiVersion: 'v1', kind: 'Endpoints', ...name };
+            await writer
               .create(Endpoints, { metadata: { ...name, ...metadata }, subsets })
-              .catch(
-                reportingFailure(
-                  context,
-                  { apiVersion: 'v1', kind: 'Endpoints', ...name },
-                  'FailedToCreateEndpoint',
-                ),
-              );
+              .catch(reportingFailure(context, target, 'FailedToCreateEndpoint'));
           }
         })
     );

@@ -2,7 +2,6 @@ import {
   Cidr,
   type Controller,
   defineController,
-  ignoring,
   isDeleting,
   isNotFound,
   keyOf,
@@ -61,18 +60,14 @@ export const nodeIpam: Controller = defineController({
           throw new ReconcileError('CIDRNotAvailable', message, { retryAfterMs: 60_000 });
         }
         const podCIDRs = allocation.ranges.map(String);
-        try {
-          await client
-            .because('PodCidrMissing')
-            .patch(Node, node, { spec: { podCIDR: podCIDRs[0], podCIDRs } })
-            .catch(ignoring(isNotFound));
-        } catch (cause) {
-          throw new ReconcileError(
-            'CIDRAssignmentFailed',
-            `cannot save ${podCIDRs.join()}: ${messageOf(cause)}`,
-            { cause },
-          );
-        }
+        await client
+          .because('PodCidrMissing')
+          .patch(Node, node, { spec: { podCIDR: podCIDRs[0], podCIDRs } })
+          .catch((cause: unknown) => {
+            if (isNotFound(cause)) return;
+            const message = `cannot save ${podCIDRs.join()}: ${messageOf(cause)}`;
+            throw new ReconcileError('CIDRAssignmentFailed', message, { cause });
+          });
         log.verbose(2, 'Gave the Node its pod ranges', { podCIDRs });
       });
   },

@@ -15,12 +15,13 @@ import {
   timestamp,
 } from '@outtree/controller-framework';
 import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
+import { DISRUPTION_TARGET } from '../../../pods/disruption-target.js';
 import { podChanged } from '../../workloads/family.js';
 import { KindFinder } from '../../../scale/kind-finder.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { assess, closed, needsScale } from './budget.js';
 import { Owners, type Workload } from './owners.js';
-import { staleAt, TARGET } from './stale-target.js';
+import { staleAt } from './stale-target.js';
 
 export const disruption: Controller = defineController({
   name: 'disruption-controller',
@@ -102,7 +103,7 @@ function resetStaleTargets(pods: Store<PodView>): Loop {
       if (!pod) return undefined;
       if (staleAt(pod) > clock.now()) return requeueAt(clock.now(), staleAt(pod));
       const condition = {
-        type: TARGET,
+        type: DISRUPTION_TARGET,
         status: 'False',
         reason: null,
         message: null,

@@ -14,7 +14,7 @@ import {
   ReplicationController,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
-import { MAX_INT32 } from '../../../numbers.js';
+import { MAX_INT32, sumOf } from '../../../numbers.js';
 import type { KindFinder } from '../../../scale/kind-finder.js';
 import type { PodView } from '../../../views/pods.js';
 
@@ -48,10 +48,8 @@ export class Owners {
       replicas.set(metadata.uid, spec?.replicas ?? 0);
     }
     // A status that does not fit would be refused, and the budget would stay as open as it was.
-    return Math.min(
-      [...replicas.values()].reduce((sum, count) => sum + count, 0),
-      MAX_INT32,
-    );
+    const total = sumOf([...replicas.values()], (count) => count);
+    return Math.min(total, MAX_INT32);
   }
 
   /** All ReplicaSets of a rollout count as their one Deployment. */

@@ -1,17 +1,11 @@
-import {
-  annotationOf,
-  compareText,
-  isConditionTrue,
-  isDeleting,
-} from '@outtree/controller-framework';
+import { annotationOf, compareText, isDeleting } from '@outtree/controller-framework';
 import type { VolumeAttachment } from '@outtree/controller-framework/kinds';
-import type { NodeView } from '../../../views/nodes.js';
+import { isNodeReady, isTaintedOutOfService, type NodeView } from '../../../views/nodes.js';
 import type { PodView } from '../../../views/pods.js';
 import { csiIdOf, type Disk } from '../disks.js';
 import { listsOf } from './node-lists.js';
 
 const MANAGED = 'volumes.kubernetes.io/controller-managed-attach-detach';
-const OUT_OF_SERVICE = 'node.kubernetes.io/out-of-service';
 export const UNMOUNT_TIMEOUT_MS = 6 * 60_000;
 
 export interface Use {
@@ -51,14 +45,6 @@ export type Step =
 
 export function isManaged(node: NodeView): boolean {
   return annotationOf(node, MANAGED) !== undefined;
-}
-
-export function isOutOfService({ spec }: NodeView): boolean {
-  return spec.taints?.some(({ key }) => key === OUT_OF_SERVICE) ?? false;
-}
-
-export function isReady({ status }: NodeView): boolean {
-  return isConditionTrue(status.conditions, 'Ready');
 }
 
 /** The names, in-tree or CSI, under which the Node lists the disk as attached. */
@@ -116,8 +102,8 @@ function release(diskName: string, site: Site, { mayForceDetach }: Policy): Step
   const { node, attachment, unwantedMs } = site;
   const entries = entriesOf(diskName, node);
   if (entries.length === 0 && (!attachment || isDeleting(attachment))) return 'none';
-  if (node && mountsOf(diskName, node).length > 0 && !isOutOfService(node)) {
-    const isForced = mayForceDetach && !isReady(node) && unwantedMs >= UNMOUNT_TIMEOUT_MS;
+  if (node && mountsOf(diskName, node).length > 0 && !isTaintedOutOfService(node)) {
+    const isForced = mayForceDetach && !isNodeReady(node) && unwantedMs >= UNMOUNT_TIMEOUT_MS;
     if (!isForced) return 'mounted';
   }
   return !attachment && entries.some((name) => name !== diskName) ? 'stranded' : 'detach';

@@ -1,7 +1,8 @@
 import { groupBy, isDeleting } from '@outtree/controller-framework';
 import { CSI_DRIVER, handleOfUniqueName } from '@outtree/csi-migration';
+import { isNodeReady } from '../../../views/nodes.js';
 import { type Notice, warning } from '../notices.js';
-import { holds, isReady, type Site, type Step, type Use } from './decision.js';
+import { holds, type Site, type Step, type Use } from './decision.js';
 
 const FAILED_ATTACH = 'FailedAttachVolume';
 const FAILED_DETACH = 'FailedDetachVolume';
@@ -58,7 +59,7 @@ function whyHeld(
     return `${nodeName} uses it for ${podsSeenFrom(namespace, uses)}; delete the old pod, or run both there`;
   if (step === 'stranded')
     return `the in-tree plugin attached it to ${nodeName}, so only the cloud can release it; stop that instance, and run ${FIX}`;
-  if (step === 'mounted' && node && !isReady(node))
+  if (step === 'mounted' && node && !isNodeReady(node))
     return `${nodeName} is not ready and has it mounted; if that machine is off, taint it node.kubernetes.io/out-of-service`;
   if (attachment?.status.detachError)
     return `its driver cannot detach it from ${nodeName}: ${attachment.status.detachError.message ?? ''}; ${remedyOf(attachment.spec.attacher)}`;

@@ -16,7 +16,12 @@ import {
   VolumeAttachment,
 } from '@outtree/controller-framework/kinds';
 import { canonicalUniqueName, CSI_DRIVER, nodeMigrationState } from '@outtree/csi-migration';
-import { nodesIn, type NodeView } from '../../../views/nodes.js';
+import {
+  isNodeReady,
+  isTaintedOutOfService,
+  nodesIn,
+  type NodeView,
+} from '../../../views/nodes.js';
 import {
   byNodeName,
   containerStatusesOf,
@@ -34,7 +39,7 @@ import {
   disksOf,
 } from '../disks.js';
 import { driverForSource } from '../migrated-plugins.js';
-import { isManaged, isOutOfService, isReady, type Site, type Use } from './decision.js';
+import { isManaged, type Site, type Use } from './decision.js';
 import { relistedDisks } from './node-lists.js';
 
 export function needsVolumes(pod: PodView): boolean {
@@ -104,7 +109,7 @@ export class Survey {
       .watches(
         this.#nodes,
         (node) => [...listedDisks(node), ...disksOn(node.metadata.name)],
-        changed((node) => [isManaged(node), isReady(node), isOutOfService(node)]),
+        changed((node) => [isManaged(node), isNodeReady(node), isTaintedOutOfService(node)]),
       );
   }
 

@@ -2,6 +2,7 @@
 import { annotationOf, type KubeObject } from '@outtree/controller-framework';
 import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { MigrationAnnotations } from '@outtree/csi-migration';
+import { withAnnotations } from '../../../labels.js';
 import { PRE_RESIZE_CAPACITY } from '../claims.js';
 import { driverForPlugin } from '../migrated-plugins.js';
 import { isReservedFor } from './matching.js';
@@ -11,10 +12,7 @@ const { migratedTo, provisionedBy, storageProvisioner, betaStorageProvisioner } 
   MigrationAnnotations;
 
 function annotated<T extends KubeObject>(object: T, key: string, value: string | undefined): T {
-  if (annotationOf(object, key) === value) return object;
-  const others = Object.entries(object.metadata.annotations ?? {}).filter(([name]) => name !== key);
-  const annotations = Object.fromEntries(value === undefined ? others : [...others, [key, value]]);
-  return { ...object, metadata: { ...object.metadata, annotations } };
+  return annotationOf(object, key) === value ? object : withAnnotations(object, { [key]: value });
 }
 
 function marked<T extends KubeObject>(object: T, key: string): T {

@@ -1,6 +1,6 @@
-import { findCondition, isDeleting, lookup } from '@outtree/controller-framework';
+import { findCondition, lookup } from '@outtree/controller-framework';
 import { greatest, sumOf } from '../../../numbers.js';
-import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
+import { isPodActive, isPodReady, lastingContainersOf, type PodView } from '../../../views/pods.js';
 import { millisOf, type Sample, type Samples } from './metrics-api.js';
 
 export interface Situation {
@@ -35,7 +35,7 @@ export function replicasForPods(
   const measured: { value: number; request: number }[] = [];
   const [missing, unready]: [number[], number[]] = [[], []];
   for (const pod of situation.pods) {
-    if (isDeleting(pod) || isPodFinished(pod)) continue;
+    if (!isPodActive(pod)) continue;
     const request = requestOf?.(pod) ?? 0;
     const sample = samples.get(pod.metadata.name);
     if (pod.status.phase === 'Pending' || (sample && warmUp && isWarmingUp(pod, sample, warmUp)))
@@ -104,18 +104,11 @@ export function replicasForAll(
 }
 
 /** What the pod, or one container of it, requests. Sidecars count. */
-export function requestIn(
-  { metadata, spec }: PodView,
-  resource: string,
-  container?: string,
-): number {
+export function requestIn(pod: PodView, resource: string, container?: string): number {
+  const { metadata, spec } = pod;
   const ofPod = container === undefined && lookup(spec.resources?.requests, resource);
   if (ofPod) return millisOf(ofPod) + millisOf(lookup(spec.overhead, resource) ?? '0');
-  const sidecars =
-    spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
-  const chosen = [...spec.containers, ...sidecars].filter(
-    ({ name }) => name === (container ?? name),
-  );
+  const chosen = lastingContainersOf(pod).filter(({ name }) => name === (container ?? name));
   if (chosen.length === 0)
     throw new Error(`pod ${metadata.name} has no container ${container ?? ''}`);
   return sumOf(chosen, ({ name, resources }) => {

@@ -89,8 +89,3 @@ export function currentAnnotations(
   }
   return { ...annotations, [REVISION]: String(revision) };
 }
-
-export function withAnnotations<T extends KubeObject>(object: T, added: StringMap): T {
-  const annotations = { ...object.metadata.annotations, ...added };
-  return { ...object, metadata: { ...object.metadata, annotations } };
-}

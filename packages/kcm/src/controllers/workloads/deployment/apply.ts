@@ -61,10 +61,10 @@ export async function updateSets(
     }
     return saved;
   };
-  const saved = { deployment, current: current && (await save(current)) };
+  const savedCurrent = current && (await save(current));
   const savedOld: StoredSet[] = [];
   for (const set of old) savedOld.push(await save(set));
-  return { ...saved, old: savedOld };
+  return { deployment, current: savedCurrent, old: savedOld };
 }
 
 function describeScaling(name: string, from: number, to: number): string {

@@ -22,10 +22,11 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { withAnnotations } from '../../../labels.js';
 import { provided } from '../../../premise.js';
 import { claimantsIn, selectorOf } from '../family.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
-import { REVISION, withAnnotations } from './annotations.js';
+import { REVISION } from './annotations.js';
 import { createCurrent, type StoredSet, updateSets } from './apply.js';
 import { isRecreate, sizeOf } from './limits.js';
 import { rollBack } from './rollback.js';

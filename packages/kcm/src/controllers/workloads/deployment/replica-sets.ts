@@ -1,8 +1,9 @@
 import { controlledBy, controllerOf, type Draft } from '@outtree/controller-framework';
 import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { withAnnotations } from '../../../labels.js';
 import { revisionHash } from '../hash.js';
-import { currentAnnotations, sizingAnnotations, withAnnotations } from './annotations.js';
+import { currentAnnotations, sizingAnnotations } from './annotations.js';
 import type { Family } from './scaling.js';
 import { HASH_LABEL, hasTemplateOf } from './template.js';
 

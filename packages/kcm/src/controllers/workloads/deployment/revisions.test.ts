@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { deployment, REVISION, set, template } from '../../../../test/workloads/deployments.js';
+import { withAnnotations } from '../../../labels.js';
 import {
   currentAnnotations,
   lowestRevisionFirst,
   replicasIn,
   sizingAnnotations,
-  withAnnotations,
 } from './annotations.js';
 import { rollBack } from './rollback.js';
 import { findCurrent, madeFromMark } from './template.js';

@@ -1,6 +1,7 @@
 import { annotationOf } from '@outtree/controller-framework';
 import { parseInt64 } from '@outtree/controller-framework/component';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { withEntries } from '../../../labels.js';
 import { annotationsOf, revisionOf, revisionsOf, ROLLBACK_TO } from './annotations.js';
 import { hasTemplateOf, withoutHash } from './template.js';
 
@@ -25,15 +26,15 @@ export function rollBack<D extends Deployment>(
   const revision = requested === 0n ? revisionsOf(sets)[1] : requested;
   const target = sets.find((set) => revisionOf(set) === revision);
   const restoring = (source: Deployment | ReplicaSet): D => {
-    const annotations = Object.entries({
-      ...annotationsOf(deployment, 'bookkeeping'),
+    const annotations = withEntries(annotationsOf(deployment, 'bookkeeping'), {
       ...annotationsOf(source, 'shared'),
-    }).filter(([key]) => key !== ROLLBACK_TO);
+      [ROLLBACK_TO]: undefined,
+    });
     const template =
       source === deployment ? source.spec.template : withoutHash(source.spec.template ?? {});
     return {
       ...deployment,
-      metadata: { ...deployment.metadata, annotations: Object.fromEntries(annotations) },
+      metadata: { ...deployment.metadata, annotations },
       spec: { ...deployment.spec, template },
     };
   };

@@ -1,7 +1,7 @@
 import { findCondition, isDeleting, withoutCondition } from '@outtree/controller-framework';
 import type { Deployment } from '@outtree/controller-framework/kinds';
 import { unlessZero } from '../family.js';
-import { sumOf } from '../../../numbers.js';
+import { MAX_INT32, sumOf } from '../../../numbers.js';
 import { type Conditions, progressReason, type Reason, withReason } from './conditions.js';
 import { availableIn, limitsOf, sizeOf } from './limits.js';
 import { type Family, setsOf } from './scaling.js';
@@ -9,7 +9,7 @@ import { type Family, setsOf } from './scaling.js';
 type Status = Deployment['status'];
 
 /** The largest int32 turns the deadline off, and the Progressing condition with it. */
-const NO_DEADLINE = 2 ** 31 - 1;
+const NO_DEADLINE = MAX_INT32;
 
 export interface Pass {
   readonly now: number;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { annotationOf, isEqual, isRecord, lookup, Quantity } from '@outtree/controller-framework';
 import { stringifyLikeGo } from '@outtree/controller-framework/component';
 import type { Deployment, PodTemplateSpec, ReplicaSet } from '@outtree/controller-framework/kinds';
+import { withEntries } from '../../../labels.js';
 import { olderFirst } from '../family.js';
 
 export const HASH_LABEL = 'pod-template-hash';
@@ -42,10 +43,8 @@ export function hasTemplateOf(deployment: Deployment, set: ReplicaSet): boolean 
 }
 
 export function withoutHash(template: PodTemplateSpec): PodTemplateSpec {
-  const labels = Object.entries(template.metadata?.labels ?? {}).filter(
-    ([key]) => key !== HASH_LABEL,
-  );
-  return { ...template, metadata: { ...template.metadata, labels: Object.fromEntries(labels) } };
+  const labels = withEntries(template.metadata?.labels, { [HASH_LABEL]: undefined });
+  return { ...template, metadata: { ...template.metadata, labels } };
 }
 
 /**

@@ -16,10 +16,10 @@ import { ReplicaSet, ReplicationController } from '@outtree/controller-framework
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { createPods, deletePods, podFromTemplate } from '../../../pods/writes.js';
 import { provided } from '../../../premise.js';
-import { podsIn, type PodView } from '../../../views/pods.js';
+import { isPodActive, podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, waker } from '../availability.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';
-import { isActive, type Pass, type Replicated, replicaStatus } from './status.js';
+import { type Pass, type Replicated, replicaStatus } from './status.js';
 import { surplusPicker } from './surplus.js';
 
 const MAX_WRITES_PER_PASS = 500;
@@ -84,7 +84,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
     pods: readonly PodView[],
     context: Context,
   ): Promise<Pass & { readonly pause?: Pause }> {
-    const active = pods.filter(isActive);
+    const active = pods.filter(isPodActive);
     const missing = (set.spec.replicas ?? 1) - active.length;
     const count = Math.min(Math.abs(missing), MAX_WRITES_PER_PASS);
     if (missing === 0 || isDeleting(set)) return { pods };
@@ -117,7 +117,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
         ownerKind: kind,
         children: allPods,
         selector: variant.selectorOf(set),
-        considers: isActive,
+        considers: isPodActive,
       });
       const terminating = countsTerminating ? allPods.ownedBy(set).filter(isDeleting) : [];
       const pass = await resize(set, [...active, ...terminating], context);

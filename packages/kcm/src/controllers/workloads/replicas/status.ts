@@ -1,13 +1,12 @@
 import {
   findCondition,
-  isDeleting,
   matchesSelector,
   withCondition,
   withoutCondition,
 } from '@outtree/controller-framework';
 import type { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
 import { unlessZero } from '../family.js';
-import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
+import { isPodActive, isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
 
 export type Replicated = ReplicaSet | ReplicationController;
@@ -20,10 +19,6 @@ export interface Pass {
   readonly failure?: { readonly reason: 'FailedCreate' | 'FailedDelete'; readonly error: Error };
 }
 
-export function isActive(pod: PodView): boolean {
-  return !isPodFinished(pod) && !isDeleting(pod);
-}
-
 /** Counts this pass's own writes in, which saves a second status write when the watch shows them. */
 export function replicaStatus(
   { metadata, spec, status }: Replicated,
@@ -31,7 +26,7 @@ export function replicaStatus(
   { now, countsTerminating }: { readonly now: number; readonly countsTerminating: boolean },
 ): ReplicaSet['status'] {
   const gone = new Set(deleted);
-  const active = pods.filter((pod) => isActive(pod) && !gone.has(pod));
+  const active = pods.filter((pod) => isPodActive(pod) && !gone.has(pod));
   const count = (test: (pod: PodView) => boolean): number => active.filter(test).length;
   const templateLabels = { matchLabels: spec.template?.metadata?.labels };
   let { conditions } = status;

@@ -6,9 +6,9 @@ import {
   type Setup,
   type Store,
 } from '@outtree/controller-framework';
+import { least } from '../../../numbers.js';
 import { inScaleDownOrder } from '../../../pods/scale-down-order.js';
-import { isPodReady, type PodView } from '../../../views/pods.js';
-import { isActive } from './status.js';
+import { isPodActive, isPodReady, type PodView } from '../../../views/pods.js';
 
 type SurplusPicker = (set: KubeObject, active: readonly PodView[], count: number) => PodView[];
 
@@ -31,7 +31,7 @@ export function surplusPicker(
       ? sets.ownedBy({ ...set, metadata: { ...set.metadata, uid: owner } })
       : [];
     const byNode = groupBy(
-      siblings.flatMap((sibling) => pods.ownedBy(sibling)).filter(isActive),
+      siblings.flatMap((sibling) => pods.ownedBy(sibling)).filter(isPodActive),
       ({ spec }) => spec.nodeName,
     );
     const surplus = inScaleDownOrder(active, {
@@ -42,9 +42,7 @@ export function surplusPicker(
 
     const ageOf = (pod: PodView): number =>
       Math.max(now - Date.parse(pod.metadata.creationTimestamp), 1);
-    const youngest = active
-      .filter(isPodReady)
-      .reduce((age, pod) => Math.min(age, ageOf(pod)), Infinity);
+    const youngest = least(active.filter(isPodReady).map(ageOf));
     for (const pod of surplus.filter(isPodReady))
       ageRatio.observe(Math.floor(ageOf(pod) / youngest));
     return surplus;

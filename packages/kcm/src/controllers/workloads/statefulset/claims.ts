@@ -1,15 +1,14 @@
 import {
   type Context,
   isDeleting,
-  isNamespaceGone,
   keyOf,
   type KubeObject,
-  messageOf,
   ReconcileError,
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
 import { PersistentVolumeClaim, type StatefulSet } from '@outtree/controller-framework/kinds';
+import { failCreating } from '../../../create-failure.js';
 import { claimName, claimVolumeNames, podName } from './identity.js';
 import { retentionOf, retentionOwners, type Slot } from './retention.js';
 
@@ -62,17 +61,10 @@ export class Claims {
       const labels = { ...template.metadata?.labels, ...set.spec.selector.matchLabels };
       const ownerReferences = retentionOwners(slot);
       const metadata = { namespace, name, labels, annotations, finalizers, ownerReferences };
-      try {
-        await client
-          .because('ClaimMissing', set)
-          .create(PersistentVolumeClaim, { metadata, spec: template.spec });
-      } catch (error) {
-        if (isNamespaceGone(error)) throw error;
-        throw new ReconcileError(
-          'FailedCreate',
-          `Cannot create claim ${name}: ${messageOf(error)}`,
-        );
-      }
+      await client
+        .because('ClaimMissing', set)
+        .create(PersistentVolumeClaim, { metadata, spec: template.spec })
+        .catch((cause: unknown) => failCreating(`claim ${name}`, cause));
       events.normal(set, 'SuccessfulCreate', `Created claim ${name} for pod ${pod}`);
     }
   }

@@ -5,13 +5,13 @@ import {
   type StringMap,
 } from '@outtree/controller-framework';
 import type { Pod, PodTemplateSpec, StatefulSet } from '@outtree/controller-framework/kinds';
+import { MAX_INT32 } from '../../../numbers.js';
 import { podFromTemplate } from '../../../pods/writes.js';
 import type { PodView } from '../../../views/pods.js';
 import { REVISION_LABEL } from '../revisions.js';
 
 const POD_NAME_LABEL = 'statefulset.kubernetes.io/pod-name';
 const POD_INDEX_LABEL = 'apps.kubernetes.io/pod-index';
-const MAX_ORDINAL = 2 ** 31 - 1;
 
 /** A template, and the name of the ControllerRevision that holds it. */
 export interface Version {
@@ -29,7 +29,7 @@ export function ordinalOf({ metadata: { name } }: KubeObject): number {
 
 export function isMember(set: StatefulSet, pod: KubeObject): boolean {
   const ordinal = ordinalOf(pod);
-  return ordinal <= MAX_ORDINAL && pod.metadata.name === podName(set, Math.floor(ordinal));
+  return ordinal <= MAX_INT32 && pod.metadata.name === podName(set, Math.floor(ordinal));
 }
 
 /** The ordinals that should have a pod: from `start` up to, and without, `end`. */
