@@ -2,13 +2,12 @@ import type { Logger } from '@outtree/controller-framework';
 
 /** What some files hold. They must be valid at the start; later, broken ones leave the last value. */
 export class LastGood<T> {
-  readonly #what: string;
-  readonly #read: () => T;
   #value: T;
 
-  constructor(what: string, read: () => T) {
-    this.#what = what;
-    this.#read = read;
+  constructor(
+    private readonly what: string,
+    private readonly read: () => T,
+  ) {
     this.#value = read();
   }
 
@@ -19,9 +18,9 @@ export class LastGood<T> {
 
   reload(log: Logger): T {
     try {
-      this.#value = this.#read();
+      this.#value = this.read();
     } catch (error) {
-      log.error(error, `Cannot reload ${this.#what}; using the last one that was valid`);
+      log.error(error, `Cannot reload ${this.what}; using the last one that was valid`);
     }
     return this.#value;
   }

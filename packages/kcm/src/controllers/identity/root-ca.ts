@@ -13,17 +13,14 @@ export const rootCaFlags = {
 
 /** The bundle that pods get. It stays as saved, so that a swap rewrites no ConfigMap. */
 export class RootCa extends LastGood<string> {
-  readonly #setup: Setup<typeof rootCaFlags>;
-
-  constructor(setup: Setup<typeof rootCaFlags>) {
+  constructor(private readonly setup: Setup<typeof rootCaFlags>) {
     const path = setup.flags['root-ca-file'];
     super('the root CA', () => (path ? readBundle(path) : (setup.apiServerCa ?? '')));
-    this.#setup = setup;
   }
 
   /** For `onStart`. It looks at once, since a standby may have read the file long ago. */
   follow(signal: AbortSignal, onChange: () => void): void {
-    const { clock, log } = this.#setup;
+    const { clock, log } = this.setup;
     let cancel: () => void;
     const look = (): void => {
       const before = this.value;

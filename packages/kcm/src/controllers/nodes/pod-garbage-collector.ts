@@ -12,6 +12,7 @@ import {
   remainingWait,
 } from '@outtree/controller-framework';
 import { Node, Pod } from '@outtree/controller-framework/kinds';
+import { MetricFamily } from '../../metric-family.js';
 import { disruptionCondition } from '../../pods/disruption-target.js';
 import { nodesIn, type NodeView } from '../../views/nodes.js';
 import { byNodeName, isPodFinished, podsIn, type PodView } from '../../views/pods.js';
@@ -58,17 +59,12 @@ export const podGarbageCollector: Controller = defineController({
     const terminatingByNode = pods.index((pod) =>
       isDeleting(pod) && !isSpent(pod) ? (pod.spec.nodeName ?? NO_NODE) : undefined,
     );
-    const labelNames = ['namespace', 'reason'] as const;
-    const deleted = metrics.counter({
-      name: 'pod_gc_collector_force_delete_pods_total',
-      help: 'Pods deleted by force.',
-      labelNames,
-    });
-    const failed = metrics.counter({
-      name: 'pod_gc_collector_force_delete_pod_errors_total',
-      help: 'Failures to delete a pod by force.',
-      labelNames,
-    });
+    const family = new MetricFamily(metrics, 'pod_gc_collector', ['namespace', 'reason']);
+    const deleted = family.counter('force_delete_pods_total', 'Pods deleted by force.');
+    const failed = family.counter(
+      'force_delete_pod_errors_total',
+      'Failures to delete a pod by force.',
+    );
     let missingSince = new Map<string, number>();
 
     return every('orphaned_pods_nodes', PERIOD_MS, async (context) => {

@@ -25,12 +25,14 @@ export function claimNameOf(pod: PodWithVolumes, volume: PodVolume): string | un
     : volume.persistentVolumeClaim?.claimName;
 }
 
+export function claimKeyOf(pod: PodWithVolumes, volume: PodVolume): string | undefined {
+  const name = claimNameOf(pod, volume);
+  return name ? keyOf({ namespace: pod.metadata.namespace, name }) : undefined;
+}
+
 /** For `pods.index`: the keys of the claims that a pod names. */
 export function claimKeysOf(pod: PodWithVolumes): string[] {
-  return (pod.spec.volumes ?? []).flatMap((volume) => {
-    const name = claimNameOf(pod, volume);
-    return name ? keyOf({ namespace: pod.metadata.namespace, name }) : [];
-  });
+  return (pod.spec.volumes ?? []).flatMap((volume) => claimKeyOf(pod, volume) ?? []);
 }
 
 /** Those of the pod's volumes that name this claim. A pod can have thousands, each with a claim. */

@@ -1,9 +1,9 @@
-import { groupBy, type Index, keyOf, type Store } from '@outtree/controller-framework';
+import { groupBy, type Index, type Store } from '@outtree/controller-framework';
 import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { remembering } from '../../views/remembering.js';
 import {
+  claimKeyOf,
   claimKeysOf,
-  claimNameOf,
   claimRefKey,
   type PodVolume,
   type PodWithVolumes,
@@ -12,10 +12,7 @@ import { csiIdOf, diskNameOfVolume, inlineDiskNameOf, inlineDiskNamesOf } from '
 
 /** By the key of their claim, or the name of their inline disk. */
 const volumesBySource = remembering((pod: PodWithVolumes) =>
-  groupBy(pod.spec.volumes ?? [], (volume) => {
-    const name = claimNameOf(pod, volume);
-    return name ? keyOf({ namespace: pod.metadata.namespace, name }) : inlineDiskNameOf(volume);
-  }),
+  groupBy(pod.spec.volumes ?? [], (volume) => claimKeyOf(pod, volume) ?? inlineDiskNameOf(volume)),
 );
 
 /** Finds, by index, which pods may use a disk and which disks a change concerns. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { keyOf, type Store } from '@outtree/controller-framework';
+import type { Store } from '@outtree/controller-framework';
 import type {
   PersistentVolume,
   PersistentVolumeClaim,
@@ -8,7 +8,7 @@ import type {
 import { inlineVolumeToCsi, TranslationError } from '@outtree/csi-migration';
 import {
   areBound,
-  claimNameOf,
+  claimKeyOf,
   mountsClaim,
   type PodVolume,
   type PodWithVolumes,
@@ -69,8 +69,7 @@ export function boundVolumeOf(
   podVolume: PodVolume,
   { claims, volumes }: VolumeStores,
 ): PersistentVolume | undefined {
-  const name = claimNameOf(pod, podVolume);
-  const claim = name ? claims.get(keyOf({ namespace: pod.metadata.namespace, name })) : undefined;
+  const claim = claims.get(claimKeyOf(pod, podVolume) ?? '');
   if (claim?.status.phase !== 'Bound' || !mountsClaim(pod, podVolume, claim)) return undefined;
   const volume = volumes.get(claim.spec.volumeName ?? '');
   return volume && areBound(volume, claim) ? volume : undefined;

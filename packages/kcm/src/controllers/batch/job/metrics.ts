@@ -1,5 +1,6 @@
 import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
 import type { Job } from '@outtree/controller-framework/kinds';
+import { type Counter, MetricFamily } from '../../../metric-family.js';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
 import { endOf } from '../finished.js';
 import { IndexSet } from './index-set.js';
@@ -16,20 +17,19 @@ export interface JobMetrics {
 }
 
 export function jobMetrics(metrics: Metrics): JobMetrics {
-  const counter = (
-    name: string,
-    help: string,
-    ...labelNames: string[]
-  ): ReturnType<Metrics['counter']> =>
-    metrics.counter({ name: `job_controller_${name}_total`, help, labelNames });
-  const passLabels = ['completion_mode', 'result', 'action'];
-  const syncs = counter('job_syncs', 'Passes over a Job.', ...passLabels);
-  const duration = metrics.histogram({
-    name: 'job_controller_job_sync_duration_seconds',
-    help: 'Seconds that a pass over a Job took.',
-    labelNames: passLabels,
-    buckets: exponentialBuckets(0.004, 2, 15),
-  });
+  const family = new MetricFamily(metrics, 'job_controller', [
+    'completion_mode',
+    'result',
+    'action',
+  ]);
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    family.counter(`${name}_total`, help, labelNames);
+  const syncs = family.counter('job_syncs_total', 'Passes over a Job.');
+  const duration = family.histogram(
+    'job_sync_duration_seconds',
+    'Seconds that a pass over a Job took.',
+    exponentialBuckets(0.004, 2, 15),
+  );
   const jobs = counter('jobs_finished', 'Jobs that ended.', 'completion_mode', 'result', 'reason');
   const pods = counter('job_pods_finished', 'Pods that were counted.', 'completion_mode', 'result');
   const indexes = counter('job_finished_indexes', 'Indexes that ended.', 'status', 'backoffLimit');
@@ -77,16 +77,14 @@ export function jobMetrics(metrics: Metrics): JobMetrics {
           growth((status) => status[result] ?? 0),
         );
       const backoffLimit = backoffLimitPerIndex === undefined ? 'global' : 'perIndex';
-      for (const [status, list] of isIndexed(after)
-        ? ([
-            ['succeeded', 'completedIndexes'],
-            ['failed', 'failedIndexes'],
-          ] as const)
-        : [])
-        indexes.inc(
-          { status, backoffLimit },
-          growth((each) => IndexSet.parse(each[list], completions).size),
-        );
+      const countIndexes = (status: string, list: 'completedIndexes' | 'failedIndexes'): void => {
+        const added = growth((each) => IndexSet.parse(each[list], completions).size);
+        indexes.inc({ status, backoffLimit }, added);
+      };
+      if (isIndexed(after)) {
+        countIndexes('succeeded', 'completedIndexes');
+        countIndexes('failed', 'failedIndexes');
+      }
       for (const pod of released) {
         const action = hasFailed(pod, after) && failureAction(pod, after);
         if (action) handled.inc({ action });

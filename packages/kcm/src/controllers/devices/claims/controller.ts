@@ -11,6 +11,7 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { Pod, ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
+import { MetricFamily } from '../../../metric-family.js';
 import { isPodActive, podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, isDone } from '../pod-claims.js';
 import { provideClaims, reserveClaims, type Supply } from './provide.js';
@@ -94,22 +95,21 @@ const placementChanged = changed(({ spec, status }: PodView) => [
 ]);
 
 function claimMetrics(metrics: Metrics, claims: Store<ResourceClaim>): Supply['countCreate'] {
-  const existing = metrics.gauge({
-    name: 'resourceclaim_controller_resource_claims',
-    help: 'ResourceClaims.',
-    labelNames: ['allocated', 'admin_access'],
-  });
+  const family = new MetricFamily(metrics, 'resourceclaim_controller');
+  const existing = family.gauge('resource_claims', 'ResourceClaims.', [
+    'allocated',
+    'admin_access',
+  ]);
   metrics.beforeScrape(() => {
-    existing.reset();
     for (const { spec, status } of claims.list()) {
       const allocated = String(status.allocation !== undefined);
       existing.inc({ allocated, admin_access: String(asksForAdminAccess(spec)) });
     }
   });
-  const creates = metrics.counter({
-    name: 'resourceclaim_controller_creates_total',
-    help: 'Attempts to make a ResourceClaim from a template.',
-    labelNames: ['status', 'admin_access'],
-  });
+  const creates = family.counter(
+    'creates_total',
+    'Attempts to make a ResourceClaim from a template.',
+    ['status', 'admin_access'],
+  );
   return (status, adminAccess) => creates.inc({ status, admin_access: String(adminAccess) });
 }

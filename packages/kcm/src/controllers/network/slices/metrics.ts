@@ -1,8 +1,6 @@
-import { exponentialBuckets, groupBy, type Metrics } from '@outtree/controller-framework';
+import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
+import { type Counter, type Histogram, MetricFamily } from '../../../metric-family.js';
 import { sumOf } from '../../../numbers.js';
-
-type Counter = ReturnType<Metrics['counter']>;
-export type Histogram = ReturnType<Metrics['histogram']>;
 
 export const COUNT_BUCKETS: number[] = exponentialBuckets(2, 2, 15);
 
@@ -17,8 +15,9 @@ export function sliceMetrics(
   prefix: string,
   sizes: ReadonlyMap<string, Sizes>,
 ): { added: Histogram; removed: Histogram; changes: Counter } {
+  const family = new MetricFamily(metrics, prefix);
   const total = (name: string, help: string, pick: (each: Sizes) => number): void => {
-    const gauge = metrics.gauge({ name: `${prefix}_${name}`, help });
+    const gauge = family.gauge(name, help);
     metrics.beforeScrape(() => gauge.set(sumOf([...sizes.values()], pick)));
   };
   total('endpoints_desired', 'Endpoints that are wanted.', (each) => each.endpoints);
@@ -28,21 +27,16 @@ export function sliceMetrics(
     'EndpointSlices that perfect packing would need.',
     (each) => each.fewestSlices,
   );
-  const perSync = (what: string): Histogram =>
-    metrics.histogram({
-      name: `${prefix}_endpoints_${what}_per_sync`,
-      help: `Endpoints ${what} in one pass.`,
-      buckets: COUNT_BUCKETS,
-    });
   return {
-    added: perSync('added'),
-    removed: perSync('removed'),
-    changes: metrics.counter({
-      name: `${prefix}_changes`,
-      help: 'Writes of EndpointSlices.',
-      labelNames: ['operation'],
-    }),
+    added: endpointsPerSync(family, 'added'),
+    removed: endpointsPerSync(family, 'removed'),
+    changes: family.counter('changes', 'Writes of EndpointSlices.', ['operation']),
   };
+}
+
+export function endpointsPerSync(family: MetricFamily, what: string): Histogram {
+  const help = `Endpoints ${what} in one pass.`;
+  return family.histogram(`endpoints_${what}_per_sync`, help, COUNT_BUCKETS);
 }
 
 /** What only the slices of Services with a selector have. */
@@ -51,22 +45,18 @@ export function serviceMetrics(
   prefix: string,
   distributions: () => string[],
 ): { syncs: Counter; slicesChanged: Histogram } {
-  const byDistribution = metrics.gauge({
-    name: `${prefix}_services_count_by_traffic_distribution`,
-    help: 'Services that use each traffic distribution.',
-    labelNames: ['traffic_distribution'],
-  });
+  const family = new MetricFamily(metrics, prefix);
+  const byDistribution = family.gauge(
+    'services_count_by_traffic_distribution',
+    'Services that use each traffic distribution.',
+    ['traffic_distribution'],
+  );
   metrics.beforeScrape(() => {
-    byDistribution.reset();
-    for (const [name, { length }] of groupBy(distributions().filter(Boolean), (each) => each))
-      byDistribution.set({ traffic_distribution: name }, length);
+    for (const name of distributions().filter(Boolean))
+      byDistribution.inc({ traffic_distribution: name });
   });
   return {
-    syncs: metrics.counter({
-      name: `${prefix}_syncs`,
-      help: 'Passes over a Service.',
-      labelNames: ['result'],
-    }),
+    syncs: family.counter('syncs', 'Passes over a Service.', ['result']),
     slicesChanged: metrics.histogram({
       name: `${prefix}_endpointslices_changed_per_sync`,
       help: 'EndpointSlices written in one pass.',

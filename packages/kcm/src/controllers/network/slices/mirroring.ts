@@ -8,8 +8,9 @@ import {
   reconcile,
 } from '@outtree/controller-framework';
 import { Endpoints, Service } from '@outtree/controller-framework/kinds';
+import { MetricFamily } from '../../../metric-family.js';
 import { reportingFailure } from '../failures.js';
-import { COUNT_BUCKETS, type Histogram } from './metrics.js';
+import { COUNT_BUCKETS, endpointsPerSync } from './metrics.js';
 import { isMirrored, lacksSelector, planMirror } from './mirror-plan.js';
 import { mirroredGroups } from './mirrored-groups.js';
 import { SlicePublisher } from './publisher.js';
@@ -44,11 +45,14 @@ export const endpointSliceMirroring: Controller = defineController({
     const services = cache.of(Service);
     const allEndpoints = cache.of(Endpoints);
     const publisher = new SlicePublisher(setup, 'endpointslicemirroring-controller.k8s.io', PREFIX);
-    const histogram = (name: string, help: string, buckets = COUNT_BUCKETS): Histogram =>
-      metrics.histogram({ name: `${PREFIX}_${name}`, help, buckets });
-    const updated = histogram('endpoints_updated_per_sync', 'Endpoints updated in one pass.');
-    const skipped = histogram('addresses_skipped_per_sync', 'Addresses left out in one pass.');
-    const duration = histogram(
+    const family = new MetricFamily(metrics, PREFIX);
+    const updated = endpointsPerSync(family, 'updated');
+    const skipped = family.histogram(
+      'addresses_skipped_per_sync',
+      'Addresses left out in one pass.',
+      COUNT_BUCKETS,
+    );
+    const duration = family.histogram(
       'endpoints_sync_duration',
       'Seconds that one pass took.',
       exponentialBuckets(0.001, 2, 15),

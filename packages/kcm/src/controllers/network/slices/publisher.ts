@@ -27,22 +27,20 @@ type Slice = Whole<EndpointSlice>;
 /** Finds, writes and measures the EndpointSlices of one manager. */
 export class SlicePublisher {
   readonly store: Store<Slice>;
-  readonly #manager: string;
   readonly #metrics: ReturnType<typeof sliceMetrics>;
   readonly #sizes = new Map<string, Sizes>();
 
   constructor(
     { cache, metrics }: Pick<Setup, 'cache' | 'metrics'>,
-    manager: string,
+    private readonly manager: string,
     metricPrefix: string,
   ) {
     this.store = cache.of(EndpointSlice);
-    this.#manager = manager;
     this.#metrics = sliceMetrics(metrics, metricPrefix, this.#sizes);
   }
 
   readonly #serviceKeyOf = (slice: EndpointSlice): string | undefined =>
-    serviceKeyOf(slice, this.#manager);
+    serviceKeyOf(slice, this.manager);
 
   /** For `onChange`: queues the Service that a slice belongs to, or belonged to. */
   queueOwners(
@@ -64,7 +62,7 @@ export class SlicePublisher {
   }
 
   labelsFor(owner: KubeObject, further?: Readonly<Record<string, string | undefined>>): StringMap {
-    return sliceLabels(owner, this.#manager, further);
+    return sliceLabels(owner, this.manager, further);
   }
 
   /** Deletes last, so that no endpoint is missing in between. */

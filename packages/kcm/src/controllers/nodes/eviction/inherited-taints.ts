@@ -42,19 +42,17 @@ interface Inheritance {
 export class InheritedTaints {
   /** Keeps each Node's annotation. */
   readonly recorder: Loop;
-  readonly #nodes: Store<NodeView>;
-  readonly #clock: Clock;
-  readonly #hearingMs: number;
   readonly #isAllDark: () => boolean;
   /** By the Node's UID. */
   readonly #inherited = new Map<string, Inheritance>();
   /** The wall clock less the monotonic one, read once so that a later step moves no deadline. */
   #offset = 0;
 
-  constructor(nodes: Store<NodeView>, clock: Clock, hearingMs: number) {
-    this.#nodes = nodes;
-    this.#clock = clock;
-    this.#hearingMs = hearingMs;
+  constructor(
+    private readonly nodes: Store<NodeView>,
+    private readonly clock: Clock,
+    private readonly hearingMs: number,
+  ) {
     const byHealth = nodes.index((node) =>
       isCounted(node) ? (readiness(node) === 'True' ? 'up' : 'down') : undefined,
     );
@@ -68,15 +66,15 @@ export class InheritedTaints {
 
   /** For the moment at which this manager begins to lead. */
   takeOver(policy: EvictionPolicy): void {
-    const now = this.#clock.now();
-    this.#offset = now - this.#clock.monotonic();
+    const now = this.clock.now();
+    this.#offset = now - this.clock.monotonic();
     this.#inherited.clear();
-    const nodes = this.#nodes.list();
+    const nodes = this.nodes.list();
     const { zones, allDark } = surveyZones(nodes, policy);
     for (const node of nodes) {
       // Where evictions are being held back, no date may hurry them.
       if (!isEvicting(node) || allDark || zones.get(zoneOf(node))?.partlyDown) continue;
-      const since = hearingSince(annotationOf(node, HEARING_SINCE), now, this.#hearingMs);
+      const since = hearingSince(annotationOf(node, HEARING_SINCE), now, this.hearingMs);
       this.#inherited.set(node.metadata.uid, { hearingSince: since, holdsPods: false });
     }
   }
@@ -86,7 +84,7 @@ export class InheritedTaints {
     const inheritance = node && this.#inherited.get(node.metadata.uid);
     if (!inheritance) return Infinity;
     const end = datedEnd(pod, node);
-    const heardAt = inheritance.hearingSince + this.#hearingMs;
+    const heardAt = inheritance.hearingSince + this.hearingMs;
     if (end < heardAt && !inheritance.holdsPods) {
       inheritance.holdsPods = true;
       this.recorder.add(keyOf(node));

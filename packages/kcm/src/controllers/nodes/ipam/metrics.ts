@@ -1,31 +1,18 @@
 import type { Metrics } from '@outtree/controller-framework';
+import { MetricFamily } from '../../../metric-family.js';
 import type { Allocator } from './allocator.js';
-
-const PREFIX = 'node_ipam_controller';
 
 /** Shows how full each cluster range is. */
 export function reportUsage(metrics: Metrics, allocator: Allocator): void {
-  const define = (
-    name: string,
-    help: string,
-  ): Parameters<typeof metrics.gauge<'clusterCIDR'>>[0] => ({
-    name: `${PREFIX}_${name}`,
-    help,
-    labelNames: ['clusterCIDR'],
-  });
-  const allocations = metrics.counter(
-    define('cidrset_cidrs_allocations_total', 'Node ranges that were taken.'),
+  const family = new MetricFamily(metrics, 'node_ipam_controller', ['clusterCIDR']);
+  const allocations = family.counter(
+    'cidrset_cidrs_allocations_total',
+    'Node ranges that were taken.',
   );
-  const releases = metrics.counter(
-    define('cidrset_cidrs_releases_total', 'Node ranges that were freed.'),
-  );
-  const share = metrics.gauge(
-    define('cidrset_usage_cidrs', 'The fraction of Node ranges that is taken.'),
-  );
+  const releases = family.counter('cidrset_cidrs_releases_total', 'Node ranges that were freed.');
+  const share = family.gauge('cidrset_usage_cidrs', 'The fraction of Node ranges that is taken.');
   // Upstream spells it so, and dashboards follow.
-  const most = metrics.gauge(
-    define('cirdset_max_cidrs', 'Node ranges that the cluster range holds.'),
-  );
+  const most = family.gauge('cirdset_max_cidrs', 'Node ranges that the cluster range holds.');
   metrics.beforeScrape(() => {
     allocations.reset();
     releases.reset();

@@ -6,6 +6,7 @@ import {
   type Store,
   type ValuesOf,
 } from '@outtree/controller-framework';
+import { MetricFamily } from '../../../metric-family.js';
 import type { NodeView } from '../../../views/nodes.js';
 import type { lifecycleFlags } from './flags.js';
 import type { Heartbeats } from './heartbeats.js';
@@ -28,33 +29,24 @@ interface Parts {
 
 /** The periodic look at all Nodes: how each zone is, and which Nodes may now evict. */
 export class Monitor {
-  readonly #parts: Parts;
   readonly #pace: EvictionPace;
   readonly #evictions;
   /** The UIDs of failed Nodes whose turn to evict has come. */
   #admitted = new Set<string>();
   #survey: Survey | undefined;
 
-  constructor(parts: Parts) {
+  constructor(private readonly parts: Parts) {
     const { metrics, flags } = parts;
-    this.#parts = parts;
     this.#pace = new EvictionPace(flags['node-monitor-period']);
-    const define = (
-      name: string,
-      help: string,
-    ): { name: string; help: string; labelNames: ['zone'] } => ({
-      name: `node_collector_${name}`,
-      help,
-      labelNames: ['zone'],
-    });
-    this.#evictions = metrics.counter(
-      define('evictions_total', 'Nodes that were made to evict their pods.'),
+    const family = new MetricFamily(metrics, 'node_collector', ['zone']);
+    this.#evictions = family.counter(
+      'evictions_total',
+      'Nodes that were made to evict their pods.',
     );
-    const health = metrics.gauge(define('zone_health', 'The percentage of Nodes that are ready.'));
-    const sizes = metrics.gauge(define('zone_size', 'Nodes in the zone.'));
-    const unhealthy = metrics.gauge(define('unhealthy_nodes_in_zone', 'Nodes that are not ready.'));
+    const health = family.gauge('zone_health', 'The percentage of Nodes that are ready.');
+    const sizes = family.gauge('zone_size', 'Nodes in the zone.');
+    const unhealthy = family.gauge('unhealthy_nodes_in_zone', 'Nodes that are not ready.');
     metrics.beforeScrape(() => {
-      for (const gauge of [health, sizes, unhealthy]) gauge.reset();
       for (const [zone, { size, unready }] of this.#survey?.zones ?? []) {
         health.set({ zone }, (100 * (size - unready)) / size);
         sizes.set({ zone }, size);
@@ -70,7 +62,7 @@ export class Monitor {
   }
 
   judgeEvictions(taints: Queue, { clock, log }: Context): void {
-    const { nodes, flags, heartbeats } = this.#parts;
+    const { nodes, flags, heartbeats } = this.parts;
     const all = nodes.list();
     const policy = evictionPolicy(flags);
     const survey = surveyZones(all, policy);

@@ -30,13 +30,10 @@ interface Parts {
 
 /** Marks the Nodes that have fallen silent, and not those whose watches have. */
 export class Silence {
-  readonly #parts: Parts;
   /** When each Node was marked, by the cached object that the mark makes out of date. */
   readonly #markedAt = new Map<NodeView, number>();
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
-  }
+  constructor(private readonly parts: Parts) {}
 
   async markSilentNodes(context: Context): Promise<void> {
     const silent = this.#silentFor(1, context);
@@ -55,7 +52,7 @@ export class Silence {
   async lookPastWatches(context: Context): Promise<void> {
     await this.#readLeases(this.#silentFor(0.5, context), context);
 
-    const { nodes, nodeWatch } = this.#parts;
+    const { nodes, nodeWatch } = this.parts;
     const { clock, signal } = context;
     for (const node of this.#markedAt.keys())
       if (nodes.get(node.metadata) !== node) this.#markedAt.delete(node);
@@ -67,13 +64,13 @@ export class Silence {
 
   /** The Nodes yet to be marked that have been silent for this share of their grace period. */
   #silentFor(share: number, { clock }: Context): NodeView[] {
-    return this.#parts.nodes
+    return this.parts.nodes
       .list()
       .filter((node) => this.#isSilent(node, share) && silenceConditions(node, clock.now()).length);
   }
 
   #isSilent(node: NodeView, share = 1): boolean {
-    const { flags, heartbeats } = this.#parts;
+    const { flags, heartbeats } = this.parts;
     const graceMs =
       flags[readiness(node) ? 'node-monitor-grace-period' : 'node-startup-grace-period'];
     return heartbeats.silentMs(node) > graceMs * share;
@@ -94,7 +91,7 @@ export class Silence {
           .withSignal(limit)
           .listMetadata(Lease, { namespace: LEASE_NAMESPACE, fieldSelector }, { asCache: true }),
       );
-      for (const lease of leases) this.#parts.heartbeats.noteLease(lease);
+      for (const lease of leases) this.parts.heartbeats.noteLease(lease);
     };
     await Promise.all(
       selectors.map((selector) =>
@@ -115,7 +112,7 @@ export class Silence {
       if (!isConflict(error)) throw error;
       const live = await context.client.get(Node, cached.metadata);
       if (live?.metadata.uid !== cached.metadata.uid) return;
-      this.#parts.heartbeats.noteNode(cached, live);
+      this.parts.heartbeats.noteNode(cached, live);
       if (!this.#isSilent(live)) return;
       await markUnknown(live, context);
     }

@@ -21,6 +21,7 @@ export async function carryOut(
   { client, events, log }: Context,
 ): Promise<void> {
   const { nodeName, node, attachment, uses } = site;
+  const isAnyNameOfDisk: Matcher = (name) => canonicalUniqueName(name) === diskName;
   if (step === 'detach') {
     // The kubelet reports a mount before it makes one, so a fresh Node settles the matter.
     const live = await client.get(Node, { name: nodeName });
@@ -28,12 +29,7 @@ export async function carryOut(
     const isMounted = live && mountsOf(diskName, live).length > 0;
     const reason = isMounted ? 'ForcedDetach' : 'VolumeUnused';
     const unlist = async (): Promise<void> => {
-      if (live)
-        await writeList(
-          client.because(reason),
-          live,
-          (name) => canonicalUniqueName(name) === diskName,
-        );
+      if (live) await writeList(client.because(reason), live, isAnyNameOfDisk);
     };
     if (!attachment || isDeleting(attachment)) await unlist();
     else await client.because(reason).delete(VolumeAttachment, attachment, { prepare: unlist });
@@ -52,12 +48,7 @@ export async function carryOut(
     });
   }
   if (step === 'list') {
-    await editList(
-      client.because('VolumeAttached'),
-      node,
-      (name) => canonicalUniqueName(name) === diskName,
-      diskName,
-    );
+    await editList(client.because('VolumeAttached'), node, isAnyNameOfDisk, diskName);
     for (const { pod, disk } of uses)
       events.normal(pod, 'SuccessfulAttachVolume', `Volume ${disk.title} is attached`);
   }

@@ -1,24 +1,20 @@
 import type { Cache, Metrics } from '@outtree/controller-framework';
 import { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
+import { MetricFamily } from '../../../metric-family.js';
 import { classOf } from './matching.js';
 
 /** Counts volumes and claims at each scrape. */
 export function countBindings(cache: Cache, metrics: Metrics): void {
   const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
-  const gauge = (state: string, what: 'pv' | 'pvc'): ReturnType<Metrics['gauge']> =>
-    metrics.gauge<string>({
-      name: `pv_collector_${state}_${what}_count`,
-      help: `The number of ${state} ${what === 'pv' ? 'volumes' : 'claims'}.`,
-      labelNames:
-        what === 'pv'
-          ? ['storage_class']
-          : ['namespace', 'storage_class', 'volume_attributes_class'],
-    });
-  const [boundVolumes, unboundVolumes] = [gauge('bound', 'pv'), gauge('unbound', 'pv')];
-  const [boundClaims, unboundClaims] = [gauge('bound', 'pvc'), gauge('unbound', 'pvc')];
+  const ofVolumes = new MetricFamily(metrics, 'pv_collector', ['storage_class']);
+  const boundVolumes = ofVolumes.gauge('bound_pv_count', 'The number of bound volumes.');
+  const unboundVolumes = ofVolumes.gauge('unbound_pv_count', 'The number of unbound volumes.');
+  const claimLabels = ['namespace', 'storage_class', 'volume_attributes_class'];
+  const ofClaims = new MetricFamily(metrics, 'pv_collector', claimLabels);
+  const boundClaims = ofClaims.gauge('bound_pvc_count', 'The number of bound claims.');
+  const unboundClaims = ofClaims.gauge('unbound_pvc_count', 'The number of unbound claims.');
 
   metrics.beforeScrape(() => {
-    for (const each of [boundVolumes, unboundVolumes, boundClaims, unboundClaims]) each.reset();
     for (const volume of volumes.list()) {
       const counted = volume.status.phase === 'Bound' ? boundVolumes : unboundVolumes;
       counted.inc({ storage_class: classOf(volume) });

@@ -39,11 +39,8 @@ export interface Pass {
 
 /** The most replicas that any metric asks for, or nothing if they cannot be trusted. */
 export async function advise(pass: Pass, advisers: Advisers): Promise<number | undefined> {
-  const {
-    autoscaler,
-    report,
-    context: { clock },
-  } = pass;
+  const { autoscaler, report } = pass;
+  const { clock } = pass.context;
   const sources = sourcesFor(pass, advisers);
   if (!sources) {
     report.set({ currentMetrics: undefined });
@@ -128,20 +125,16 @@ function sourcesFor(
 }
 
 function readSelector(text: string, report: Report): LabelSelector | undefined {
+  const refuse = (message: string, eventReason?: string): void =>
+    report.fail('ScalingActive', 'InvalidSelector', message, eventReason);
   try {
     if (text) return parseSelector(text);
-    report.fail(
-      'ScalingActive',
-      'InvalidSelector',
+    refuse(
       "The target's scale has no selector; a custom resource needs a labelSelectorPath",
       'SelectorRequired',
     );
   } catch (error) {
-    report.fail(
-      'ScalingActive',
-      'InvalidSelector',
-      `Cannot read the target's selector: ${messageOf(error)}`,
-    );
+    refuse(`Cannot read the target's selector: ${messageOf(error)}`);
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
+import { MetricFamily } from '../../../metric-family.js';
 
 const PREFIX = 'horizontal_pod_autoscaler_controller';
 
@@ -8,18 +9,13 @@ export function workMeter(
   names: { readonly total: string; readonly duration: string; readonly what: string },
   furtherLabels: readonly string[] = [],
 ): (change: number, failed: boolean, seconds: number, labels?: Record<string, string>) => void {
-  const labelNames = ['action', 'error', ...furtherLabels];
-  const total = metrics.counter({
-    name: `${PREFIX}_${names.total}_total`,
-    help: `Number of ${names.what}.`,
-    labelNames,
-  });
-  const duration = metrics.histogram({
-    name: `${PREFIX}_${names.duration}_duration_seconds`,
-    help: `Seconds that ${names.what} took.`,
-    labelNames,
-    buckets: exponentialBuckets(0.001, 2, 15),
-  });
+  const family = new MetricFamily(metrics, PREFIX, ['action', 'error', ...furtherLabels]);
+  const total = family.counter(`${names.total}_total`, `Number of ${names.what}.`);
+  const duration = family.histogram(
+    `${names.duration}_duration_seconds`,
+    `Seconds that ${names.what} took.`,
+    exponentialBuckets(0.001, 2, 15),
+  );
   return (change, failed, seconds, further) => {
     const moved = change > 0 ? 'scale_up' : 'scale_down';
     const labels = {

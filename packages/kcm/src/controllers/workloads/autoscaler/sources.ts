@@ -55,36 +55,23 @@ export async function propose(spec: MetricSpec, sources: Sources): Promise<Propo
   if (type === 'Object' && object) {
     const { metric, target, describedObject } = object;
     const value = await api.object(metric, await kindOf(describedObject), describedObject.name);
-    const { replicas, current } = forSingleValue(
-      value,
-      target,
-      target.type === 'AverageValue',
-      situation,
-    );
+    const isShared = target.type === 'AverageValue';
+    const { replicas, current } = forSingleValue(value, target, isShared, situation);
     return { replicas, status: { type, object: { metric, describedObject, current } } };
   }
   if (type === 'External' && external) {
     const { metric, target } = external;
-    const { replicas, current } = forSingleValue(
-      await api.external(metric),
-      target,
-      target.averageValue !== undefined,
-      situation,
-    );
+    const value = await api.external(metric);
+    const isShared = target.averageValue !== undefined;
+    const { replicas, current } = forSingleValue(value, target, isShared, situation);
     return { replicas, status: { type, external: { metric, current } } };
   }
   throw new Error(`${JSON.stringify(type)} is not a known type of metric`);
 }
 
 /** A metric, as an event names it. */
-export function nameOf({
-  type,
-  resource,
-  containerResource,
-  pods,
-  object,
-  external,
-}: MetricSpec): string {
+export function nameOf(spec: MetricSpec): string {
+  const { type, resource, containerResource, pods, object, external } = spec;
   if (containerResource)
     return `the ${containerResource.name} of container ${containerResource.container}`;
   const name = resource?.name ?? (pods ?? object ?? external)?.metric.name;
