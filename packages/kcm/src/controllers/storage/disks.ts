@@ -69,7 +69,8 @@ export function boundVolumeOf(
   podVolume: PodVolume,
   { claims, volumes }: VolumeStores,
 ): PersistentVolume | undefined {
-  const claim = claims.get(claimKeyOf(pod, podVolume) ?? '');
+  const key = claimKeyOf(pod, podVolume);
+  const claim = key ? claims.get(key) : undefined;
   if (claim?.status.phase !== 'Bound' || !mountsClaim(pod, podVolume, claim)) return undefined;
   const volume = volumes.get(claim.spec.volumeName ?? '');
   return volume && areBound(volume, claim) ? volume : undefined;
