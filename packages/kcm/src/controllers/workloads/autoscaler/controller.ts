@@ -20,7 +20,7 @@ import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 import { KindFinder, type Scale } from '../../../scale/kind-finder.js';
 import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
-import { firstHistory, type History, type Moment, remember, settleHistory } from './damping.js';
+import { firstHistory, type History, remember, settleHistory } from './damping.js';
 import { dampedReplicas, forcedReplicas, isUntouched } from './decide.js';
 import { workMeter } from './metrics.js';
 import { PodClaims } from './pod-claims.js';
@@ -161,27 +161,38 @@ async function autoscale(
     now: context.clock.now(),
     defaultDownWindowMs: shell.defaultDownWindowMs,
   };
-  const history = shell.histories.get(key) ?? firstHistory(autoscaler, moment);
-  shell.histories.set(key, settleHistory(history, moment));
+  let history = settleHistory(shell.histories.get(key) ?? firstHistory(autoscaler, moment), moment);
+  shell.histories.set(key, history);
+  const note = (entries: Partial<History>): void => {
+    history = { ...history, ...entries };
+    shell.histories.set(key, history);
+  };
   report.set({ currentReplicas: current || undefined });
 
   const pass = { autoscaler, scale: target.scale, report, context };
-  const desired = await decide(pass, moment, shell);
+  let desired = forcedReplicas(spec, current, report);
+  if (desired === undefined) {
+    const proposed = await advise(pass, shell);
+    if (proposed === undefined) {
+      report.warn(
+        'FailedComputeMetricsReplicas',
+        'The replicas stay as they are; the condition ScalingActive says why',
+      );
+      return 0;
+    }
+    desired = dampedReplicas(spec, proposed, { history, moment }, report);
+    note({ recommendations: remember(history.recommendations, proposed, moment) });
+  }
   // A metric can take long, and the autoscaler may have been edited or deleted meanwhile.
-  if (desired === undefined || shell.autoscalers.get(key) !== autoscaler) return 0;
-  if (desired !== current) {
+  if (shell.autoscalers.get(key) !== autoscaler) return 0;
+  const count = desired - current;
+  if (count !== 0) {
     try {
       await writeScale(pass, target.kind, desired);
     } catch (error) {
-      const known = shell.histories.get(key);
-      const unconfirmed = { at: moment.now, count: desired - current, from: current };
-      if (known && isOutcomeUnknown(error)) shell.histories.set(key, { ...known, unconfirmed });
-      report.fail(
-        'AbleToScale',
-        'FailedUpdateScale',
-        `Cannot scale to ${desired}: ${messageOf(error)}`,
-        'FailedRescale',
-      );
+      if (isOutcomeUnknown(error)) note({ unconfirmed: { at: moment.now, count, from: current } });
+      const message = `Cannot scale to ${desired}: ${messageOf(error)}`;
+      report.fail('AbleToScale', 'FailedUpdateScale', message, 'FailedRescale');
       return 0;
     }
     report.condition('AbleToScale', true, 'SucceededRescale', 'The target was scaled');
@@ -191,39 +202,10 @@ async function autoscale(
       'SuccessfulRescale',
       `Scaled from ${current} to ${desired}, following ${report.basis}`,
     );
-    note(shell, key, 'changes', desired - current, moment);
+    note({ changes: remember(history.changes, count, moment) });
   }
   report.set({ desiredReplicas: desired });
-  return desired - current;
-}
-
-async function decide(pass: Pass, moment: Moment, shell: Shell): Promise<number | undefined> {
-  const { autoscaler, report } = pass;
-  const forced = forcedReplicas(autoscaler.spec, moment.current, report);
-  if (forced !== undefined) return forced;
-  const proposed = await advise(pass, shell);
-  const history = shell.histories.get(keyOf(autoscaler));
-  if (proposed === undefined || !history) {
-    report.warn(
-      'FailedComputeMetricsReplicas',
-      'The replicas stay as they are; the condition ScalingActive says why',
-    );
-    return undefined;
-  }
-  const replicas = dampedReplicas(autoscaler.spec, proposed, { history, moment }, report);
-  note(shell, keyOf(autoscaler), 'recommendations', proposed, moment);
-  return replicas;
-}
-
-function note(
-  { histories }: Shell,
-  key: string,
-  list: 'changes' | 'recommendations',
-  count: number,
-  moment: Moment,
-): void {
-  const history = histories.get(key);
-  if (history) histories.set(key, { ...history, [list]: remember(history[list], count, moment) });
+  return count;
 }
 
 async function writeScale(
