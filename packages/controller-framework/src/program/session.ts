@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Brakes } from '../changes/brakes.js';
 import { LeaseReleases } from '../changes/releases.js';
 import { Connection } from '../client/connection.js';
@@ -54,6 +55,7 @@ export class Session<Shared> {
     const closed = new AbortController();
     this.onExit(() => closed.abort());
     this.#open = AbortSignal.any([parts.signal, closed.signal]);
+    setMaxListeners(0, this.#open);
   }
 
   get userAgent(): string {
