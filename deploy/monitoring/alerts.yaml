@@ -65,6 +65,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.controller }} holds a change for the reason {{ $labels.reason }}. Read its ChangeHeld event, and if the change is right, run: {{ $labels.release }}'
+      - alert: OuttreeReleaseUnsupported
+        expr: min by (job, release, server) (kubernetes_release_supported{job=~"kube-controller-manager|outtree-ccm"}) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.job }} does not know the release of the API server, "{{ $labels.server }}", and behaves as {{ $labels.release }}. Upgrade the older of the two, or go back to upstream.'
       - alert: OuttreeEventLoopBlocked
         expr: nodejs_eventloop_lag_p99_seconds{job=~"kube-controller-manager|outtree-ccm"} > 1
         for: 10m

@@ -14,7 +14,10 @@ export interface ManagerCommand {
   readonly env?: NodeJS.ProcessEnv;
 }
 
-/** A controller manager with the stock RBAC and per-controller credentials. Later flags win. */
+/**
+ * A controller manager with the stock RBAC and per-controller credentials. Later flags win.
+ * Upstream's is of the cluster's release.
+ */
 export async function kcmCommand(
   implementation: Implementation,
   cluster: TestCluster,
@@ -31,9 +34,10 @@ export async function kcmCommand(
   ];
   if (implementation === 'ours')
     return { program: process.execPath, args: [ourBinary('kcm'), ...args] };
+  const { minor } = (await cluster.client.getPath('/version')) as { minor: string };
   // It would otherwise create a folder under /usr.
   return {
-    program: await findUpstreamKcm(),
+    program: await findUpstreamKcm(`1.${minor}`),
     args: [`--flex-volume-plugin-dir=${cluster.folder}/flex`, ...args],
   };
 }

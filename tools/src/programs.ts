@@ -16,14 +16,28 @@ export async function findMotoPython(): Promise<string> {
   return join(dirname(await realpath(await findMoto())), 'python3');
 }
 
-/** kube-controller-manager 1.34, the oracle for kcm. */
-export function findUpstreamKcm(): Promise<string> {
-  return pinnedProgram('kube-controller-manager');
+/** The releases of Kubernetes that kcm is compared on. The last is the one that tests use by default. */
+export const RELEASES = ['1.31', '1.32', '1.33', '1.34'];
+
+export function findServer(
+  name: 'kube-apiserver' | 'kube-controller-manager',
+  release?: string,
+): Promise<string> {
+  const isDefault = release === undefined || release === RELEASES.at(-1);
+  return pinnedProgram(
+    name,
+    isDefault ? undefined : fileInTools(`environments/kubernetes-${release}.yml`),
+  );
+}
+
+/** The oracle for kcm. */
+export function findUpstreamKcm(release?: string): Promise<string> {
+  return findServer('kube-controller-manager', release);
 }
 
 /** kube-controller-manager 1.25, whose built-in AWS provider is the oracle for ccm. */
 export function findUpstreamCcm(): Promise<string> {
-  return pinnedProgram('kube-controller-manager', fileInTools('environments/kubernetes-1.25.yml'));
+  return findServer('kube-controller-manager', '1.25');
 }
 
 export function findDeployTool(name: 'helm' | 'prometheus'): Promise<string> {

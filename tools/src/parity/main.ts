@@ -1,11 +1,23 @@
-// Usage: npm run parity -- [SUITE [WORDS OF A SCENARIO'S NAME]]
+// Usage: npm run parity -- [--release=1.31] [SUITE [WORDS OF A SCENARIO'S NAME]]
+import { parseArgs } from 'node:util';
 import { mapConcurrently } from '@outtree/controller-framework';
+import { RELEASES } from '../programs.js';
 import { loadSuites } from './catalog.js';
 import { Comparison } from './comparison.js';
 import { RecordFile } from './records/file.js';
+import { suitesOn } from './releases.js';
 
-const [wantedSuite, ...words] = process.argv.slice(2);
-const suites = await loadSuites();
+const { values, positionals } = parseArgs({
+  options: { release: { type: 'string' } },
+  allowPositionals: true,
+});
+const [wantedSuite, ...words] = positionals;
+const { release } = values;
+if (release !== undefined && !RELEASES.includes(release)) {
+  console.error(`No such release. The releases are: ${RELEASES.join(', ')}`);
+  process.exit(1);
+}
+const suites = await (release ? suitesOn(release, await loadSuites()) : loadSuites());
 const chosen = [...suites]
   .filter(([name]) => wantedSuite === undefined || name === wantedSuite)
   .map(([name, suite]) => ({

@@ -61,6 +61,8 @@ export interface Scenario {
   readonly unsettled?: boolean;
   /** Its result rests on what the manager remembers, so the fault runner must not kill that. */
   readonly needsMemory?: boolean;
+  /** The first release on which it can run, such as `1.33`. */
+  readonly since?: string;
   /** Waits with `until` for what it expects. A checkpoint follows by itself. */
   run(world: World): Promise<void>;
 }
@@ -73,6 +75,8 @@ export interface Suite {
   /** Further flags, for both managers. It may also set the cluster up, as it runs before them. */
   readonly flags?: (stage: Stage) => readonly string[] | Promise<readonly string[]>;
   readonly cluster?: ClusterOptions;
+  /** The first release on which it can run. */
+  readonly since?: string;
   readonly kubelets?: KubeletOptions;
   /** How many Nodes, named `node-1` and up, there are at the start. */
   readonly nodes?: number;

@@ -2,6 +2,7 @@ import { awsProvider } from '@outtree/aws-provider';
 import { cloudControllerManager } from '@outtree/ccm';
 import { Event, Service } from '@outtree/controller-framework/kinds';
 import {
+  type ClusterOptions,
   FakeClock,
   Kubelets,
   runControllers,
@@ -16,8 +17,8 @@ const program = cloudControllerManager({ name: 'ccm', version: '0', providers: [
 export type Harness = Awaited<ReturnType<typeof startHarness>>;
 
 /** A cluster and an account, where ccm has only the stock ClusterRole and IAM policy. */
-export async function startHarness() {
-  const cluster = await startCluster({ users: { [CCM_USER]: [] } });
+export async function startHarness(options: ClusterOptions = {}) {
+  const cluster = await startCluster({ ...options, users: { [CCM_USER]: [] } });
   const kubelets = new Kubelets(cluster, { heartbeatMs: 0 });
   const cloud = await startCloud(cluster, kubelets);
   const { client } = cluster;

@@ -28,6 +28,7 @@ const SIGNALS: [series: string, well: Course, unwell: Course][] = [
   ['workqueue_depth{job="outtree-ccm"}', (minute) => (minute < 80 ? 0 : 500), steady(500)],
   ['workqueue_retries_total{job="outtree-ccm"}', oneBurst, rising],
   ['controller_held_changes{job="outtree-ccm",reason="Drift"}', steady(), steady(1)],
+  ['kubernetes_release_supported{job="outtree-ccm"}', steady(1), steady(0)],
   ['nodejs_eventloop_lag_p99_seconds{job="outtree-ccm"}', steady(0.1), steady(2)],
   ['cloudprovider_aws_api_throttled_requests_total{job="outtree-ccm"}', oneBurst, rising],
   [

@@ -68,7 +68,8 @@ export class Transport {
 
   destroy(): void {
     this.#pool?.destroy();
-    this.#agent.destroy();
+    // Other transports share a proxy's agent.
+    if (!this.#channel.proxyAgent) this.#agent.destroy();
   }
 
   async #sendOnce(request: HttpRequest): Promise<HttpResponse> {

@@ -4,6 +4,7 @@ import { Leadership, type Seat } from '../election/leadership.js';
 import { assignLeases, migrationFlags, readMigration } from '../election/leader-migration.js';
 import type { Manager } from '../manager/manager.js';
 import { Watchdog } from '../manager/watchdog.js';
+import type { Self } from '../serving/component-pages.js';
 import { Health } from '../serving/health.js';
 import { serve } from '../serving/server.js';
 import { sharedAbortController } from '../support/signals.js';
@@ -22,6 +23,7 @@ interface Lineup {
   readonly manager: Manager;
   readonly seats: readonly Seat[];
   readonly health: Health;
+  readonly self: Self | undefined;
   /** Aborts when the release calls for another. */
   readonly outdated: AbortSignal;
   readonly close: () => void;
@@ -33,10 +35,10 @@ export async function runManager<Shared>(
   { onInquiry, onEndlessStall }: Hooks,
 ): Promise<void> {
   const { program, settings, flags, instruments, signal } = session.parts;
-  const { log } = instruments;
+  const [{ log }, { component }, { version }] = [instruments, session, program];
   const electionSettings = readElectionSettings(settings, flags.election);
   const requester = await session.requester('leader-election');
-  const migration = readMigration(settings.of(migrationFlags), session.component);
+  const migration = readMigration(settings.of(migrationFlags), component);
   if (migration && !electionSettings)
     log.warn('Leader migration has no effect without --leader-elect');
 
@@ -45,7 +47,7 @@ export async function runManager<Shared>(
     current?.manager.logStall();
     onEndlessStall?.();
   });
-  const leadership = new Leadership(requester, session.component);
+  const leadership = new Leadership(requester, component);
   const elections = new Map<string, Election>();
   const onRestore = (): void => current?.manager.cache.distrust();
   const seatsOf = ({ controllers: all }: Manager): Seat[] =>
@@ -62,8 +64,9 @@ export async function runManager<Shared>(
 
   try {
     signal.throwIfAborted();
+    const startedAt = instruments.clock.now();
     const release = await session.release();
-    await release?.follow();
+    await release?.askBriefly();
     const setUp = async (): Promise<Lineup> => {
       current?.close();
       const closed = sharedAbortController();
@@ -77,7 +80,8 @@ export async function runManager<Shared>(
       );
       const metrics = instruments.metrics.until(closed.signal);
       closed.signal.addEventListener('abort', health.report({ ...instruments, metrics }));
-      return (current = { manager, seats, health, outdated, close: () => closed.abort() });
+      const self = release && { component, version, startedAt, release: release.name };
+      return (current = { manager, seats, health, self, outdated, close: () => closed.abort() });
     };
     let lineup = await setUp();
     onInquiry?.(() => lineup.manager.logRunning());
@@ -86,13 +90,13 @@ export async function runManager<Shared>(
       flags: settings.of(flags.serving),
       current: () => lineup,
       settings,
-      component: session.component,
+      component,
       watchdog,
       requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
       onExit: (cleanUp) => session.onExit(cleanUp),
     });
-    log.info('Starting', { version: program.version });
-    await release?.untilAnswered();
+    log.info('Starting', { version });
+    await release?.follow();
     for (;;) {
       if (!lineup.outdated.aborted) await leadership.lead(lineup, lineup.outdated);
       signal.throwIfAborted();

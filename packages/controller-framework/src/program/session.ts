@@ -162,8 +162,10 @@ export class Session<Shared> {
 
   async plan(): Promise<Plan> {
     const release = await this.release();
-    await release?.read();
-    const plan = await makePlan(await this.manager(this.#open), this.parts.signal);
+    await release?.ask();
+    const manager = await this.manager(this.#open);
+    release?.assertAnswered();
+    const plan = await makePlan(manager, this.parts.signal);
     return release ? withRelease(plan, release.known) : plan;
   }
 

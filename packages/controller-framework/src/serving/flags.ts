@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { type Flag, flag, type ValuesOf } from '../flags/flag.js';
 import { cipherSuitesFlag } from './cipher-suites.js';
+import { curvesFlag } from './curves.js';
 
 interface NamedPair {
   readonly certFile: string;
@@ -47,6 +48,7 @@ const sharedFlags = {
     'The oldest TLS that is served. None below 1.2 ever is.',
   ),
   'tls-cipher-suites': cipherSuitesFlag,
+  'tls-curve-preferences': curvesFlag,
   'disable-http2-serving': flag.ignored(flag.boolean(false, HTTP_1_ONLY)),
   'http2-max-streams-per-connection': flag.ignored(flag.integer(0, HTTP_1_ONLY)),
   'permit-address-sharing': flag.ignored(flag.boolean(false, 'Node always sets SO_REUSEADDR.')),

@@ -6,8 +6,7 @@ const readiness = new Map([...liveness, ['watch-pods', 'a secret cause']]);
 const ask = (path: string, method = 'GET', body = '', levels: number[] = []) =>
   route({ url: new URL(path, 'https://localhost'), method, body }, {
     log: { setVerbosity: (level: number) => levels.push(level), info: () => undefined },
-    health: { liveness, readiness },
-    manager: { failures: [{ key: 'a' }] },
+    current: () => ({ health: { liveness, readiness }, manager: { failures: [{ key: 'a' }] } }),
     metrics: {
       contentType: 'text/plain',
       render: (hidden: string[]) => `all but ${hidden.join()}`,
@@ -35,6 +34,7 @@ it.each([
   ['/livez?verbose', { status: 200, body: '[+]deployment-controller ok\nlivez check passed\n' }],
   ['/metrics', { status: 200, body: 'all but a', contentType: 'text/plain' }],
   ['/other', { status: 404, body: 'not found' }],
+  ['/flagz', { status: 404, body: 'not found' }],
 ])('answers %s', async (path, reply) => {
   expect(await ask(path)).toEqual(reply);
 });

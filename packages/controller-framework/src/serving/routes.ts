@@ -1,6 +1,8 @@
 import type { Settings } from '../flags/settings.js';
+import type { Clock } from '../support/clock.js';
 import type { Logger } from '../support/logger.js';
 import type { Metrics } from '../support/metrics.js';
+import { configurationType, flagz, type Self, statusz } from './component-pages.js';
 import type { Checks, Health } from './health.js';
 import type { Manager } from '../manager/manager.js';
 
@@ -8,6 +10,7 @@ interface Request {
   readonly url: URL;
   readonly method: string;
   readonly body: string;
+  readonly headers?: { readonly accept?: readonly string[] };
 }
 
 export interface Reply {
@@ -21,7 +24,10 @@ export interface Sources {
   readonly current: () => {
     readonly manager: Pick<Manager, 'failures'>;
     readonly health: Pick<Health, 'liveness' | 'readiness'>;
+    /** Only for one of Kubernetes' own components. */
+    readonly self?: Self;
   };
+  readonly clock: Clock;
   readonly log: Logger;
   readonly metrics: Metrics;
   readonly hiddenMetrics: readonly string[];
@@ -29,11 +35,14 @@ export interface Sources {
   readonly component: string;
 }
 
+const NOT_FOUND = { status: 404, body: 'not found' };
+
 export async function route(
-  { url, method, body }: Request,
-  { current, log, metrics, hiddenMetrics, settings, component }: Sources,
+  { url, method, body, headers }: Request,
+  { current, clock, log, metrics, hiddenMetrics, settings, component }: Sources,
 ): Promise<Reply> {
-  const { manager, health } = current();
+  const { manager, health, self } = current();
+  const accept = headers?.accept?.join() ?? '';
   switch (url.pathname) {
     case '/healthz':
     case '/livez':
@@ -47,13 +56,22 @@ export async function route(
         contentType: metrics.contentType,
       };
     case '/configz':
-      return json({ [`${component.replaceAll('-', '')}.config.k8s.io`]: settings.asTyped() });
+      return json({
+        [`${component.replaceAll('-', '')}.config.k8s.io`]: {
+          ...(self && configurationType(component)),
+          ...settings.asTyped(),
+        },
+      });
+    case '/flagz':
+      return self ? { status: 200, ...flagz(self, settings.asTyped(), accept) } : NOT_FOUND;
+    case '/statusz':
+      return self ? { status: 200, ...statusz(self, clock.now(), accept) } : NOT_FOUND;
     case '/debug/reconciles':
       return json(manager.failures);
     case '/debug/flags/v':
       return method === 'PUT' ? setLevel(body, log) : { status: 406, body: 'use PUT\n' };
     default:
-      return { status: 404, body: 'not found' };
+      return NOT_FOUND;
   }
 }
 

@@ -4,7 +4,6 @@ import { STATUS_CODES } from 'node:http';
 import type { MessagePort } from 'node:worker_threads';
 import { Client } from '../client/client.js';
 import type { Requester } from '../client/requester.js';
-import type { Clock } from '../support/clock.js';
 import { UsageError } from '../support/errors.js';
 import { sharedAbortController } from '../support/signals.js';
 import { isEqual } from '../values/compare.js';
@@ -24,7 +23,6 @@ const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 export interface Surroundings extends Omit<Sources, 'hiddenMetrics'> {
   readonly flags: ServingValues;
-  readonly clock: Clock;
   readonly watchdog: Watchdog;
   /** With the kubeconfig that this flag gives. */
   readonly requesterFor: (flagName: string, path: string) => Promise<Requester>;

@@ -37,6 +37,7 @@ export function readTlsState(
     minVersion:
       flags['tls-min-version'] === 'VersionTLS13' || suites?.length === 0 ? 'TLSv1.3' : 'TLSv1.2',
     ciphers: suites?.length ? suites.join(':') : undefined,
+    ecdhCurve: flags['tls-curve-preferences'],
     // A resumed session would carry a client certificate past a change of authorities.
     secureOptions: constants.SSL_OP_NO_TICKET,
   } as const;

@@ -19,6 +19,8 @@ import { findProgram } from './programs.js';
 const START_TIMEOUT_MS = 180_000;
 
 export interface ClusterOptions {
+  /** The path of another kube-apiserver, such as an older release's. */
+  readonly apiServer?: string;
   /** Added to kube-apiserver's, such as `--feature-gates=...`. */
   readonly apiServerFlags?: readonly string[];
   /** Refuse a pod whose ServiceAccount is missing. It is off unless given, as nothing makes one. */
@@ -73,7 +75,8 @@ export interface OwnCluster extends TestCluster {
 
 /** Starts a cluster, after installing its programs if they are missing. */
 export async function startCluster(options: ClusterOptions = {}): Promise<OwnCluster> {
-  const [etcd, apiServer] = [await findProgram('etcd'), await findProgram('kube-apiserver')];
+  const etcd = await findProgram('etcd');
+  const apiServer = options.apiServer ?? (await findProgram('kube-apiserver'));
   const files = new ControlPlaneFiles(mkdtempSync(join(tmpdir(), 'outtree-')), options.users);
   const removeFolder = (): void =>
     rmSync(files.folder, { recursive: true, force: true, maxRetries: 3 });

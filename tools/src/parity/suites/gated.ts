@@ -106,6 +106,7 @@ const migration: Scenario = {
 
 export const suite: Suite = {
   manager: 'kcm',
+  since: '1.34',
   controllers: [
     'device-taint-eviction-controller',
     'garbagecollector',

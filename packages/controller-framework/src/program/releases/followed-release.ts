@@ -1,13 +1,19 @@
 import type { FeatureGates } from '../../manager/gates.js';
 import type { Instruments } from '../../support/instruments.js';
+import { Latch } from '../../support/latch.js';
 import { waitAtMost, whenAborted } from '../../support/signals.js';
 import { isEqual } from '../../values/compare.js';
-import { type Behaviour, behaviourOf, type Known, type ReleaseTable } from './behaviour.js';
-import type { Release } from './release.js';
+import {
+  type Behaviour,
+  behaviourOf,
+  type Known,
+  releaseFor,
+  type ReleaseTable,
+} from './behaviour.js';
+import { formatRelease, type Release } from './release.js';
 import { reportRelease } from './report.js';
 import type { ServerRelease } from './server-release.js';
 
-/** Past this, the flags are checked and the probes are served without an answer. */
 const FIRST_ANSWER_MS = 2000;
 
 interface Parts {
@@ -23,7 +29,7 @@ interface Parts {
 /** The release that a program behaves as, which moves with that of the API servers. */
 export class FollowedRelease {
   readonly #parts: Parts;
-  readonly #answered = new AbortController();
+  #firstAsked: Promise<void> | undefined;
   #outdated = new AbortController();
   #known: Known;
 
@@ -34,6 +40,11 @@ export class FollowedRelease {
 
   get known(): Known {
     return this.#known;
+  }
+
+  /** Such as `1.34`. */
+  get name(): string {
+    return formatRelease(releaseFor(this.#known));
   }
 
   get behaviour(): Behaviour {
@@ -47,42 +58,51 @@ export class FollowedRelease {
 
   /** Why no controller may run yet. */
   get problem(): string | undefined {
-    return this.#parts.server.problem;
+    return this.#known.emulated ? undefined : this.#parts.server.problem;
   }
 
-  /** For a command. It rejects if no API server answers. */
-  async read(): Promise<void> {
+  async ask(): Promise<void> {
     const { server, signal } = this.#parts;
-    await server.ask(signal);
-    signal.throwIfAborted();
-    if (server.problem !== undefined)
-      throw new Error(`cannot read the API server's version: ${server.problem}`);
+    await (this.#firstAsked ??= server.ask(signal));
     this.#update();
   }
 
-  /** Begins to follow the API servers, and gives them a moment for their first answer. */
-  async follow(): Promise<void> {
-    const { server, instruments, signal } = this.#parts;
-    const first = server.ask(signal);
-    void first.then(() => server.follow(signal, () => this.#update()));
-    await waitAtMost(instruments.clock, FIRST_ANSWER_MS, first);
+  /** Like `ask`, but a server that hangs delays neither the check of the flags nor the probes. */
+  askBriefly(): Promise<void> {
+    return waitAtMost(this.#parts.instruments.clock, FIRST_ANSWER_MS, this.ask());
   }
 
-  async untilAnswered(): Promise<void> {
-    await whenAborted(AbortSignal.any([this.#answered.signal, this.#parts.signal]));
+  /** For a command, since someone waits for that. */
+  assertAnswered(): void {
+    this.#parts.signal.throwIfAborted();
+    if (this.problem !== undefined)
+      throw new Error(`cannot read the API server's version: ${this.problem}`);
+  }
+
+  /** Follows the API servers until the program ends. Resolves at that, or once one has answered. */
+  async follow(): Promise<void> {
+    const { server, ownVersion, instruments, signal } = this.#parts;
+    const answered = new Latch();
+    let reported: Known | undefined;
+    const onAsked = (): void => {
+      this.#update();
+      if (this.problem !== undefined) return;
+      if (reported !== this.#known) reportRelease((reported = this.#known), ownVersion, instruments);
+      answered.set();
+    };
+    void this.ask().then(() => server.follow(signal, onAsked));
+    await Promise.race([answered.untilSet(), whenAborted(signal)]);
   }
 
   #update(): void {
-    const { server, ownVersion, instruments } = this.#parts;
-    if (this.#answered.signal.aborted && server.release === this.#known.server) return;
+    const { server } = this.#parts;
+    if (server.release === this.#known.server) return;
     const before = this.behaviour;
     this.#known = { ...this.#known, server: server.release };
-    reportRelease(this.#known, ownVersion, instruments);
     const { release, keptOff } = this.behaviour;
     if (release !== before.release || !isEqual(keptOff, before.keptOff)) {
       this.#outdated.abort();
       this.#outdated = new AbortController();
     }
-    this.#answered.abort();
   }
 }

@@ -18,11 +18,12 @@ export function formatRelease(release: Release): string {
 /** Reads the reply to `/version`. Vendors add to its numbers, as in `34+` and `v1.34.1-eks-5`. */
 export function releaseIn(version: unknown): Release | undefined {
   if (!isRecord(version)) return undefined;
-  const { emulationMajor, emulationMinor, major, minor, gitVersion } = version;
-  return [[emulationMajor, emulationMinor].join('.'), [major, minor].join('.'), String(gitVersion)]
-    .map((text) => /^v?1\.(\d{1,3})(?!\d)/.exec(text)?.[1])
-    .map((digits) => (digits === undefined ? undefined : Number(digits)))
-    .find((release) => release !== undefined);
+  const text = (...fields: string[]): string =>
+    fields.map((field) => (typeof version[field] === 'string' ? version[field] : '')).join('.');
+  const digits = [text('emulationMajor', 'emulationMinor'), text('major', 'minor'), text('gitVersion')]
+    .map((each) => /^v?1\.(\d{1,3})(?!\d)/.exec(each)?.[1])
+    .find(Boolean);
+  return digits === undefined ? undefined : Number(digits);
 }
 
 function parseEmulated(text: string): Release {

@@ -10,7 +10,8 @@ import { Sightings } from './sightings.js';
 const FIRST_SAMPLES = 5;
 const TIMEOUT_MS = 10_000;
 const SETTLED_MS = 10_000;
-const UNSETTLED_MS = 500;
+const RISING_MS = 500;
+const RETRY_MS = 1000;
 
 /** Asks the API servers for their release, for as long as a program runs. */
 export class ServerRelease {
@@ -35,21 +36,24 @@ export class ServerRelease {
     for (const { value } of answers) if (value !== undefined) this.#sightings.add(value);
     const [first] = replies;
     if (answers.length > 0) this.problem = undefined;
-    else if (this.problem !== undefined && first?.status === 'rejected' && !signal.aborted) {
+    else if (this.problem !== undefined && first?.status === 'rejected')
       this.problem = messageOf(first.reason);
-      this.connection.instruments.log.error(first.reason, "Cannot read the API server's version");
+  }
+
+  /** Asks again and again, and calls `onAsked` each time, until the signal aborts. */
+  async follow(signal: AbortSignal, onAsked: () => void): Promise<void> {
+    const { clock, log } = this.connection.instruments;
+    while (!signal.aborted) {
+      onAsked();
+      if (this.problem !== undefined) log.error(this.problem, "Cannot read the API server's version; retrying");
+      await clock.sleep(this.#pauseMs, signal).catch(() => undefined);
+      await this.ask(signal);
     }
   }
 
-  /** Asks again and again, and calls `onAnswer` each time, until the signal aborts. */
-  async follow(signal: AbortSignal, onAnswer: () => void): Promise<void> {
-    const { clock } = this.connection.instruments;
-    while (!signal.aborted) {
-      if (this.problem === undefined) onAnswer();
-      const isSettled = this.problem === undefined && !this.#sightings.isRising;
-      await clock.sleep(isSettled ? SETTLED_MS : UNSETTLED_MS, signal).catch(() => undefined);
-      await this.ask(signal);
-    }
+  get #pauseMs(): number {
+    if (this.problem !== undefined) return RETRY_MS;
+    return this.#sightings.isRising ? RISING_MS : SETTLED_MS;
   }
 
   /** Resolves to nothing for a server that works and will not say, as behind a strict proxy. */
