@@ -75,7 +75,9 @@ it('reads and writes a kind in the version that is served, also when that change
 
   const stable = await serveOnly('v1');
   await expect.poll(seenIn(stable)).toBe('example.org/v1');
-  const names = (await cluster.client.list(stable, { namespace })).map((each) => each.metadata.name);
+  const names = (await cluster.client.list(stable, { namespace })).map(
+    (each) => each.metadata.name,
+  );
   expect(names).toEqual(['first', 'v1', 'v1beta1']);
 });
 

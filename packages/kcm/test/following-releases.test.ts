@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
-import { join } from 'node:path';
 import type { Plan } from '@outtree/controller-framework';
 import { Endpoints, Lease, Service } from '@outtree/controller-framework/kinds';
 import { type Fault, isWrite, startApiProxy } from '@outtree/controller-framework/testing';
@@ -24,13 +23,18 @@ function answerVersion(answer: () => Fault | undefined) {
 
 function unserve(group: string) {
   const isOfGroup = (path: string) => path.startsWith(`/apis/${group}/`);
-  const cancel = proxy.intercept(({ url }) => (isOfGroup(url.pathname) ? { status: 404 } : undefined));
+  const cancel = proxy.intercept(({ url }) =>
+    isOfGroup(url.pathname) ? { status: 404 } : undefined,
+  );
   onTestFinished(cancel);
   return cancel;
 }
 
+const runPlan = (...args: string[]) =>
+  runKcmOn(cluster, { args: ['plan', `--kubeconfig=${proxy.kubeconfigFor()}`, ...args] });
+
 async function plan(...args: string[]) {
-  const running = runKcm(['plan', '--output=json', ...args]);
+  const running = runPlan('--output=json', ...args);
   const code = await running.exited;
   return { code, ...(JSON.parse(running.stdout()) as Plan) };
 }
@@ -111,14 +115,14 @@ it.each<[string, Fault]>([
 
 it('fails a plan while the server cannot say', async () => {
   answerVersion(() => ({ status: 500 }));
-  const kcm = runKcm(['plan']);
+  const kcm = runPlan();
   expect(await kcm.exited).toBe(1);
-  expect(kcm.output()).toBe("kcm: cannot read the API server's version: injected 500\n");
+  expect(kcm.output()).toMatch(/^kcm: cannot read the API server's version: injected 500\n$/m);
 });
 
 it('behaves as the nearest release outside the range, and keeps off what is not safe there', async () => {
   answerVersion(() => saying(26));
-  const planned = runKcm(['plan', '--controllers=job']);
+  const planned = runPlan('--controllers=job');
   expect(await planned.exited).toBe(0);
   expect(planned.stdout().split('\n')).toEqual([
     'Behaving as Kubernetes 1.31.',
@@ -179,18 +183,19 @@ it('keeps its watches while it asks for the release through an HTTP proxy', asyn
   });
   await once(tunnel.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void tunnel.close());
-  const config = JSON.parse(readFileSync(api.kubeconfigFor(), 'utf8')) as {
-    clusters: { cluster: Record<string, string> }[];
-  };
-  config.clusters[0]!.cluster['proxy-url'] =
-    `http://127.0.0.1:${(tunnel.address() as AddressInfo).port}`;
-  const path = join(cluster.folder, 'tunnelled');
-  writeFileSync(path, JSON.stringify(config));
+  const tunnelled = once(tunnel, 'connect');
+  const path = api.kubeconfigFor();
+  const proxyUrl = `http://127.0.0.1:${(tunnel.address() as AddressInfo).port}`;
+  writeFileSync(
+    path,
+    readFileSync(path, 'utf8').replace(/^ +(?=server:)/m, `$&proxy-url: ${proxyUrl}\n$&`),
+  );
 
   // A newer server among older ones makes it ask often.
   let asked = 0;
   api.intercept(({ url }) => (url.pathname === '/version' ? saying(asked++ ? 35 : 34) : undefined));
   const kcm = runKcmOn(cluster, { args: [`--kubeconfig=${path}`, '--controllers=ttl'] });
+  await tunnelled;
   await expect.poll(() => asked).toBeGreaterThan(8);
   expect(kcm.output()).toContain('Started controller');
   expect(api.requests.filter(({ verb }) => verb === 'watch')).toHaveLength(1);

@@ -14,6 +14,8 @@ import { CCM_USER, startCloud } from '../../src/cloud.js';
 
 const program = cloudControllerManager({ name: 'ccm', version: '0', providers: [awsProvider] });
 
+export const NO_CHANGES = 'Behaving as Kubernetes 1.34.\nNo changes.\n';
+
 export type Harness = Awaited<ReturnType<typeof startHarness>>;
 
 /** A cluster and an account, where ccm has only the stock ClusterRole and IAM policy. */

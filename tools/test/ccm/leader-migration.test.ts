@@ -5,6 +5,7 @@ import { startProcess } from '@outtree/controller-framework/testing';
 import { expect, it, onTestFinished } from 'vitest';
 import { ccmCommand } from '../../src/managers.js';
 import { createService } from '../../src/parity/fixtures/load-balancers.js';
+import { findServer } from '../../src/programs.js';
 import { startHarness } from './harness.js';
 
 const ELECTION = [
@@ -19,7 +20,7 @@ it(
   'moves the cloud controllers from Kubernetes 1.25 to ccm and back, with never two active',
   { timeout: 400_000 },
   async () => {
-    const h = await startHarness();
+    const h = await startHarness({ apiServer: await findServer('kube-apiserver', '1.25') });
     onTestFinished(() => h.cluster.stop());
     h.aws.faults.clear();
     await h.cloud.addMachine('first');

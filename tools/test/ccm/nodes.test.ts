@@ -3,7 +3,7 @@ import { Annotations, Taints } from '@outtree/cloud-provider-api';
 import { findCondition } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
 import { beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { type Harness, startHarness } from './harness.js';
+import { type Harness, startHarness, NO_CHANGES } from './harness.js';
 
 let h: Harness;
 beforeAll(async () => {
@@ -161,7 +161,7 @@ it("tags a Node's instance once, and untags it when the Node goes", async () => 
     .poll(async () => (await node(nodeName))?.metadata.labels?.['k8s.io/cloud-provider-aws'])
     .toBe('981a1efd09b0732c5085e6df56d38e94');
   expect(await tags()).toEqual(expect.arrayContaining(['team', 'env']));
-  expect(await h.command('plan', ...flags)).toEqual({ code: 0, output: 'No changes.\n' });
+  expect(await h.command('plan', ...flags)).toEqual({ code: 0, output: NO_CHANGES });
 
   await h.cluster.kubectl('delete', 'node', nodeName);
   await expect.poll(tags).not.toContain('team');

@@ -1,6 +1,7 @@
 import { Service } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
 import { useOneService } from './balancers.js';
+import { NO_CHANGES } from './harness.js';
 
 const w = useOneService();
 const PAUSED = 'LoadBalancerPaused';
@@ -19,7 +20,7 @@ it('changes nothing for a paused Service, says so, and catches up afterwards', a
   expect((await w.condition(PAUSED))?.message).toContain('"ture", which is neither');
   expect(await w.h.command('plan', '--controllers=service')).toEqual({
     code: 0,
-    output: 'No changes.\n',
+    output: NO_CHANGES,
   });
   expect(w.mutations()).toEqual([]);
 

@@ -97,7 +97,7 @@ it(
     expect(await h.command('plan', '--controllers=service')).toEqual({
       code: 0,
       output: expect.stringMatching(
-        /^Warning: .*udp.* HealthCheckCannotPass: .*\nNo changes.\n$/,
+        /^Behaving.*\nWarning: .*udp.* HealthCheckCannotPass: .*\nNo changes.\n$/,
       ) as string,
     });
     expect(await takeOver('ours', all.length)).toEqual([]);

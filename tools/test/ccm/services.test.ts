@@ -12,7 +12,7 @@ import {
   prefixed,
   type Sample,
 } from '../../src/parity/fixtures/load-balancers.js';
-import { type Harness, startHarness } from './harness.js';
+import { type Harness, startHarness, NO_CHANGES } from './harness.js';
 
 const DRIFT_PERIOD_MS = 5 * 60_000;
 
@@ -265,7 +265,7 @@ describe('the commands', () => {
 
     h.run();
     await h.hostname('planned');
-    expect(await plan()).toEqual({ code: 0, output: 'No changes.\n' });
+    expect(await plan()).toEqual({ code: 0, output: NO_CHANGES });
   });
 
   it('preview a manifest that is not applied', async () => {
@@ -281,7 +281,7 @@ describe('the commands', () => {
       return plan('-f', file);
     };
     h.aws.clearCalls();
-    expect(await preview('edited', 80)).toEqual({ code: 0, output: 'No changes.\n' });
+    expect(await preview('edited', 80)).toEqual({ code: 0, output: NO_CHANGES });
     expect(await preview('edited', 8443)).toMatchObject({
       code: 2,
       output: expect.stringContaining('8443') as string,

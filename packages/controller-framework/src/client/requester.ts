@@ -14,6 +14,7 @@ import type { HttpResponse } from './transport.js';
 // Just above the API server's own limit, so that its more telling error comes first.
 const REQUEST_TIMEOUT_MS = 70_000;
 const MAX_ATTEMPTS = 10;
+const SIZE_BUCKETS = [6, 8, 9, 10, 12, 14, 16, 18, 20, 22, 24].map((power) => 2 ** power);
 
 export interface ApiRequest {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -40,6 +41,8 @@ export class Requester {
   readonly #identity: Identity;
   readonly #limiter: RateLimiter;
   readonly #throttled;
+  readonly #sent;
+  readonly #received;
 
   constructor(connection: Connection, identity: Identity) {
     const { clock, metrics } = connection.instruments;
@@ -51,6 +54,14 @@ export class Requester {
       help: 'Time that requests waited for the client-side rate limit.',
       labelNames: ['verb', 'host'],
     });
+    const sizes = (part: string) =>
+      metrics.histogram({
+        name: `rest_client_${part}_size_bytes`,
+        help: `The size of each ${part}'s body, but for watches.`,
+        labelNames: ['verb', 'host'],
+        buckets: SIZE_BUCKETS,
+      });
+    [this.#sent, this.#received] = [sizes('request'), sizes('response')];
   }
 
   get userAgent(): string {
@@ -64,9 +75,15 @@ export class Requester {
   /** Hands the reply's body to `consume`. Repeats only what the server certainly did not carry out. */
   async read<T>(request: ApiRequest, consume: (body: Bytes) => Promise<T>): Promise<T> {
     const { instruments, server } = this.connection;
+    const labels = { verb: request.method, host: server.url.host };
+    const text = bodyOf(request);
+    const onEnd = (size: number): void => {
+      this.#sent.observe(labels, Buffer.byteLength(text ?? ''));
+      this.#received.observe(labels, size);
+    };
     for (let attempt = 1; ; attempt++) {
       const waitedMs = await this.#limiter.take(request.signal);
-      this.#throttled.observe({ verb: request.method, host: server.url.host }, waitedMs / 1000);
+      this.#throttled.observe(labels, waitedMs / 1000);
       // The check that stops a write after a restore of etcd must know of it.
       if (request.beforeSend) await this.connection.untilHeard();
       const outcome = await withTimeout(
@@ -74,10 +91,11 @@ export class Requester {
         REQUEST_TIMEOUT_MS,
         request.signal,
         async (signal) => {
-          const { status, headers, body } = await this.#send({ ...request, signal });
-          if (status >= 300) return { status, headers, text: await readText(bytesOf(body)) };
+          const { status, headers, body } = await this.#send({ ...request, signal }, text);
+          if (status >= 300)
+            return { status, headers, refusal: await readText(bytesOf(body, onEnd)) };
           try {
-            return { result: await consume(bytesOf(body)) };
+            return { result: await consume(bytesOf(body, onEnd)) };
           } catch (error) {
             // A body that is left unread would hold its stream for good.
             body.destroy();
@@ -87,34 +105,28 @@ export class Requester {
       );
       if (outcome.status === undefined) return outcome.result;
 
-      const { status, headers, text } = outcome;
+      const { status, headers, refusal } = outcome;
       const refused = status === 429 || (status >= 500 && request.method === 'GET');
       const retryAfterMs = Number(headers['retry-after']) * 1000;
       if (refused && retryAfterMs >= 0 && attempt < MAX_ATTEMPTS) {
         await instruments.clock.sleep(retryAfterMs, request.signal);
       } else if (status !== 401 || attempt > 1) {
-        throw ApiError.fromResponse(status, text);
+        throw ApiError.fromResponse(status, refusal);
       }
     }
   }
 
   /** Resolves to the reply's body as it arrives. There is no time limit and no retry. */
   async stream(request: ApiRequest): Promise<Bytes> {
-    const { status, body } = await this.#send(request);
+    const { status, body } = await this.#send(request, bodyOf(request));
     if (status >= 300) throw ApiError.fromResponse(status, await readText(bytesOf(body)));
     return bytesOf(body);
   }
 
-  #send({
-    method,
-    path,
-    query,
-    body,
-    contentType,
-    accept,
-    signal,
-    beforeSend,
-  }: ApiRequest): Promise<HttpResponse> {
+  #send(
+    { method, path, query, contentType, accept, signal, beforeSend }: ApiRequest,
+    body: string | undefined,
+  ): Promise<HttpResponse> {
     const { userAgent, credentials = this.connection.server.credentials } = this.#identity;
     return this.connection.send(credentials, {
       method,
@@ -124,16 +136,25 @@ export class Requester {
         accept: accept ?? 'application/json',
         ...(body !== undefined && { 'content-type': contentType ?? 'application/json' }),
       },
-      body: body === undefined ? undefined : stringifyJson(body),
+      body,
       signal,
       beforeSend: () => beforeSend?.(),
     });
   }
 }
 
-async function* bytesOf(body: Readable): Bytes {
+function bodyOf({ body }: ApiRequest): string | undefined {
+  return body === undefined ? undefined : stringifyJson(body);
+}
+
+async function* bytesOf(body: Readable, onEnd?: (size: number) => void): Bytes {
+  let size = 0;
   try {
-    yield* body as Bytes;
+    for await (const chunk of body as Bytes) {
+      size += chunk.length;
+      yield chunk;
+    }
+    onEnd?.(size);
   } catch (cause) {
     throw new TransportError(`the reply was cut off: ${messageOf(cause)}`, { cause });
   }

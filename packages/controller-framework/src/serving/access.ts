@@ -3,6 +3,7 @@ import type { Client } from '../client/client.js';
 import { SubjectAccessReview, TokenReview } from '../kinds/cluster.js';
 import type { Clock } from '../support/clock.js';
 import { RecentMap } from '../support/recent-map.js';
+import type { Judgement } from './access-metrics.js';
 import { type Caller, callerByCertificate } from './client-certificate.js';
 import type { ServingValues } from './flags.js';
 import type { Visit } from './listener.js';
@@ -27,6 +28,7 @@ export class Gatekeeper {
     private readonly flags: ServingValues,
     private readonly reviewers: Reviewers,
     private readonly clock: Clock,
+    private readonly record: (judgement: Judgement) => void = () => undefined,
   ) {}
 
   isOpenToAll(path: string): boolean {
@@ -37,17 +39,33 @@ export class Gatekeeper {
 
   /** The status with which to refuse the request, or `undefined` to serve it. */
   async refusalFor(request: Visit, path: string, trust: Trust): Promise<401 | 403 | undefined> {
-    if (this.isOpenToAll(path)) return undefined;
+    const isOpen = this.isOpenToAll(path);
+    const startedAt = this.clock.monotonic();
+    const caller = isOpen ? ANONYMOUS : await this.#callerOf(request, trust);
+    const knownAt = this.clock.monotonic();
+    if (caller === 'refused') {
+      this.record({ authentication: { result: 'failure', ms: knownAt - startedAt } });
+      return 401;
+    }
+    const isAllowed =
+      isOpen ||
+      caller.groups?.includes(ADMINISTRATORS) ||
+      (await this.#allows(caller, path, request.method));
+    this.record({
+      authentication: { result: 'success', ms: knownAt - startedAt },
+      authorization: {
+        result: isAllowed ? 'allowed' : 'no-opinion',
+        ms: this.clock.monotonic() - knownAt,
+      },
+    });
+    return isAllowed ? undefined : 403;
+  }
+
+  async #callerOf(request: Visit, trust: Trust): Promise<Caller | 'refused'> {
     const byCertificate = callerByCertificate(request, trust, this.clock.now());
-    const caller =
-      typeof byCertificate === 'object'
-        ? byCertificate
-        : ((await this.#callerByToken(request)) ?? byCertificate ?? ANONYMOUS);
-    if (caller === 'refused') return 401;
-    return caller.groups?.includes(ADMINISTRATORS) ||
-      (await this.#allows(caller, path, request.method))
-      ? undefined
-      : 403;
+    return typeof byCertificate === 'object'
+      ? byCertificate
+      : ((await this.#callerByToken(request)) ?? byCertificate ?? ANONYMOUS);
   }
 
   #callerByToken({ headers }: Visit): Promise<Caller | 'refused'> | undefined {

@@ -9,6 +9,7 @@ import { sharedAbortController } from '../support/signals.js';
 import { isEqual } from '../values/compare.js';
 import type { StringMap } from '../values/maps.js';
 import type { Watchdog } from '../manager/watchdog.js';
+import { accessMetrics } from './access-metrics.js';
 import { Gatekeeper, type Reviewers } from './access.js';
 import { defaultPair } from './certificates.js';
 import type { ServingValues } from './flags.js';
@@ -38,7 +39,7 @@ export async function serve(surroundings: Surroundings): Promise<void> {
   const closed = sharedAbortController();
   onExit(() => closed.abort());
   const reviewers = await connectReviewers(surroundings, closed.signal);
-  const gatekeeper = new Gatekeeper(flags, reviewers, clock);
+  const gatekeeper = new Gatekeeper(flags, reviewers, clock, accessMetrics(metrics));
   const pair = await defaultPair(flags, component, clock.now());
   let published: StringMap = {};
   let tls = readTlsState(flags, pair, published);

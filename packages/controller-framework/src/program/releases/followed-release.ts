@@ -87,7 +87,8 @@ export class FollowedRelease {
     const onAsked = (): void => {
       this.#update();
       if (this.problem !== undefined) return;
-      if (reported !== this.#known) reportRelease((reported = this.#known), ownVersion, instruments);
+      if (reported !== this.#known)
+        reportRelease((reported = this.#known), ownVersion, instruments);
       answered.set();
     };
     void this.ask().then(() => server.follow(signal, onAsked));

@@ -20,7 +20,11 @@ export function releaseIn(version: unknown): Release | undefined {
   if (!isRecord(version)) return undefined;
   const text = (...fields: string[]): string =>
     fields.map((field) => (typeof version[field] === 'string' ? version[field] : '')).join('.');
-  const digits = [text('emulationMajor', 'emulationMinor'), text('major', 'minor'), text('gitVersion')]
+  const digits = [
+    text('emulationMajor', 'emulationMinor'),
+    text('major', 'minor'),
+    text('gitVersion'),
+  ]
     .map((each) => /^v?1\.(\d{1,3})(?!\d)/.exec(each)?.[1])
     .find(Boolean);
   return digits === undefined ? undefined : Number(digits);

@@ -45,7 +45,8 @@ export class ServerRelease {
     const { clock, log } = this.connection.instruments;
     while (!signal.aborted) {
       onAsked();
-      if (this.problem !== undefined) log.error(this.problem, "Cannot read the API server's version; retrying");
+      if (this.problem !== undefined)
+        log.error(this.problem, "Cannot read the API server's version; retrying");
       await clock.sleep(this.#pauseMs, signal).catch(() => undefined);
       await this.ask(signal);
     }
