@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import type { Histogram } from 'prom-client';
 import { messageOf } from '../support/errors.js';
 import { withTimeout } from '../support/signals.js';
 import { stringifyJson } from '../values/stringify.js';
@@ -54,14 +55,15 @@ export class Requester {
       help: 'Time that requests waited for the client-side rate limit.',
       labelNames: ['verb', 'host'],
     });
-    const sizes = (part: string) =>
+    const sizes = (part: string): Histogram<'verb' | 'host'> =>
       metrics.histogram({
         name: `rest_client_${part}_size_bytes`,
         help: `The size of each ${part}'s body, but for watches.`,
         labelNames: ['verb', 'host'],
         buckets: SIZE_BUCKETS,
       });
-    [this.#sent, this.#received] = [sizes('request'), sizes('response')];
+    this.#sent = sizes('request');
+    this.#received = sizes('response');
   }
 
   get userAgent(): string {

@@ -1,14 +1,19 @@
 import { exponentialBuckets, type Metrics } from '../support/metrics.js';
 
+interface Step<Result = string> {
+  readonly result: Result;
+  readonly ms: number;
+}
+
 /** How one request to the serving port was judged, and how long each step took. */
 export interface Judgement {
-  readonly authentication: { readonly result: 'success' | 'failure'; readonly ms: number };
+  readonly authentication: Step<'success' | 'failure'>;
   /** Absent for a caller whose credentials were refused. */
-  readonly authorization?: { readonly result: 'allowed' | 'no-opinion'; readonly ms: number };
+  readonly authorization?: Step<'allowed' | 'no-opinion'>;
 }
 
 export function accessMetrics(metrics: Metrics): (judgement: Judgement) => void {
-  const step = (name: string, counter: string, verb: string) => {
+  const step = (name: string, counter: string, verb: string): ((step: Step) => void) => {
     const [labelNames, buckets] = [['result'], exponentialBuckets(0.001, 2, 15)];
     const attempts = metrics.counter({
       name: counter,
@@ -21,7 +26,7 @@ export function accessMetrics(metrics: Metrics): (judgement: Judgement) => void 
       labelNames,
       buckets,
     });
-    return ({ result, ms }: { result: string; ms: number }): void => {
+    return ({ result, ms }) => {
       attempts.inc({ result });
       duration.observe({ result }, ms / 1000);
     };
