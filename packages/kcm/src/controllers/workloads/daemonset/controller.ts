@@ -2,6 +2,7 @@ import {
   claimChildren,
   type Context,
   type Controller,
+  controllerOf,
   defineController,
   flag,
   isDeleting,
@@ -60,7 +61,12 @@ export const daemonSet: Controller = defineController({
       .foldBursts()
       .workers(flags['concurrent-daemonset-syncs'])
       .watches(surroundings.pods, claimants, podChanged)
-      .watches(surroundings.revisions, claimants)
+      .onChange(surroundings.revisions, (before, after, queue) => {
+        // Whoever adds a twin of a revision expects to find both, and a pass would prune one.
+        if (!before && after && controllerOf(after)) return;
+        for (const key of [before, after].flatMap((each) => (each && claimants(each)) ?? []))
+          queue.add(key);
+      })
       .onChange(surroundings.nodes, (before, after, queue) => {
         if (before && after && isPlacedAlike(before, after)) return;
         for (const set of sets.list()) {
