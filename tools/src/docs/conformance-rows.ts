@@ -178,7 +178,7 @@ export const ROWS_BY_SIG: Readonly<Record<string, readonly ConformanceRow[]>> = 
     row(
       'Daemon set should update pod when spec was updated and update strategy is RollingUpdate',
       'workloads: a DaemonSet follows its nodes, rolls, goes back and prunes its history',
-      'workloads: maxUnavailable bounds a bad daemon rollout',
+      'conformance: a DaemonSet that goes back restarts only the daemon that it had updated',
     ),
     row(
       under(
