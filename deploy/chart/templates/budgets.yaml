@@ -1,3 +1,4 @@
+{{- $knowsUnhealthyPods := semverCompare ">=1.27.0-0" .Capabilities.KubeVersion.Version -}}
 {{- if not (include "ccm.check" .) -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -6,7 +7,9 @@ metadata:
   namespace: {{ .Release.Namespace }}
 spec:
   maxUnavailable: 1
+  {{- if $knowsUnhealthyPods }}
   unhealthyPodEvictionPolicy: AlwaysAllow
+  {{- end }}
   selector:
     matchLabels:
       app.kubernetes.io/name: {{ include "ccm.name" . }}
@@ -19,7 +22,9 @@ metadata:
   namespace: {{ .Values.ebsCsiController.namespace | quote }}
 spec:
   maxUnavailable: 1
+  {{- if $knowsUnhealthyPods }}
   unhealthyPodEvictionPolicy: AlwaysAllow
+  {{- end }}
   selector:
     matchLabels:
       app: ebs-csi-controller

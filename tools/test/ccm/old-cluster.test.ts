@@ -11,6 +11,7 @@ import { beforeAll, expect, it } from 'vitest';
 import { createService } from '../../src/parity/fixtures/load-balancers.js';
 import { findServer } from '../../src/programs.js';
 import { openVolumes } from '../../src/sandbox/ebs.js';
+import { CHART, helm } from '../deploy/tools.js';
 import { type Harness, startHarness } from './harness.js';
 
 let h: Harness;
@@ -41,6 +42,11 @@ it('initialises a Node of Kubernetes 1.25, routes to it and balances a Service',
   await expect
     .poll(() => h.command('plan'))
     .toEqual({ code: 0, output: expect.stringMatching(/1\.25.*\nNo changes.\n$/) as string });
+});
+
+it('installs there from the chart', async () => {
+  const flags = [`--kubeconfig=${h.cluster.kubeconfig}`, '--take-ownership', '--force-conflicts'];
+  expect(await helm('install', 'ccm', CHART, ...flags)).toContain('STATUS: deployed');
 });
 
 it('runs doctor and orphans there', async () => {

@@ -1,4 +1,4 @@
-import { isRecord, type KubeObject, type StringMap } from '@outtree/controller-framework';
+import { isRecord, type StringMap } from '@outtree/controller-framework';
 import {
   type Container,
   Endpoints,
@@ -7,8 +7,9 @@ import {
   type PodSpec,
   Service,
 } from '@outtree/controller-framework/kinds';
+import { withoutTriggerTime } from '../fixtures/endpoints.js';
 import { NAME, setPods } from '../fixtures/workloads.js';
-import type { Json, Scenario, Suite, World } from '../suite.js';
+import type { Scenario, Suite, World } from '../suite.js';
 
 type Endpoint = EndpointSlice['endpoints'][number];
 
@@ -51,13 +52,6 @@ async function untilEndpoints(
 }
 
 const isReady = ({ conditions }: Endpoint): unknown => conditions?.ready;
-
-/** Whether the last write had a trigger time depends on which changes it folded. */
-function withoutTriggerTime(object: Json & KubeObject): void {
-  const { annotations = {} } = object.metadata;
-  Reflect.deleteProperty(annotations, 'endpoints.kubernetes.io/last-change-trigger-time');
-  if (Object.keys(annotations).length === 0) Reflect.deleteProperty(object.metadata, 'annotations');
-}
 
 function scenario(name: string, run: Scenario['run'], more: Partial<Scenario> = {}): Scenario {
   return {
