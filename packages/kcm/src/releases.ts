@@ -5,6 +5,10 @@ export const releases: ReleaseTable = {
   behaviours: {
     // Workloads, Jobs, Nodes and the network
     EndpointsManagedByLabel: 33,
+    HPAMemoryInBinaryUnits: 34,
+    HPAPodLevelRequests: 34,
+    HPAScaledToZeroCondition: 36,
+    StatefulSetOnDeleteCompletes: 37,
 
     // Devices, quota, storage and identity
     ClaimWithoutBlockOwnerDeletion: 35,
@@ -29,7 +33,6 @@ export const releases: ReleaseTable = {
     DRAWorkloadResourceClaims: 31,
     EvictionRequestAPI: 31,
     GenericWorkload: 36,
-    StatefulSetRecreateStrategy: 31,
     WorkloadWithJob: 31,
   },
 };

@@ -19,7 +19,7 @@ import { nameOf, propose, type Sources } from './sources.js';
 /** All autoscalers share one rate of requests, which thousands of metrics at once would use up. */
 const METRICS_AT_ONCE = 8;
 
-export interface Advisers {
+export interface Advisers extends Pick<Sources, 'countsPodRequests' | 'memoryFormat'> {
   readonly pods: Store<PodView>;
   readonly kinds: KindFinder;
   readonly claims: PodClaims;
@@ -119,6 +119,8 @@ function sourcesFor(
     api: new MetricsApi(context.client, namespace),
     situation: { replicas: scale.spec?.replicas ?? 0, existing, pods, tolerance },
     selector,
+    countsPodRequests: advisers.countsPodRequests,
+    memoryFormat: advisers.memoryFormat,
     warmUp: { ...advisers.warmUp, now: context.clock.now() },
     kindOf: (reference) => advisers.kinds.find(context, reference),
   };

@@ -1,5 +1,4 @@
 import {
-  type Context,
   type Controller,
   defineController,
   flag,
@@ -22,9 +21,10 @@ import { podsIn } from '../../../views/pods.js';
 import { advise, type Advisers, type Pass } from './advice.js';
 import { firstHistory, type History, remember, settleHistory } from './damping.js';
 import { dampedReplicas, forcedReplicas, isUntouched } from './decide.js';
-import { workMeter } from './metrics.js';
+import { reportSizes, workMeter } from './metrics.js';
 import { PodClaims } from './pod-claims.js';
 import { Report } from './report.js';
+import { recordZero, surveyZero, type ZeroRule, zeroRuleOf } from './zero.js';
 
 const MAX_SCALE_ATTEMPTS = 5;
 
@@ -85,6 +85,10 @@ export const horizontalPodAutoscaler: Controller = defineController({
       histories: new Map(),
       tolerance: flags['horizontal-pod-autoscaler-tolerance'],
       honoursOwnTolerance: gates.enabled('HPAConfigurableTolerance'),
+      countsPodRequests: gates.enabled('HPAPodLevelRequests') && gates.enabled('PodLevelResources'),
+      memoryFormat: gates.enabled('HPAMemoryInBinaryUnits') ? 'BinarySI' : 'DecimalSI',
+      zeroRule: zeroRuleOf(gates),
+      observesGeneration: gates.enabled('HPAGeneration'),
       defaultDownWindowMs: flags['horizontal-pod-autoscaler-downscale-stabilization'],
       warmUp: {
         periodMs: flags['horizontal-pod-autoscaler-cpu-initialization-period'],
@@ -94,6 +98,7 @@ export const horizontalPodAutoscaler: Controller = defineController({
         meterMetric(change ?? 0, change === undefined, seconds, { metric_type: type }),
     };
 
+    reportSizes(metrics, shell.autoscalers);
     const inherited = new Map<string, Map<string, string>>();
 
     return reconcile(shell.autoscalers)
@@ -116,14 +121,18 @@ export const horizontalPodAutoscaler: Controller = defineController({
           context,
           getOrCreate(inherited, key, () => new Map<string, string>()),
         );
-        const change = await autoscale(autoscaler, report, context, shell);
+        let saved = autoscaler;
+        const save = async (): Promise<void> => {
+          saved = await client
+            .updateStatus(HorizontalPodAutoscaler, saved, report.status)
+            .catch((error: unknown) => {
+              if (!isConflict(error)) report.warn('FailedUpdateStatus', messageOf(error));
+              throw error;
+            });
+        };
+        const change = await autoscale({ autoscaler, report, context }, save, shell);
         meterPass(change, report.failed, (clock.monotonic() - startedAt) / 1000);
-        await client
-          .updateStatus(HorizontalPodAutoscaler, autoscaler, report.status)
-          .catch((error: unknown) => {
-            if (!isConflict(error)) report.warn('FailedUpdateStatus', messageOf(error));
-            throw error;
-          });
+        await save();
         return requeueAfter(periodMs);
       });
   },
@@ -133,13 +142,14 @@ interface Shell extends Advisers {
   readonly autoscalers: Store<Whole<HorizontalPodAutoscaler>>;
   readonly histories: Map<string, History>;
   readonly defaultDownWindowMs: number;
+  readonly zeroRule: ZeroRule;
+  readonly observesGeneration: boolean;
 }
 
 /** Resolves to the change in replicas that it made. */
 async function autoscale(
-  autoscaler: HorizontalPodAutoscaler,
-  report: Report,
-  context: Context,
+  { autoscaler, report, context }: Omit<Pass, 'scale'>,
+  save: () => Promise<void>,
   shell: Shell,
 ): Promise<number> {
   const { metadata, spec } = autoscaler;
@@ -168,9 +178,11 @@ async function autoscale(
     shell.histories.set(key, history);
   };
   report.set({ currentReplicas: current || undefined });
+  report.observe(shell.observesGeneration ? (metadata.generation ?? 0) : undefined);
+  const { isPaused } = surveyZero(autoscaler, current, shell.zeroRule, report);
 
   const pass = { autoscaler, scale: target.scale, report, context };
-  let desired = forcedReplicas(spec, current, report);
+  let desired = forcedReplicas(spec, { current, isPaused }, report);
   if (desired === undefined) {
     const proposed = await advise(pass, shell);
     if (proposed === undefined) {
@@ -187,6 +199,11 @@ async function autoscale(
   if (shell.autoscalers.get(key) !== autoscaler) return 0;
   const count = desired - current;
   if (count !== 0) {
+    if (desired === 0 && shell.zeroRule === 'condition') {
+      // Saved first, because a target that is at zero without the record would never be woken.
+      recordZero(report, shell.zeroRule, true);
+      await save();
+    }
     try {
       await writeScale(pass, target.kind, desired);
     } catch (error) {
@@ -196,6 +213,7 @@ async function autoscale(
       return 0;
     }
     report.condition('AbleToScale', true, 'SucceededRescale', 'The target was scaled');
+    recordZero(report, shell.zeroRule, desired === 0);
     report.set({ lastScaleTime: timestamp(context.clock.now()) });
     context.events.normal(
       autoscaler,

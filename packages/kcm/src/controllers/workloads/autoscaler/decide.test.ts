@@ -10,12 +10,15 @@ it.each([
   [2, 2, undefined, []],
   [2, 5, undefined, []],
   [2, 6, 5, []],
-  [2, 0, 0, DISABLED],
-  [undefined, 0, 0, DISABLED],
+  [2, 'paused', 0, DISABLED],
+  [0, 'paused', 0, DISABLED],
+  [2, 0, 2, []],
+  [undefined, 0, 1, []],
   [0, 0, undefined, []],
-])('between %s and 5, %i replicas are forced to %s', (minReplicas, current, forced, conditions) => {
+])('between %s and 5, %s replicas are forced to %s', (minReplicas, current, forced, conditions) => {
+  const target = current === 'paused' ? { current: 0, isPaused: true } : { current };
   const { report, said } = reportOn({ status: { currentMetrics: [] } });
-  expect(forcedReplicas({ minReplicas, maxReplicas: 5 }, current, report)).toBe(forced);
+  expect(forcedReplicas({ minReplicas, maxReplicas: 5 }, target, report)).toBe(forced);
   expect(said()).toEqual(conditions);
   expect(report.status.currentMetrics).toEqual(forced === undefined ? [] : undefined);
 });

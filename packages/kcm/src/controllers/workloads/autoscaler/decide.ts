@@ -16,15 +16,15 @@ const EXPLANATIONS = {
   ScaleDownLimit: 'The recommendation falls faster than is allowed',
 };
 
-/** The replicas for a target that is outside its limits, where no metric is read. */
+/** The replicas for a target that is paused or outside its limits, where no metric is read. */
 export function forcedReplicas(
   { minReplicas = 1, maxReplicas }: Spec,
-  current: number,
+  { current, isPaused }: { readonly current: number; readonly isPaused: boolean },
   report: Report,
 ): number | undefined {
-  if (minReplicas <= current && current <= maxReplicas) return undefined;
+  if (!isPaused && minReplicas <= current && current <= maxReplicas) return undefined;
   report.set({ currentMetrics: undefined });
-  if (current > 0) return Math.min(Math.max(current, minReplicas), maxReplicas);
+  if (!isPaused) return Math.min(Math.max(current, minReplicas), maxReplicas);
   report.condition(
     'ScalingActive',
     false,

@@ -1,4 +1,5 @@
-import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
+import { exponentialBuckets, type Metrics, type Store } from '@outtree/controller-framework';
+import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 import { MetricFamily } from '../../../metric-family.js';
 
 const PREFIX = 'horizontal_pod_autoscaler_controller';
@@ -26,4 +27,23 @@ export function workMeter(
     total.inc(labels);
     duration.observe(labels, seconds);
   };
+}
+
+/** Shows how many autoscalers there are, and what each wants. */
+export function reportSizes(metrics: Metrics, autoscalers: Store<HorizontalPodAutoscaler>): void {
+  const family = new MetricFamily(metrics, PREFIX);
+  const count = family.gauge('num_horizontal_pod_autoscalers', 'Number of autoscalers.');
+  const desired = family.gauge('desired_replicas', 'Replicas that the autoscaler last wanted.', [
+    'namespace',
+    'hpa_name',
+  ]);
+  metrics.beforeScrape(() => {
+    const all = autoscalers.list();
+    count.set(all.length);
+    for (const { metadata, status } of all)
+      desired.set(
+        { namespace: metadata.namespace, hpa_name: metadata.name },
+        status.desiredReplicas,
+      );
+  });
 }

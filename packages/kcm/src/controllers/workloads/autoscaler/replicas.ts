@@ -104,9 +104,15 @@ export function replicasForAll(
 }
 
 /** What the pod, or one container of it, requests. Sidecars count. */
-export function requestIn(pod: PodView, resource: string, container?: string): number {
+export function requestIn(
+  pod: PodView,
+  resource: string,
+  container?: string,
+  countsPodRequests = true,
+): number {
   const { metadata, spec } = pod;
-  const ofPod = container === undefined && lookup(spec.resources?.requests, resource);
+  const ofPod =
+    countsPodRequests && container === undefined && lookup(spec.resources?.requests, resource);
   if (ofPod) return millisOf(ofPod) + millisOf(lookup(spec.overhead, resource) ?? '0');
   const chosen = lastingContainersOf(pod).filter(({ name }) => name === (container ?? name));
   if (chosen.length === 0)

@@ -71,3 +71,12 @@ it.each([
   });
   expect(seen).toEqual(expected.map((each) => [{ ...failing, message: each }]));
 });
+
+it.each([3, undefined])('observes the generation %s wherever one is named', (generation) => {
+  const { report } = reportOn([{ ...able, observedGeneration: 1 }, active]);
+  report.observe(generation);
+  expect(report.status).toEqual({
+    observedGeneration: generation,
+    conditions: [{ ...able, observedGeneration: generation }, active],
+  });
+});

@@ -3,11 +3,12 @@ import {
   findCondition,
   getOrCreate,
   withCondition,
+  withoutCondition,
 } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 
 type Status = HorizontalPodAutoscaler['status'];
-type ConditionType = 'AbleToScale' | 'ScalingActive' | 'ScalingLimited';
+type ConditionType = 'AbleToScale' | 'ScalingActive' | 'ScalingLimited' | 'ScaledToZero';
 
 /** Collects the status and the events of one pass. */
 export class Report {
@@ -47,6 +48,18 @@ export class Report {
       ? conditions.map((each) => (each.type === type ? next : each))
       : [...conditions, next];
     this.set({ conditions: all.flatMap((each) => each ?? []) });
+  }
+
+  drop(type: ConditionType): void {
+    this.set({ conditions: withoutCondition(this.status.conditions, type) });
+  }
+
+  /** Says which generation the status answers, also in each condition that names one. */
+  observe(observedGeneration: number | undefined): void {
+    const conditions = this.status.conditions?.map((each) =>
+      'observedGeneration' in each ? { ...each, observedGeneration } : each,
+    );
+    this.set({ observedGeneration, conditions });
   }
 
   warn(reason: string, message: string): void {

@@ -108,3 +108,28 @@ it.each([
 ])('a metric of type %s has a name', (type, source, name) => {
   expect(nameOf(specOf(type, source))).toBe(name);
 });
+
+it.each([
+  ['memory', 'BinarySI', '2Mi'],
+  ['memory', 'DecimalSI', '2097152'],
+  ['cpu', 'BinarySI', '2097152'],
+])('shows %s, where memory is %s, as %s', async (name, memoryFormat, averageValue) => {
+  const api = { resource: () => Promise.resolve(each(2 ** 21 * 1000)) };
+  const spec = specOf('Resource', { name, target: { averageValue: '1Mi' } });
+  const { status } = await propose(spec, { ...sources(), api, memoryFormat });
+  expect(status.resource?.current).toEqual({ averageValue });
+});
+
+it.each([
+  [true, 50],
+  [false, 100],
+])("counting a pod's own request=%s, its utilization is %i", async (countsPodRequests, percent) => {
+  const resources = { requests: { cpu: '800m' } };
+  const pods = [worker('a'), worker('b')].map((pod) => ({
+    ...pod,
+    spec: { ...pod.spec, resources },
+  }));
+  const spec = specOf('Resource', { ...cpu, target: { averageUtilization: 50 } });
+  const { status } = await propose(spec, { ...sources({ pods }), countsPodRequests });
+  expect(status.resource?.current.averageUtilization).toBe(percent);
+});

@@ -21,6 +21,9 @@ export interface Sources {
   readonly situation: Situation;
   readonly selector: string;
   readonly warmUp: WarmUp;
+  /** Whether a request of the whole pod takes the place of its containers'. */
+  readonly countsPodRequests: boolean;
+  readonly memoryFormat: Quantity['format'];
   readonly kindOf: (reference: Reference) => Promise<Kind>;
 }
 
@@ -81,7 +84,7 @@ export function nameOf(spec: MetricSpec): string {
 
 async function forResource(
   { name, container, target }: { name: string; container?: string; target: Target },
-  { api, situation, selector, warmUp }: Sources,
+  { api, situation, selector, warmUp, countsPodRequests, memoryFormat }: Sources,
 ): Promise<{ replicas: number; current: Current }> {
   const { averageUtilization, averageValue } = target;
   const byRequest = averageValue === undefined && averageUtilization !== undefined;
@@ -90,13 +93,18 @@ async function forResource(
     await api.resource(name, selector, container),
     {
       target: byRequest ? averageUtilization : amount(averageValue),
-      requestOf: byRequest ? (pod) => requestIn(pod, name, container) : undefined,
+      requestOf: byRequest
+        ? (pod) => requestIn(pod, name, container, countsPodRequests)
+        : undefined,
       warmUp: name === 'cpu' ? warmUp : undefined,
     },
   );
   return {
     replicas,
-    current: { averageValue: quantity(average), averageUtilization: utilization },
+    current: {
+      averageValue: quantity(average, name === 'memory' ? memoryFormat : undefined),
+      averageUtilization: utilization,
+    },
   };
 }
 
@@ -122,6 +130,6 @@ function amount(target: string | undefined): number {
   return millisOf(target);
 }
 
-function quantity(millis: number): string {
-  return Quantity.ofMillis(millis).toString();
+function quantity(millis: number, format?: Quantity['format']): string {
+  return Quantity.ofMillis(millis, format).toString();
 }
