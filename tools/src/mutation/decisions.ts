@@ -176,7 +176,7 @@ export const DECISIONS: Modules = {
   'kcm/src/controllers/workloads/daemonset': ['!(controller|history-writes)'],
   'kcm/src/controllers/workloads/deployment': ['!(apply|controller)'],
   'kcm/src/controllers/workloads/replicas': ['!(controller)'],
-  'kcm/src/controllers/workloads/statefulset': ['!(apply|claims|controller)'],
+  'kcm/src/controllers/workloads/statefulset': ['!(apply|claims|controller|metrics)'],
 };
 
 /** Those that decide to delete, sign, approve or open a port. No mutant may survive in them. */

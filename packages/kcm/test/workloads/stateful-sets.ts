@@ -15,6 +15,7 @@ const TRAITS: Record<string, PodTraits> = {
   going: { deleting: true },
   pending: { phase: 'Pending' },
   lost: { phase: 'Unknown', ready: true },
+  oldSick: { revision: 'old', ready: false },
   oldGoing: { revision: 'old', deleting: true },
   oldFailed: { revision: 'old', phase: 'Failed' },
   gone: { phase: 'Failed', deleting: true },

@@ -46,7 +46,11 @@ function inUpstreamBytes(data: unknown): string {
 
 /** The template in a revision, without the `creationTimestamp: null` that releases up to 1.33 wrote. */
 export function templateIn(revision: ControllerRevision): PodTemplateSpec {
-  const data = JSON.parse(dataOf(revision)) as { spec?: { template?: PodTemplateSpec } } | null;
+  return templateInData(dataOf(revision));
+}
+
+export function templateInData(text: string): PodTemplateSpec {
+  const data = JSON.parse(text) as { spec?: { template?: PodTemplateSpec } } | null;
   const template = data?.spec?.template ?? {};
   // A reviver would recurse, and a template's metadata can be nested deeper than the stack allows.
   const parts: unknown[] = [template];

@@ -16,15 +16,18 @@ type Claim = Whole<PersistentVolumeClaim>;
 
 /** The PersistentVolumeClaims of StatefulSets. It never deletes one: their owners decide that. */
 export class Claims {
-  constructor(readonly store: Store<Claim>) {}
+  constructor(
+    readonly store: Store<Claim>,
+    private readonly heedsRetention: boolean,
+  ) {}
 
   /** Whether a claim is about to go with an earlier pod. */
   areDoomed(slot: Slot): boolean {
-    return this.#existing(slot).some((claim) => retentionOf(slot, claim).doomed);
+    return this.#governed(slot).some((claim) => retentionOf(slot, claim).doomed);
   }
 
   needOwners(slot: Slot): boolean {
-    return this.#existing(slot).some((claim) => retentionOf(slot, claim).owners);
+    return this.#governed(slot).some((claim) => retentionOf(slot, claim).owners);
   }
 
   areMissing(slot: Slot): boolean {
@@ -33,7 +36,7 @@ export class Claims {
 
   /** Gives the existing claims the owners that the retention policy asks for. */
   async setOwners(slot: Slot, { client, events }: Context): Promise<void> {
-    for (const claim of this.#existing(slot)) {
+    for (const claim of this.#governed(slot)) {
       const { owners, conflict } = retentionOf(slot, claim);
       if (conflict) {
         const message = `Claim ${claim.metadata.name} has another controller, so the retention policy does not apply to it`;
@@ -59,7 +62,7 @@ export class Claims {
       if (existing) continue;
       const { annotations, finalizers } = template.metadata ?? {};
       const labels = { ...template.metadata?.labels, ...set.spec.selector.matchLabels };
-      const ownerReferences = retentionOwners(slot);
+      const ownerReferences = this.heedsRetention ? retentionOwners(slot) : [];
       const metadata = { namespace, name, labels, annotations, finalizers, ownerReferences };
       await client
         .because('ClaimMissing', set)
@@ -67,6 +70,11 @@ export class Claims {
         .catch((cause: unknown) => failCreating(`claim ${name}`, cause));
       events.normal(set, 'SuccessfulCreate', `Created claim ${name} for pod ${pod}`);
     }
+  }
+
+  /** The claims that the retention policy applies to. */
+  #governed(slot: Slot): Claim[] {
+    return this.heedsRetention ? this.#existing(slot) : [];
   }
 
   #existing({ set, ordinal }: Slot): Claim[] {

@@ -5,12 +5,12 @@ import {
   type Controller,
   defineController,
   type Events,
-  type FeatureGates,
   flag,
   isDeleting,
   keyOf,
   type Loop,
   reconcile,
+  ReconcileError,
   stillCurrent,
   type Store,
   type Whole,
@@ -31,10 +31,12 @@ import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
 import { beyondHistory, findUpdateRevision } from './history.js';
 import { isMember, type Version } from './identity.js';
-import { type Plan, planPods, type Snapshot, staysCurrent } from './plan.js';
+import { reportAvailability } from './metrics.js';
+import { type Plan, planPods, type Snapshot, staysCurrent, strategyOf } from './plan.js';
 import { blockedSince, statefulSetStatus } from './status.js';
 
 const HASH_LABEL = 'controller.kubernetes.io/hash';
+const SEMANTIC_COMPARISON = 'StatefulSetSemanticRevisionComparison';
 
 export const statefulSet: Controller = defineController({
   name: 'statefulset-controller',
@@ -48,13 +50,28 @@ export const statefulSet: Controller = defineController({
     HistoryLimit: "An old ControllerRevision beyond the StatefulSet's revisionHistoryLimit.",
   },
   flags: { 'concurrent-statefulset-syncs': flag.workers(5, 'StatefulSets') },
-  setup({ cache, clock, flags, gates }) {
+  setup({ cache, clock, flags, gates, metrics }) {
     const sets = cache.of(StatefulSet);
+    const honoursMaxUnavailable = gates.enabled('MaxUnavailableStatefulSet');
+    if (honoursMaxUnavailable) reportAvailability(metrics, sets);
     const surroundings: Surroundings = {
-      gates,
+      rules: {
+        honoursMaxUnavailable,
+        completesOnDelete: gates.enabled('StatefulSetOnDeleteCompletes'),
+      },
+      strategies: [
+        'RollingUpdate',
+        'OnDelete',
+        ...(gates.enabled('StatefulSetRecreateStrategy') ? ['Recreate'] : []),
+      ],
+      // On in every release, since a newer API server's bytes differ even while it emulates one.
+      comparesMeaning: gates.enabled(SEMANTIC_COMPARISON) || !gates.given.has(SEMANTIC_COMPARISON),
       pods: podsIn(cache),
       revisions: cache.of(ControllerRevision),
-      claims: new Claims(cache.of(PersistentVolumeClaim)),
+      claims: new Claims(
+        cache.of(PersistentVolumeClaim),
+        gates.enabled('StatefulSetAutoDeletePVC'),
+      ),
       wake: waker(() => loop, clock),
       backoff: new FailureBackoff({ initialMs: 1000, maxMs: 60_000 }),
     };
@@ -75,7 +92,9 @@ export const statefulSet: Controller = defineController({
 });
 
 interface Surroundings {
-  readonly gates: FeatureGates;
+  readonly rules: Pick<Snapshot, 'honoursMaxUnavailable' | 'completesOnDelete'>;
+  readonly strategies: readonly string[];
+  readonly comparesMeaning: boolean;
   readonly pods: Store<PodView>;
   readonly revisions: Store<ControllerRevision>;
   readonly claims: Claims;
@@ -89,13 +108,13 @@ async function sync(
   context: Context,
 ): Promise<void> {
   const { client, clock, events } = context;
-  const { gates, revisions, claims, backoff } = around;
+  const { revisions, claims, backoff } = around;
+  if (!around.strategies.includes(strategyOf(set))) {
+    const message = `The pods are left as they are, because the update strategy ${strategyOf(set)} is unknown or its feature gate is off`;
+    throw new ReconcileError('UnknownStrategy', message, { terminal: true });
+  }
   const history = await claimRevisions(client, revisions, StatefulSet, set);
-  const match = findUpdateRevision(
-    set,
-    history,
-    gates.enabled('StatefulSetSemanticRevisionComparison'),
-  );
+  const match = findUpdateRevision(set, history, around.comparesMeaning);
   // The garbage collector is taking its revisions away, and would have to take a new one too.
   if (!match && isDeleting(set)) return;
   const latest = history.at(-1);
@@ -121,7 +140,7 @@ async function sync(
     now,
     current: current.metadata.name,
     update: update.metadata.name,
-    honoursMaxUnavailable: gates.enabled('MaxUnavailableStatefulSet'),
+    ...around.rules,
   };
 
   const plan = planPods(snapshot);
@@ -145,7 +164,7 @@ async function sync(
     if (replace.includes(pod)) backoff.record(placeOf(pod), now);
   };
   const versionFor = (ordinal: number): Version =>
-    current !== update && staysCurrent(set, ordinal)
+    current !== update && staysCurrent(snapshot, ordinal)
       ? { name: snapshot.current, template: templateIn(current) }
       : { name: snapshot.update, template: set.spec.template };
   try {

@@ -1,5 +1,5 @@
 import type { ControllerRevision, StatefulSet } from '@outtree/controller-framework/kinds';
-import { dataOf, revisionData, templateIn, wantedDataOf } from '../revisions.js';
+import { dataOf, revisionData, templateIn, templateInData, wantedDataOf } from '../revisions.js';
 import { revisionOf } from './identity.js';
 import type { Snapshot } from './plan.js';
 import { withDefaults } from './template-defaults.js';
@@ -14,8 +14,9 @@ export function findUpdateRevision(
   const exact = history.findLast((revision) => dataOf(revision) === wanted);
   const latest = history.at(-1);
   if (exact || !latest || !comparesMeaning) return exact;
-  // An older release wrote the same template in other bytes or with fewer defaults. Its pods stay.
-  return revisionData(withDefaults(templateIn(latest))) === wanted ? latest : undefined;
+  // Another release wrote the same template in other bytes or with fewer defaults. Its pods stay.
+  const stored = revisionData(withDefaults(templateIn(latest)));
+  return stored === revisionData(templateInData(wanted)) ? latest : undefined;
 }
 
 /** The oldest of the revisions that nothing uses, as far as they exceed the limit. */

@@ -6,6 +6,7 @@ import { planPods, staysCurrent } from './plan.js';
 const PARALLEL = { podManagementPolicy: 'Parallel' };
 const rolling = (rollingUpdate: object) => ({ updateStrategy: { rollingUpdate } });
 const ON_DELETE = { updateStrategy: { type: 'OnDelete' } };
+const RECREATE = { updateStrategy: { type: 'Recreate' } };
 
 function actions(...args: Parameters<typeof snapshot>) {
   const { create, replace, remove } = planPods(snapshot(...args));
@@ -47,6 +48,16 @@ describe('planPods', () => {
     ['stops at the partition', rolling({ partition: 2 }), 'old old ok', ''],
     ['updates the pod at the partition', rolling({ partition: 1 }), 'old old ok', '-1'],
     ['updates nothing under OnDelete', ON_DELETE, 'old old old', ''],
+    [
+      'updates nothing under an unknown strategy',
+      { updateStrategy: { type: 'New' } },
+      'old old old',
+      '',
+    ],
+    ['deletes every old pod at once under Recreate', RECREATE, 'old oldSick ok old', '-0 -1 -3'],
+    ['makes no pod while an old one is left', RECREATE, '- - oldGoing', ''],
+    ['then makes them in order', RECREATE, '- - -', '+0'],
+    ['or all at once', { ...RECREATE, ...PARALLEL }, '- - -', '+0 +1 +2'],
     ['begins at the first ordinal', { ordinals: { start: 2 } }, 'ok - ok', '+3'],
     ['removes pods below the first ordinal', { ordinals: { start: 1 } }, 'ok ok ok ok', '-0'],
     [
@@ -67,6 +78,14 @@ describe('planPods', () => {
     [rolling({ maxUnavailable: 2 }), 'old old oldGoing', '-1'],
     [rolling({ maxUnavailable: 2 }), 'old old -', '+2 -1'],
     [{ replicas: 4 }, 'old old sick sick', ''],
+    [{}, 'oldSick oldSick oldSick', '-2 -1 -0'],
+    [{}, 'oldSick old old', '-0'],
+    [{}, 'oldSick old sick', '-0'],
+    [{}, 'oldGoing old old', ''],
+    [rolling({ maxUnavailable: 2 }), 'oldSick old old', '-0 -2'],
+    [rolling({ partition: 1 }), 'oldSick oldSick old', '-1'],
+    [ON_DELETE, 'oldSick old old', ''],
+    [{ podManagementPolicy: 'OrderedReady' }, 'oldSick old old', ''],
     [{ ordinals: { start: 1 }, ...rolling({ maxUnavailable: '70%' }) }, '- old old old', '-3 -2'],
   ])('behind the gate, under %j for %s: "%s"', (spec, states, expected) => {
     expect(actions({ ...PARALLEL, ...spec }, states, { honoursMaxUnavailable: true })).toBe(
@@ -122,7 +141,19 @@ it.each([
   [{ ordinals: { start: 1 }, ...rolling({ partition: 2 }) }, [0, 1, 2]],
   [{}, [0]],
   [ON_DELETE, []],
-])('under %j, with one current pod, %j are made from the current revision', (spec, ordinals) => {
-  const owner = { ...set(spec), status: { currentReplicas: 1 } };
-  expect([0, 1, 2, 3].filter((ordinal) => staysCurrent(owner, ordinal))).toEqual(ordinals);
-});
+  [RECREATE, []],
+  [PARALLEL, [0]],
+  [{}, [0], true],
+  [PARALLEL, [], true],
+  [{ ...PARALLEL, ...rolling({ partition: 2 }) }, [0, 1], true],
+])(
+  'under %j, with one current pod, %j are made from the current revision',
+  (spec, ordinals, honoursMaxUnavailable?: boolean) => {
+    const owner = { ...set(spec), status: { currentReplicas: 1 } };
+    expect(
+      [0, 1, 2, 3].filter((ordinal) =>
+        staysCurrent({ set: owner, honoursMaxUnavailable }, ordinal),
+      ),
+    ).toEqual(ordinals);
+  },
+);

@@ -15,6 +15,8 @@ export interface Snapshot {
   readonly update: string;
   readonly now: number;
   readonly honoursMaxUnavailable?: boolean;
+  /** Whether the update becomes the current revision under `OnDelete` too. */
+  readonly completesOnDelete?: boolean;
 }
 
 export interface Plan {
@@ -36,11 +38,18 @@ export function planPods(snapshot: Snapshot): Plan {
   const { set, pods } = snapshot;
   if (isDeleting(set)) return NOTHING;
   const ascending = pods.toSorted((a, b) => ordinalOf(a) - ordinalOf(b));
+  const old = awaitingRecreation(snapshot);
+  if (old.length > 0) return { ...NOTHING, remove: old.filter((pod) => !isDeleting(pod)) };
   const members = ascending.filter((pod) => isWanted(set, ordinalOf(pod)));
   const surplus = ascending.filter((pod) => !isWanted(set, ordinalOf(pod)));
-  return set.spec.podManagementPolicy === 'Parallel'
+  return isParallel(set)
     ? inParallel(snapshot, members, surplus)
     : inOrder(snapshot, members, surplus);
+}
+
+/** Under `Recreate`, the pods that must be gone before any other is made. */
+export function awaitingRecreation({ set, pods, update }: Snapshot): PodView[] {
+  return strategyOf(set) === 'Recreate' ? pods.filter((pod) => revisionOf(pod) !== update) : [];
 }
 
 function inParallel(snapshot: Snapshot, members: PodView[], surplus: PodView[]): Plan {
@@ -88,10 +97,15 @@ function toUpdate(snapshot: Snapshot, members: readonly PodView[]): PodView[] {
   const isDue = (pod: PodView): boolean => revisionOf(pod) !== update && !isDeleting(pod);
   const descending = members.filter((pod) => isInRollout(set, ordinalOf(pod))).reverse();
   if (snapshot.honoursMaxUnavailable) {
-    const { maxUnavailable } = set.spec.updateStrategy?.rollingUpdate ?? {};
-    const allowed = Math.max(resolveCount(maxUnavailable, end - start, Math.floor), 1);
     const unavailable = end - start - members.filter((pod) => isHealthy(snapshot, pod)).length;
-    return descending.filter(isDue).slice(0, Math.max(allowed - unavailable, 0));
+    const due = descending.filter(isDue);
+    // Replacing a pod that is down costs nothing, and may be the only way to mend it.
+    return [
+      ...due.filter((pod) => !isHealthy(snapshot, pod)),
+      ...due
+        .filter((pod) => isHealthy(snapshot, pod))
+        .slice(0, Math.max(maxUnavailableOf(set) - unavailable, 0)),
+    ];
   }
   for (const [index, pod] of descending.entries()) {
     if (ordinalOf(pod) !== end - 1 - index) break;
@@ -101,17 +115,32 @@ function toUpdate(snapshot: Snapshot, members: readonly PodView[]): PodView[] {
   return [];
 }
 
+export function strategyOf({ spec }: StatefulSet): string {
+  return spec.updateStrategy?.type ?? 'RollingUpdate';
+}
+
+export function maxUnavailableOf({ spec }: StatefulSet): number {
+  const { maxUnavailable } = spec.updateStrategy?.rollingUpdate ?? {};
+  return Math.max(resolveCount(maxUnavailable, spec.replicas ?? 1, Math.floor), 1);
+}
+
 export function isInRollout(set: StatefulSet, ordinal: number): boolean {
-  const { type, rollingUpdate } = set.spec.updateStrategy ?? {};
-  return type !== 'OnDelete' && ordinal >= ordinalsOf(set).start + (rollingUpdate?.partition ?? 0);
+  const { partition = 0 } = set.spec.updateStrategy?.rollingUpdate ?? {};
+  return strategyOf(set) === 'RollingUpdate' && ordinal >= ordinalsOf(set).start + partition;
 }
 
 /** Whether a new pod of this ordinal gets the current revision, not the update. */
-export function staysCurrent(set: StatefulSet, ordinal: number): boolean {
-  const { type, rollingUpdate } = set.spec.updateStrategy ?? {};
-  if (type === 'OnDelete') return false;
-  const held = rollingUpdate ? rollingUpdate.partition : set.status.currentReplicas;
+export function staysCurrent({ set, honoursMaxUnavailable }: Snapshot, ordinal: number): boolean {
+  if (strategyOf(set) !== 'RollingUpdate') return false;
+  const { rollingUpdate } = set.spec.updateStrategy ?? {};
+  // Where old pods that are down go at once, making another old one would never end.
+  const goesByCount = !rollingUpdate && !(honoursMaxUnavailable && isParallel(set));
+  const held = goesByCount ? set.status.currentReplicas : rollingUpdate?.partition;
   return ordinal < ordinalsOf(set).start + (held ?? 0);
+}
+
+function isParallel({ spec }: StatefulSet): boolean {
+  return spec.podManagementPolicy === 'Parallel';
 }
 
 function isHealthy({ set, now }: Snapshot, pod: PodView): boolean {

@@ -138,3 +138,46 @@ describe('revisions', () => {
     expect(matchFor({ hostNetwork: true })).toBeUndefined();
   });
 });
+
+it.each([
+  ['ok ok ok', false, 'old'],
+  ['ok ok ok', true, 'new'],
+  ['ok ok old', true, 'old'],
+  ['ok ok sick', true, 'old'],
+])(
+  'under OnDelete with %s, completing=%s, the current revision is %s',
+  (states, completesOnDelete, name) => {
+    const state = snapshot({ updateStrategy: { type: 'OnDelete' } }, states, { completesOnDelete });
+    expect(statefulSetStatus(state).currentRevision).toBe(name);
+  },
+);
+
+it.each([
+  // The pods, the current revision, and the reason of Progressing before and after.
+  ['old old old', 'old', undefined, 'RecreateInProgress'],
+  ['ok - -', 'old', 'RecreateCompleted', 'RecreateInProgress'],
+  ['old - -', 'new', 'RecreateCompleted', 'RecreateInProgress'],
+  ['ok ok ok', 'old', 'RecreateInProgress', 'RecreateCompleted'],
+  ['ok ok ok', 'new', 'RecreateInProgress', 'RecreateCompleted'],
+  ['ok ok sick', 'new', 'RecreateCompleted', 'RecreateCompleted'],
+  ['ok ok ok', 'new', undefined, undefined],
+])('under Recreate with %s from %s, %s becomes %s', (states, current, before, after) => {
+  const state = snapshot({ updateStrategy: { type: 'Recreate' } }, states, { current });
+  const conditions = before && [{ type: 'Progressing', reason: before, message: 'as found' }];
+  const [progress] =
+    statefulSetStatus({ ...state, set: { ...state.set, status: { conditions } } }).conditions ?? [];
+  expect(progress?.reason).toBe(after);
+  if (before === after) expect(progress).toEqual(conditions?.[0]);
+  else expect(progress?.status).toBe(after === 'RecreateInProgress' ? 'True' : 'False');
+});
+
+it.each([
+  [{ creationTimestamp: null }, {}],
+  [{}, { creationTimestamp: null }],
+])('finds a revision with %j for a template with %j', (stored, served) => {
+  const template = (metadata: object) => withDefaults({ metadata, spec: { containers: [] } });
+  const revision = { data: JSON.parse(revisionData(template(stored))) as unknown };
+  const owner = set({ template: template(served) });
+  expect(findUpdateRevision(owner, [revision], true)).toBe(revision);
+  expect(findUpdateRevision(owner, [revision], false)).toBeUndefined();
+});

@@ -1,25 +1,36 @@
-import { findCondition, isDeleting } from '@outtree/controller-framework';
+import { findCondition, isDeleting, withCondition } from '@outtree/controller-framework';
 import type { StatefulSet } from '@outtree/controller-framework/kinds';
 import { unlessZero } from '../family.js';
 import { isPodFinished, isPodReady, type PodView } from '../../../views/pods.js';
 import { isAvailable } from '../availability.js';
 import { ordinalOf, revisionOf } from './identity.js';
-import { isInRollout, type Snapshot } from './plan.js';
+import { awaitingRecreation, isInRollout, type Snapshot, strategyOf } from './plan.js';
 
 const PATIENCE_MS = 5 * 60_000;
+const RECREATING = {
+  status: 'True',
+  reason: 'RecreateInProgress',
+  message: 'The old pods go first, and then the new ones are made',
+};
+const RECREATED = {
+  status: 'False',
+  reason: 'RecreateCompleted',
+  message: 'Every pod is new and ready',
+};
 
 export function statefulSetStatus(
-  { set, pods, current, update, now }: Snapshot,
+  snapshot: Snapshot,
   justDeleted: readonly PodView[] = [],
 ): StatefulSet['status'] {
-  const { replicas, minReadySeconds, updateStrategy } = set.spec;
+  const { set, pods, current, update, now, completesOnDelete = false } = snapshot;
+  const { replicas, minReadySeconds } = set.spec;
   const ready = pods.filter((pod) => pod.status.phase === 'Running' && isPodReady(pod));
   const deleted = new Set(justDeleted);
   const countAt = (revision: string): number =>
     pods.filter((pod) => revisionOf(pod) === revision && !isDeleting(pod) && !deleted.has(pod))
       .length;
   const isRolledOut =
-    updateStrategy?.type !== 'OnDelete' &&
+    (completesOnDelete || strategyOf(set) !== 'OnDelete') &&
     [pods.length, ready.length, countAt(update)].every((count) => count === replicas);
   const currentRevision = isRolledOut ? update : current;
   return {
@@ -32,7 +43,25 @@ export function statefulSetStatus(
     currentReplicas: unlessZero(countAt(currentRevision)),
     updateRevision: update,
     updatedReplicas: unlessZero(countAt(update)),
+    conditions: withRecreation(snapshot, isRolledOut),
   };
+}
+
+/** Under `Recreate`, `Progressing` is true from the first delete until all new pods are ready. */
+function withRecreation(
+  snapshot: Snapshot,
+  isRolledOut: boolean,
+): StatefulSet['status']['conditions'] {
+  const { set, current, update, now } = snapshot;
+  const { conditions } = set.status;
+  if (strategyOf(set) !== 'Recreate') return conditions;
+  const stored = findCondition(conditions, 'Progressing');
+  const hasBegun = current !== update || awaitingRecreation(snapshot).length > 0;
+  const wanted = isRolledOut ? RECREATED : RECREATING;
+  const isDue = hasBegun || (isRolledOut && stored !== undefined);
+  return isDue && stored?.reason !== wanted.reason
+    ? withCondition(conditions, { type: 'Progressing', ...wanted }, now)
+    : conditions;
 }
 
 /**
