@@ -20,7 +20,7 @@ import type { Verdict } from './verdict.js';
 
 const PATCHES_AT_ONCE = 50;
 
-interface Case {
+interface Case extends Pick<Pass, 'clearsStartTime'> {
   readonly job: Whole<Job>;
   readonly survey: Survey;
   readonly verdict: Verdict | undefined;
@@ -30,7 +30,7 @@ interface Case {
 
 /** Creates and deletes the pods, and writes the status even if some of that fails. */
 export async function carryOut(
-  { job, survey, verdict, premise }: Case,
+  { job, survey, verdict, premise, clearsStartTime }: Case,
   { create, remove }: Staffing,
   metrics: JobMetrics,
   context: Context,
@@ -57,6 +57,7 @@ export async function carryOut(
     created: created.done.length,
     deleted: deleted.done,
     now,
+    clearsStartTime,
   };
   await settle(job, survey, pass, metrics, context);
   const error = deleted.error ?? created.error;

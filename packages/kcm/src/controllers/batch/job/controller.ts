@@ -50,7 +50,12 @@ export const job: Controller = defineController({
     const isOurs = ({ spec: { managedBy = BUILT_IN } }: Job): boolean =>
       !honoursManagedBy || managedBy === BUILT_IN;
     const claimants = claimantsIn(jobs, selectorOf);
-    const around: Surroundings = { pods, metrics, streaks: new Map() };
+    const around: Surroundings = {
+      pods,
+      metrics,
+      streaks: new Map(),
+      clearsStartTime: gates.enabled('MutableSchedulingDirectivesForSuspendedJobs'),
+    };
 
     const run = reconcile(jobs)
       .named('job')
@@ -79,6 +84,7 @@ interface Surroundings {
   readonly metrics: JobMetrics;
   /** By UID, for each running Job that has had a pass. */
   readonly streaks: Map<string, Streak>;
+  readonly clearsStartTime: boolean;
 }
 
 function selectorOf({ spec }: Job): LabelSelector {
@@ -87,7 +93,7 @@ function selectorOf({ spec }: Job): LabelSelector {
 
 async function sync(
   job: Whole<Job>,
-  { pods, metrics, streaks }: Surroundings,
+  { pods, metrics, streaks, clearsStartTime }: Surroundings,
   context: Context,
 ): Promise<Outcome> {
   const { client, clock } = context;
@@ -111,7 +117,7 @@ async function sync(
 
   let result = 'error';
   try {
-    await carryOut({ job, survey, verdict, premise }, staffing, metrics, context);
+    await carryOut({ job, survey, verdict, premise, clearsStartTime }, staffing, metrics, context);
     result = 'success';
   } finally {
     metrics.synced(job, result, actionOf(staffing), Math.max(clock.now() - now, 0) / 1000);

@@ -169,3 +169,14 @@ it.each([
   for (const busy of [{ active: 1 }, { terminating: 1 }])
     expect(conclude(busy, verdict, NOW)).toEqual(busy);
 });
+
+it.each([
+  ['is being suspended', {}, running, undefined, undefined],
+  ['was suspended before', {}, { ...running, ...holding('Suspended') }, undefined, ago(9)],
+  ['is resumed', { suspend: false }, holding('Suspended'), undefined, ago(0)],
+  ['ends while suspended', {}, holding('Suspended'), FAILURE, ago(0)],
+  ['has nothing to do', { completions: 0 }, holding('Suspended'), SUCCESS, undefined],
+])('where suspending clears it, the start of a Job that %s', (_, spec, status, verdict, start) => {
+  const owner = job({ suspend: true, ...spec }, status);
+  expect(record(owner, '', { verdict, clearsStartTime: true }).status.startTime).toBe(start);
+});

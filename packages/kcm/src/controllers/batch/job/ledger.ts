@@ -19,6 +19,8 @@ export interface Pass {
   readonly created: number;
   readonly deleted: readonly PodView[];
   readonly now: number;
+  /** Whether suspending a Job takes its start time away, so that its template may be edited. */
+  readonly clearsStartTime?: boolean;
 }
 
 /**
@@ -117,12 +119,14 @@ function indexLists({ job, succeededIndexes, failedIndexes }: Survey): Status {
   };
 }
 
-function progress(job: Job, { verdict, now }: Pass): Status {
+function progress(job: Job, { verdict, now, clearsStartTime }: Pass): Status {
   const {
-    spec: { suspend = false },
+    spec: { suspend = false, completions },
     status,
   } = job;
-  const startTime = status.startTime ?? (suspend ? undefined : timestamp(now));
+  // The API server lets a Job end without a start time only if it had nothing to do.
+  const hasStarted = !suspend || (verdict !== undefined && completions !== 0);
+  const startTime = status.startTime ?? (hasStarted ? timestamp(now) : undefined);
   if (verdict) {
     const { success, reason, message } = verdict;
     const type = success ? 'SuccessCriteriaMet' : 'FailureTarget';
@@ -137,8 +141,9 @@ function progress(job: Job, { verdict, now }: Pass): Status {
   const change = suspend
     ? { status: 'True', reason: 'JobSuspended', message: 'The Job is suspended' }
     : { status: 'False', reason: 'JobResumed', message: 'The Job is resumed' };
+  const whileSuspended = clearsStartTime ? undefined : startTime;
   return {
-    startTime: suspend ? startTime : timestamp(now),
+    startTime: suspend ? whileSuspended : timestamp(now),
     conditions: withProbed(status, { type: 'Suspended', ...change }, now),
   };
 }

@@ -3,6 +3,7 @@ import {
   type Controller,
   controllerOf,
   defineController,
+  flag,
   keyOf,
   type LabelSelector,
   type Loop,
@@ -29,7 +30,8 @@ export const disruption: Controller = defineController({
   summary: 'Works out how many evictions each PodDisruptionBudget allows.',
   serviceAccount: 'disruption-controller',
   eventSource: 'controllermanager',
-  setup({ cache }) {
+  flags: { 'concurrent-disruption-syncs': flag.workers(5, 'PodDisruptionBudgets') },
+  setup({ cache, flags }) {
     const budgets = cache.of(PodDisruptionBudget);
     const allPods = podsIn(cache);
     const owners = new Owners(cache, new KindFinder());
@@ -40,6 +42,7 @@ export const disruption: Controller = defineController({
 
     const loop = reconcile(budgets)
       .named('disruption')
+      .workers(flags['concurrent-disruption-syncs'])
       .backoff({ initialMs: 5, maxMs: 60_000 })
       .watches(allPods, (pod) => budgets.selecting(pod, selectorOf).map(keyOf), podChanged);
     for (const store of owners.stores)
