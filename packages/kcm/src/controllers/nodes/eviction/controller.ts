@@ -28,7 +28,6 @@ export const taintEviction: Controller = defineController({
   name: 'taint-eviction-controller',
   summary: 'Deletes pods that do not, or no longer, tolerate a NoExecute taint of their Node.',
   serviceAccount: 'node-controller',
-  gates: ['SeparateTaintEvictionController'],
   removals: {
     NodeTainted: 'A pod that does not, or no longer, tolerate a NoExecute taint of its Node.',
   },

@@ -21,6 +21,7 @@ it.each([
   ],
   [[{ key: 'a' }], 0],
   [undefined, 0],
+  [[{ operator: 'Unheard', tolerationSeconds: 3 }], Infinity],
   [[{ operator: 'Exists', tolerationSeconds: -1 }], 0],
   [[{ operator: 'Exists', tolerationSeconds: 2n ** 63n - 1n }], Infinity],
 ])('lets a pod stay under two taints for the shortest toleration (%#)', (tolerations, ms) => {

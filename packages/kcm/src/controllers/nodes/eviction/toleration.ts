@@ -1,7 +1,7 @@
 import { findCondition } from '@outtree/controller-framework';
 import type { Taint } from '@outtree/controller-framework/kinds';
 import { least } from '../../../numbers.js';
-import { firstTolerating } from '../../../pods/tolerations.js';
+import { firstTolerating, hasKnownOperator } from '../../../pods/tolerations.js';
 import type { NodeView } from '../../../views/nodes.js';
 import type { PodView } from '../../../views/pods.js';
 import { isFailureTaint } from '../lifecycle/marks.js';
@@ -75,6 +75,7 @@ function boundAt({ metadata, status }: PodView): number {
 /** The first matching toleration counts. */
 function toleratedMs({ spec }: PodView, taint: Taint): number {
   const toleration = firstTolerating(spec.tolerations, taint);
+  if (toleration && !hasKnownOperator(toleration)) return Infinity;
   const ms = toleration ? Math.max(Number(toleration.tolerationSeconds ?? Infinity), 0) * 1000 : 0;
   // Stryker disable next-line EqualityOperator: the limit is no whole number of seconds
   return ms < FOR_EVER_MS ? ms : Infinity;

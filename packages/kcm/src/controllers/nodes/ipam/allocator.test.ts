@@ -114,3 +114,14 @@ it('counts each range as taken once, however often its holder is recorded', () =
     { range: Cidr.parse('10.0.0.0/22'), blocks: 4, taken: 3, freed: 1 },
   ]);
 });
+
+it('says how many taken ranges each search passed', () => {
+  const allocator = new Allocator(layoutOf({ 'cluster-cidr': '10.0.0.0/22' }));
+  const passed: number[] = [];
+  const allocate = (holder: string) => allocator.allocate(holder, (_, count) => passed.push(count));
+  allocator.hold('old', [Cidr.parse('10.0.0.0/23')]);
+  for (const holder of ['a', 'b', 'too many']) allocate(holder);
+  allocator.hold('b', []);
+  allocate('c');
+  expect(passed).toEqual([2, 0, 3]);
+});

@@ -1,5 +1,5 @@
 import type { Cidr } from '@outtree/controller-framework';
-import { type PoolUsage, RangePool } from './range-pool.js';
+import { type PoolUsage, RangePool, type SearchListener } from './range-pool.js';
 
 export interface Layout {
   /** One for each IP family, in the order of a Node's `podCIDRs`. */
@@ -35,12 +35,15 @@ export class Allocator {
    * One range of each family, or the cluster range that is full. A holder that asks again gets the
    * same ones: a write that seemed to fail may have been stored.
    */
-  allocate(holder: string): { readonly ranges: readonly Cidr[] } | { readonly full: Cidr } {
+  allocate(
+    holder: string,
+    onFound?: SearchListener,
+  ): { readonly ranges: readonly Cidr[] } | { readonly full: Cidr } {
     const held = this.#held.get(holder);
     if (held) return { ranges: held };
     const ranges: Cidr[] = [];
     for (const pool of this.#pools) {
-      const block = pool.findFree();
+      const block = pool.findFree(onFound);
       if (!block) return { full: pool.range };
       ranges.push(block);
     }

@@ -14,7 +14,7 @@ import { Node } from '@outtree/controller-framework/kinds';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { Allocator } from './allocator.js';
 import { ipamFlags, readLayout } from './flags.js';
-import { reportUsage } from './metrics.js';
+import { reportUsage, searchMeter } from './metrics.js';
 
 function needsRanges(node: NodeView): boolean {
   return !node.spec.podCIDRs?.length && !isDeleting(node);
@@ -31,6 +31,7 @@ export const nodeIpam: Controller = defineController({
     if (!flags['allocate-node-cidrs']) return skip('--allocate-node-cidrs is not set');
     const allocator = new Allocator(readLayout(flags));
     reportUsage(metrics, allocator);
+    const meterSearch = searchMeter(metrics);
     const nodes = nodesIn(cache);
     const waiting = nodes.index((node) => String(needsRanges(node)));
 
@@ -54,7 +55,7 @@ export const nodeIpam: Controller = defineController({
       })
       .with(async (node, { client, log }) => {
         if (!needsRanges(node)) return;
-        const allocation = allocator.allocate(node.metadata.uid);
+        const allocation = allocator.allocate(node.metadata.uid, meterSearch);
         if ('full' in allocation) {
           const message = `every range of ${allocation.full.toString()} is taken; remove a Node, or widen --cluster-cidr`;
           throw new ReconcileError('CIDRNotAvailable', message, { retryAfterMs: 60_000 });

@@ -1,10 +1,13 @@
-import type { Metrics } from '@outtree/controller-framework';
+import { exponentialBuckets, type Metrics } from '@outtree/controller-framework';
 import { MetricFamily } from '../../../metric-family.js';
 import type { Allocator } from './allocator.js';
+import type { SearchListener } from './range-pool.js';
+
+const PREFIX = 'node_ipam_controller';
 
 /** Shows how full each cluster range is. */
 export function reportUsage(metrics: Metrics, allocator: Allocator): void {
-  const family = new MetricFamily(metrics, 'node_ipam_controller', ['clusterCIDR']);
+  const family = new MetricFamily(metrics, PREFIX, ['clusterCIDR']);
   const allocations = family.counter(
     'cidrset_cidrs_allocations_total',
     'Node ranges that were taken.',
@@ -24,4 +27,13 @@ export function reportUsage(metrics: Metrics, allocator: Allocator): void {
       most.set(labels, blocks);
     }
   });
+}
+
+export function searchMeter(metrics: Metrics): SearchListener {
+  const tries = new MetricFamily(metrics, PREFIX, ['clusterCIDR']).histogram(
+    'cidrset_allocation_tries_per_request',
+    'Taken Node ranges that a search passed before it found a free one.',
+    exponentialBuckets(1, 5, 5),
+  );
+  return (range, passed) => tries.observe({ clusterCIDR: range.toString() }, passed);
 }

@@ -8,6 +8,9 @@ export interface PoolUsage {
   readonly freed: number;
 }
 
+/** Is told how many taken blocks a search passed before it found a free one. */
+export type SearchListener = (range: Cidr, passed: number) => void;
+
 /** The equal blocks of one cluster range, and how many claims cover each. */
 export class RangePool {
   readonly range: Cidr;
@@ -36,10 +39,11 @@ export class RangePool {
   }
 
   /** A block that nothing covers. The search goes on from the last, so a freed one rests a while. */
-  findFree(): Cidr | undefined {
+  findFree(onFound?: SearchListener): Cidr | undefined {
     const ahead = this.#claims.indexOf(0, this.#next);
     const position = ahead < 0 ? this.#claims.indexOf(0) : ahead;
     if (position < 0) return undefined;
+    onFound?.(this.range, position - this.#next + (ahead < 0 ? this.#claims.length : 0));
     this.#next = position + 1;
     return new Cidr(
       this.range.family,

@@ -30,7 +30,13 @@ export const nodeLifecycle: Controller = defineController({
     // All of them, so that the garbage collector's watch is the same one.
     const heartbeats = new Heartbeats(nodes, cache.metadataOf(Lease), clock);
     const monitor = new Monitor({ nodes, heartbeats, flags, metrics });
-    const silence = new Silence({ nodes, nodeWatch: cache.openMetadata(Node), heartbeats, flags });
+    const silence = new Silence({
+      nodes,
+      nodeWatch: cache.openMetadata(Node),
+      heartbeats,
+      flags,
+      metrics,
+    });
     const known = new Map<string, NodeView>();
 
     const taints = reconcile(nodes)

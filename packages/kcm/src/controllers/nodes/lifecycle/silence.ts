@@ -1,8 +1,10 @@
 import {
   type Context,
+  exponentialBuckets,
   isConflict,
   keyOf,
   mapConcurrently,
+  type Metrics,
   type OptionalStore,
   type KubeObject,
   type Store,
@@ -10,6 +12,7 @@ import {
   withTimeout,
 } from '@outtree/controller-framework';
 import { Lease, Node } from '@outtree/controller-framework/kinds';
+import { type Histogram, MetricFamily } from '../../../metric-family.js';
 import type { NodeView } from '../../../views/nodes.js';
 import type { lifecycleFlags } from './flags.js';
 import { type Heartbeats, LEASE_NAMESPACE } from './heartbeats.js';
@@ -26,23 +29,42 @@ interface Parts {
   readonly nodeWatch: OptionalStore<KubeObject>;
   readonly heartbeats: Heartbeats;
   readonly flags: ValuesOf<typeof lifecycleFlags>;
+  readonly metrics: Metrics;
 }
 
 /** Marks the Nodes that have fallen silent, and not those whose watches have. */
 export class Silence {
   /** When each Node was marked, by the cached object that the mark makes out of date. */
   readonly #markedAt = new Map<NodeView, number>();
+  readonly #passSeconds: Histogram;
+  readonly #nodeSeconds: Histogram;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    const family = new MetricFamily(parts.metrics, 'node_collector_update');
+    this.#passSeconds = family.histogram(
+      'all_nodes_health_duration_seconds',
+      'Seconds that it took to find and mark the silent Nodes.',
+      exponentialBuckets(0.01, 4, 8),
+    );
+    this.#nodeSeconds = family.histogram(
+      'node_health_duration_seconds',
+      'Seconds that it took to mark one silent Node.',
+      exponentialBuckets(0.001, 4, 8),
+    );
+  }
 
   async markSilentNodes(context: Context): Promise<void> {
+    const endPass = this.#passSeconds.startTimer();
     const silent = this.#silentFor(1, context);
     await this.#readLeases(silent, context);
-    await mapConcurrently(silent, NODES_AT_ONCE, (node) =>
-      this.#mark(node, context).catch((error: unknown) =>
+    await mapConcurrently(silent, NODES_AT_ONCE, async (node) => {
+      const endNode = this.#nodeSeconds.startTimer();
+      await this.#mark(node, context).catch((error: unknown) =>
         context.log.error(error, 'Cannot mark a silent Node', { node: keyOf(node) }),
-      ),
-    );
+      );
+      endNode();
+    });
+    endPass();
   }
 
   /**
