@@ -19,7 +19,7 @@ import { type Members, Membership, queueServicesOfPod } from '../membership.js';
 import { pack, type Subset } from './repack.js';
 import { countAddresses, MAX_ADDRESSES, offerAlike, subsetsOf, truncate } from './subsets.js';
 
-const MANAGED_BY = 'endpoints.kubernetes.io/managed-by';
+const MANAGED_BY: StringMap = { 'endpoints.kubernetes.io/managed-by': 'endpoint-controller' };
 const OVER_CAPACITY = 'endpoints.kubernetes.io/over-capacity';
 
 export const endpoints: Controller = defineController({
@@ -38,10 +38,11 @@ export const endpoints: Controller = defineController({
       'How long changes of pods are collected before Endpoints are written.',
     ),
   },
-  setup({ cache, flags }) {
+  setup({ cache, flags, gates }) {
     const services = cache.of(Service);
     const allEndpoints = cache.of(Endpoints);
     const membership = new Membership(cache);
+    const ownLabels = gates.enabled('EndpointsManagedByLabel') ? MANAGED_BY : {};
 
     return (
       reconcile(services)
@@ -72,7 +73,8 @@ export const endpoints: Controller = defineController({
           }
           const selector = selectorOf(service);
           const next =
-            selector && nextEndpoints(service, membership.of(service, selector), current);
+            selector &&
+            nextEndpoints(service, membership.of(service, selector), current, ownLabels);
           if (!next) return;
           const { subsets, ...metadata } = next;
           const writer = client.because('EndpointsChanged', service);
@@ -101,13 +103,14 @@ function nextEndpoints(
   service: Service,
   { pods, triggerTime }: Members,
   current: Endpoints | undefined,
+  ownLabels: StringMap,
 ): { labels: StringMap; annotations: StringMap; subsets: Subset[] } | undefined {
   const all = pack(subsetsOf(service, pods));
   const overCapacity = countAddresses(all) > MAX_ADDRESSES ? 'truncated' : undefined;
   const subsets = overCapacity ? truncate(all, current?.subsets) : all;
   const labels = withEntries(service.metadata.labels, {
     [HEADLESS]: isHeadless(service) ? '' : undefined,
-    [MANAGED_BY]: 'endpoint-controller',
+    ...ownLabels,
   });
   if (
     current &&

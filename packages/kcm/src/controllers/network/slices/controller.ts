@@ -19,7 +19,7 @@ import { byNodeName } from '../../../views/pods.js';
 import { reportingFailure } from '../failures.js';
 import { HEADLESS, isHeadless, selectorOf, TRIGGER_TIME } from '../members.js';
 import { Membership, queueServicesOfPod } from '../membership.js';
-import { distributionOf, groupsOf, isStranded } from './groups.js';
+import { distributionOf, groupsOf, isStranded, knownDistributions } from './groups.js';
 import { serviceMetrics } from './metrics.js';
 import { endpointsIn, type Group, planSlices } from './packing.js';
 import { SlicePublisher } from './publisher.js';
@@ -59,10 +59,10 @@ export const endpointSlice: Controller = defineController({
     const nodes = nodesIn(cache);
     const membership = new Membership(cache);
     const publisher = new SlicePublisher(setup, 'endpointslice-controller.k8s.io', PREFIX);
-    const knowsPreferSame = gates.enabled('PreferSameTrafficDistribution');
-    const surroundings = { nodeNamed: (name: string) => nodes.get(name), knowsPreferSame };
-    const distribution = (service: Service): string =>
-      distributionOf(service, knowsPreferSame) ?? '';
+    const distributions = knownDistributions(gates);
+    const balancesZones = gates.enabled('TopologyAwareHints');
+    const surroundings = { nodeNamed: (name: string) => nodes.get(name), distributions };
+    const distribution = (service: Service): string => distributionOf(service, distributions) ?? '';
     const { syncs, slicesChanged } = serviceMetrics(metrics, PREFIX, () =>
       services.list().map(distribution),
     );
@@ -77,7 +77,7 @@ export const endpointSlice: Controller = defineController({
       slices: EndpointSlice[],
       { events }: Context,
     ): readonly Group[] {
-      if (!wantsZoneBalance(service)) return groups;
+      if (!balancesZones || !wantsZoneBalance(service)) return groups;
       measured ??= { shares: zoneShares(nodes.list()) };
       const published = slices.flatMap(endpointsIn);
       const { groups: hinted, obstacle } = balanceZones(groups, measured.shares, published);

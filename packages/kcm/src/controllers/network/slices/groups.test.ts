@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { podWith, sample } from '../../../../test/samples.js';
 import { backend, HTTP, service } from '../../../../test/services.js';
-import { groupsOf } from './groups.js';
+import { groupsOf, knownDistributions } from './groups.js';
 import { mirroredGroups } from './mirrored-groups.js';
 
 const NODES = [
@@ -10,7 +10,9 @@ const NODES = [
 ];
 const groups = (owner: object, pods: object[], knowsPreferSame = true) =>
   groupsOf(owner, 'IPv4', pods, {
-    knowsPreferSame,
+    distributions: knownDistributions({
+      enabled: (gate) => knowsPreferSame || gate === 'ServiceTrafficDistribution',
+    }),
     nodeNamed: (name) => NODES.find(({ metadata }) => metadata.name === name),
   });
 

@@ -1,4 +1,4 @@
-import { getOrCreate, isDeleting, labelOf } from '@outtree/controller-framework';
+import { type FeatureGates, getOrCreate, isDeleting, labelOf } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import type { NodeView } from '../../../views/nodes.js';
 import { isPodReady, type PodView } from '../../../views/pods.js';
@@ -9,16 +9,20 @@ import { wantsZoneBalance, ZONE } from './zone-balance.js';
 
 interface Surroundings {
   readonly nodeNamed: (name: string) => NodeView | undefined;
-  /** The gate PreferSameTrafficDistribution. */
-  readonly knowsPreferSame: boolean;
+  readonly distributions: readonly string[];
+}
+
+/** The values of `trafficDistribution` that have an effect. */
+export function knownDistributions(gates: Pick<FeatureGates, 'enabled'>): string[] {
+  if (!gates.enabled('ServiceTrafficDistribution')) return [];
+  return gates.enabled('PreferSameTrafficDistribution')
+    ? ['PreferClose', 'PreferSameZone', 'PreferSameNode']
+    : ['PreferClose'];
 }
 
 /** The `trafficDistribution` that is in force. */
-export function distributionOf(service: Service, knowsPreferSame: boolean): string | undefined {
+export function distributionOf(service: Service, known: readonly string[]): string | undefined {
   const { trafficDistribution = '' } = service.spec;
-  const known = knowsPreferSame
-    ? ['PreferClose', 'PreferSameZone', 'PreferSameNode']
-    : ['PreferClose'];
   return known.includes(trafficDistribution) && !wantsZoneBalance(service)
     ? trafficDistribution
     : undefined;
@@ -36,7 +40,7 @@ export function groupsOf(
   pods: readonly PodView[],
   surroundings: Surroundings,
 ): Group[] {
-  const distribution = distributionOf(service, surroundings.knowsPreferSame);
+  const distribution = distributionOf(service, surroundings.distributions);
   const groups = new Map<
     string,
     { addressType: string; ports: readonly Port[]; endpoints: Endpoint[] }
