@@ -15,7 +15,12 @@ export const ignoredFlags: FlagSet = {
   webhooks: ignored(flag.list([], NO_WEBHOOKS)),
   'webhook-bind-address': ignored(flag.string('', NO_WEBHOOKS)),
   'webhook-cert-dir': ignored(flag.string('', NO_WEBHOOKS)),
+  'webhook-disable-http2-serving': ignored(flag.boolean(false, NO_WEBHOOKS)),
   'webhook-secure-port': ignored(flag.integer(0, NO_WEBHOOKS)),
   'webhook-tls-cert-file': ignored(flag.string('', NO_WEBHOOKS)),
+  'webhook-tls-cipher-suites': ignored(flag.list([], NO_WEBHOOKS)),
+  'webhook-tls-curve-preferences': ignored(flag.list([], NO_WEBHOOKS)),
+  'webhook-tls-min-version': ignored(flag.string('', NO_WEBHOOKS)),
   'webhook-tls-private-key-file': ignored(flag.string('', NO_WEBHOOKS)),
+  'webhook-tls-sni-cert-key': ignored(flag.list([], NO_WEBHOOKS)),
 };

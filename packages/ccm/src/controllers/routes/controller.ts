@@ -78,18 +78,34 @@ export const nodeRoutes: CloudController = defineController({
     const passes = metrics.counter({
       name: 'route_controller_route_sync_total',
       help: 'Passes over the routes.',
+      labelNames: ['outcome', 'trigger'],
     });
+    const goesByReason = gates.enabled('NetworkConditionByReason');
+    let trigger = 'periodic';
     const nodes = nodesIn(cache);
     const matters = changed<NodeView>(({ spec }) => [spec.podCIDRs, spec.providerID]);
     return reconcileKeys(PASS)
       .named('Routes')
       .backoff({ initialMs: Math.min(retryMs, 1000), maxMs: retryMs })
       .onChange(nodes, (before, after, queue) => {
-        if (!before || !after || matters(before, after)) queue.add(PASS, GATHER_MS);
+        if (before && after && !matters(before, after)) return;
+        trigger = 'node_change';
+        queue.add(PASS, GATHER_MS);
       })
       .withKey(async (_key, context) => {
-        passes.inc();
-        await reconcileRoutes(routes, nodes.list(), ranges, context);
+        const labels = { outcome: 'error', trigger };
+        trigger = 'periodic';
+        try {
+          labels.outcome = await reconcileRoutes(
+            routes,
+            nodes.list(),
+            ranges,
+            goesByReason,
+            context,
+          );
+        } finally {
+          passes.inc(labels);
+        }
         return requeueAfter(periodMs);
       });
   },
@@ -99,8 +115,9 @@ async function reconcileRoutes(
   routes: Routes,
   cached: readonly NodeView[],
   ranges: readonly Cidr[],
+  goesByReason: boolean,
   context: Context,
-): Promise<void> {
+): Promise<'changed' | 'noop'> {
   const call = callFor(context);
   const decide = async (nodes: readonly NodeView[]): Promise<ReturnType<typeof decideRoutes>> =>
     decideRoutes(nodes, await routes.list(nodes, call), ranges);
@@ -132,14 +149,17 @@ async function reconcileRoutes(
         );
       });
     }
-    await reportNetwork(node, routed, context).catch(collect);
+    await reportNetwork(node, routed, goesByReason, context).catch(collect);
   });
   if (errors.length > 0) throw errors[0];
+  const hasAdded = decision.needs.some(({ missing }) => missing.length > 0);
+  return hasAdded || decision.remove.length > 0 ? 'changed' : 'noop';
 }
 
 async function reportNetwork(
   node: NodeView,
   routed: boolean,
+  goesByReason: boolean,
   { client, clock }: Context,
 ): Promise<void> {
   const wanted = routed
@@ -155,7 +175,8 @@ async function reportNetwork(
         reason: 'NoRouteCreated',
         message: "The Node's pod range has no route",
       };
-  if (findCondition(node.status.conditions, wanted.type)?.status === wanted.status) return;
+  const { status, reason } = findCondition(node.status.conditions, wanted.type) ?? {};
+  if (status === wanted.status && (!goesByReason || reason === wanted.reason)) return;
   const now = timestamp(clock.now());
   const conditions = [{ ...wanted, lastTransitionTime: now, lastHeartbeatTime: now }];
   await client
