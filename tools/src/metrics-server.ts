@@ -30,7 +30,7 @@ const VERSIONS = {
   'custom.metrics.k8s.io': 'v1beta2',
 };
 
-/** Gives a metric's value, or nothing if it has none. `metric` is `cpu` for resource metrics. */
+/** Gives a metric's value, or nothing if it has none. `metric` is `cpu` for any resource. */
 type MetricSource = (
   namespace: string,
   metric: string,
@@ -138,7 +138,10 @@ async function answer(
       metadata: { namespace, name: metadata.name },
       timestamp: time,
       window: '1s',
-      containers: spec.containers.map(({ name }) => ({ name, usage: { cpu: share } })),
+      containers: spec.containers.map(({ name }) => ({
+        name,
+        usage: { cpu: share, memory: share },
+      })),
     })),
   );
 }

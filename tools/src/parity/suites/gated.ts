@@ -6,10 +6,13 @@ import {
   StorageVersion,
   StorageVersionMigration,
 } from '@outtree/controller-framework/kinds';
+import { gatedAutoscalerScenarios, serveMetrics } from '../fixtures/autoscalers.js';
 import { deviceScenarios } from '../fixtures/device-scenarios.js';
+import { gatedWorkloadScenarios } from '../fixtures/gated-workloads.js';
 import { GATED_CLUSTER, GATES } from '../fixtures/gates.js';
 import { newCa, saveCa } from '../fixtures/pki.js';
 import { youngPodCertificateRequest } from '../fixtures/pod-certificates.js';
+import { breakImages } from '../fixtures/workloads.js';
 import type { Scenario, Suite } from '../suite.js';
 
 const SIGNER = 'kubernetes.io/kube-apiserver-serving';
@@ -107,21 +110,36 @@ const migration: Scenario = {
 export const suite: Suite = {
   manager: 'kcm',
   controllers: [
+    'deployment',
     'device-taint-eviction-controller',
     'garbagecollector',
+    'horizontalpodautoscaling',
     'kube-apiserver-serving-clustertrustbundle-publisher-controller',
     'podcertificaterequest-cleaner-controller',
+    'replicaset',
     'resourceclaim-controller',
+    'statefulset',
     'storage-version-gc',
     'svm',
   ],
   cluster: GATED_CLUSTER,
-  flags: ({ cluster }) => [GATES, `--root-ca-file=${saveCa(cluster.folder, 'root', rootCa).cert}`],
+  async flags(stage) {
+    await serveMetrics(stage);
+    return [
+      GATES,
+      `--root-ca-file=${saveCa(stage.cluster.folder, 'root', rootCa).cert}`,
+      ...breakImages(stage),
+      '--horizontal-pod-autoscaler-sync-period=1s',
+      '--horizontal-pod-autoscaler-downscale-stabilization=2s',
+    ];
+  },
   kubelets: { schedule: false },
   nodes: 1,
   needsUpstream: 'each run has new keys',
   scenarios: [
     ...deviceScenarios,
+    ...gatedAutoscalerScenarios,
+    ...gatedWorkloadScenarios,
     trustBundle,
     storageVersions,
     migration,
