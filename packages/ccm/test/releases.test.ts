@@ -1,6 +1,6 @@
 import { get } from 'node:https';
 import { text } from 'node:stream/consumers';
-import type { ProviderDefinition, Route } from '@outtree/cloud-provider-api';
+import type { Instances, ProviderDefinition, Route } from '@outtree/cloud-provider-api';
 import { findCondition } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
 import {
@@ -20,12 +20,20 @@ beforeAll(async () => {
 
 let isCloudDown = false;
 
-/** A cloud that has only a route table, which starts empty. */
+const askedAbout = new Set<string>();
+
+/** A cloud with a route table that starts empty, and with machines about which it never answers. */
 const provider: ProviderDefinition = {
   name: 'table',
   create() {
     const table: Route[] = [];
     return Promise.resolve({
+      instances: {
+        metadata(node, { signal }) {
+          askedAbout.add(node.metadata.name);
+          return new Promise((_, reject) => signal.addEventListener('abort', reject));
+        },
+      } as Instances,
       routes: {
         ipFamilies: ['IPv4'],
         list: () => (isCloudDown ? Promise.reject(new Error('down')) : Promise.resolve([...table])),
@@ -55,7 +63,9 @@ async function start(...args: string[]) {
       ...args,
     ],
   });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(async () => {
+    await running.stop();
+  });
   await expect.poll(() => running.output()).toContain('Started controller');
   return async () => {
     const page = await new Promise<string>((resolve, reject) => {
@@ -66,13 +76,15 @@ async function start(...args: string[]) {
   };
 }
 
-async function addNode(conditions: object[] = []) {
+async function addNode(conditions: object[] = [], name = 'node') {
   const node = await cluster.client.create(Node, {
-    metadata: { name: 'node' },
+    metadata: { name },
     spec: { podCIDR: '10.1.1.0/24' },
     status: { conditions },
   } as never);
-  onTestFinished(async () => void (await cluster.client.delete(Node, node)));
+  onTestFinished(async () => {
+    await cluster.client.delete(Node, node);
+  });
 }
 
 it.each([
@@ -89,7 +101,6 @@ it.each([
 it('counts passes by trigger and outcome, and takes the flags of newer releases', async () => {
   const series = await start(
     '--route-reconciliation-period=1h',
-    '--concurrent-node-status-updates=3',
     '--webhook-disable-http2-serving',
     '--webhook-tls-cipher-suites=TLS_AES_128_GCM_SHA256',
     '--webhook-tls-curve-preferences=23,29',
@@ -102,4 +113,14 @@ it('counts passes by trigger and outcome, and takes the flags of newer releases'
   await expect.poll(series).toContain('{outcome="error",trigger="node_change"}');
   isCloudDown = false;
   await expect.poll(series).toContainEqual(expect.stringContaining('outcome="changed"'));
+});
+
+it('refreshes as many Nodes at once as --concurrent-node-status-updates says', async () => {
+  for (const name of ['a', 'b', 'c']) await addNode([], name);
+  await start(
+    '--controllers=cloud-node',
+    '--concurrent-node-syncs=1',
+    '--concurrent-node-status-updates=3',
+  );
+  await expect.poll(() => askedAbout.size).toBe(3);
 });

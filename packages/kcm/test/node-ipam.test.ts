@@ -51,7 +51,7 @@ it('gives no range twice when replies are lost and the watch is behind', async (
     .toEqual(['10.0.0.0/24', '10.0.1.0/24', '10.0.2.0/24', '10.0.3.0/24', undefined]);
   await expect.poll(() => cluster.kubectl('get', 'events')).toContain('CIDRNotAvailable');
 
-  const usage = async () => (await scrape()).filter((line) => line.startsWith('node_ipam'));
+  const usage = async () => (await scrape()).filter((line) => /^node_ipam_(?!.*tries)/.test(line));
   const full = [
     'node_ipam_controller_cidrset_cidrs_allocations_total{clusterCIDR="10.0.0.0/22"} 4',
     'node_ipam_controller_cidrset_cidrs_releases_total{clusterCIDR="10.0.0.0/22"} 0',

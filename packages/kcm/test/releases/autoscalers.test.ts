@@ -44,7 +44,9 @@ async function deploy(replicas: number, spec: object = { minReplicas: 0 }) {
       metrics: [{ type: 'External', external: { metric: { name: 'load' }, target } }],
     },
   });
-  onTestFinished(async () => void (await client.delete(HorizontalPodAutoscaler, created)));
+  onTestFinished(async () => {
+    await client.delete(HorizontalPodAutoscaler, created);
+  });
   await editPastValidation(HorizontalPodAutoscaler, web, (each) => Object.assign(each.spec, spec));
   return (wanted: number) => client.patch(Deployment, deployment, { spec: { replicas: wanted } });
 }

@@ -1,6 +1,7 @@
 import { Endpoints, EndpointSlice, Pod, Service } from '@outtree/controller-framework/kinds';
 import { Kubelets } from '@outtree/controller-framework/testing';
 import { beforeAll, expect, it } from 'vitest';
+import { endpointsIn } from '../../src/controllers/network/slices/packing.js';
 import { cluster, startKcm, useCluster } from '../cluster.js';
 
 useCluster();
@@ -54,7 +55,7 @@ it.each([
     await expect
       .poll(async () =>
         (await cluster.client.list(EndpointSlice, { namespace }))
-          .flatMap(({ endpoints }) => endpoints ?? [])
+          .flatMap(endpointsIn)
           .map((each) => each.hints),
       )
       .toEqual([hints]);

@@ -114,9 +114,10 @@ it.each([
   ['memory', 'DecimalSI', '2097152'],
   ['cpu', 'BinarySI', '2097152'],
 ])('shows %s, where memory is %s, as %s', async (name, memoryFormat, averageValue) => {
-  const api = { resource: () => Promise.resolve(each(2 ** 21 * 1000)) };
+  const given = { ...sources(), memoryFormat };
+  given.api.resource = () => Promise.resolve(each(2 ** 21 * 1000));
   const spec = specOf('Resource', { name, target: { averageValue: '1Mi' } });
-  const { status } = await propose(spec, { ...sources(), api, memoryFormat });
+  const { status } = await propose(spec, given);
   expect(status.resource?.current).toEqual({ averageValue });
 });
 
