@@ -5,6 +5,7 @@ export const releases: ReleaseTable = {
   behaviours: {
     // Workloads, Jobs, Nodes and the network
     EndpointsManagedByLabel: 33,
+    HintsOnlyForKnownZones: 33,
     HPAMemoryInBinaryUnits: 34,
     HPAPodLevelRequests: 34,
     HPAScaledToZeroCondition: 36,

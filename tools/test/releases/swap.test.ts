@@ -34,12 +34,13 @@ const BOOKKEEPING = /^(events|leases|tokenreviews|(selfsubject|subject)accessrev
 
 describe.each(process.env.OUTTREE_ALL_RELEASES ? RELEASES : ENDS)('on Kubernetes %s', (release) => {
   let cluster: TestCluster;
+  let kubelets: Kubelets;
   const scraped: Partial<Record<Implementation, string>> = {};
 
   beforeAll(async () => {
     const apiServer = await findServer('kube-apiserver', release);
     cluster = await startCluster({ apiServer, audit: true, serviceAccountAdmission: true });
-    const kubelets = new Kubelets(cluster);
+    kubelets = new Kubelets(cluster);
     kubelets.setPods((pod) => (imageOf(pod) === 'finishes' ? 'succeeded' : undefined));
     for (const name of ['node-1', 'node-2']) await kubelets.addNode(name);
     await startMetricsServer(cluster, () => '100m');
@@ -165,12 +166,14 @@ describe.each(process.env.OUTTREE_ALL_RELEASES ? RELEASES : ENDS)('on Kubernetes
       );
       expect(unexpected.map(({ verb, uri }) => `${verb} ${uri}`)).toEqual([]);
       expect(await everyVersion()).toEqual(settled);
-      await addTenant('second', () => undefined);
+      await addTenant('second', () => kubelets.addNode('node-3'));
     });
 
     settled = await everyVersion();
     await under('upstream', collectCanary);
-    expect(await everyVersion()).toEqual(settled);
+    // That release writes the condition that it set itself again at every start.
+    const own = release === '1.33' && { 'ServiceCIDR kubernetes': expect.any(String) as string };
+    expect(await everyVersion()).toEqual({ ...settled, ...own });
   });
 
   it("has upstream's gates, at their stages and defaults", () => {

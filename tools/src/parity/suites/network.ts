@@ -133,18 +133,22 @@ const scenarios = [
     await createService(world, { clusterIP: 'None', ports: [] });
     await untilEndpoints(world, 2, isReady);
   }),
-  scenario('traffic distribution gives hints', async (world) => {
-    await createPod(world, 'p');
-    await createPod(world, 'q', { nodeName: 'b' });
-    await createService(world, { trafficDistribution: 'PreferClose' });
-    await untilEndpoints(world, 2, ({ hints }) => hints?.forZones);
-    await world.checkpoint('by zone');
-    await world.patch(Service, NAME, { spec: { trafficDistribution: 'PreferSameNode' } });
-    await untilEndpoints(world, 2, ({ hints }) => hints?.forNodes);
-    await world.checkpoint('by node');
-    await world.patch(Service, NAME, { spec: { trafficDistribution: null } });
-    await untilEndpoints(world, 0, ({ hints }) => hints);
-  }),
+  scenario(
+    'traffic distribution gives hints',
+    async (world) => {
+      await createPod(world, 'p');
+      await createPod(world, 'q', { nodeName: 'b' });
+      await createService(world, { trafficDistribution: 'PreferClose' });
+      await untilEndpoints(world, 2, ({ hints }) => hints?.forZones);
+      await world.checkpoint('by zone');
+      await world.patch(Service, NAME, { spec: { trafficDistribution: 'PreferSameNode' } });
+      await untilEndpoints(world, 2, ({ hints }) => hints?.forNodes);
+      await world.checkpoint('by node');
+      await world.patch(Service, NAME, { spec: { trafficDistribution: null } });
+      await untilEndpoints(world, 0, ({ hints }) => hints);
+    },
+    { since: '1.34' },
+  ),
   scenario('topology hints need enough endpoints', async (world) => {
     await createPod(world, 'p');
     await createService(world, {}, { 'service.kubernetes.io/topology-mode': 'Auto' });

@@ -138,9 +138,10 @@ function progress(job: Job, { verdict, now, clearsStartTime }: Pass): Status {
         };
   }
   if (isDeleting(job) || suspend === Boolean(trueCondition(job, 'Suspended'))) return { startTime };
+  // Upstream writes the condition again if it has any other message.
   const change = suspend
-    ? { status: 'True', reason: 'JobSuspended', message: 'The Job is suspended' }
-    : { status: 'False', reason: 'JobResumed', message: 'The Job is resumed' };
+    ? { status: 'True', reason: 'JobSuspended', message: 'Job suspended' }
+    : { status: 'False', reason: 'JobResumed', message: 'Job resumed' };
   const whileSuspended = clearsStartTime ? undefined : startTime;
   return {
     startTime: suspend ? whileSuspended : timestamp(now),

@@ -61,7 +61,11 @@ export const endpointSlice: Controller = defineController({
     const publisher = new SlicePublisher(setup, 'endpointslice-controller.k8s.io', PREFIX);
     const distributions = knownDistributions(gates);
     const balancesZones = gates.enabled('TopologyAwareHints');
-    const surroundings = { nodeNamed: (name: string) => nodes.get(name), distributions };
+    const surroundings = {
+      nodeNamed: (name: string) => nodes.get(name),
+      distributions,
+      unknownZone: gates.enabled('HintsOnlyForKnownZones') ? undefined : '',
+    };
     const distribution = (service: Service): string => distributionOf(service, distributions) ?? '';
     const { syncs, slicesChanged } = serviceMetrics(metrics, PREFIX, () =>
       services.list().map(distribution),

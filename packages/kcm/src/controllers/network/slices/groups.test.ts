@@ -98,3 +98,16 @@ it('mirrors valid addresses up to the limit, the ready ones first', () => {
     excess: 1,
   });
 });
+
+it.each([
+  [undefined, undefined],
+  ['', { forZones: [{ name: '' }] }],
+])('where the unknown zone is %j, hints a Node without one as %j', (unknownZone, hints) => {
+  const owner = service({ trafficDistribution: 'PreferClose' });
+  const [group] = groupsOf(owner, 'IPv4', [backend(1, { node: 'zoneless' })], {
+    distributions: ['PreferClose'],
+    nodeNamed: () => NODES[1],
+    unknownZone,
+  });
+  expect(group?.endpoints.map((each) => each.hints)).toEqual([hints]);
+});

@@ -10,6 +10,8 @@ import { wantsZoneBalance, ZONE } from './zone-balance.js';
 interface Surroundings {
   readonly nodeNamed: (name: string) => NodeView | undefined;
   readonly distributions: readonly string[];
+  /** The zone that a hint names for a Node without one. */
+  readonly unknownZone?: string;
 }
 
 /** The values of `trafficDistribution` that have an effect. */
@@ -65,7 +67,10 @@ export function groupsOf(
       nodeName,
       zone,
       hints: distribution
-        ? nearbyHints(zone, distribution === 'PreferSameNode' ? nodeName : undefined)
+        ? nearbyHints(
+            zone || surroundings.unknownZone,
+            distribution === 'PreferSameNode' ? nodeName : undefined,
+          )
         : undefined,
     });
   }
@@ -74,9 +79,9 @@ export function groupsOf(
 }
 
 function nearbyHints(zone: string | undefined, node: string | undefined): Endpoint['hints'] {
-  if (!zone && !node) return undefined;
+  if (zone === undefined && !node) return undefined;
   return {
-    forZones: zone ? [{ name: zone }] : undefined,
+    forZones: zone === undefined ? undefined : [{ name: zone }],
     forNodes: node ? [{ name: node }] : undefined,
   };
 }

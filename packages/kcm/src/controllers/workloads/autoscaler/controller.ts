@@ -153,6 +153,9 @@ async function autoscale(
   shell: Shell,
 ): Promise<number> {
   const { metadata, spec } = autoscaler;
+  report.set({
+    observedGeneration: shell.observesGeneration ? (metadata.generation ?? 0) : undefined,
+  });
   const key = keyOf(autoscaler);
   const target = await shell.kinds
     .scaleOf(context, metadata.namespace, spec.scaleTargetRef)
@@ -178,7 +181,6 @@ async function autoscale(
     shell.histories.set(key, history);
   };
   report.set({ currentReplicas: current || undefined });
-  report.observe(shell.observesGeneration ? (metadata.generation ?? 0) : undefined);
   const { isPaused } = surveyZero(autoscaler, current, shell.zeroRule, report);
 
   const pass = { autoscaler, scale: target.scale, report, context };

@@ -72,11 +72,16 @@ it.each([
   expect(seen).toEqual(expected.map((each) => [{ ...failing, message: each }]));
 });
 
-it.each([3, undefined])('observes the generation %s wherever one is named', (generation) => {
-  const { report } = reportOn([{ ...able, observedGeneration: 1 }, active]);
-  report.observe(generation);
-  expect(report.status).toEqual({
-    observedGeneration: generation,
-    conditions: [{ ...able, observedGeneration: generation }, active],
-  });
+it.each([
+  [3, 3],
+  [0, undefined],
+  [undefined, undefined],
+])('under the generation %s names %s in each condition that it checks', (generation, named) => {
+  const { report } = reportOn([able, { ...active, observedGeneration: 1 }]);
+  report.set({ observedGeneration: generation });
+  report.condition('AbleToScale', true, able.reason, 'Other words');
+  expect(report.status.conditions).toEqual([
+    { ...able, observedGeneration: named },
+    { ...active, observedGeneration: 1 },
+  ]);
 });

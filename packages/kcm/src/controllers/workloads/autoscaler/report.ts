@@ -33,7 +33,7 @@ export class Report {
   condition(type: ConditionType, holds: boolean, reason: string, message: string): void {
     const status = holds ? 'True' : 'False';
     const stored = findCondition(this.autoscaler.status.conditions, type);
-    const [next] =
+    const [said] =
       stored?.status === status &&
       stored.reason === reason &&
       this.#saysTheSame(stored.message, reason, message)
@@ -43,7 +43,8 @@ export class Report {
             { type, status, reason, message },
             this.context.clock.now(),
           );
-    const { conditions = [] } = this.status;
+    const { conditions = [], observedGeneration } = this.status;
+    const next = said && { ...said, ...(observedGeneration && { observedGeneration }) };
     const all = findCondition(conditions, type)
       ? conditions.map((each) => (each.type === type ? next : each))
       : [...conditions, next];
@@ -52,14 +53,6 @@ export class Report {
 
   drop(type: ConditionType): void {
     this.set({ conditions: withoutCondition(this.status.conditions, type) });
-  }
-
-  /** Says which generation the status answers, also in each condition that names one. */
-  observe(observedGeneration: number | undefined): void {
-    const conditions = this.status.conditions?.map((each) =>
-      'observedGeneration' in each ? { ...each, observedGeneration } : each,
-    );
-    this.set({ observedGeneration, conditions });
   }
 
   warn(reason: string, message: string): void {
