@@ -9,6 +9,8 @@ export const releases: ReleaseTable = {
     HPAMemoryInBinaryUnits: 34,
     HPAPodLevelRequests: 34,
     HPAScaledToZeroCondition: 36,
+    HPAStatusNamesAveragedObject: 33,
+    SidecarNamedPorts: 33,
     StatefulSetOnDeleteCompletes: 37,
 
     // Devices, quota, storage and identity

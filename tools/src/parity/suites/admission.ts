@@ -108,12 +108,15 @@ export const suite: Suite = {
     return ['--concurrent-validating-admission-policy-status-syncs=2'];
   },
   scenarios: [
-    scenario('expressions on a built-in kind', (world) =>
-      checkCorpus(world, ON_DEPLOYMENTS, {
-        ...matching('apps v1 deployments'),
-        variables: DEPLOYMENT_VARIABLES,
-      }),
-    ),
+    {
+      since: '1.34',
+      ...scenario('expressions on a built-in kind', (world) =>
+        checkCorpus(world, ON_DEPLOYMENTS, {
+          ...matching('apps v1 deployments'),
+          variables: DEPLOYMENT_VARIABLES,
+        }),
+      ),
+    },
     scenario('expressions on a custom kind, with params', (world) =>
       checkCorpus(world, ON_WIDGETS, {
         ...matching('example.com v1 widgets'),

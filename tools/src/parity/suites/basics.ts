@@ -116,6 +116,7 @@ export const suite: Suite = {
     },
     {
       name: 'a ServiceCIDR stays until another covers its addresses',
+      since: '1.33',
       compare: [ServiceCIDR],
       async run(world) {
         const small = await addRange(world, 'small', '10.20.0.0/28');

@@ -74,3 +74,10 @@ it('a Service that is new, made again or forgotten is triggered by its creation'
   membership.forget('default/web');
   expect(membership.of(again, WEB).triggerTime).toBe(ago(7));
 });
+
+it.each([true, false])('shows sidecars, whose ports have names too: %s', (seesSidecars) => {
+  const initContainers = [{ name: 'proxy', restartPolicy: 'Always' }];
+  const cache = cacheOf({ ...pod(1), spec: { nodeName: 'a', initContainers } });
+  const [member] = new Membership(cache, seesSidecars).of(service(), WEB).pods;
+  expect(member?.spec).toEqual({ nodeName: 'a', ...(seesSidecars && { initContainers }) });
+});

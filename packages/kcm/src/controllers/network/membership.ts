@@ -43,6 +43,10 @@ function servesAlike(a: PodView, b: PodView): boolean {
   );
 }
 
+function withoutSidecars(pod: PodView): PodView {
+  return { ...pod, spec: { ...pod.spec, initContainers: undefined } };
+}
+
 export interface Members {
   readonly pods: readonly PodView[];
   /** The earliest change since the last pass, from which proxies measure their delay. */
@@ -54,7 +58,10 @@ export class Membership {
   readonly pods: Store<PodView>;
   readonly #seen = new Map<string, { uid: string; readiness: Map<string, string> }>();
 
-  constructor(cache: Cache) {
+  constructor(
+    cache: Cache,
+    private readonly seesSidecars = true,
+  ) {
     this.pods = podsIn(cache);
   }
 
@@ -72,7 +79,10 @@ export class Membership {
         earliest = time;
     }
     this.#seen.set(keyOf(service), { uid, readiness });
-    return { pods, triggerTime: seen?.uid === uid ? earliest : creationTimestamp };
+    return {
+      pods: this.seesSidecars ? pods : pods.map(withoutSidecars),
+      triggerTime: seen?.uid === uid ? earliest : creationTimestamp,
+    };
   }
 
   forget(key: string): void {

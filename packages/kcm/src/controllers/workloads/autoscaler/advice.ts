@@ -19,7 +19,10 @@ import { nameOf, propose, type Sources } from './sources.js';
 /** All autoscalers share one rate of requests, which thousands of metrics at once would use up. */
 const METRICS_AT_ONCE = 8;
 
-export interface Advisers extends Pick<Sources, 'countsPodRequests' | 'memoryFormat'> {
+export interface Advisers extends Pick<
+  Sources,
+  'countsPodRequests' | 'memoryFormat' | 'omitsAveragedObject'
+> {
   readonly pods: Store<PodView>;
   readonly kinds: KindFinder;
   readonly claims: PodClaims;
@@ -121,6 +124,7 @@ function sourcesFor(
     selector,
     countsPodRequests: advisers.countsPodRequests,
     memoryFormat: advisers.memoryFormat,
+    omitsAveragedObject: advisers.omitsAveragedObject,
     warmUp: { ...advisers.warmUp, now: context.clock.now() },
     kindOf: (reference) => advisers.kinds.find(context, reference),
   };

@@ -87,6 +87,7 @@ export const horizontalPodAutoscaler: Controller = defineController({
       honoursOwnTolerance: gates.enabled('HPAConfigurableTolerance'),
       countsPodRequests: gates.enabled('HPAPodLevelRequests') && gates.enabled('PodLevelResources'),
       memoryFormat: gates.enabled('HPAMemoryInBinaryUnits') ? 'BinarySI' : 'DecimalSI',
+      omitsAveragedObject: !gates.enabled('HPAStatusNamesAveragedObject'),
       zeroRule: zeroRuleOf(gates),
       observesGeneration: gates.enabled('HPAGeneration'),
       defaultDownWindowMs: flags['horizontal-pod-autoscaler-downscale-stabilization'],

@@ -134,3 +134,15 @@ it.each([
   const { status } = await propose(spec, { ...sources({ pods }), countsPodRequests });
   expect(status.resource?.current.averageUtilization).toBe(percent);
 });
+
+it.each([
+  [{ type: 'Value', value: '4' }, describedObject],
+  [
+    { type: 'AverageValue', averageValue: '4' },
+    { kind: '', name: '' },
+  ],
+])('as an older release, shows the object of the target %j as %j', async (target, shown) => {
+  const spec = specOf('Object', { metric, describedObject, target });
+  const { status } = await propose(spec, { ...sources(), omitsAveragedObject: true });
+  expect(status.object?.describedObject).toEqual(shown);
+});

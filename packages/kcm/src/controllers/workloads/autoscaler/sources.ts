@@ -24,6 +24,8 @@ export interface Sources {
   /** Whether a request of the whole pod takes the place of its containers'. */
   readonly countsPodRequests: boolean;
   readonly memoryFormat: Quantity['format'];
+  /** Whether the status of an Object metric with an average leaves its object out. */
+  readonly omitsAveragedObject?: boolean;
   readonly kindOf: (reference: Reference) => Promise<Kind>;
 }
 
@@ -60,7 +62,9 @@ export async function propose(spec: MetricSpec, sources: Sources): Promise<Propo
     const value = await api.object(metric, await kindOf(describedObject), describedObject.name);
     const isShared = target.type === 'AverageValue';
     const { replicas, current } = forSingleValue(value, target, isShared, situation);
-    return { replicas, status: { type, object: { metric, describedObject, current } } };
+    const shown =
+      isShared && sources.omitsAveragedObject ? { kind: '', name: '' } : describedObject;
+    return { replicas, status: { type, object: { metric, describedObject: shown, current } } };
   }
   if (type === 'External' && external) {
     const { metric, target } = external;
