@@ -131,7 +131,7 @@ export class Account {
   }
 }
 
-type Described = LoadBalancerDescription | LoadBalancer;
+export type Described = LoadBalancerDescription | LoadBalancer;
 
 /** A successor has the same name. */
 function identityOf({ DNSName, CreatedTime }: Described): string {

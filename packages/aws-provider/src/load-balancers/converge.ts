@@ -3,6 +3,7 @@ import { convergeKind } from './converge-kind.js';
 import { type Existing, findExisting } from './existing.js';
 import type { Converged, Goal } from './goal.js';
 import { ServiceAnnotations } from './model/annotations.js';
+import { isInternalToUpstream } from './model/common.js';
 import { buildModel, type Model } from './model/model.js';
 import { replace, sweepReplacement } from './replace.js';
 import { fixedMismatches } from './replacement.js';
@@ -54,8 +55,7 @@ export async function converge(
 
 function mayReplace(sync: Sync, service: CloudService, model: Model, existing: Existing): boolean {
   if (!model.allowReplacement || model.faults.length > 0) return false;
-  const annotations = new ServiceAnnotations(service);
-  const internal = !['', 'false'].includes(annotations.raw('internal'));
+  const internal = isInternalToUpstream(new ServiceAnnotations(service));
   const isForSchemeAlone = fixedMismatches({ ...model, internal }, existing).length === 0;
   return !(isForSchemeAlone && sync.holdsBack('scheme', true));
 }

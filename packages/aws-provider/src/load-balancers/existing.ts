@@ -6,6 +6,7 @@ import {
   DeleteLoadBalancerCommand,
   type LoadBalancer,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
+import type { Described } from './account.js';
 import type { Model } from './model/model.js';
 import type { Step, Sync } from './sync.js';
 
@@ -28,19 +29,19 @@ export async function findExisting(sync: Sync, { kind, name }: Model): Promise<E
   return (wanted.classic ?? wanted.network) ? wanted : findBoth(sync, name);
 }
 
-export async function deleteBalancers(sync: Sync, { classic, network }: Existing): Promise<void> {
-  for (const [found, step] of [
-    ...(classic ? [[classic, deleteClassicStep(classic)] as const] : []),
-    ...(network ? [[network, deleteNetworkStep(network)] as const] : []),
-  ]) {
+export async function deleteBalancers(sync: Sync, existing: Existing): Promise<void> {
+  for (const { found, step } of deletions(existing))
     if ((await sync.apply(step)).performed) sync.account.noteDeleted(found);
-  }
 }
 
-export function deletionSteps({ classic, network }: Existing): Step[] {
+export function deletionSteps(existing: Existing): Step[] {
+  return deletions(existing).map(({ step }) => step);
+}
+
+function deletions({ classic, network }: Existing): { found: Described; step: Step }[] {
   return [
-    ...(classic ? [deleteClassicStep(classic)] : []),
-    ...(network ? [deleteNetworkStep(network)] : []),
+    ...(classic ? [{ found: classic, step: deleteClassicStep(classic) }] : []),
+    ...(network ? [{ found: network, step: deleteNetworkStep(network) }] : []),
   ];
 }
 

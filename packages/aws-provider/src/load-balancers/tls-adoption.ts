@@ -1,5 +1,5 @@
 import type { CloudService } from '@outtree/cloud-provider-api';
-import { isSecure } from './classic/listener-diff.js';
+import { isSecure, listenersIn } from './classic/listener-diff.js';
 import type { Existing } from './existing.js';
 import { PREFIX, ServiceAnnotations } from './model/annotations.js';
 import { buildModel, type Model } from './model/model.js';
@@ -49,8 +49,7 @@ async function plainPorts(
     const listeners = await readListeners(sync, network);
     return listeners.filter(({ Protocol }) => Protocol !== 'TLS').map(({ Port }) => Port);
   }
-  const listeners = classic?.ListenerDescriptions?.flatMap(({ Listener }) => Listener ?? []) ?? [];
-  return listeners
+  return listenersIn(classic?.ListenerDescriptions)
     .filter(({ Protocol }) => !isSecure(Protocol))
     .map((each) => each.LoadBalancerPort);
 }

@@ -16,7 +16,7 @@ import { classicGroupName, loadBalancerName } from '../model/names.js';
 import { ANY_IPV4 } from '../model/source-ranges.js';
 import { clientSources } from '../sources.js';
 import type { Sync } from '../sync.js';
-import { liveSurplus } from './listener-diff.js';
+import { listenersIn, liveSurplus } from './listener-diff.js';
 
 /** Chooses the security groups, and opens the load balancer's own to its clients. */
 export async function prepareGroups(
@@ -38,7 +38,7 @@ export async function prepareGroups(
   }
 
   const inForce = existing && (found?.rules ?? []);
-  const listeners = existing?.ListenerDescriptions?.flatMap(({ Listener }) => Listener ?? []) ?? [];
+  const listeners = listenersIn(existing?.ListenerDescriptions);
   return openFront(sync, model, {
     own,
     found,

@@ -1,6 +1,6 @@
 // Pure: how a classic ELB gets from the listeners that it has to those that it should have.
 
-import type { Listener } from '@aws-sdk/client-elastic-load-balancing';
+import type { Listener, ListenerDescription } from '@aws-sdk/client-elastic-load-balancing';
 import type { ClassicModel } from '../model/classic.js';
 import { sparePort } from '../model/ports.js';
 
@@ -13,6 +13,10 @@ export interface Exchange {
 interface ListenerDiff {
   readonly added: readonly Listener[];
   readonly exchanges: readonly Exchange[];
+}
+
+export function listenersIn(descriptions: readonly ListenerDescription[] = []): Listener[] {
+  return descriptions.flatMap(({ Listener }) => Listener ?? []);
 }
 
 export function listenerText(listener: Listener): string {

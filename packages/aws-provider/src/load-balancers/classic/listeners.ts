@@ -15,6 +15,7 @@ import {
   type Exchange,
   isCertificateOnly,
   isSame,
+  listenersIn,
   listenerText,
   liveSurplus,
   strandedListeners,
@@ -31,7 +32,7 @@ export class Listeners {
   ) {}
 
   get current(): Listener[] {
-    return this.descriptions.flatMap(({ Listener }) => Listener ?? []);
+    return listenersIn(this.descriptions);
   }
 
   /** Each listener fails alone. `isOpen` says whether clients can reach the ports that are new. */

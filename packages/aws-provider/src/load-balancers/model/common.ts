@@ -74,10 +74,15 @@ export function commonModel(
   };
 }
 
+/** Upstream reads only this annotation, and not `scheme`. */
+export function isInternalToUpstream(annotations: ServiceAnnotations): boolean {
+  return !['', 'false'].includes(annotations.raw('internal'));
+}
+
 /** Where the two annotations disagree, the safer one wins. */
 function isInternal(reading: Reading): boolean {
   const scheme = reading.orFault(() => reading.choice('scheme', ['internal', 'internet-facing']));
-  if (['', 'false'].includes(reading.raw('internal'))) return scheme === 'internal';
+  if (!isInternalToUpstream(reading)) return scheme === 'internal';
   if (scheme === 'internet-facing') reading.ignore(['scheme'], `${PREFIX}internal overrides it`);
   if (scheme !== 'internal' && /^(false|f|no|off|0)$/i.test(reading.text('internal') ?? '')) {
     const message = `annotation ${PREFIX}internal is "${reading.raw('internal')}", which makes the load balancer internal; only "false" does not`;
