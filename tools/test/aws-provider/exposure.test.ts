@@ -112,6 +112,18 @@ test("a classic ELB says that the user's group, not its source ranges, decides w
   expect(await reasons(service(1, given, RANGED))).toEqual(['SourceRangesNotEnforced']);
 });
 
+test("taking over tags a classic ELB as upstream would, and leaves its group's tags", async () => {
+  const { nodes, ensure } = await setUp();
+  await ensure(service(1));
+  const { reasons } = await restart(nodes);
+  world.aws.clearCalls();
+  for (let n = 0; n < 2; n++)
+    expect(await reasons(service(1, { 'additional-resource-tags': 'team=web' }))).toEqual([
+      'SettingNotAdopted',
+    ]);
+  expect(world.mutations()).toEqual(['AddTags']);
+});
+
 describe('NLB', () => {
   const HIDDEN = { ...NLB, 'target-group-attributes': 'preserve_client_ip.enabled=false' };
   const groupAttributes = async () => (await world.aws.inventory()).targetGroups[0]!.attributes;
@@ -282,6 +294,8 @@ describe('NLB', () => {
   const BASE = { ...NLB, 'ssl-cert': certificateArn(), 'healthcheck-protocol': 'HTTP' };
   test.each([
     ['alpn-policy', 'HTTP2Only', 'http2preferred', '"alpnPolicy":"HTTP2Preferred"'],
+    ['additional-resource-tags', 'team=ops', 'team=web', '"team":"web"'],
+    ['healthcheck-unhealthy-threshold', '4', '5', '"unhealthyThreshold":5'],
     ['healthcheck-success-codes', '200,204', '200-299', '"matcher":"200-299"'],
     [
       'attributes',
@@ -320,6 +334,47 @@ describe('NLB', () => {
       }
     },
   );
+
+  test('takes an unhealthy threshold that upstream would write with the healthy one', async () => {
+    const { nodes, ensure } = await setUp();
+    await ensure(service(1, NLB));
+    const both = { 'healthcheck-healthy-threshold': '4', 'healthcheck-unhealthy-threshold': '5' };
+    expect(await (await restart(nodes)).reasons(service(1, { ...NLB, ...both }))).toEqual([]);
+    expect((await world.aws.inventory()).targetGroups[0]!.healthCheck.unhealthyThreshold).toBe(5);
+  });
+
+  test('loses a tag that an edit drops from an annotation that was not applied', async () => {
+    world.useOurPolicy();
+    const { nodes, ensure } = await setUp();
+    const tagged = (tags: string) => service(1, { ...NLB, 'additional-resource-tags': tags });
+    await ensure(tagged('a=1,b=1'));
+    const { reasons } = await restart(nodes);
+    for (let n = 0; n < 2; n++)
+      expect(await reasons(tagged('a=2,b=1'))).toEqual(['SettingNotAdopted']);
+    expect(await reasons(tagged('a=2'))).toEqual([]);
+    const { tags } = await balancer();
+    expect([tags.a, tags.b]).toEqual(['2', undefined]);
+  });
+
+  test('gains a named subnet at an edit, and follows the Nodes while AWS refuses that', async () => {
+    world.useOurPolicy();
+    const { nodes, ensure } = await setUp();
+    await ensure(service(1, NLB));
+    await world.addSubnet('public-b', 'us-east-1b', '10.0.1.0/24');
+    const placed = (subnets: string) => service(1, { ...NLB, subnets });
+    const { reasons, loadBalancers } = await restart(nodes);
+    world.aws.clearCalls();
+    await loadBalancers.updateBackends!(placed('public-a,public-b'), nodes, call);
+    expect(await reasons(placed('public-a,public-b'))).toEqual(['SettingNotAdopted']);
+    expect(world.mutations()).toEqual([]);
+
+    world.aws.settings.capacityReservationPending = true;
+    expect(await reasons(placed('public-b,public-a'), nodes.slice(1))).toEqual(['ZonesNotAdded']);
+    expect(await paths(world.aws, name)).toEqual(['80>node-2:30001']);
+    world.aws.settings.capacityReservationPending = false;
+    expect(await reasons(placed('public-b,public-a'))).toEqual([]);
+    expect((await balancer()).subnets).toEqual(['public-a', 'public-b']);
+  });
 
   test('applies the other attributes when AWS refuses one', async () => {
     world.useOurPolicy();

@@ -4,14 +4,17 @@ import type { CloudService, CloudWarning } from '@outtree/cloud-provider-api';
 import { PREFIX, ServiceAnnotations } from './model/annotations.js';
 
 const SETTINGS = [
+  'additional-resource-tags',
   'alpn-policy',
   'attributes',
   'healthcheck-success-codes',
   'healthcheck-timeout',
+  'healthcheck-unhealthy-threshold',
   'ip-address-type',
   'scheme',
   'security-group-prefix-lists',
   'ssl-ports',
+  'subnets',
   'target-group-attributes',
 ] as const;
 

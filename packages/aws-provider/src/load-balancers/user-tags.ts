@@ -10,7 +10,7 @@ import type { Group } from './groups/rules.js';
 import type { CommonModel } from './model/common.js';
 import { qualifiedName } from './model/names.js';
 import type { Step, Sync } from './sync.js';
-import { diffTags, journalOf } from './tag-diff.js';
+import { diffTags, journalOf, type TagDiff } from './tag-diff.js';
 import { isArn } from './tag-reader.js';
 
 export interface Taggable {
@@ -18,6 +18,10 @@ export interface Taggable {
   readonly name: string;
   /** A classic load balancer's name, a security group's ID, or an ARN. */
   readonly id: string;
+}
+
+interface Diff extends TagDiff {
+  readonly target: Taggable;
 }
 
 /** On the load balancer while tags are being removed, so that a restart can finish the job. */
@@ -40,19 +44,20 @@ export async function syncUserTags(
   ownGroup: Group | undefined,
 ): Promise<void> {
   if (!userTags) return;
-  await followTags(sync, userTags, loadBalancer, parts, ownGroup);
-  if (!sync.isHypothetical) sync.history.userTags = userTags;
+  const applied = await followTags(sync, userTags, loadBalancer, parts, ownGroup);
+  if (!sync.isHypothetical) sync.history.userTags = applied;
 }
 
+/** Resolves to the values that the load balancer then has for the wanted keys. */
 async function followTags(
   sync: Sync,
   wanted: Tags,
   loadBalancer: Taggable,
   parts: readonly Taggable[],
   ownGroup: Group | undefined,
-): Promise<void> {
+): Promise<Tags> {
   const previous = sync.history.userTags;
-  if (previous?.size === 0 && wanted.size === 0) return;
+  if (previous?.size === 0 && wanted.size === 0) return wanted;
 
   // Unread tags are taken to be what was last asked for, or else what the security group shows.
   const assumed = previous ?? ownGroup?.tags ?? wanted;
@@ -62,26 +67,42 @@ async function followTags(
       return { target, tags: tags === DENIED ? assumed : tags };
     }),
   );
-  const journal = found.at(-1)?.tags.get(REMOVING_TAG);
+  const present = found.at(-1)?.tags ?? assumed;
+  const journal = present.get(REMOVING_TAG);
   if (ownGroup) {
     const { id, name, tags } = ownGroup;
     found.push({ target: { resource: 'security group', id, name }, tags });
   }
-  const diffs = found.map(({ target, tags }) => ({
+  const all = found.map(({ target, tags }) => ({
     target,
     ...diffTags(tags, wanted, previous, journal),
     // Older releases of upstream leave listeners untagged, which alone is no reason to write.
     inherited: target.resource === 'listener' && tags.size === 0,
   }));
-  const differs = diffs.some((diff) => !diff.inherited && diff.add.size + diff.remove.length > 0);
-  if (!differs && journal === undefined) return;
+  const differs = ({ inherited, add, remove }: (typeof all)[number]): boolean =>
+    !inherited && add.size + remove.length > 0;
+  // After creation upstream tags only a classic ELB itself. A journal shows that we saw an edit.
+  const isFollowed = ({ target }: Diff): boolean => target === loadBalancer && !isArn(target.id);
+  const isMissed = journal === undefined && all.some((diff) => !isFollowed(diff) && differs(diff));
+  const diffs = sync.holdsBack('additional-resource-tags', isMissed) ? all.filter(isFollowed) : all;
+  if (diffs.length === 0) return new Map([...present].filter(([key]) => wanted.has(key)));
+  if (diffs.some(differs) || journal !== undefined)
+    await applyDiffs(sync, loadBalancer, diffs, journal !== undefined);
+  return wanted;
+}
 
+async function applyDiffs(
+  sync: Sync,
+  loadBalancer: Taggable,
+  diffs: readonly Diff[],
+  hasJournal: boolean,
+): Promise<void> {
   const removed = [...new Set(diffs.flatMap(({ remove }) => remove))];
   const canRemove = removed.length > 0 && (await beginRemoval(sync, loadBalancer, removed));
   // Removals go first, because a resource may have no room for further tags.
   for (const { target, remove } of diffs)
     if (canRemove && remove.length > 0) await removeTags(sync, target, remove);
-  if (canRemove || journal !== undefined) await removeTags(sync, loadBalancer, [REMOVING_TAG]);
+  if (canRemove || hasJournal) await removeTags(sync, loadBalancer, [REMOVING_TAG]);
   for (const { target, add } of diffs) if (add.size > 0) await sync.apply(addStep(target, add));
 }
 

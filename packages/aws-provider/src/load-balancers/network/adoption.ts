@@ -2,7 +2,7 @@ import { TRAFFIC_PORT } from '../model/common.js';
 import { udpProbeMessage } from '../model/network-probe.js';
 import type { LateSetting } from '../dormant.js';
 import type { Sync } from '../sync.js';
-import { alpnDiffers, probeDifferences } from './diff.js';
+import { alpnDiffers, isThresholdMissed, probeDifferences } from './diff.js';
 import type { ObservedPort } from './observe.js';
 
 /** The ports of an NLB that exists, less what upstream has ignored and no one has asked for since. */
@@ -15,13 +15,21 @@ export function withoutDormant(sync: Sync, ports: readonly ObservedPort[]): Obse
   ): boolean =>
     targetGroup !== undefined &&
     probeDifferences(wanted.targetGroup.probe, targetGroup).includes(field);
+  const missesThreshold = ({ wanted, targetGroup }: ObservedPort): boolean =>
+    targetGroup !== undefined && isThresholdMissed(wanted.targetGroup.probe, targetGroup);
+  // A health check that is invalid shows nothing of whether these are in force.
+  const isProbeKept = ports.some(({ wanted }) => wanted.targetGroup.keepsProbe);
   const held = {
-    timeout: isHeld(
-      'healthcheck-timeout',
-      (port) =>
-        port.wanted.targetGroup.probe.timeout && probeLacks(port, 'HealthCheckTimeoutSeconds'),
-    ),
-    codes: isHeld('healthcheck-success-codes', (port) => probeLacks(port, 'Matcher')),
+    threshold: !isProbeKept && isHeld('healthcheck-unhealthy-threshold', missesThreshold),
+    timeout:
+      !isProbeKept &&
+      isHeld(
+        'healthcheck-timeout',
+        (port) =>
+          port.wanted.targetGroup.probe.timeout && probeLacks(port, 'HealthCheckTimeoutSeconds'),
+      ),
+    codes:
+      !isProbeKept && isHeld('healthcheck-success-codes', (port) => probeLacks(port, 'Matcher')),
     alpn: isHeld(
       'alpn-policy',
       ({ wanted, listener }) => listener && alpnDiffers(wanted, listener),
@@ -39,6 +47,8 @@ export function withoutDormant(sync: Sync, ports: readonly ObservedPort[]): Obse
       sync.call.warn({ reason: 'HealthCheckCannotPass', message: udpProbeMessage(wanted.port) });
     const kept = {
       ...probe,
+      ...(held.threshold &&
+        missesThreshold(port) && { unhealthyThreshold: port.targetGroup?.UnhealthyThresholdCount }),
       ...(held.timeout && { timeout: undefined }),
       ...(held.codes && { successCodes: undefined }),
       ...(keepsUdpProbe && { port: TRAFFIC_PORT }),

@@ -75,6 +75,7 @@ export async function growSubnets(
   const subnets = await chooseSubnets(sync, model, members, standing);
   const { add, unapplied } = diffSubnets(model, actual, { subnets, currentSubnets, members });
   sync.unapplied.push(...unapplied);
+  if (sync.holdsBack('subnets', model.subnets.length > 0 && add.length > 0)) return [];
 
   const gained: Subnet[] = [];
   for (const subnet of add) {

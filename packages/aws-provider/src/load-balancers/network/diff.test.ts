@@ -8,6 +8,7 @@ import {
   diffListener,
   forwardStep,
   forwardsTo,
+  isThresholdMissed,
   matchTargetGroup,
   probeDifferences,
   probeFields,
@@ -261,4 +262,16 @@ it('sends only the attributes that differ, and takes an absent one for empty', (
     tagsOf({ changed: '2' }),
     tagsOf({ lag: '1' }),
   ]);
+});
+
+test.each([
+  [{}, false],
+  [{ UnhealthyThresholdCount: 9 }, true],
+  [{ UnhealthyThresholdCount: 9, HealthCheckPort: '1' }, true],
+  [{ UnhealthyThresholdCount: 9, HealthyThresholdCount: 9 }, false],
+  [{ UnhealthyThresholdCount: 9, HealthCheckIntervalSeconds: 10 }, false],
+  [{ UnhealthyThresholdCount: 9, HealthCheckProtocol: 'HTTP' as const }, false],
+])('upstream misses the unhealthy threshold of a group that has %j: %s', (fields, expected) => {
+  const { probe } = network().listeners[0]!.targetGroup;
+  expect(isThresholdMissed(probe, { ...probeFields(probe), ...fields })).toBe(expected);
 });

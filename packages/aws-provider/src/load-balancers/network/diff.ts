@@ -49,6 +49,15 @@ export function probeDifferences(probe: Probe, actual: TargetGroup): (keyof Prob
   );
 }
 
+/** Upstream writes the unhealthy threshold only beside the healthy one, or into a new group. */
+export function isThresholdMissed(probe: Probe, actual: TargetGroup): boolean {
+  const fields = probeDifferences(probe, actual);
+  const carriers = ['HealthyThresholdCount', 'HealthCheckProtocol', 'HealthCheckIntervalSeconds'];
+  return (
+    fields.includes('UnhealthyThresholdCount') && !fields.some((field) => carriers.includes(field))
+  );
+}
+
 export function probeStep(probe: Probe, actual: TargetGroup): Step {
   const wanted = probeFields(probe, actual);
   const fields = probeDifferences(probe, actual);
