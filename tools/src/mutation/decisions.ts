@@ -21,7 +21,13 @@ export const DECISIONS: Modules = {
     'classic/listener-diff',
   ],
   'aws-provider/src/load-balancers/groups': ['node-groups', 'node-rules', 'rules'],
-  'aws-provider/src/load-balancers/network': ['addressing', 'diff', 'exposure', 'routing'],
+  'aws-provider/src/load-balancers/network': [
+    'addressing',
+    'diff',
+    'exposure',
+    'kept-listener',
+    'routing',
+  ],
   'aws-provider/src/routes': ['coverage'],
   'aws-provider/src/volumes': ['parameters'],
 

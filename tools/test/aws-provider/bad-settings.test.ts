@@ -73,12 +73,16 @@ describe.each(KINDS)('%s', (_, kind) => {
     expect(all).toMatch(/cross.?zone\w*(\.enabled":"|":\{"Enabled":)true/i);
   });
 
-  test('follows a new node port though its new certificate is refused', async () => {
+  test.each([
+    ['refused', MISSING, 'CertificateNotFound'],
+    ['invalid', 'my-certificate', 'ssl-cert'],
+  ])('follows a new node port though its new certificate is %s', async (_, arn, cause) => {
     const { ensure } = await setUp();
     await ensure(service(1, { ...kind, 'ssl-cert': certificateArn() }));
-    const moved = service(1, { ...kind, 'ssl-cert': MISSING }, { ports: [tcp(80, 31000)] });
-    await expect(ensure(moved)).rejects.toThrow('CertificateNotFound');
+    const moved = service(1, { ...kind, 'ssl-cert': arn }, { ports: [tcp(80, 31000)] });
+    await expect(ensure(moved)).rejects.toThrow(cause);
     expect(await paths(world.aws, name)).toEqual(['80>node-1:31000', '80>node-2:31000']);
+    expect((await balancer()).listeners).toMatchObject([{ certificate: certificateArn() }]);
   });
 
   test('does not close its rules to try a prefix list that cannot fit', async () => {
@@ -210,6 +214,40 @@ describe('NLB', () => {
     catchUp();
     await update();
     expect(await paths(world.aws, name)).toEqual(['80>node-2:30001', '81>node-2:30002']);
+  });
+
+  test('keeps all its certificates, and follows the traffic policy, while ssl-cert is invalid', async () => {
+    world.useOurPolicy();
+    const { ensure } = await setUp();
+    await ensure(
+      service(1, { ...NLB, 'ssl-cert': `${certificateArn('a')},${certificateArn('b')}` }),
+    );
+    const { listeners } = await balancer();
+    const local = { externalTrafficPolicy: 'Local', healthCheckNodePort: 32000 };
+    await expect(ensure(service(1, { ...NLB, 'ssl-cert': 'typo' }, local))).rejects.toThrow('typo');
+    expect(await world.aws.inventory()).toMatchObject({
+      networkLoadBalancers: [{ listeners }],
+      targetGroups: [{ healthCheck: { port: '32000' } }],
+    });
+  });
+
+  test.each([
+    ['invalid', 'proxy_protocol_v2.enabled=yes'],
+    ['dormant', 'deregistration_delay.timeout_seconds=45'],
+  ])("hands a target group's attributes down while their annotation is %s", async (_, value) => {
+    world.useOurPolicy();
+    const { nodes, ensure } = await setUp();
+    const having = (attributes: string, nodePort: number) =>
+      service(1, { ...NLB, 'target-group-attributes': attributes }, { ports: [tcp(80, nodePort)] });
+    await ensure(having('proxy_protocol_v2.enabled=true,stickiness.enabled=true', 30001));
+    const { attributes } = (await world.aws.inventory()).targetGroups[0]!;
+    const told = await (
+      await restart(nodes)
+    )
+      .ensure(having(value, 31000))
+      .then(JSON.stringify, String);
+    expect(told).toContain('target-group-attributes');
+    expect((await world.aws.inventory()).targetGroups).toMatchObject([{ port: 31000, attributes }]);
   });
 
   test('keeps its old target group while the new one lacks its attributes', async () => {

@@ -49,7 +49,8 @@ function modelOf({ cloud }: Sync, service: CloudService): Model | undefined {
 
 function onlyOurs(model: Model): string[] {
   const { clients, ports } = model;
-  const attributes = model.kind === 'network' ? [...model.targetGroupAttributes.keys()] : [];
+  const attributes =
+    model.kind === 'network' ? [...(model.targetGroupAttributes?.keys() ?? [])] : [];
   const facts = {
     'ignores its prefix lists, and so admits its source ranges, or else everyone':
       clients?.prefixLists.length,

@@ -9,7 +9,8 @@ export interface NetworkAttributes {
   readonly attributes: Attributes;
   /** From the annotation `attributes`, less what one of the others sets. */
   readonly moreAttributes: Attributes;
-  readonly targetGroupAttributes: Attributes;
+  /** Absent if the annotation is invalid. */
+  readonly targetGroupAttributes?: Attributes;
 }
 
 export const DELETION_PROTECTION = 'deletion_protection.enabled';
@@ -38,7 +39,7 @@ export function readAttributes(reading: Reading, ports: readonly Port[]): Networ
   return {
     attributes: new Map([...known].filter(([key]) => !isUnread || isOverridden(key))),
     moreAttributes: new Map(more.filter(([key]) => !isOverridden(key))),
-    targetGroupAttributes: ofGroups ?? new Map(),
+    targetGroupAttributes: ofGroups,
   };
 }
 

@@ -41,11 +41,17 @@ export interface NetworkListener {
   readonly targetGroup: TargetGroupModel;
 }
 
+export interface KeptPort {
+  readonly port: number;
+  readonly targetGroup: TargetGroupModel;
+}
+
 export interface NetworkModel extends CommonModel, NetworkAttributes {
   readonly kind: 'network';
   readonly securityGroups?: readonly string[];
-  /** A port whose settings are invalid has none here, and keeps the one that it has. */
   readonly listeners: readonly NetworkListener[];
+  /** The ports whose settings are invalid. Each gets no listener, and keeps one that it has. */
+  readonly keptPorts: readonly KeptPort[];
   /** Absent if the Service does not say. */
   readonly addressType?: AddressType | 'unreadable';
   readonly elasticIps: readonly string[];
@@ -66,7 +72,7 @@ export function networkModel(reading: Reading, context: ModelContext): NetworkMo
     ...common,
     kind: 'network',
     securityGroups: securityGroups(reading, context),
-    listeners: listeners(reading, common, context),
+    ...listeners(reading, common, context),
     addressType: addressType(reading),
     elasticIps: addresses(
       'eip-allocations',
@@ -111,7 +117,7 @@ function listeners(
   reading: Reading,
   { ports, service }: CommonModel,
   context: ModelContext,
-): NetworkListener[] {
+): Pick<NetworkModel, 'listeners' | 'keptPorts'> {
   const asked = readProbe(reading, context);
   const usual = asked ?? usualProbe(reading, context);
   const alpnPolicy = reading.orIgnored(() => reading.choice('alpn-policy', ALPN_POLICIES));
@@ -119,7 +125,7 @@ function listeners(
   const isPortChosen = asked !== undefined && reading.text('healthcheck-port') !== undefined;
   const beside = { ...usual, port: portBesideUdp(ports) };
 
-  return mergeProtocols(reading, ports).map(({ port, nodePort, certificates, protocol }) => {
+  const toListener = ({ port, nodePort, certificates, protocol }: MergedPort): NetworkListener => {
     const isSecure = certificates.length > 0;
     const cannotPass = protocol === 'UDP' && usual.port === TRAFFIC_PORT;
     if (cannotPass && isPortChosen) reading.warn('HealthCheckCannotPass', udpProbeMessage(port));
@@ -137,7 +143,16 @@ function listeners(
       alpnPolicy: isSecure ? alpnPolicy : undefined,
       targetGroup: { ...traits, name, keepsProbe: !asked, probesBeside },
     };
+  };
+
+  const valid = mergeProtocols(reading, ports).map(toListener);
+  const served = new Set(valid.map(({ port }) => port));
+  const keptPorts = ports.flatMap(({ port, nodePort, protocol }) => {
+    if (!nodePort || served.has(port)) return [];
+    const { targetGroup } = toListener({ port, nodePort, protocol, certificates: [] });
+    return [{ port, targetGroup }];
   });
+  return { listeners: valid, keptPorts };
 }
 
 interface MergedPort extends Required<Omit<Port, 'protocol'>> {

@@ -12,7 +12,7 @@ import type { Sync } from '../sync.js';
 import { syncUserTags, type Taggable } from '../user-tags.js';
 import { subnetMappings } from './addressing.js';
 import { withoutDormant } from './adoption.js';
-import { syncAttributes, TargetGroupAttributes } from './attributes.js';
+import { syncAttributes } from './attributes.js';
 import { createBalancer, growSubnets, setAddressType, standingOf } from './balancer.js';
 import { type NetworkFront, prepareGroups } from './groups.js';
 import { openPassage } from './node-access.js';
@@ -20,6 +20,7 @@ import { type ObservedNetwork, observeNetwork } from './observe.js';
 import { deleteTargetGroups, ownTargetGroups } from './ownership.js';
 import { Ports } from './ports.js';
 import { isLive, isSurplus } from './routing.js';
+import { TargetGroupAttributes } from './target-group-attributes.js';
 import { requireFree } from './target-groups.js';
 
 /** What the parts work from. One that lacks what it needs is left out. */
@@ -57,7 +58,9 @@ export async function convergeNetwork(
   if (!backendsOnly) {
     const attributes = new TargetGroupAttributes(sync, model, front?.nodesEnforce ?? true);
     const groups = observed.ports.flatMap(({ targetGroup }) => targetGroup ?? []);
-    await sync.part(() => attributes.converge([...new Set(groups)], !existing));
+    const serving = observed.ports.flatMap(({ used, targetGroup }) => used ?? targetGroup ?? []);
+    if (existing) await sync.part(() => attributes.adopt([...new Set(serving)]));
+    await sync.part(() => attributes.converge([...new Set(groups)]));
     if (existing && front?.nodesEnforce) await sync.part(() => attributes.warnIfHiding(groups));
     const isOpen = front?.isOpen === true && passage?.isOpen === true;
     await ports.converge({ actual, backends, attributes, isOpen });

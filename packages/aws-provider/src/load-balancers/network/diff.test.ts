@@ -264,7 +264,7 @@ it('sends only the attributes that differ, and takes an absent one for empty', (
   ]);
 });
 
-test.each([
+it.each([
   [{}, false],
   [{ UnhealthyThresholdCount: 9 }, true],
   [{ UnhealthyThresholdCount: 9, HealthCheckPort: '1' }, true],

@@ -94,6 +94,6 @@ export function chooseExposure(model: NetworkModel, facts: ExposureFacts): Expos
 
 /** Whether the Nodes will not see the addresses of some clients that source ranges must keep out. */
 export function hidesClients(model: NetworkModel, dualStack: boolean): boolean {
-  const isOff = model.targetGroupAttributes.get(PRESERVE_CLIENT_IP) === 'false';
+  const isOff = model.targetGroupAttributes?.get(PRESERVE_CLIENT_IP) === 'false';
   return (isOff && restrictsClients(model, ANY_IPV4)) || (dualStack && needsGroupForIpv6(model));
 }

@@ -7,6 +7,7 @@ import {
 import type { NetworkListener, NetworkModel } from '../model/network.js';
 import type { Sync } from '../sync.js';
 import { forwardsTo, matchTargetGroup } from './diff.js';
+import { keptListener } from './kept-listener.js';
 import { attachedTo } from './ownership.js';
 import { readTargets, type Targets } from './targets.js';
 
@@ -14,8 +15,12 @@ import { readTargets, type Targets } from './targets.js';
 export interface ObservedPort {
   readonly wanted: NetworkListener;
   readonly listener?: Listener;
-  /** The one that suits, which need not be the one that the listener uses. */
+  /** The target group that the listener uses. */
+  readonly used?: TargetGroup;
+  /** The one that suits, which may be another. */
   readonly targetGroup?: TargetGroup;
+  /** The port's own settings are invalid, so `wanted` has those of the listener. */
+  readonly isKept?: boolean;
 }
 
 export interface ObservedNetwork {
@@ -40,11 +45,17 @@ export async function observeNetwork(
   const attached = attachedTo(targetGroups, LoadBalancerArn);
   sync.sawInList(...targetGroups.map((group) => group.TargetGroupName));
 
-  const ports = model.listeners.map((wanted) => {
+  const usedBy = (listener: Listener | undefined): TargetGroup | undefined =>
+    attached.find((group) => group.TargetGroupArn === forwardsTo(listener));
+  const kept = listeners.flatMap((listener) => {
+    const used = usedBy(listener);
+    return (used && keptListener(model, sync.cloud.cluster.id, listener, used)) ?? [];
+  });
+  const ports = [...model.listeners, ...kept].map((wanted) => {
     const listener = listeners.find(({ Port }) => Port === wanted.port);
-    const used = attached.find((group) => group.TargetGroupArn === forwardsTo(listener));
+    const used = usedBy(listener);
     const targetGroup = matchTargetGroup(wanted.targetGroup, [used, ...attached], targetGroups);
-    return { wanted, listener, targetGroup };
+    return { wanted, listener, used, targetGroup, isKept: kept.includes(wanted) };
   });
   const relevant = new Set([...attached, ...ports.flatMap(({ targetGroup }) => targetGroup ?? [])]);
   const targets = await Promise.all(

@@ -11,7 +11,6 @@ import type { NetworkListener, NetworkModel } from '../model/network.js';
 import { sparePort } from '../model/ports.js';
 import type { Sync } from '../sync.js';
 import { creationTags } from '../user-tags.js';
-import type { TargetGroupAttributes } from './attributes.js';
 import { withCertificates } from './certificates.js';
 import { deleteListenerStep, diffListener, forwardStep, forwardsTo } from './diff.js';
 import type { ObservedNetwork, ObservedPort } from './observe.js';
@@ -24,6 +23,7 @@ import {
   type Route,
   wantedNodePort,
 } from './routing.js';
+import type { TargetGroupAttributes } from './target-group-attributes.js';
 import { createTargetGroup, requireFree, syncProbe } from './target-groups.js';
 import { readTargets, syncTargets } from './targets.js';
 
@@ -114,17 +114,20 @@ export class Ports {
   /** Resolves to whether the port's listener leads to its node port. */
   async #convergePort(port: ObservedPort, means: Means): Promise<boolean> {
     const { sync, model } = this;
-    const { wanted, listener } = port;
+    const { wanted, listener, isKept } = port;
     const old = this.#routes.get(wanted.port)?.group;
     const group = await this.#targetGroupFor(port, means);
     if (!group) return false;
     if (means.backends) await this.#fill(group, means.backends);
 
-    const isSwap = old?.Port === group.Port && old?.TargetGroupName !== group.TargetGroupName;
-    if (old && isSwap && !(await this.#canTakeOver(wanted, old, group, means))) return true;
-    await withCertificates(sync, model.name, wanted, listener, (next) =>
-      this.#listen(next, listener, group, means),
-    );
+    if (old && old.TargetGroupName !== group.TargetGroupName) {
+      if (!this.#isUsed(group)) await means.attributes.handDown(old, group);
+      const isSwap = old.Port === group.Port;
+      if (isSwap && !(await this.#canTakeOver(wanted, old, group, means))) return true;
+    }
+    const listen = (next: NetworkListener): Promise<Listener> =>
+      this.#listen(next, listener, group, means);
+    await (isKept ? listen(wanted) : withCertificates(sync, model.name, wanted, listener, listen));
     return true;
   }
 
@@ -146,12 +149,16 @@ export class Ports {
     const named = this.observed.targetGroups.find((each) => each.TargetGroupName === wanted.name);
     if (named) {
       requireFree(named, model.name);
-      await attributes.converge([named], true);
+      await attributes.converge([named]);
     }
     if (named || !backends) return named;
     const group = await createTargetGroup(sync, model, wanted);
     await attributes.applyTo(group, new Map());
     return group;
+  }
+
+  #isUsed({ TargetGroupName }: TargetGroup): boolean {
+    return this.routes.some(({ group }) => group?.TargetGroupName === TargetGroupName);
   }
 
   #keep(group: TargetGroup): TargetGroup {
@@ -185,10 +192,7 @@ export class Ports {
     this.#waiting.add(next.TargetGroupName);
     if (means.attributes.lacking.has(next.TargetGroupName)) return false;
     let readiness = await look();
-    const isChecked = this.routes.some(
-      ({ group }) => group?.TargetGroupName === next.TargetGroupName,
-    );
-    if (readiness === 'unchecked' && !isChecked) {
+    if (readiness === 'unchecked' && !this.#isUsed(next)) {
       const port = sparePort([...this.#routes.keys(), ...model.ports.map((each) => each.port)]);
       await this.#listen({ ...wanted, port }, undefined, next, means);
       readiness = await look();
