@@ -68,6 +68,18 @@ export function afterSuccess(note: (params: Params, reply: AwsReply) => void): L
   };
 }
 
+/** Another change in the name of the same caller, which a layer makes on its way to moto. */
+export async function sendAlso(
+  next: Send,
+  like: AwsRequest,
+  action: string,
+  given: Params,
+): Promise<void> {
+  const params = { Action: action, Version: like.params.Version ?? '', ...given };
+  const reply = await next({ ...like, action, params });
+  if (!succeeded(reply)) throw new Error(`moto refused ${action}: ${reply.body}`);
+}
+
 export function succeeded(reply: AwsReply): boolean {
   return reply.status < 300;
 }

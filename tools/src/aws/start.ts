@@ -22,6 +22,7 @@ import { isBeyondShippedPolicies } from './iam/shipped-policies.js';
 import { type Inventory, takeInventory } from './inventory/index.js';
 import { ACCOUNT_HEADER, chain, iamAction, type Layer, type Send } from './protocol.js';
 import { forwardTo, type RecordedCall, recordInto, replyWithErrors, startProxy } from './proxy.js';
+import { ReadCache } from './read-cache.js';
 import { type AccountSettings, defaultSettings } from './settings.js';
 
 /** One AWS account on loopback. The calls of its own clients get no faults and are not recorded. */
@@ -73,6 +74,7 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
     return [enforcePolicy(account), modelConstraints(models), ...closeGaps(account, lag)];
   };
   let gaps = newLayers();
+  const cache = new ReadCache();
   const unlisted = new Set<string>();
 
   const proxy = await startProxy((request) => {
@@ -83,7 +85,7 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
         : [recordInto(calls), replyWithErrors, ...faults.layers];
     // What the gaps' layers remember is of the one account.
     const serve: Send = (each) =>
-      chain(each.headers[ACCOUNT_HEADER] ? [] : gaps, forwardTo(motoUrl))(each);
+      chain([...(each.headers[ACCOUNT_HEADER] ? [] : gaps), cache.layer], forwardTo(motoUrl))(each);
     return chain([...observers, replyWithErrors], serve)(request);
   }, host);
   const clients = createClients(proxy.url, ADMIN_ACCESS_KEY);
@@ -108,6 +110,7 @@ export async function startAws(host = '127.0.0.1'): Promise<TestAws> {
       const response = await fetch(`${motoUrl}/moto-api/reset`, { method: 'POST' });
       if (!response.ok) throw new Error(`moto answered a reset with ${response.status}`);
       gaps = newLayers();
+      cache.clear();
       Object.assign(settings, defaultSettings());
       faults.clear();
       calls.length = 0;

@@ -1,4 +1,8 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { rootCertificates } from 'node:tls';
 import { awsProvider } from '@outtree/aws-provider';
 import {
   type CallOptions,
@@ -31,8 +35,14 @@ export function recordingCall(options: Partial<CallOptions> = {}) {
   return { ...call, changes, warnings };
 }
 
+interface Options extends ClusterOptions {
+  /** The provider's waits are cut to this. */
+  readonly longestSleepMs?: number;
+}
+
 /** One moto for the file, and for each test an empty account with one cluster in it. */
-export function useAws(options?: ClusterOptions) {
+export function useAws({ longestSleepMs = 100, ...options }: Options = {}) {
+  let bundle: string;
   const started: CloudProvider[] = [];
   const world = {
     aws: undefined as unknown as TestAws,
@@ -40,14 +50,6 @@ export function useAws(options?: ClusterOptions) {
     logged: [] as string[],
     /** Added to the provider's clock. */
     skippedMs: 0,
-
-    /** Empties the account, and makes the cluster again. */
-    async startOver() {
-      await world.aws.reset();
-      world.cluster = await world.aws.createCluster(options);
-      world.logged = [];
-      world.skippedMs = 0;
-    },
 
     /** For a test of what needs a right that upstream's policy or kOps's lacks. */
     useOurPolicy: () => void (world.aws.settings.policy = 'outtree'),
@@ -62,7 +64,7 @@ export function useAws(options?: ClusterOptions) {
           log: { info: log, warn: log },
           clock: {
             now: () => Date.now() + world.skippedMs,
-            sleep: (ms, signal) => sleep(Math.min(ms, 100), undefined, { signal }),
+            sleep: (ms, signal) => sleep(Math.min(ms, longestSleepMs), undefined, { signal }),
           },
           ...environment,
         },
@@ -135,10 +137,19 @@ export function useAws(options?: ClusterOptions) {
 
   beforeAll(async () => {
     world.aws = await startAws();
+    // Parsing the system's authorities would cost each new provider more than a sync does.
+    const folder = mkdtempSync(join(tmpdir(), 'outtree-'));
+    bundle = join(folder, 'ca.pem');
+    writeFileSync(bundle, rootCertificates[0]!);
+    return () => rmSync(folder, { recursive: true });
   });
   beforeEach(async () => {
     for (const [name, value] of Object.entries(world.aws.env)) vi.stubEnv(name, value);
-    await world.startOver();
+    vi.stubEnv('AWS_CA_BUNDLE', bundle);
+    await world.aws.reset();
+    world.cluster = await world.aws.createCluster(options);
+    world.logged = [];
+    world.skippedMs = 0;
   });
   afterEach(() => {
     for (const provider of started.splice(0)) provider.close?.();

@@ -4,7 +4,7 @@ import { certificateArn, type GlobalKeys } from '../../src/aws/index.js';
 import { recordingCall, useAws } from './harness.js';
 import { KINDS, nameOf, NLB, service, type Suffixes, tcp } from './services.js';
 
-const world = useAws({ zones: 1 });
+const world = useAws({ zones: 1, longestSleepMs: 1 });
 const call = recordingCall();
 
 const TLS = {

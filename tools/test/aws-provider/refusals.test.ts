@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { certificateArn, type GlobalKeys } from '../../src/aws/index.js';
 import { recordingCall, useAws } from './harness.js';
 import { nameOf, NLB, service, type Suffixes, tcp } from './services.js';
-import { paths } from './traffic.js';
+import { paths, pathsIn, readWiring } from './traffic.js';
 
-const world = useAws({ zones: 2 });
+const world = useAws({ zones: 2, longestSleepMs: 1 });
 
 const MANAGED = { NLBSecurityGroupMode: 'Managed' };
 const [FIRST_CERT, SECOND_CERT] = [certificateArn('first'), certificateArn('second')];
@@ -81,8 +81,7 @@ const name = nameOf(service(1));
 const nodePortOf = (path: string) => path.split(':')[1]!;
 
 describe.each(STORIES)('%s', (_, keys, first, second) => {
-  /** Plays the story in a new cluster, with one action refused from its second stage on. */
-  async function play(refused?: string) {
+  async function setUp() {
     const { aws, cluster } = world;
     const nodes = await world.launchNodes(2);
     const [given, pool] = [
@@ -99,7 +98,15 @@ describe.each(STORIES)('%s', (_, keys, first, second) => {
       await world.addSubnet('spare', 'us-east-1a', '10.0.50.0/24');
     if (second?.[0]['ip-address-type']) await cluster.enableIpv6();
     aws.settings.refusalsAfterRelease = 0;
+    return { nodes, newcomer, given };
+  }
 
+  /** Plays the story with a new provider, and one action refused from its second stage on. */
+  async function play(
+    { nodes, newcomer, given }: Awaited<ReturnType<typeof setUp>>,
+    refused?: string,
+  ) {
+    const { aws } = world;
     const serviceAt = ([suffixes, spec]: Stage) =>
       service(
         1,
@@ -125,7 +132,8 @@ describe.each(STORIES)('%s', (_, keys, first, second) => {
     const actions = [...new Set(world.mutations())];
     const settled = await paths(aws, name);
     const rolled = [nodes[1]!, newcomer];
-    return { served, told, actions, settled, allow, roll: () => sync(rolled) };
+    const end = () => loadBalancers.delete(serviceAt((second ?? first)!), recordingCall());
+    return { served, told, actions, settled, allow, roll: () => sync(rolled), end };
   }
 
   async function expectServing(
@@ -146,31 +154,31 @@ describe.each(STORIES)('%s', (_, keys, first, second) => {
   }
 
   test('keeps serving and names the cause, whichever action AWS refuses, and ends once it does not', async () => {
-    const clean = await play();
+    const stage = await setUp();
+    const empty = await readWiring(world.aws);
+    const clean = await play(stage);
     expect(clean.told).not.toContain('error');
     world.aws.clearCalls();
     const goal = second ? await expectServing(clean) : [];
     const ofTheRoll = world.mutations().filter((action) => !clean.actions.includes(action));
     const actions = [...clean.actions, ...new Set(ofTheRoll)];
-    const parts = async () => {
-      const { classicLoadBalancers, networkLoadBalancers, targetGroups, securityGroups } =
-        await world.aws.inventory();
-      const rules = securityGroups.map((group) => group.rules.length);
-      return [classicLoadBalancers.length, networkLoadBalancers.length, targetGroups.length, rules];
-    };
-    const leftOver = await parts();
+    const { counts } = await readWiring(world.aws);
 
+    let played = clean;
     for (const refused of actions) {
-      await world.startOver();
-      const played = await play(refused);
+      // A deletion takes fewer calls than a new cluster.
+      if (second) await played.end();
+      expect(await readWiring(world.aws), refused).toEqual(empty);
+      played = await play(stage, refused);
       if (clean.actions.includes(refused)) expect(played.told, refused).toContain(refused);
       if (second) await expectServing(played, refused);
       else if (refused === 'DeleteLoadBalancer') expect(played.settled).toEqual(played.served);
 
       played.allow!();
       expect(await played.roll(), refused).not.toContain('error');
-      expect(await paths(world.aws, name, { nodeGroups }), refused).toEqual(goal);
-      expect(await parts(), refused).toEqual(leftOver);
+      const wiring = await readWiring(world.aws);
+      expect(pathsIn(wiring, name, { nodeGroups }), refused).toEqual(goal);
+      expect(wiring.counts, refused).toEqual(counts);
     }
   }, 600_000);
 
@@ -178,7 +186,7 @@ describe.each(STORIES)('%s', (_, keys, first, second) => {
     "keeps serving under the policy '%s'",
     async (policy) => {
       world.aws.settings.policy = policy;
-      const played = await play();
+      const played = await play(await setUp());
       const denied = world.aws.mutations().filter(({ status }) => status === 403);
       for (const { action } of denied)
         if (!QUIETLY_OPTIONAL.test(action)) expect(played.told).toContain(action);

@@ -6,7 +6,7 @@ import type { TagStore } from './tags.js';
 
 /** What the layers that close moto's gaps share. They keep it to spare moto the reads. */
 export interface Account {
-  /** Clients that reach moto directly. */
+  /** Clients that reach moto directly. They only read, since `ReadCache` must see each change. */
   readonly moto: AwsClients;
   readonly settings: Readonly<AccountSettings>;
   readonly ec2: Ec2Facts;

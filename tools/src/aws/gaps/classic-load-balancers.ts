@@ -4,6 +4,7 @@ import {
   type Layer,
   members,
   onActions,
+  sendAlso,
   strings,
   succeeded,
   type Xml,
@@ -13,7 +14,6 @@ import { type Classic, classicRefusals, type Classics } from './classic-refusals
 
 /** Puts back what AWS keeps of a classic load balancer and moto loses. */
 export function classicLoadBalancers(account: Account): Layer[] {
-  const { moto } = account;
   const classics: Classics = new Map();
 
   const repairs = onActions('elb', {
@@ -21,25 +21,24 @@ export function classicLoadBalancers(account: Account): Layer[] {
       const { LoadBalancerName = '', 'Listeners.member.1.InstancePort': port } = request.params;
       const reply = await next(request);
       if (!succeeded(reply)) return reply;
-      await moto.elb.configureHealthCheck({
+      await sendAlso(next, request, 'ConfigureHealthCheck', {
         LoadBalancerName,
-        HealthCheck: {
-          Target: `TCP:${port ?? 80}`,
-          Interval: 30,
-          Timeout: 5,
-          HealthyThreshold: 10,
-          UnhealthyThreshold: 2,
-        },
+        'HealthCheck.Target': `TCP:${port ?? 80}`,
+        'HealthCheck.Interval': '30',
+        'HealthCheck.Timeout': '5',
+        'HealthCheck.HealthyThreshold': '10',
+        'HealthCheck.UnhealthyThreshold': '2',
       });
       return reply;
     },
 
     // Given several ports at once, moto multiplies the listeners.
-    async DeleteLoadBalancerListeners({ action, params }) {
+    async DeleteLoadBalancerListeners(request, next) {
+      const { action, params } = request;
       for (const port of strings(params, 'LoadBalancerPorts.member')) {
-        await moto.elb.deleteLoadBalancerListeners({
-          LoadBalancerName: params.LoadBalancerName,
-          LoadBalancerPorts: [Number(port)],
+        await sendAlso(next, request, action, {
+          LoadBalancerName: params.LoadBalancerName ?? '',
+          'LoadBalancerPorts.member.1': port,
         });
       }
       return elbReply(action);

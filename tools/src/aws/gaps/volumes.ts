@@ -1,6 +1,6 @@
 import type { Volume } from '@aws-sdk/client-ec2';
 import { KMSServiceException } from '@aws-sdk/client-kms';
-import { afterSuccess, AwsError, type Layer, onActions, textOf } from '../protocol.js';
+import { afterSuccess, AwsError, type Layer, onActions, sendAlso, textOf } from '../protocol.js';
 import type { Account } from './account.js';
 import { Replays } from './replays.js';
 
@@ -35,7 +35,7 @@ export function volumes({ moto }: Account): Layer {
       const [VolumeId, key] = [textOf(reply, 'volumeId'), request.params.KmsKeyId];
       // EC2 checks the key after it has replied, and then drops the volume without a word.
       if (VolumeId && key && !(await keyIsUsable(key))) {
-        await moto.ec2.deleteVolume({ VolumeId });
+        await sendAlso(next, request, 'DeleteVolume', { VolumeId });
         tokens.retire(VolumeId);
       }
       return reply;

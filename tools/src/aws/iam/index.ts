@@ -3,14 +3,18 @@ import type { Account } from '../gaps/account.js';
 import { AwsError, type AwsRequest, iamAction, type Layer } from '../protocol.js';
 import { asksOf } from './asks.js';
 import { statementsOf } from './policies.js';
-import { allows } from './statements.js';
+import { allows, type Statement } from './statements.js';
 
 /** Holds the program under test to the policy that the settings name. */
 export function enforcePolicy(account: Account): Layer {
+  const known = new Map<string, Statement[]>();
   return (request, next) => {
     const { policy, policyClusters } = account.settings;
     if (policy === 'admin' || !isUnderTest(request)) return next(request);
-    const statements = policyClusters.flatMap((clusterId) => statementsOf(policy, clusterId));
+    const key = [policy, ...policyClusters].join();
+    const statements =
+      known.get(key) ?? policyClusters.flatMap((clusterId) => statementsOf(policy, clusterId));
+    known.set(key, statements);
     const denied = asksOf(account, request).find(
       (ask) => !statements.some((statement) => allows(statement, ask)),
     );
