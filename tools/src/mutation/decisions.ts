@@ -215,7 +215,13 @@ export const CRITICAL: Modules = {
   'aws-provider/src/load-balancers/network': ['diff', 'exposure', 'owner-evidence'],
 
   'ccm/src/commands/migrate': ['volume-users'],
-  'ccm/src/controllers': ['nodes/fate', 'routes/decide', 'services/next-step', 'services/standing'],
+  'ccm/src/controllers': [
+    'nodes/fate',
+    'routes/decide',
+    'services/next-step',
+    'services/retry',
+    'services/standing',
+  ],
 
   'kcm/src/controllers/batch': ['finished', 'cronjob/runs', 'job/staffing', 'job/verdict'],
   'kcm/src/controllers/devices': ['claims/reservations', 'taints/deadline'],

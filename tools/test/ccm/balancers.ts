@@ -15,11 +15,11 @@ export function useOneService() {
   let count = 0;
   const name = () => `web-${count}`;
   const live = async (): Promise<Service> => (await world.h.service(name()))!;
-  const reconciles = (ccm: Running) =>
+  const reconciles = (ccm: Running, outcome = 'Reconciled') =>
     ccm
       .output()
       .split('\n')
-      .filter((line) => line.includes('"Reconciled"') && line.includes(`/${name()}"`)).length;
+      .filter((line) => line.includes(`"${outcome}"`) && line.includes(`/${name()}"`)).length;
 
   const world = {
     h: undefined as unknown as Harness,
@@ -28,12 +28,14 @@ export function useOneService() {
     run: (...args: string[]) => world.h.run(...world.flags, ...args),
 
     /** Resolves once the Service has been reconciled after `action`. */
-    async after(ccm: Running, action?: () => unknown) {
-      const before = action ? reconciles(ccm) : 0;
+    async after(ccm: Running, action?: () => unknown, outcome?: string) {
+      const before = action ? reconciles(ccm, outcome) : 0;
       await action?.();
-      await waitFor('a reconcile', () => reconciles(ccm) > before);
+      await waitFor('a reconcile', () => reconciles(ccm, outcome) > before);
       return ccm;
     },
+    failure: (ccm: Running, action?: () => unknown): Promise<Running> =>
+      world.after(ccm, action, 'Reconcile failed'),
     check: (ccm: Running) => world.after(ccm, () => ccm.clock.advance(DRIFT_PERIOD_MS)),
     start: (...args: string[]) => world.after(world.run(...args)),
 

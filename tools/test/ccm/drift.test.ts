@@ -251,6 +251,58 @@ it('under --drift=report follows the Nodes, and repairs nothing until it is rele
   await expect.poll(async () => (await w.classic()).listeners).toHaveLength(1);
 });
 
+it('under --drift=report repairs nothing in the retries of an invalid setting', async () => {
+  const ccm = await w.serve({}, w.run('--drift=report'));
+  const retry = () => w.failure(ccm, () => ccm.clock.advance(300_000));
+  await w.failure(ccm, () => w.annotate({ 'connection-idle-timeout': '120s' }));
+  await retry();
+  await dropListener();
+  ccm.clock.advance(300_000);
+  await expect.poll(async () => (await w.condition(HELD))?.message).toContain('create listeners');
+  await w.addMachine('late');
+  await expect.poll(w.backends).toContain('late');
+  expect(w.mutations()).toEqual(['RegisterInstancesWithLoadBalancer']);
+  expect(await w.condition('LoadBalancerApplied')).toMatchObject({ reason: 'InvalidRequest' });
+
+  await w.release(ccm);
+  await expect.poll(async () => (await w.classic()).listeners).toHaveLength(1);
+  await expect.poll(() => w.condition(HELD)).toBeUndefined();
+});
+
+it('under --drift=report retries only what was refused, and finishes the edit once that passes', async () => {
+  const ccm = await w.serve({}, w.run('--drift=report'));
+  const retry = () => w.failure(ccm, () => ccm.clock.advance(300_000));
+  const allow = w.h.aws.faults.fail('CreateLoadBalancerListeners', { code: 'ValidationError' });
+  const { nodePort } = (await w.live()).spec.ports![0]!;
+  await w.failure(ccm, () => w.patch({ spec: { ports: [{ port: 81, nodePort }] } }));
+  await retry();
+  const { name: LoadBalancerName } = await w.classic();
+  const LoadBalancerAttributes = { ConnectionSettings: { IdleTimeout: 90 } };
+  await w.h.aws.elb.modifyLoadBalancerAttributes({ LoadBalancerName, LoadBalancerAttributes });
+  w.h.aws.clearCalls();
+  ccm.clock.advance(300_000);
+  await expect.poll(async () => (await w.condition(HELD))?.message).toContain('attributes');
+  expect(w.mutations()).toEqual(['CreateLoadBalancerListeners']);
+
+  allow();
+  await w.check(ccm);
+  expect((await w.classic()).listeners).toMatchObject([{ port: 81 }]);
+  expect((await w.live()).status.conditions).toBeUndefined();
+});
+
+it('shows a hold beside an invalid setting, through a restart, until its cause has gone', async () => {
+  const first = await w.serve();
+  const undo = await giveSubnetAway();
+  await w.annotate({ 'connection-idle-timeout': '120s' });
+  await expect.poll(async () => (await w.condition(HELD))?.message).toContain('to leave subnet-');
+  await first.stop();
+  const ccm = await w.failure(w.run());
+  expect((await w.classic()).subnets).toEqual(['public-a', 'public-b']);
+  await undo();
+  await w.failure(ccm, () => ccm.clock.advance(300_000));
+  expect(await w.condition(HELD)).toBeUndefined();
+});
+
 it('under --drift=off does not look', async () => {
   const ccm = await w.serve({}, w.run('--drift=off'));
   await dropListener();

@@ -69,12 +69,11 @@ export class AwsLoadBalancers implements LoadBalancers {
       const isWithheld = converged?.isIdle && !service.status?.loadBalancer?.ingress?.length;
       const ingress = toIngress(isWithheld ? undefined : converged?.hostname);
       const unapplied = distinct([...sync.unapplied, ...model.unapplied]);
-      if (error) {
-        const isKnown = ingress.length > 0 || history.awaitsSuccessor;
-        throw Object.assign(error, { partial: { unapplied, ...(isKnown && { ingress }) } });
-      }
       const recheckAfterMs = sync.recheckAfterMs ?? history.recheckAfterMs(startedAt);
-      return { ingress, unapplied, ...(recheckAfterMs && { recheckAfterMs }) };
+      const outcome = { unapplied, ...(recheckAfterMs && { recheckAfterMs }) };
+      if (!error) return { ingress, ...outcome };
+      const isKnown = ingress.length > 0 || history.awaitsSuccessor;
+      throw Object.assign(error, { partial: { ...outcome, ...(isKnown && { ingress }) } });
     });
   }
 

@@ -1,33 +1,22 @@
-import { type Call, ChangeHeldError, type CloudChange } from '@outtree/cloud-provider-api';
+import { type Call, ChangeHeldError } from '@outtree/cloud-provider-api';
 import { type Context, isHeld, messageOf } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { callFor } from '../../cloud.js';
 import { causeToHold, isRemoval, type Scrutiny } from './holds.js';
-
-export interface BrakedCall extends Call {
-  readonly proposed: readonly CloudChange[];
-  readonly made: readonly CloudChange[];
-  /** The cause of each change that was held. */
-  readonly held: readonly string[];
-}
+import type { Ledger } from './retry.js';
 
 /** The `Call` for one Service. Its changes have the reason of the context's client, unless held. */
 export function brakedCall(
   context: Context,
   service: Service,
+  { proposed: all, made, refused, held }: Ledger,
   scrutiny: Scrutiny = {},
-): BrakedCall {
-  const all: CloudChange[] = [];
-  const made: CloudChange[] = [];
-  const held: string[] = [];
+): Call {
   return {
     ...callFor(context, service),
-    proposed: all,
-    made,
-    held,
     async change(proposed, perform) {
       all.push(proposed);
-      const cause = causeToHold(proposed, service, scrutiny);
+      const cause = causeToHold(proposed, service, scrutiny, made);
       // Whichever sync meets it, a held change has one reason, and so one release.
       const client = cause
         ? context.client.because({
@@ -43,7 +32,10 @@ export function brakedCall(
         made.push(proposed);
         return result;
       } catch (error) {
-        if (!isHeld(error)) throw error;
+        if (!isHeld(error)) {
+          refused.push(proposed);
+          throw error;
+        }
         held.push(cause ?? '--removal-limits allows no more for now');
         throw new ChangeHeldError(messageOf(error), { cause: error });
       }

@@ -10,6 +10,7 @@ import { because } from '../../cloud.js';
 import { brakedCall } from './braked-call.js';
 import { classOf, finalizerOf } from './class.js';
 import { pauseOf } from './pause.js';
+import { newLedger } from './retry.js';
 import { type Scope, standingOf } from './standing.js';
 import { saveStatus } from './status.js';
 import { cloudFailure } from './sync.js';
@@ -42,10 +43,11 @@ export async function cleanUp(
   const served = scope.serves(service);
   if (served && context.failures === 0)
     events.normal(service, 'DeletingLoadBalancer', 'Deleting the load balancer');
-  const call = brakedCall(context, service);
+  const ledger = newLedger();
+  const call = brakedCall(context, service, ledger);
   await cloud.delete(service, call).catch((error: unknown) => {
     // For another controller's Service we only look for what may be left from a time when it was ours.
-    const isHopeless = !served && call.proposed.length === 0 && context.failures >= LOOKS - 1;
+    const isHopeless = !served && ledger.proposed.length === 0 && context.failures >= LOOKS - 1;
     if (!isHopeless || context.signal.aborted)
       throw cloudFailure('DeleteLoadBalancerFailed', error, context);
     context.log.warn("Could not look for a load balancer of another controller's Service", {

@@ -15,10 +15,11 @@ import { freeSeat, nextDriftCheck } from './drift-schedule.js';
 import { backendsAmong } from './eligibility.js';
 import { type DriftMode, heldMessage } from './holds.js';
 import { serviceMetrics } from './metrics.js';
-import { type Applied, nextSteps } from './next-step.js';
+import { type Applied, isDueInFull, nextSteps } from './next-step.js';
 import { concernOf } from './node-change.js';
+import { attemptOf, hasMovedOn, including, type Ledger, newLedger } from './retry.js';
 import { saveStatus } from './status.js';
-import { type Synced, syncLoadBalancer } from './sync.js';
+import { awaitsEdit, type Synced, syncLoadBalancer } from './sync.js';
 
 /** Even where there are no regular checks, a hold must lapse once its cause has gone. */
 const RECHECK_HELD_MS = 5 * 60_000;
@@ -81,20 +82,26 @@ export class Follower {
     const { version: nodesVersion, at: nodesChangedAt } = followed.nodeChanges;
     const [last, now] = [followed.applied, clock.monotonic()];
     const backends = backendsAmong(nodes.list());
-    const held: string[] = [];
+    const ledgers: Ledger[] = [];
+    const held = (): string[] => ledgers.flatMap((ledger) => ledger.held);
     let state: Applied = { driftCheckAt: 0, ...last, service: cached };
     let repeatAfterMs: number | undefined;
     let failure: { error: unknown } | undefined;
-    for (const step of nextSteps(cached, last, nodesVersion, now)) {
+    // A sync that breaks off may not come as far as a hold, and so cannot say that it has ended.
+    let isThorough = true;
+    for (const due of nextSteps(cached, last, nodesVersion, now, drift)) {
+      const earlier = ledgers.flatMap(({ proposed }) => proposed);
+      const step = { ...due, retry: due.retry && including(due.retry, earlier) };
       const isCheck = step.reason === 'LoadBalancerDrift';
-      const request = { step, service: state.service, backends, drift };
+      const ledger = newLedger();
+      ledgers.push(ledger);
+      const request = { step, service: state.service, backends, drift, ledger };
       const run = (): Promise<Synced> => syncLoadBalancer(cloud, request, context);
       this.#counters.countSync();
       try {
         const synced = await (step.reason === 'NodesChanged'
           ? this.#counters.timeBackends(now - nodesChangedAt, run)
           : run());
-        held.push(...synced.held);
         repeatAfterMs = synced.repeatAfterMs;
         state = {
           service: synced.service,
@@ -103,25 +110,31 @@ export class Follower {
             ? state.driftCheckAt
             : nextDriftCheck(now, periodMs, followed.seat),
           unfinished: repeatAfterMs === undefined ? undefined : step.reason,
-          mustCheck: held.length > 0,
+          mustCheck: held().length > 0,
         };
       } catch (error) {
         failure ??= { error };
+        isThorough = false;
         // Repeating it in full would repair drift, so it stays due, and any check goes ahead.
         if (step.backendsOnly && drift !== 'repair') continue;
-        state = { ...state, unfinished: step.reason };
+        const latest = attemptOf(ledger, awaitsEdit(error), last?.attempt);
+        isThorough = latest.isStuck;
+        const attempt = due.retry && !hasMovedOn(due.retry, ledger.made) ? due.retry : latest;
+        state = { ...state, unfinished: step.reason, attempt };
         break;
       }
     }
     followed.applied = state;
-    if (failure) throw failure.error;
 
-    const message = heldMessage(cached, held) ?? null;
-    await saveStatus(
-      state.service,
-      { held: message },
-      because(context, message ? 'ChangeHeld' : 'HoldEnded'),
-    );
+    if (isThorough || held().length > 0) {
+      const message = heldMessage(cached, held(), !isDueInFull(state, drift)) ?? null;
+      await saveStatus(
+        state.service,
+        { held: message },
+        because(context, message ? 'ChangeHeld' : 'HoldEnded'),
+      );
+    }
+    if (failure) throw failure.error;
     if (repeatAfterMs !== undefined) return requeueAfter(repeatAfterMs);
     const untilCheck = state.driftCheckAt - clock.monotonic();
     return requeueAfter(state.mustCheck ? Math.min(untilCheck, RECHECK_HELD_MS) : untilCheck);

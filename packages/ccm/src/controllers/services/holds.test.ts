@@ -2,14 +2,22 @@ import type { CloudChange } from '@outtree/cloud-provider-api';
 import { expect, it } from 'vitest';
 import { service } from '../../../test/samples.js';
 import { causeToHold, heldMessage, isHeldAsItIs, type Scrutiny } from './holds.js';
+import { attemptOf, newLedger } from './retry.js';
 
 const add: CloudChange = { action: 'create', resource: 'backends', name: 'lb' };
 const remove: CloudChange = { ...add, action: 'delete', before: ['i-1'] };
 const UNASKED = 'nothing in Kubernetes asks to delete backends lb (["i-1"])';
 const RELEASED = { drift: 'repair', lacksDoubts: true } as const;
+const RETRY = {
+  drift: 'report',
+  retry: attemptOf({ ...newLedger(), proposed: [add] }, true, undefined),
+} as const;
 
-const holding = (causes: string[], spec = {}) => {
-  const condition = { type: 'LoadBalancerChangeHeld', message: heldMessage(service(), causes) };
+const holding = (causes: string[], spec = {}, isApplied?: boolean) => {
+  const condition = {
+    type: 'LoadBalancerChangeHeld',
+    message: heldMessage(service(), causes, isApplied),
+  };
   return service({}, spec, { conditions: [condition] });
 };
 
@@ -22,6 +30,13 @@ it.each<[string, CloudChange, Scrutiny, string?]>([
     add,
     { drift: 'report' },
     '--drift is report, and the repair begins with: create backends lb',
+  ],
+  ['a change that a retry repeats', add, RETRY],
+  [
+    'any other in a retry',
+    remove,
+    RETRY,
+    '--drift is report, and the repair begins with: delete backends lb',
   ],
   ["an unsuspecting provider's addition in a check", add, RELEASED],
   ['its removal in a check', remove, RELEASED, UNASKED],
@@ -49,6 +64,10 @@ it('knows whether the Service was edited since its change was held', () => {
     false,
     false,
   ]);
+});
+
+it('does not show a Service as applied whose edit is still refused', () => {
+  expect(isHeldAsItIs(holding(['a'], {}, false))).toBe(false);
 });
 
 it('names each cause once, within the size of a condition', () => {

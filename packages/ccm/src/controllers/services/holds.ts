@@ -5,6 +5,7 @@ import { CHANGE_HELD_CONDITION, type CloudChange } from '@outtree/cloud-provider
 import { findCondition } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { requestOf } from './eligibility.js';
+import { type Attempt, isPartOfRetry } from './retry.js';
 
 export type DriftMode = 'repair' | 'report' | 'off';
 
@@ -13,6 +14,8 @@ export interface Scrutiny {
   readonly drift?: DriftMode;
   /** The provider leaves it to us to doubt its removals. */
   readonly lacksDoubts?: boolean;
+  /** Given beside `drift` in the retry of this attempt, whose own changes are no drift. */
+  readonly retry?: Attempt;
 }
 
 /** The API server allows 32 KiB. */
@@ -22,13 +25,15 @@ export function isRemoval({ removes, action }: CloudChange): boolean {
   return removes ?? action === 'delete';
 }
 
-/** Why the change is held, if it is. */
+/** Why the change is held, if it is. `made` are those that the same call has made before it. */
 export function causeToHold(
   change: CloudChange,
   service: Service,
-  { drift, lacksDoubts }: Scrutiny,
+  { drift: mode, lacksDoubts, retry }: Scrutiny,
+  made: readonly CloudChange[] = [],
 ): string | undefined {
   if (change.doubt) return change.doubt;
+  const drift = retry && isPartOfRetry(retry, change, made) ? undefined : mode;
   const what = `${change.action} ${change.resource} ${change.name}`;
   if (drift && drift !== 'repair')
     return `--drift is ${drift}, and the repair begins with: ${what}`;
@@ -38,11 +43,16 @@ export function causeToHold(
   return (drift ?? heldIn(service).includes(cause)) ? cause : undefined;
 }
 
-/** The message of the condition, which a restarted ccm reads. */
-export function heldMessage(service: Service, causes: readonly string[]): string | undefined {
+/** The message of the condition. A restarted ccm only checks a Service that it shows as `isApplied`. */
+export function heldMessage(
+  service: Service,
+  causes: readonly string[],
+  isApplied = true,
+): string | undefined {
   if (causes.length === 0) return undefined;
   const text = [...new Set(causes)].join(', and ').slice(0, MAX_MESSAGE_LENGTH);
-  return `Held, because ${text}. The event ChangeHeld says how to release it. ${stampOf(service)}`;
+  const message = `Held, because ${text}. The event ChangeHeld says how to release it.`;
+  return isApplied ? `${message} ${stampOf(service)}` : message;
 }
 
 /** Whether a change was held, and the Service has not been edited since. */

@@ -34,6 +34,22 @@ it.each<[Partial<Applied>, object[]]>([
   expect(nextSteps(service(), { ...applied, ...left }, 1, 0)).toEqual(steps);
 });
 
+const stuck = { proposed: new Set<string>(), refused: new Set<string>(), isStuck: true };
+
+it.each([
+  ['report', overwritten, stuck, 1, [{ ...EDIT, retry: stuck }]],
+  ['report', overwritten, stuck, 2, [NODES, { ...EDIT, retry: stuck }]],
+  ['report', overwritten, { ...stuck, isStuck: false }, 2, [EDIT]],
+  ['report', overwritten, undefined, 1, [EDIT]],
+  ['report', service(), stuck, 1, [EDIT]],
+  ['report', { ...service(), status: {} }, stuck, 1, [EDIT]],
+  ['repair', overwritten, stuck, 2, [EDIT]],
+  ['off', overwritten, stuck, 2, [EDIT]],
+] as const)('how an edit is retried under %s (%#)', (drift, current, attempt, version, steps) => {
+  const left = { ...applied, unfinished: 'ServiceChanged' as const, attempt };
+  expect(nextSteps(current, left, version, 0, drift)).toEqual(steps);
+});
+
 it.each([
   { type: 'NodePort' },
   { ports: [{ port: 1 }] },

@@ -20,6 +20,7 @@ import type { NodeView } from '../nodes/view.js';
 import { brakedCall } from './braked-call.js';
 import type { DriftMode } from './holds.js';
 import type { Step } from './next-step.js';
+import type { Ledger } from './retry.js';
 import { APPLIED_CONDITION, saveStatus, SYNC_FAILED } from './status.js';
 
 const RETRY = { initialMs: 5000, maxMs: 300_000 };
@@ -32,13 +33,13 @@ interface Request {
   readonly service: Service;
   readonly backends: readonly NodeView[];
   readonly drift: DriftMode;
+  /** Is filled in, however the sync ends. */
+  readonly ledger: Ledger;
 }
 
 export interface Synced {
   /** With its new status. */
   readonly service: Service;
-  /** The cause of each change that was held. */
-  readonly held: readonly string[];
   /** Given if the sync is not finished, as when the load balancer has no address yet. */
   readonly repeatAfterMs?: number;
 }
@@ -46,15 +47,18 @@ export interface Synced {
 /** Brings the cloud in line with the Service. */
 export async function syncLoadBalancer(
   cloud: LoadBalancers,
-  { step: { reason, backendsOnly }, service, backends, drift }: Request,
+  { step: { reason, backendsOnly, retry }, service, backends, drift, ledger }: Request,
   given: Context,
 ): Promise<Synced> {
   const context = because(given, reason, service);
   const { events } = context;
   const isCheck = reason === 'LoadBalancerDrift';
   const isEnsure = !isCheck && !backendsOnly;
-  const scrutiny = { drift: isCheck ? drift : undefined, lacksDoubts: !cloud.statesDoubts };
-  const call = brakedCall(context, service, scrutiny);
+  const call = brakedCall(context, service, ledger, {
+    drift: isCheck || retry ? drift : undefined,
+    lacksDoubts: !cloud.statesDoubts,
+    retry,
+  });
   if (isEnsure)
     events.normal(
       service,
@@ -68,7 +72,7 @@ export async function syncLoadBalancer(
       'No Node can be a backend; `ccm doctor` says why',
     );
 
-  let synced: Synced = { service, held: call.held };
+  let synced: Synced = { service };
   // Only a full sync can tell that a reported problem has gone with the change of Nodes.
   const hasProblem =
     drift === 'repair' && findCondition(service.status.conditions, APPLIED_CONDITION);
@@ -89,13 +93,13 @@ export async function syncLoadBalancer(
       const saved = await saveStatus(service, { ingress, problems: unapplied }, context);
       const repeatAfterMs = ingress.length === 0 ? AWAIT_ADDRESS_MS : recheckAfterMs;
       synced = { ...synced, service: saved, repeatAfterMs };
-      if (isEnsure && unapplied.length + call.held.length === 0)
+      if (isEnsure && unapplied.length + ledger.held.length === 0)
         events.normal(service, 'EnsuredLoadBalancer', 'The load balancer is as the Service asks');
     }
   }
 
   const summary = [
-    ...new Set(call.made.map(({ action, resource }) => `${action} ${resource}`)),
+    ...new Set(ledger.made.map(({ action, resource }) => `${action} ${resource}`)),
   ].join(', ');
   if (backendsOnly && summary)
     events.normal(service, 'UpdatedLoadBalancer', 'The load balancer has the current Nodes');
@@ -114,6 +118,12 @@ export function cloudFailure(reason: string, cause: unknown, { failures }: Conte
   const retryAfterMs =
     cause instanceof RetryLaterError ? cause.delayMs : backoffDelay(RETRY, failures + 1);
   return new ReconcileError(reason, messageOf(cause), { cause, retryAfterMs });
+}
+
+/** Whether what a sync threw says that nothing but an edit of the Service can change its outcome. */
+export function awaitsEdit(error: unknown): boolean {
+  const cause = error instanceof ReconcileError ? error.cause : undefined;
+  return cause instanceof InvalidRequestError && cause.partial?.recheckAfterMs === undefined;
 }
 
 function warnOf(problems: readonly CloudWarning[], service: Service, { events }: Context): void {
