@@ -1,12 +1,10 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { CloudService } from '@outtree/cloud-provider-api';
 import { Node, Service } from '@outtree/controller-framework/kinds';
-import { startCluster, startProcess } from '@outtree/controller-framework/testing';
+import { startCluster } from '@outtree/controller-framework/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { certificateArn, type Inventory } from '../../src/aws/index.js';
-import { findUpstreamCcm } from '../../src/programs.js';
 import { recordingCall, useAws } from './harness.js';
+import { startUpstream } from './oracle.js';
 import { annotations, NLB, type Suffixes } from './services.js';
 
 const world = useAws();
@@ -140,18 +138,7 @@ test('takes over from the provider of Kubernetes 1.25, builds the same, and hand
   const empty = await world.aws.inventory();
 
   async function runUpstream() {
-    const config = join(cluster.folder, 'cloud.conf');
-    writeFileSync(config, world.aws.cloudConfig(world.cluster));
-    const flags = [
-      '--cloud-provider=aws',
-      `--cloud-config=${config}`,
-      '--controllers=service',
-      '--leader-elect=false',
-      '--secure-port=0',
-      `--kubeconfig=${cluster.kubeconfig}`,
-    ];
-    const upstream = startProcess(await findUpstreamCcm(), flags, { env: world.aws.env });
-    cluster.onStop(() => upstream.stop());
+    const upstream = await startUpstream(cluster, world, '--controllers=service');
     const ensured = () =>
       new Set(upstream.output().match(/object="\S+"(?=.*"EnsuredLoadBalancer")/g)).size;
     await upstream.waitFor('every Service is ensured', () => ensured() === services.length);

@@ -35,6 +35,8 @@ export async function converge(
   if (mismatches.length > 0 && mayReplace(sync, service, model, existing)) {
     const successor = await sync.part(() => replace(sync, service, goal));
     if (successor || history.awaitsSuccessor) return successor ?? {};
+    for (const { reason, fact } of mismatches)
+      if (reason === 'SchemeNotChanged') sync.cannotApply(reason, `${fact}, until it is replaced`);
   } else {
     for (const { reason, message } of mismatches) {
       if (reason === 'TypeNotChanged') sync.failures.push(new InvalidRequestError(message));

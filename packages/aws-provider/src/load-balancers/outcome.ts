@@ -28,7 +28,7 @@ export function errorFor(
 }
 
 /** That clients get in who should not matters most, and the first reason names the condition. */
-const EXPOSURE = ['SchemeNotChanged', 'SourceRangesNotEnforced'];
+const EXPOSURE = ['SchemeNotChanged', 'SourceRangesNotEnforced', 'PortNotClosed'];
 
 export function distinct(warnings: readonly CloudWarning[]): CloudWarning[] {
   const rank = ({ reason }: CloudWarning): number => (EXPOSURE.includes(reason) ? 0 : 1);

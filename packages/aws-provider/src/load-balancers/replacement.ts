@@ -8,19 +8,25 @@ import { targetGroupName, trialName } from './model/names.js';
 import { DELETION_PROTECTION } from './model/network-attributes.js';
 import { hasAddresses, REPLACEMENT_REMEDY } from './network/addressing.js';
 
+interface Mismatch extends CloudWarning {
+  /** The message without its remedy. */
+  readonly fact: string;
+}
+
 /** The differences that only a new load balancer can resolve. */
-export function fixedMismatches(model: Model, existing: Existing): CloudWarning[] {
+export function fixedMismatches(model: Model, existing: Existing): Mismatch[] {
   const actual = existing.classic ?? existing.network;
   if (!actual) return [];
-  const mismatch = (reason: string, fact: string, suffix: string): CloudWarning => ({
+  const mismatch = (reason: string, fact: string, suffix: string): Mismatch => ({
     reason,
+    fact,
     message: `${fact}, because AWS cannot change that; restore ${PREFIX}${suffix}, or ${REPLACEMENT_REMEDY}`,
   });
   if (!existing[model.kind]) {
     const kind = existing.classic ? 'a classic ELB' : 'an NLB';
     return [mismatch('TypeNotChanged', `the load balancer is still ${kind}`, 'type')];
   }
-  const mismatches: CloudWarning[] = [];
+  const mismatches: Mismatch[] = [];
   if ((actual.Scheme === 'internal') !== model.internal) {
     const fact = `the load balancer is still ${model.internal ? 'public' : 'internal'}`;
     mismatches.push(mismatch('SchemeNotChanged', fact, `internal or ${PREFIX}scheme`));

@@ -63,15 +63,36 @@ export class AwsRoutes implements Routes {
         named.find(({ ips }) => ips.includes(privateIp));
       return match?.node;
     };
+    const tables = await this.#readTables(signal);
     const routes = await Promise.all(
-      machineRoutesIn(await this.#readTables(signal)).map(async (route) => ({
+      machineRoutesIn(tables).map(async (route) => ({
         ...route,
         nodeName: await nodeOf(route.target),
       })),
     );
     const routed = routes.flatMap(({ nodeName, target }) => (nodeName ? [target] : []));
     this.#machines = { ids: [...new Set([...byId.keys(), ...routed])] };
-    return routes;
+    const isForeign = await Promise.all(
+      routes.map((each) => this.#isForeign(each, tables, signal)),
+    );
+    return routes.filter((_, index) => !isForeign[index]);
+  }
+
+  /**
+   * One of several tables may have its tag by mistake, and hold the routes of another cluster with
+   * the same pod range. No Node then uses it, and their instances lack our tag.
+   */
+  async #isForeign(
+    { nodeName, target = '', table: tableId }: Route,
+    tables: readonly RouteTable[],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const table = tables.find(({ RouteTableId }) => RouteTableId === tableId);
+    if (nodeName || !table || tables.length === 1 || !target.startsWith('i-')) return false;
+    const { witness, cluster } = this.cloud;
+    const instance = await witness.trust(() => this.store.byId(target, MAX_AGE_MS, signal), signal);
+    if (!instance || cluster.includes(instance.tags)) return false;
+    return !routesAnyOf(table, tables, await this.#nodeSubnets(signal));
   }
 
   /** Tries every table, and rejects if the Node is then out of some Node's reach. */

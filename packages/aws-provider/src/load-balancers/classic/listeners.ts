@@ -8,6 +8,7 @@ import {
 import { AwsError } from '../../clients/errors.js';
 import { DENIED } from '../../clients/optional-actions.js';
 import type { ClassicModel } from '../model/classic.js';
+import { portNotClosed } from '../model/ports.js';
 import type { Sync } from '../sync.js';
 import { policiesStep } from './diff.js';
 import {
@@ -57,6 +58,8 @@ export class Listeners {
     const dropped = surplusListeners(model, this.current).filter(
       (old) => !live.includes(old) || (isOpen && hasSuccessor(old)),
     );
+    for (const old of liveSurplus(model, this.current))
+      if (!dropped.includes(old)) sync.unapplied.push(portNotClosed(old.LoadBalancerPort));
     if (dropped.length > 0) await sync.part(() => this.#delete(dropped));
   }
 

@@ -1,4 +1,4 @@
-import { InvalidRequestError } from '@outtree/cloud-provider-api';
+import { type CloudWarning, InvalidRequestError } from '@outtree/cloud-provider-api';
 import { PREFIX } from './annotations.js';
 import type { Reading } from './reading.js';
 
@@ -82,6 +82,11 @@ function readCertificates(reading: Reading, kind: 'classic' | 'network'): string
       ? `the ARN of one certificate, as more than one ${NEEDS_NLB}`
       : `the ARNs of up to ${most} certificates, separated by commas`,
   );
+}
+
+export function portNotClosed(port = 0): CloudWarning {
+  const message = `port ${port} stays open until the port that takes its node port can be served; to close it now, give that one another node port`;
+  return { reason: 'PortNotClosed', message };
 }
 
 /** For a listener that is needed only while another one changes. */

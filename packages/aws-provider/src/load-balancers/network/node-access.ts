@@ -57,10 +57,13 @@ export async function openPassage(sync: Sync, model: NetworkModel, facts: Facts)
     probePorts: inUse.map(({ probePort }) => probePort),
     keepsProbes: (subnets?.length ?? 0) < (actual.AvailabilityZones?.length ?? 0),
   };
-  const cidrs = subnets?.flatMap(({ cidr }) => cidr ?? []) ?? [];
+  // Upstream admits probes from the subnets in the annotation, though the NLB is not in them.
+  const others = subnets && sync.isDormant('subnets') ? await sync.read(sync.account.subnets) : [];
   const byAddress = (ports: readonly NodePort[], sources = front.sources): NodeAccess => {
     const ipv4 = (sources ?? front.sourcesInForce).filter((source) => !isIpv6Range(source));
-    return { ...access, ...rulesByAddress(loadBalancer, ports, ipv4, cidrs), sources: [] };
+    const rules = rulesByAddress(loadBalancer, ports, ipv4, rangesOf(subnets));
+    const idle = rulesByAddress(loadBalancer, ports, [], rangesOf(others)).wanted;
+    return { ...access, ...rules, tolerated: [...(rules.tolerated ?? []), ...idle], sources: [] };
   };
   const needed = byAddress(wanted);
 
@@ -155,6 +158,10 @@ async function warnOfBypass(
     'SourceRangesNotEnforced',
     `the source ranges are not enforced, because ${why}, or use an NLB with a security group of its own`,
   );
+}
+
+function rangesOf(subnets: readonly Subnet[] = []): string[] {
+  return subnets.flatMap(({ cidr }) => cidr ?? []);
 }
 
 function pick({ wanted, tolerated }: NodeAccess): Pick<NodeAccess, 'wanted' | 'tolerated'> {

@@ -8,7 +8,7 @@ import { isOutOfRoom, isRefusal } from '../../clients/errors.js';
 import type { Roster } from '../backends.js';
 import type { NodePort } from '../groups/node-rules.js';
 import type { NetworkListener, NetworkModel } from '../model/network.js';
-import { sparePort } from '../model/ports.js';
+import { portNotClosed, sparePort } from '../model/ports.js';
 import type { Sync } from '../sync.js';
 import { creationTags } from '../user-tags.js';
 import { withCertificates } from './certificates.js';
@@ -91,11 +91,10 @@ export class Ports {
         settled.add(port.wanted.targetGroup.nodePort);
     }
     for (const { listener, group } of this.routes.filter((route) => isSurplus(model, route))) {
-      const isNeeded =
-        this.#waiting.has(group?.TargetGroupName) ||
-        (isLive(model, group) && !(means.isOpen && settled.has(group.Port)));
-      if (isNeeded) continue;
-      if (await sync.succeeds(() => sync.apply(deleteListenerStep(model.name, listener))))
+      if (this.#waiting.has(group?.TargetGroupName)) continue;
+      if (isLive(model, group) && !(means.isOpen && settled.has(group.Port)))
+        sync.unapplied.push(portNotClosed(listener.Port));
+      else if (await sync.succeeds(() => sync.apply(deleteListenerStep(model.name, listener))))
         this.#routes.delete(listener.Port);
     }
   }
@@ -201,8 +200,14 @@ export class Ports {
 
     const fact = `port ${wanted.port} keeps its old target group`;
     const name = next.TargetGroupName ?? '';
-    if (readiness === 'failing')
-      throw new CloudError(`${fact}, because no target of ${name} passes its health check`);
+    if (readiness === 'failing') {
+      const cause = `no target of ${name} passes its health check`;
+      if (old.Protocol === next.Protocol) throw new CloudError(`${fact}, because ${cause}`);
+      // The Service has left the old protocol, and an NLB with no healthy target uses them all.
+      const message = `${cause}, so every Node gets the traffic of port ${wanted.port}, dead or not`;
+      sync.call.warn({ reason: 'TargetsUnhealthy', message });
+      return this.#waiting.delete(next.TargetGroupName);
+    }
     sync.cannotApply('WaitingForTargets', `${fact} until the targets of ${name} are healthy`);
     sync.recheckAfterMs = AWAIT_HEALTH_MS;
     return false;
