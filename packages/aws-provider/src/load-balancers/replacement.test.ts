@@ -41,7 +41,9 @@ test.each<[string, string, string, Model, Existing]>([
   ],
 ])('reports %s (%s), and names the annotation %s', (reason, fact, suffix, model, existing) => {
   const message = expect.stringMatching(`${fact}, .* restore ${PREFIX}${suffix}[, ]`) as unknown;
-  expect(fixedMismatches(model, existing)).toEqual([{ reason, message }]);
+  expect(fixedMismatches(model, existing)).toEqual([
+    { reason, message, fact: expect.stringContaining(fact) as string },
+  ]);
 });
 
 test('a trial has other names, no fixed address and no protection, and is otherwise the successor', () => {
