@@ -176,6 +176,20 @@ describe.each(KINDS)('%s', (_, kind) => {
     expect(await loadBalancers.get(service(1, kind), call)).toBeUndefined();
   });
 
+  test('is found whole, and deleted whole, from pages that are empty or short', async () => {
+    const nodes = await world.launchNodes(2);
+    const empty = await world.aws.inventory();
+    const wanted = service(1, kind, FIRST);
+    await (await world.start()).loadBalancers.ensure(wanted, nodes, call);
+    world.aws.faults.shortPages();
+    world.aws.clearCalls();
+    const { loadBalancers } = await world.start();
+    await loadBalancers.ensure(wanted, nodes, call);
+    expect(world.mutations()).toEqual([]);
+    await loadBalancers.delete(wanted, call);
+    expect(await world.aws.inventory()).toEqual(empty);
+  });
+
   test('waits for new resources to become visible, and does not take them for gone', async () => {
     const nodes = await world.launchNodes(1);
     const empty = await world.aws.inventory();
