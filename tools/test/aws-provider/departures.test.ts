@@ -168,7 +168,7 @@ describe.each<Manager>(['upstream', 'ours'])('%s', (manager) => {
         status.conditions?.some(({ reason }) => reason === 'RouteCreated'),
       );
     if (isOurs) await expect.poll(routed).toHaveLength(2);
-    else await expect.poll(running.output).toContain('multiple matching AWS route tables');
+    else await expect.poll(() => running.output()).toContain('multiple matching AWS route tables');
     const routes = (await world.aws.inventory()).routes
       .filter(({ destination }) => destination!.startsWith('10.244'))
       .map(({ table, destination, target }) => `${table} ${destination!} ${target}`);

@@ -157,6 +157,7 @@ it('holds nothing of a scale-down, a roll, or the Spot termination of every Node
 });
 
 it('holds nothing of a Fargate scale-down, and does not count it against a missing instance', async () => {
+  h.usePolicy('outtree');
   const [lost] = await addMachines(1, 'not-ready');
   h.aws.faults.clear();
   h.aws.faults.allowOnlyDocumentedPolicy('DescribeNetworkInterfaces');

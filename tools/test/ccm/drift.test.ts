@@ -18,12 +18,7 @@ async function untag(Resources: string[]) {
 }
 
 /** Our own policy would put a group that has lost the cluster tag out of reach. */
-function useUpstreamPolicy() {
-  const { settings } = w.h.aws;
-  const { policy } = settings;
-  settings.policy = 'upstream';
-  onTestFinished(() => void (settings.policy = policy));
-}
+const useUpstreamPolicy = () => w.h.usePolicy('upstream');
 
 /** Makes discovery pass over the second zone. Resolves to what undoes that. */
 async function giveSubnetAway() {

@@ -9,6 +9,7 @@ import {
   waitFor,
 } from '@outtree/controller-framework/testing';
 import { onTestFinished, vi } from 'vitest';
+import type { PolicyName } from '../../src/aws/index.js';
 import { CCM_USER, startCloud } from '../../src/cloud.js';
 
 const program = cloudControllerManager({ name: 'ccm', version: '0', providers: [awsProvider] });
@@ -46,6 +47,13 @@ export async function startHarness() {
     aws: cloud.aws,
     program,
     run,
+    /** For the rest of the test, whatever policy the suite runs under. */
+    usePolicy(policy: PolicyName) {
+      const { settings } = cloud.aws;
+      const before = settings.policy;
+      settings.policy = policy;
+      onTestFinished(() => void (settings.policy = before));
+    },
     async command(...args: string[]) {
       const running = run(...args);
       return { code: await running.exited, output: running.stdout() || running.output() };

@@ -147,7 +147,7 @@ it("routes new Nodes past a foreign route, which it keeps, and removes an ex-Nod
 });
 
 it("tags a Node's instance once, and untags it when the Node goes", async () => {
-  h.aws.settings.policy = 'outtree';
+  h.usePolicy('outtree');
   h.aws.faults.clear();
   onTestFinished(h.aws.faults.allowOnlyDocumentedPolicy('DeleteTags'));
   const { id, nodeName } = await h.cloud.addMachine('tagged');

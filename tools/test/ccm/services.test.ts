@@ -335,6 +335,7 @@ describe('the commands', () => {
   });
 
   it('say why a Node is not a backend, each finding with its remedy', async () => {
+    h.usePolicy('outtree');
     expect((await h.command('doctor')).output).toMatch(
       /DescribeAddresses is denied[^]*DescribeTags is denied[^]*\n2 to look into/,
     );
