@@ -45,7 +45,7 @@ const STORIES: Story[] = [
   [
     'a classic ELB that changes its protocols, groups and subnets',
     {},
-    [{ ...TLS, 'security-groups': 'given' }],
+    [{ ...TLS, 'security-groups': 'given', subnets: 'public-a,public-b' }],
     [{ ...TLS, 'backend-protocol': 'https', subnets: 'spare,public-b' }],
   ],
   ['an edit of an NLB', {}, [{ ...NLB, ...TAGGED }], [NLB_SETTINGS, EDITED]],
