@@ -11,6 +11,7 @@ import {
   controlledBy,
   controllerIn,
   controllerKey,
+  ownerKeyIn,
 } from './ownership.js';
 
 const DELETING = { deletionTimestamp: '1970-01-01T00:00:00Z' };
@@ -30,13 +31,15 @@ it.each([
   ['its former group', { apiVersion: 'extensions/v1beta1' }, 'ns/set', owner],
   ['an earlier owner of that name', { uid: 'old' }, 'ns/set', undefined],
   ['an owner that is gone', { name: 'gone' }, 'ns/gone', undefined],
-  ['another group', { apiVersion: 'example.com/v1' }, undefined, undefined],
+  ['another group', { apiVersion: 'example.com/v1', uid: 'other' }, undefined, undefined],
+  ['its UID in a mistaken group', { apiVersion: 'v1' }, undefined, owner],
   ['another kind', { kind: 'Deployment' }, undefined, undefined],
   ['an owner that does not control it', { controller: false }, undefined, undefined],
 ])('the controller of a child that refers to %s', (_, change, key, found) => {
   const child = objectOf(Pod, 'pod', { ownerReferences: [{ ...ours, ...change }] });
   expect(controllerKey(child, ReplicaSet)).toBe(key);
   expect(controllerIn(storeOf(ReplicaSet, owner), child)).toBe(found);
+  expect(ownerKeyIn(storeOf(ReplicaSet, owner), child)).toBe(found ? 'ns/set' : key);
 });
 
 it('takes `extensions` for the former group of workloads only', () => {

@@ -39,14 +39,22 @@ export function controllerKey(
   });
 }
 
-/** The child's controller in this store. A namesake of it does not count. */
+/** The child's controller in this store. Its UID decides, so a namesake does not count. */
 export function controllerIn<T extends KubeObject>(
   owners: Store<T>,
   child: KubeObject,
 ): T | undefined {
-  const key = controllerKey(child, owners.kind);
-  const owner = key === undefined ? undefined : owners.get(key);
-  return owner?.metadata.uid === controllerOf(child)?.uid ? owner : undefined;
+  const reference = controllerOf(child);
+  if (reference?.kind !== owners.kind.kind) return undefined;
+  const namespace = owners.kind.namespaced ? child.metadata.namespace : undefined;
+  const owner = owners.get({ namespace, name: reference.name });
+  return owner?.metadata.uid === reference.uid ? owner : undefined;
+}
+
+/** The key that a change of the child concerns, also if its reference has a mistaken group. */
+export function ownerKeyIn(owners: Store<KubeObject>, child: KubeObject): string | undefined {
+  const owner = controllerIn(owners, child);
+  return owner ? keyOf(owner) : controllerKey(child, owners.kind);
 }
 
 export interface Claim<T extends KubeObject> {

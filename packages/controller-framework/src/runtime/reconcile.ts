@@ -14,7 +14,7 @@ import {
   type StoreTrigger,
 } from './loop.js';
 import { requeueAfter } from './outcome.js';
-import { controllerKey } from './ownership.js';
+import { ownerKeyIn } from './ownership.js';
 import type { Queue } from './queue.js';
 
 /** Decides whether an update matters. Creations and deletions always do. */
@@ -132,7 +132,7 @@ export class LoopBuilder<T extends KubeObject> extends KeyLoopBuilder {
 
   /** Queues the controlling owner of each child that changes. */
   owns<C extends KubeObject>(children: Store<C>, when?: UpdateFilter<C>): this {
-    return this.watches(children, (child) => controllerKey(child, this.#store.kind), when);
+    return this.watches(children, (child) => ownerKeyIn(this.#store, child), when);
   }
 
   /** Also runs every object on this period. Zero means never. */

@@ -1,5 +1,6 @@
 import {
   compareText,
+  controllerIn,
   controllerKey,
   controllerOf,
   findCondition,
@@ -21,10 +22,11 @@ export function claimantsIn<T extends KubeObject>(
   owners: Store<T>,
   selectorOfOwner: (owner: T) => LabelSelector,
 ): (child: KubeObject) => string | string[] | undefined {
-  return (child) =>
-    controllerOf(child)
-      ? controllerKey(child, owners.kind)
-      : owners.selecting(child, selectorOfOwner).map(keyOf);
+  return (child) => {
+    if (!controllerOf(child)) return owners.selecting(child, selectorOfOwner).map(keyOf);
+    const owner = controllerIn(owners, child);
+    return owner ? keyOf(owner) : controllerKey(child, owners.kind);
+  };
 }
 
 /** Whether an update of a pod can change what its workload does or reports. */
