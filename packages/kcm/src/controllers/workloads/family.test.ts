@@ -28,8 +28,17 @@ it.each([
 ])('a child wakes %s', (_, kind, keys) => {
   const jobs = {
     kind: { group: 'batch', kind: 'Job', namespaced: true },
+    get: () => undefined,
     selecting: () => [sample('adopter')],
   };
   const ownerReferences = kind && [{ apiVersion: 'batch/v1', kind, name: 'own', controller: true }];
   expect(claimantsIn(jobs, selectorOf)(sample('pod', { ownerReferences }))).toEqual(keys);
+});
+
+it('a child wakes the controller whose UID it names under a mistaken group', () => {
+  const job = sample('own', { uid: '1' });
+  const jobs = { kind: { group: 'batch', kind: 'Job', namespaced: true }, get: () => job };
+  const owner = { apiVersion: 'v1', kind: 'Job', name: 'own', uid: '1', controller: true };
+  const child = sample('pod', { ownerReferences: [owner] });
+  expect(claimantsIn(jobs, selectorOf)(child)).toBe('default/own');
 });
