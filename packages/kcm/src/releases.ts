@@ -1,5 +1,11 @@
 import type { ReleaseTable } from '@outtree/controller-framework/component';
 
+const MIGRATION_MAY_BE_OFF = {
+  before: 25,
+  because:
+    'CSI migration may be off there, and kcm hands every in-tree EBS volume to the CSI driver',
+};
+
 /** What kube-controller-manager does differently by release. 34 stands for 1.34. */
 export const releases: ReleaseTable = {
   behaviours: {
@@ -11,7 +17,18 @@ export const releases: ReleaseTable = {
     StatefulSetOnDeleteCompletes: 37,
 
     // Devices, quota, storage and identity
+    AdminAccessBehindGate: 32,
+    AttributesClassProtection: 32,
+    ServingTrustBundle: 32,
+    QuotaChargesAllocatedResources: 34,
+    ClaimMetricSource: 35,
     ClaimWithoutBlockOwnerDeletion: 35,
+    DeviceTaintRulesStandAlone: 35,
+    QuotaByDeviceClass: 35,
+    MigrationTrimsStoredVersions: 36,
+    UnlabelledPodsRelabelRecursively: 36,
+    ClaimMetricsRenamed: 37,
+    QuotaChargesResizeByPod: 37,
   },
   formerDefaults: { 'node-monitor-grace-period': { before: 32, value: '40s' } },
   unsafe: {
@@ -24,6 +41,9 @@ export const releases: ReleaseTable = {
       before: 28,
       because: 'the API server may not record when a token was last used',
     },
+    'persistentvolume-attach-detach-controller': MIGRATION_MAY_BE_OFF,
+    'persistentvolume-binder-controller': MIGRATION_MAY_BE_OFF,
+    'persistentvolume-expander-controller': MIGRATION_MAY_BE_OFF,
   },
   unimplemented: {
     CompositePodGroup: 31,

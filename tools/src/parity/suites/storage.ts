@@ -59,6 +59,7 @@ export const suite: Suite = {
     },
     {
       name: 'an attributes class outlives the claim that names it',
+      since: '1.34',
       compare: [VolumeAttributesClass],
       async run(world) {
         const name = scoped(world, 'fast');
@@ -97,6 +98,7 @@ export const suite: Suite = {
     },
     {
       name: 'pods that could not share an SELinux mount are told',
+      since: '1.33',
       compare: [Pod],
       async run(world) {
         const driver = scoped(world, 'labelled');

@@ -1,5 +1,6 @@
-import { controllerOf, isDeleting, keyOf } from '@outtree/controller-framework';
-import type { PodSpec, ResourceClaim } from '@outtree/controller-framework/kinds';
+import { annotationOf, controllerOf, isDeleting, keyOf } from '@outtree/controller-framework';
+import type { PodSpec } from '@outtree/controller-framework/kinds';
+import type { ResourceClaim } from '../../kinds.js';
 import { remembering } from '../../views/remembering.js';
 import { isPodFinished, type PodView } from '../../views/pods.js';
 
@@ -32,6 +33,11 @@ export function claimKeysOf(pod: PodView): string[] | undefined {
 /** A claim from a template counts only while the pod owns it. */
 export function mayUse(pod: PodView, entry: PodClaim, claim: ResourceClaim): boolean {
   return Boolean(entry.resourceClaimName) || controllerOf(claim)?.uid === pod.metadata.uid;
+}
+
+/** The scheduler makes such a claim, owned by the pod, for its containers' extended resources. */
+export function isForExtendedResources(claim: ResourceClaim): boolean {
+  return annotationOf(claim, 'resource.kubernetes.io/extended-resource-claim') === 'true';
 }
 
 export function isReservedFor({ status }: ResourceClaim, pod: PodView): boolean {

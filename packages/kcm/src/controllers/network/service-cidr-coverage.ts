@@ -1,5 +1,5 @@
 import { Cidr, isDeleting } from '@outtree/controller-framework';
-import type { ServiceCIDR } from '@outtree/controller-framework/kinds';
+import type { ServiceCIDR } from '../../kinds.js';
 
 /**
  * An address that only `leaving` covers. Ranges that are being deleted cover nothing, or two of

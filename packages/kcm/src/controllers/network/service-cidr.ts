@@ -9,7 +9,7 @@ import {
   requeueAfter,
   timestamp,
 } from '@outtree/controller-framework';
-import { IPAddress, ServiceCIDR } from '@outtree/controller-framework/kinds';
+import { IPAddress, ServiceCIDR } from '../../kinds.js';
 import { strandedAddress } from './service-cidr-coverage.js';
 
 const FINALIZER = 'networking.k8s.io/service-cidr-finalizer';

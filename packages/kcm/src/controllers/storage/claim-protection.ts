@@ -11,6 +11,7 @@ import { podsIn } from '../../views/pods.js';
 import { claimKeysOf } from './claims.js';
 import { type Holder, holdsClaim, isShutDown, needsAttention } from './holds.js';
 import { protect } from './protection.js';
+import { unusedLoop } from './unused-loop.js';
 
 const FINALIZER = 'kubernetes.io/pvc-protection';
 const WRITES_AT_ONCE = 10;
@@ -22,13 +23,14 @@ function namespaceIfDue(claim: PersistentVolumeClaim): string | undefined {
 export const claimProtection: Controller = defineController({
   name: 'persistentvolumeclaim-protection-controller',
   aliases: ['pvc-protection'],
-  summary: 'Holds a PersistentVolumeClaim back from deletion while a scheduled pod uses it.',
+  summary:
+    'Holds a PersistentVolumeClaim back from deletion while a scheduled pod uses it, and says when none does.',
   serviceAccount: 'pvc-protection-controller',
-  setup({ cache }) {
+  setup({ cache, gates }) {
     const [claims, pods] = [cache.of(PersistentVolumeClaim), podsIn(cache)];
     const [due, users] = [claims.index(namespaceIfDue), pods.index(claimKeysOf)];
     // The key is a namespace, so that many deletions share one live list of its pods.
-    return reconcileKeys()
+    const protecting = reconcileKeys()
       .named('pvcprotection')
       .watches(claims, namespaceIfDue)
       .watches(
@@ -47,5 +49,8 @@ export const claimProtection: Controller = defineController({
           return protect(client, PersistentVolumeClaim, claim, FINALIZER, isInUse);
         });
       });
+    return gates.enabled('PersistentVolumeClaimUnusedSinceTime')
+      ? [protecting, unusedLoop(cache)]
+      : protecting;
   },
 });

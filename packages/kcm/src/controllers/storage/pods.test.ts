@@ -131,3 +131,15 @@ it('raises a lasting notice once, again before it expires, and anew when it retu
   context.clock.advance(30 * 60_000);
   expect([show('a'), show(), show('a')]).toEqual([3, 3, 4]);
 });
+
+it.each([
+  [undefined, false, 'MountOption'],
+  [undefined, true, 'Recursive'],
+  [':::s0', true, 'MountOption'],
+])(
+  'a pod labelled %s, where unlabelled ones relabel (%s), has the policy %s',
+  (label, relabels, policy) => {
+    const pod = { changePolicy: 'MountOption' } as SelinuxPod;
+    expect(mountBy(pod, label, relabels).SELinuxChangePolicy).toBe(policy);
+  },
+);

@@ -3,12 +3,10 @@ import {
   type Controller,
   defineController,
   reconcile,
+  skip,
 } from '@outtree/controller-framework';
-import {
-  PersistentVolume,
-  PersistentVolumeClaim,
-  VolumeAttributesClass,
-} from '@outtree/controller-framework/kinds';
+import { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
+import { VolumeAttributesClass } from '../../kinds.js';
 import { classesOfClaim, classesOfVolume } from './holds.js';
 import { protect } from './protection.js';
 
@@ -36,7 +34,8 @@ export const attributesClassProtection: Controller = defineController({
   summary: 'Holds a VolumeAttributesClass back from deletion while a volume or claim names it.',
   serviceAccount: 'volumeattributesclass-protection-controller',
   gates: ['VolumeAttributesClass'],
-  setup({ cache }) {
+  setup({ cache, gates }) {
+    if (!gates.enabled('AttributesClassProtection')) return skip('it begins with Kubernetes 1.32');
     const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
     const indexes = [volumes.index(classesOfVolume), claims.index(classesOfClaim)];
     return reconcile(cache.of(VolumeAttributesClass))

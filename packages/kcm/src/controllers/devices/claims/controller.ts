@@ -3,23 +3,20 @@ import {
   type Controller,
   controllerKey,
   defineController,
+  flag,
   keyOf,
-  type Metrics,
   reconcile,
   reconcileKeys,
   ReconcileError,
-  type Store,
 } from '@outtree/controller-framework';
-import { Pod, ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
-import { MetricFamily } from '../../../metric-family.js';
+import { Pod } from '@outtree/controller-framework/kinds';
+import { ResourceClaim, ResourceClaimTemplate } from '../../../kinds.js';
 import { isPodActive, podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, isDone } from '../pod-claims.js';
+import { claimMetrics } from './metrics.js';
 import { provideClaims, reserveClaims, type Supply } from './provide.js';
 import { releaseClaim } from './release.js';
 import { podKeysOf } from './reservations.js';
-import { asksForAdminAccess } from './template.js';
-
-const WORKERS = 50;
 
 function templateKeysOf({ metadata: { namespace }, spec }: PodView): string[] | undefined {
   return spec.resourceClaims?.flatMap(({ resourceClaimTemplateName: name }) =>
@@ -37,19 +34,21 @@ export const resourceClaims: Controller = defineController({
   removals: {
     ClaimUnused: 'A ResourceClaim that was made for a pod which has ended.',
   },
-  setup({ cache, gates, metrics }) {
+  flags: { 'concurrent-resourceclaim-syncs': flag.workers(50, 'pods and ResourceClaims') },
+  setup({ cache, flags, gates, metrics }) {
     const [pods, claims] = [podsIn(cache), cache.of(ResourceClaim)];
     const supply: Supply = {
       claims,
       templates: cache.of(ResourceClaimTemplate),
-      allowsAdminAccess: gates.enabled('DRAAdminAccess'),
-      countCreate: claimMetrics(metrics, claims),
+      allowsAdminAccess: gates.enabled('DRAAdminAccess') || !gates.enabled('AdminAccessBehindGate'),
+      blocksPod: !gates.enabled('ClaimWithoutBlockOwnerDeletion'),
+      countCreate: claimMetrics(metrics, gates, claims),
     };
     const [byClaim, byTemplate] = [pods.index(claimKeysOf), pods.index(templateKeysOf)];
     const byPod = claims.index(podKeysOf);
     const providing = reconcileKeys()
       .named('resource_claim')
-      .workers(WORKERS)
+      .workers(flags['concurrent-resourceclaim-syncs'])
       .watches(
         pods,
         (pod) => pod.spec.resourceClaims && keyOf(pod),
@@ -77,7 +76,7 @@ export const resourceClaims: Controller = defineController({
     let foundAtStart = new WeakSet<ResourceClaim>();
     const releasing = reconcile(claims)
       .named('resource_claim_release')
-      .workers(WORKERS)
+      .workers(flags['concurrent-resourceclaim-syncs'])
       .watches(pods, (pod) => byPod.get(keyOf(pod)).map(keyOf), changed(isDone))
       .onStart(() => {
         foundAtStart = new WeakSet(claims.list());
@@ -93,23 +92,3 @@ const placementChanged = changed(({ spec, status }: PodView) => [
   spec.nodeName,
   status.resourceClaimStatuses,
 ]);
-
-function claimMetrics(metrics: Metrics, claims: Store<ResourceClaim>): Supply['countCreate'] {
-  const family = new MetricFamily(metrics, 'resourceclaim_controller');
-  const existing = family.gauge('resource_claims', 'ResourceClaims.', [
-    'allocated',
-    'admin_access',
-  ]);
-  metrics.beforeScrape(() => {
-    for (const { spec, status } of claims.list()) {
-      const allocated = String(status.allocation !== undefined);
-      existing.inc({ allocated, admin_access: String(asksForAdminAccess(spec)) });
-    }
-  });
-  const creates = family.counter(
-    'creates_total',
-    'Attempts to make a ResourceClaim from a template.',
-    ['status', 'admin_access'],
-  );
-  return (status, adminAccess) => creates.inc({ status, admin_access: String(adminAccess) });
-}

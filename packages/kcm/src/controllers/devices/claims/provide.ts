@@ -11,11 +11,8 @@ import {
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
-import {
-  Pod,
-  ResourceClaim,
-  type ResourceClaimTemplate,
-} from '@outtree/controller-framework/kinds';
+import { Pod } from '@outtree/controller-framework/kinds';
+import { inVersionOf, ResourceClaim, type ResourceClaimTemplate } from '../../../kinds.js';
 import type { PodView } from '../../../views/pods.js';
 import { claimKeyOf, isReservedFor, mayUse, type PodClaim, recordOf } from '../pod-claims.js';
 import { asksForAdminAccess, claimFromTemplate, POD_CLAIM_NAME } from './template.js';
@@ -26,6 +23,8 @@ export interface Supply {
   readonly claims: Store<Whole<ResourceClaim>>;
   readonly templates: Store<ResourceClaimTemplate>;
   readonly allowsAdminAccess: boolean;
+  /** Whether a pod that is deleted in the foreground waits for its claims. */
+  readonly blocksPod: boolean;
   readonly countCreate: (status: 'success' | 'failure', adminAccess: boolean) => void;
 }
 
@@ -61,7 +60,7 @@ async function lacksClaim(
 async function createClaim(
   pod: PodView,
   { name, resourceClaimTemplateName: templateName = '' }: PodClaim,
-  { templates, allowsAdminAccess, countCreate }: Supply,
+  { templates, allowsAdminAccess, blocksPod, countCreate }: Supply,
   { client }: Context,
 ): Promise<ResourceClaim> {
   const refusal = (cause: string, terminal: boolean): ReconcileError =>
@@ -74,7 +73,10 @@ async function createClaim(
   try {
     const claim = await client
       .because('ClaimMissing', pod)
-      .create(ResourceClaim, claimFromTemplate(pod, name, template));
+      .create(
+        inVersionOf(ResourceClaim, template),
+        claimFromTemplate(pod, name, template, blocksPod),
+      );
     countCreate('success', adminAccess);
     return claim;
   } catch (error) {

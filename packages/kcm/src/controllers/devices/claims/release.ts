@@ -5,7 +5,8 @@ import {
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
-import { Pod, ResourceClaim } from '@outtree/controller-framework/kinds';
+import { Pod } from '@outtree/controller-framework/kinds';
+import { ResourceClaim } from '../../../kinds.js';
 import type { PodView } from '../../../views/pods.js';
 import { isPod } from '../pod-claims.js';
 import { afterRelease, FINALIZER, isOver, isUnused, lastUserOf } from './reservations.js';

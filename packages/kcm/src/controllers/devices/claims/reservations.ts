@@ -6,7 +6,8 @@ import {
   keyOf,
   type OwnerReference,
 } from '@outtree/controller-framework';
-import { Pod, type ResourceClaim } from '@outtree/controller-framework/kinds';
+import { Pod } from '@outtree/controller-framework/kinds';
+import { type ResourceClaim } from '../../../kinds.js';
 import { isDone, isPod } from '../pod-claims.js';
 
 /** The scheduler adds it before it allocates. */

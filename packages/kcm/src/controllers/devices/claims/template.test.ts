@@ -7,13 +7,13 @@ describe('a claim from a template', () => {
     const template = {
       spec: { metadata: { labels: { a: 'b' }, annotations: { c: 'd' } }, spec: { devices: {} } },
     };
-    expect(claimFromTemplate(podWith(), 'gpu', template)).toMatchObject({
+    expect(claimFromTemplate(podWith(), 'gpu', template, true)).toMatchObject({
       metadata: {
         namespace: 'default',
         generateName: 'pod-gpu-',
         labels: { a: 'b' },
         annotations: { c: 'd', 'resource.kubernetes.io/pod-claim-name': 'gpu' },
-        ownerReferences: [{ uid: 'pod', controller: true }],
+        ownerReferences: [{ uid: 'pod', controller: true, blockOwnerDeletion: true }],
       },
       spec: { devices: {} },
     });
@@ -42,6 +42,7 @@ describe('a claim from a template', () => {
   it.each([
     [{}, false],
     [{ devices: {} }, false],
+    [{ devices: { requests: [{ adminAccess: true }] } }, true],
     [{ devices: { requests: [{ exactly: {} }] } }, false],
     [{ devices: { requests: [{}, { exactly: { adminAccess: true } }] } }, true],
   ])('with %j asks for admin access: %s', (spec, asks) => {

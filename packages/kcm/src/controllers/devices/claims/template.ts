@@ -1,6 +1,7 @@
 import { controlledBy, type Draft } from '@outtree/controller-framework';
-import type { ResourceClaim, ResourceClaimTemplate } from '@outtree/controller-framework/kinds';
+import type { ResourceClaim, ResourceClaimTemplate } from '../../../kinds.js';
 import type { PodView } from '../../../views/pods.js';
+import { requestsIn } from '../shapes.js';
 
 export const POD_CLAIM_NAME = 'resource.kubernetes.io/pod-claim-name';
 const LONGEST_PREFIX = 57;
@@ -19,6 +20,7 @@ export function claimFromTemplate(
   pod: PodView,
   entryName: string,
   { spec: { metadata, spec } }: ResourceClaimTemplate,
+  blocksPod: boolean,
 ): Draft<ResourceClaim> {
   return {
     metadata: {
@@ -26,12 +28,14 @@ export function claimFromTemplate(
       generateName: claimPrefix(pod.metadata.name, entryName),
       labels: metadata?.labels,
       annotations: { ...metadata?.annotations, [POD_CLAIM_NAME]: entryName },
-      ownerReferences: [controlledBy(pod)],
+      ownerReferences: [{ ...controlledBy(pod), blockOwnerDeletion: blocksPod || undefined }],
     },
     spec,
   };
 }
 
-export function asksForAdminAccess({ devices }: ResourceClaim['spec']): boolean {
-  return devices?.requests?.some(({ exactly }) => exactly?.adminAccess) ?? false;
+export function asksForAdminAccess(spec: ResourceClaim['spec']): boolean {
+  return requestsIn(spec)
+    .flat()
+    .some(({ adminAccess }) => adminAccess);
 }

@@ -1,39 +1,37 @@
 import {
   changed,
-  type Client,
-  type Context,
   type Controller,
   defineController,
+  flag,
   isDeleting,
   keyOf,
-  messageOf,
   reconcileKeys,
   requeueAfter,
+  type Setup,
 } from '@outtree/controller-framework';
-import {
-  DeviceClass,
-  DeviceTaintRule,
-  ResourceClaim,
-  ResourceSlice,
-} from '@outtree/controller-framework/kinds';
+import { DeviceClass, DeviceTaintRule } from '../../../kinds.js';
+import { MetricFamily } from '../../../metric-family.js';
 import { evictPod } from '../../../pods/disruption-target.js';
-import { podsIn, type PodView } from '../../../views/pods.js';
-import { claimKeyOf, claimKeysOf, isReservedFor, mayUse } from '../pod-claims.js';
-import {
-  type Allocated,
-  allocatedTo,
-  deadlineOf,
-  poolKeyOf,
-  slicePoolKey,
-  type TaintSources,
-} from './deadline.js';
+import { claimKeysOf } from '../pod-claims.js';
+import { deadlineOf, slicePoolKey, threatens } from './deadline.js';
+import { ruleStatusLoop } from './rule-status-loop.js';
+import { DeviceSurvey, readLive, type Ruling } from './survey.js';
 
 const NAME = 'device-taint-eviction-controller';
 const EVENT = 'DeviceTaintManagerEviction';
 const REASON = 'DeletionByDeviceTaintManager';
+const DELAY_BUCKETS = [0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 30, 60, 120, 180, 240];
 
-function poolKeysOf(claim: ResourceClaim): string[] {
-  return [...new Set(allocatedTo(claim).map(poolKeyOf))];
+/** Rules came with device taints, and later got a gate of their own. */
+async function rulingIn({
+  cache,
+  gates,
+}: Pick<Setup, 'cache' | 'gates'>): Promise<Ruling | undefined> {
+  const standAlone = gates.enabled('DeviceTaintRulesStandAlone');
+  if (standAlone && !gates.enabled('DRADeviceTaintRules')) return undefined;
+  const { selects } = await import('./expressions.js');
+  const rules = cache.of(DeviceTaintRule, { ifServed: true });
+  return { rules, classes: cache.of(DeviceClass), standAlone, selects };
 }
 
 export const deviceTaintEviction: Controller = defineController({
@@ -45,104 +43,77 @@ export const deviceTaintEviction: Controller = defineController({
     DeviceTainted:
       'A pod that does not, or no longer, tolerate a NoExecute taint of a device that it uses.',
   },
-  async setup({ cache, metrics }) {
-    const { selects } = await import('./expressions.js');
-    const [pods, claims, slices] = [
-      podsIn(cache),
-      cache.of(ResourceClaim),
-      cache.of(ResourceSlice),
-    ];
-    const [rules, classes] = [cache.of(DeviceTaintRule), cache.of(DeviceClass)];
-    const users = pods.index(claimKeysOf);
-    const [claimsByPool, slicesByPool] = [claims.index(poolKeysOf), slices.index(slicePoolKey)];
-    const usersOf = (claim: ResourceClaim): string[] => users.get(keyOf(claim)).map(keyOf);
-    const usersOfPool = (key: string): string[] => claimsByPool.get(key).flatMap(usersOf);
-    const allUsers = (): string[] => claimsByPool.values().flatMap(usersOfPool);
-    const deletions = metrics.counter({
-      name: 'device_taint_eviction_controller_pod_deletions_total',
-      help: 'Pods deleted for the taint of a device.',
-    });
+  flags: { 'concurrent-device-taint-eviction-syncs': flag.workers(8, 'pods with devices') },
+  async setup({ cache, flags, gates, metrics }) {
+    const ruling = await rulingIn({ cache, gates });
+    const survey = new DeviceSurvey(cache, ruling);
+    const family = new MetricFamily(metrics, 'device_taint_eviction_controller');
+    const deletions = family.counter(
+      'pod_deletions_total',
+      'Pods deleted for the taint of a device.',
+    );
+    const delays = family.histogram(
+      'pod_deletion_duration_seconds',
+      'How long after a taint was due its pod was deleted.',
+      DELAY_BUCKETS,
+    );
     /** The UID of each pod whose toleration is running out. */
     const waiting = new Map<string, string>();
+    const evictions = new Map<string, number>();
 
-    const devicesOf = (pod: PodView): Allocated[] =>
-      (pod.spec.resourceClaims ?? []).flatMap((entry) => {
-        const claim = claims.get(claimKeyOf(pod, entry) ?? '');
-        const inUse = claim && mayUse(pod, entry, claim) && isReservedFor(claim, pod);
-        return inUse ? allocatedTo(claim) : [];
-      });
-    const cachedSources = ({ events }: Context): TaintSources => ({
-      slicesOf: (key) => slicesByPool.get(key),
-      rules: rules.list(),
-      classes: classes.list(),
-      selects(expression, driver, device, rule) {
-        try {
-          return selects(expression, driver, device);
-        } catch (error) {
-          const message = `Device ${device.name} is not tainted, as a selector fails on it: ${messageOf(error)}`;
-          events.warning(rule, 'CELRuntimeError', message);
-          return false;
-        }
-      },
-    });
-
-    return reconcileKeys()
+    const triggered = reconcileKeys()
       .named(NAME)
+      .workers(flags['concurrent-device-taint-eviction-syncs'])
       .watches(
-        pods,
-        (pod) => pod.spec.resourceClaims && keyOf(pod),
-        changed((pod) => pod.spec.resourceClaims && [pod.spec.nodeName, claimKeysOf(pod)]),
+        survey.pods,
+        (pod) => (survey.hasClaims(pod) ? keyOf(pod) : undefined),
+        changed((pod) => survey.hasClaims(pod) && [pod.spec.nodeName, claimKeysOf(pod)]),
       )
-      .watches(claims, usersOf)
-      .watches(slices, (slice) => usersOfPool(slicePoolKey(slice)))
-      .watches(rules, allUsers)
-      .watches(classes, allUsers)
-      .withKey(async (key, context) => {
-        const { client, clock, events, log } = context;
-        const pod = pods.get(key);
-        const awaitedUid = waiting.get(key);
-        waiting.delete(key);
-        if (!pod?.spec.nodeName || isDeleting(pod)) return undefined;
-        const [devices, sources] = [devicesOf(pod), cachedSources(context)];
-        let deadline = deadlineOf(devices, sources);
-        if (deadline && deadline.at <= clock.now())
-          deadline = deadlineOf(devices, await readLive(sources, devices, client));
-        if (!deadline) {
-          if (awaitedUid === pod.metadata.uid)
-            events.normal(pod, EVENT, 'The eviction is called off');
-          return undefined;
-        }
-        const { at, message } = deadline;
-        if (at > clock.now()) {
-          waiting.set(key, pod.metadata.uid);
-          return requeueAfter(at - clock.now());
-        }
-        const disruption = { reason: REASON, message, observedGeneration: undefined };
-        await evictPod(client, { reason: 'DeviceTainted' }, pod, disruption, clock.now());
-        log.info('Evicted a pod', { cause: message });
-        deletions.inc();
+      .watches(survey.claims, (claim) => survey.usersOf(claim))
+      .watches(survey.slices, (slice) => survey.usersOfPool(slicePoolKey(slice)));
+    if (ruling) {
+      triggered
+        .watches(
+          ruling.rules,
+          () => survey.allUsers(),
+          changed(({ spec }) => spec),
+        )
+        .watches(ruling.classes, () => survey.allUsers());
+    }
+    const evicting = triggered.withKey(async (key, context) => {
+      const { client, clock, events, log } = context;
+      const pod = survey.pods.get(key);
+      const awaitedUid = waiting.get(key);
+      waiting.delete(key);
+      if (!pod || isDeleting(pod)) return undefined;
+      const devices = survey.devicesOf(pod);
+      let sources = survey.sources(context);
+      let deadline = deadlineOf(devices, sources);
+      if (deadline && deadline.at <= clock.now()) {
+        sources = await readLive(sources, devices, client);
+        deadline = deadlineOf(devices, sources);
+      }
+      if (!deadline) {
+        if (awaitedUid === pod.metadata.uid)
+          events.normal(pod, EVENT, 'The eviction is called off');
         return undefined;
-      });
+      }
+      const { at, message } = deadline;
+      if (at > clock.now()) {
+        waiting.set(key, pod.metadata.uid);
+        return requeueAfter(at - clock.now());
+      }
+      const disruption = { reason: REASON, message, observedGeneration: undefined };
+      await evictPod(client, { reason: 'DeviceTainted' }, pod, disruption, clock.now());
+      log.info('Evicted a pod', { cause: message });
+      deletions.inc();
+      delays.observe((clock.now() - at) / 1000);
+      for (const rule of ruling?.standAlone ? sources.rules : []) {
+        if (rule.spec.taint.effect === 'NoExecute' && threatens(rule, devices, sources))
+          evictions.set(rule.metadata.uid, (evictions.get(rule.metadata.uid) ?? 0) + 1);
+      }
+      return undefined;
+    });
+    return ruling?.standAlone ? [evicting, ruleStatusLoop(ruling, survey, evictions)] : evicting;
   },
 });
-
-/** A taint may be gone although the cache still shows it. */
-async function readLive(
-  cached: TaintSources,
-  devices: readonly Allocated[],
-  client: Client,
-): Promise<TaintSources> {
-  const known = [...new Set(devices.map(poolKeyOf))].flatMap(cached.slicesOf);
-  const slices = await Promise.all(
-    known.map(({ metadata }) => client.get(ResourceSlice, metadata)),
-  );
-  const rules = await client.list(DeviceTaintRule);
-  const namesClass = rules.some(({ spec }) => spec.deviceSelector?.deviceClassName);
-  return {
-    slicesOf: (key) =>
-      slices.flatMap((slice) => (slice && slicePoolKey(slice) === key ? slice : [])),
-    rules,
-    classes: namesClass ? await client.list(DeviceClass) : [],
-    selects: cached.selects,
-  };
-}

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { allocatedTo, deadlineOf, slicePoolKey, type TaintSources } from './deadline.js';
+import { allocatedTo, deadlineOf, slicePoolKey, type TaintSources, threatens } from './deadline.js';
 
 const taint = { key: 'broken', effect: 'NoExecute', timeAdded: '1970-01-01T00:00:00Z' };
 const at = (seconds: number) => ({ ...taint, timeAdded: `1970-01-01T00:00:0${seconds}Z` });
@@ -15,16 +15,24 @@ const classes = [
   { metadata: { name: 'unfitting' }, spec: { selectors: cel('false') } },
 ];
 
-function deadline(slices: object[], tolerations?: object[], rules: object[] = []) {
+function situation(
+  slices: object[],
+  tolerations?: object[],
+  rules: object[] = [],
+  rulesStandAlone = false,
+) {
   const sources = {
     slicesOf: (key: string) => (key === 'd/p' ? slices : []),
     selects: (expression: string) => expression === 'true',
     rules,
     classes,
+    rulesStandAlone,
   };
   const allocated = { driver: 'd', pool: 'p', device: 'gpu', tolerations };
-  return deadlineOf([allocated] as never, sources as unknown as TaintSources);
+  return [[allocated] as never, sources as unknown as TaintSources] as const;
 }
+
+const deadline = (...given: Parameters<typeof situation>) => deadlineOf(...situation(...given));
 
 it.each([
   ['nothing', undefined, 0],
@@ -45,6 +53,9 @@ it.each([
     [slice(1, [gpu([{ ...taint, effect: 'NoSchedule' }])])],
     undefined,
   ],
+  ['a taint without effect', [slice(1, [gpu([{ ...taint, effect: 'None' }])])], undefined],
+  ['a taint of an unknown effect', [slice(1, [gpu([{ ...taint, effect: 'New' }])])], undefined],
+  ['a taint in the shape of v1beta1', [slice(1, [{ name: 'gpu', basic: { taints: [taint] } }])], 0],
   ['a taint with no date', [slice(1, [gpu([{ ...taint, timeAdded: undefined }])])], undefined],
   ['a taint in a generation beyond 2^53', [slice(2n ** 62n, [gpu([taint])]), slice(1, [gpu()])], 0],
   ['a tainted neighbour', [slice(1, [{ name: 'other', taints: [taint] }, gpu()])], undefined],
@@ -76,6 +87,27 @@ it.each([
 it("counts a rule's taint beside the device's own", () => {
   const rules = [{ spec: { taint: at(2), deviceSelector: {} } }];
   expect(deadline([slice(1, [gpu([at(5)])])], [], rules)?.at).toBe(2000);
+});
+
+it.each([
+  [{}, false, undefined],
+  [{}, true, 0],
+  [{ selectors: cel('true') }, true, undefined],
+])(
+  'a rule for %j that stands alone (%s) and a device in no slice',
+  (deviceSelector, alone, end) => {
+    expect(deadline([], [], [{ spec: { taint, deviceSelector } }], alone)?.at).toBe(end);
+  },
+);
+
+it.each([
+  ['a device that it selects', {}, [], true],
+  ['one whose toleration ends', {}, [lasting(9)], true],
+  ['one that tolerates it for ever', {}, [lasting()], false],
+  ['another device', { device: 'x' }, [], false],
+])('whether a rule on trial threatens %s', (_, deviceSelector, tolerations, expected) => {
+  const rule = { spec: { taint: { ...taint, effect: 'None' }, deviceSelector } };
+  expect(threatens(rule, ...situation([slice(1, [gpu()])], tolerations))).toBe(expected);
 });
 
 it('names the device and the taint', () => {

@@ -1,13 +1,8 @@
-import type {
-  DeviceClass,
-  DeviceTaintRule,
-  ResourceClaim,
-  ResourceSlice,
-} from '@outtree/controller-framework/kinds';
+import type { DeviceClass, DeviceTaintRule, ResourceClaim, ResourceSlice } from '../../../kinds.js';
 import { compareInt64 } from '../../../numbers.js';
 import { tolerates } from '../../../pods/tolerations.js';
+import { type Device, devicesIn } from '../shapes.js';
 
-export type Device = NonNullable<ResourceSlice['spec']['devices']>[number];
 type Taint = DeviceTaintRule['spec']['taint'];
 type Allocation = NonNullable<ResourceClaim['status']['allocation']>;
 export type Allocated = NonNullable<NonNullable<Allocation['devices']>['results']>[number];
@@ -16,6 +11,8 @@ export interface TaintSources {
   readonly slicesOf: (poolKey: string) => readonly ResourceSlice[];
   readonly rules: readonly DeviceTaintRule[];
   readonly classes: readonly DeviceClass[];
+  /** Whether a rule also taints a device that is in no ResourceSlice. */
+  readonly rulesStandAlone: boolean;
   /** Whether a rule's CEL expression is true of a device. */
   readonly selects: (
     expression: string,
@@ -59,6 +56,29 @@ export function deadlineOf(
     .sort((a, b) => a.at - b.at)[0];
 }
 
+/** Whether the rule evicts a user of these devices sooner or later, if its effect is NoExecute. */
+export function threatens(
+  rule: DeviceTaintRule,
+  devices: readonly Allocated[],
+  sources: TaintSources,
+): boolean {
+  const taint = { ...rule.spec.taint, effect: 'NoExecute' };
+  return devices.some(
+    (allocated) =>
+      toleratedMs(taint, allocated) < Infinity &&
+      applies(rule, allocated, publishedAs(allocated, sources), sources),
+  );
+}
+
+/** The devices of a pool's newest generation. */
+export function publishedIn(slices: readonly ResourceSlice[]): Device[] {
+  const newest = slices
+    .map(({ spec }) => spec.pool.generation)
+    .sort(compareInt64)
+    .at(-1);
+  return slices.filter(({ spec }) => spec.pool.generation === newest).flatMap(devicesIn);
+}
+
 function toleratedMs(taint: Taint, { tolerations = [] }: Allocated): number {
   const seconds = tolerations
     .filter((toleration) => tolerates(toleration, taint))
@@ -67,42 +87,38 @@ function toleratedMs(taint: Taint, { tolerations = [] }: Allocated): number {
   return seconds.length === 0 ? 0 : Math.max(Math.min(...seconds), 0) * 1000;
 }
 
+function publishedAs(allocated: Allocated, { slicesOf }: TaintSources): Device | undefined {
+  return publishedIn(slicesOf(poolKeyOf(allocated))).find(({ name }) => name === allocated.device);
+}
+
+/** `None`, and any effect that a later release adds, evicts nothing. */
 function taintsOn(allocated: Allocated, sources: TaintSources): Taint[] {
-  const slices = sources.slicesOf(poolKeyOf(allocated));
-  const newest = slices
-    .map(({ spec }) => spec.pool.generation)
-    .sort(compareInt64)
-    .at(-1);
-  const device = slices
-    .filter(({ spec }) => spec.pool.generation === newest)
-    .flatMap(({ spec }) => spec.devices)
-    .find((each) => each?.name === allocated.device);
-  // Stryker disable next-line ArrayDeclaration: text has no date, so it gives no deadline
-  if (!device) return [];
+  const device = publishedAs(allocated, sources);
   const evicts = ({ effect }: Taint): boolean => effect === 'NoExecute';
   const ruled = sources.rules
     .filter((rule) => evicts(rule.spec.taint) && applies(rule, allocated, device, sources))
     .map(({ spec }) => spec.taint);
-  return device.taints?.filter(evicts).concat(ruled) ?? ruled;
+  return device?.taints?.filter(evicts).concat(ruled) ?? ruled;
 }
 
-function applies(
+/** `device` is absent if no ResourceSlice has it. */
+export function applies(
   rule: DeviceTaintRule,
-  allocated: Allocated,
-  device: Device,
-  { classes, selects }: TaintSources,
+  place: Pick<Allocated, 'driver' | 'pool' | 'device'>,
+  device: Device | undefined,
+  { classes, selects, rulesStandAlone }: TaintSources,
 ): boolean {
   const selector = rule.spec.deviceSelector;
-  if (!selector) return false;
+  if (!selector || !(device ?? rulesStandAlone)) return false;
   const { deviceClassName, selectors = [] } = selector;
   const deviceClass = classes.find(({ metadata }) => metadata.name === deviceClassName);
   return (
     (['driver', 'pool', 'device'] as const).every(
-      (field) => (selector[field] ?? allocated[field]) === allocated[field],
+      (field) => (selector[field] ?? place[field]) === place[field],
     ) &&
     (deviceClassName === undefined || deviceClass !== undefined) &&
     [...(deviceClass?.spec.selectors ?? []), ...selectors].every(
-      ({ cel }) => cel && selects(cel.expression, allocated.driver, device, rule),
+      ({ cel }) => cel && device && selects(cel.expression, place.driver, device, rule),
     )
   );
 }

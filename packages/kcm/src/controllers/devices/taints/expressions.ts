@@ -5,7 +5,7 @@ import { quantity, semver } from '../../../cel/runtime/amounts.js';
 import { asBool } from '../../../cel/runtime/comprehensions.js';
 import { evaluate } from '../../../cel/runtime/evaluate.js';
 import { Dictionary, type Value } from '../../../cel/runtime/values.js';
-import type { Device } from './deadline.js';
+import type { Device } from '../shapes.js';
 
 const parsed = new RecentMap<string, Expression>(1000);
 

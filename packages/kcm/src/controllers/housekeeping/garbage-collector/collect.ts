@@ -48,6 +48,12 @@ export class Collector {
     if (!isDeleting(object)) this.#orphaning.delete(object.metadata.uid);
   }
 
+  /** Whether the object is an owner that must orphan its dependents. */
+  isOrphaning(key: string): boolean {
+    const object = this.graph.item(key)?.object;
+    return object !== undefined && dutyOf(object, true) === 'orphan-dependents';
+  }
+
   async attend(key: string, context: Context): Promise<Outcome> {
     this.unresolved.delete(key);
     const item = this.graph.item(key);

@@ -4,6 +4,7 @@ import {
   discover,
   flag,
   type Loop,
+  type Queue,
   reconcileKeys,
   requeueAfter,
   skip,
@@ -32,7 +33,7 @@ export const garbageCollector: Controller = defineController({
     ),
     'concurrent-gc-syncs': flag.workers(20, 'objects'),
   },
-  setup({ cache, flags }) {
+  setup({ cache, flags, metrics }) {
     if (!flags['enable-garbage-collector']) return skip('--enable-garbage-collector is false');
     const verifier = new OwnerVerifier();
     const graph = new OwnerGraph(cache, (object) => {
@@ -41,26 +42,48 @@ export const garbageCollector: Controller = defineController({
     });
     const collector: Collector = new Collector(graph, verifier);
 
-    const collect = reconcileKeys()
+    const failedSyncs = metrics.counter({
+      name: 'garbagecollector_controller_resources_sync_error_total',
+      help: 'Discoveries that failed, or after which some kind could not be listed.',
+    });
+
+    // Orphaning has workers of its own, so that a large cascade does not hold it up.
+    const route: Queue = {
+      add: (key, delayMs) => (collector.isOrphaning(key) ? orphan : collect).add(key, delayMs),
+    };
+    const orphan: Loop = reconcileKeys()
+      .named('garbage_collector_attempt_to_orphan')
+      .workers(flags['concurrent-gc-syncs'])
+      .withKey((key, context) =>
+        collector.isOrphaning(key) ? collector.attend(key, context) : route.add(key),
+      );
+    const collect: Loop = reconcileKeys()
       .named('garbage_collector_attempt_to_delete')
       .workers(flags['concurrent-gc-syncs'])
-      .onStart((queue) => graph.feed(queue))
-      .withKey((key, context) => collector.attend(key, context));
+      .onStart(() => graph.feed(route))
+      .withKey((key, context) =>
+        collector.isOrphaning(key) ? route.add(key) : collector.attend(key, context),
+      );
 
     const rediscover: Loop = onApiChanges(cache)
       .named('garbage_collector_graph_changes')
       .withKey(async (key, { client, clock, signal }) => {
         // A key of its own, so that a plan sees every kind, and a slow list delays no discovery.
         if (key === LISTS) {
-          await Promise.all([...graph.stores.all.values()].map((open) => open.settled(signal)));
+          const stores = [...graph.stores.all.values()];
+          await Promise.all(stores.map((open) => open.settled(signal)));
+          if (stores.some(({ store }) => !store.synced)) failedSyncs.inc();
           return undefined;
         }
-        if (graph.learn(await discover(client)))
-          for (const each of collector.unresolved) collect.add(each);
+        const discovery = await discover(client).catch((error: unknown) => {
+          failedSyncs.inc();
+          throw error;
+        });
+        if (graph.learn(discovery)) for (const each of collector.unresolved) collect.add(each);
         collector.start(clock.monotonic());
         rediscover.add(LISTS);
         return requeueAfter(REDISCOVERY_MS);
       });
-    return [rediscover, collect];
+    return [rediscover, orphan, collect];
   },
 });

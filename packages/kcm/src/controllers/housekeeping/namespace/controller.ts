@@ -36,7 +36,8 @@ export const namespaceDeletion: Controller = defineController({
       'How often every namespace is looked at, beside each time that it changes.',
     ),
   },
-  setup({ cache, flags }) {
+  setup({ cache, flags, gates }) {
+    const isOrdered = gates.enabled('OrderedNamespaceDeletion');
     const namespaces = cache.metadataOf(Namespace);
     const leaving = namespaces.index((namespace) => (isDeleting(namespace) ? 'yes' : undefined));
     /** By our own clock, since the API server's may differ. */
@@ -63,7 +64,7 @@ export const namespaceDeletion: Controller = defineController({
 
         const namespace = await client.get(Namespace, { name });
         if (!mayEmpty(namespace, uid)) return undefined;
-        const obstacles = await emptyNamespace(context, name);
+        const obstacles = await emptyNamespace(context, name, isOrdered);
         const { reports, finalizers } = endingOf(namespace, obstacles);
         const conditions = deletionConditions(namespace.status.conditions, obstacles, clock.now());
         const reported = reports

@@ -17,13 +17,16 @@ export function mayEmpty<N extends Namespace>(live: N | undefined, uid: string):
   return live?.metadata.uid === uid && Boolean(live.spec.finalizers?.length);
 }
 
-/** Pods go first, so that none outlives a NetworkPolicy that confines it. */
-export function kindsToEmpty(discovery: Discovery): Record<'first' | 'rest', ServedKind[]> {
+/** If `isOrdered`, pods go first, so that none outlives a NetworkPolicy that confines it. */
+export function kindsToEmpty(
+  discovery: Discovery,
+  isOrdered: boolean,
+): Record<'first' | 'rest', ServedKind[]> {
   // The events of that group are the core ones under another name.
   const kinds = kindsWith(discovery, 'delete').filter(
     ({ namespaced, group }) => namespaced && group !== 'events.k8s.io',
   );
-  const first = kinds.filter((kind) => resourceName(kind) === 'pods');
+  const first = kinds.filter((kind) => isOrdered && resourceName(kind) === 'pods');
   return { first, rest: kinds.filter((kind) => !first.includes(kind)) };
 }
 

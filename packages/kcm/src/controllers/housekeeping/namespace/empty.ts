@@ -15,7 +15,11 @@ import { deleteKind } from './delete-kind.js';
 const KINDS_AT_ONCE = 8;
 
 /** Deletes all that can be reached in the namespace, and resolves to what is left in the way. */
-export async function emptyNamespace(context: Context, namespace: string): Promise<Obstacles> {
+export async function emptyNamespace(
+  context: Context,
+  namespace: string,
+  isOrdered: boolean,
+): Promise<Obstacles> {
   const discovery = await discover(context.client);
   const errors: string[] = [];
   const content: string[] = [];
@@ -30,7 +34,7 @@ export async function emptyNamespace(context: Context, namespace: string): Promi
     }
   };
 
-  const { first, rest } = kindsToEmpty(discovery);
+  const { first, rest } = kindsToEmpty(discovery, isOrdered);
   await Promise.all(first.map(clear));
   if (content.length + errors.length === 0) await mapConcurrently(rest, KINDS_AT_ONCE, clear);
   const counted = [...groupBy(finalizers.flat(), String)].map(

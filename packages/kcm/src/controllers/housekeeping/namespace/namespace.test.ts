@@ -39,10 +39,11 @@ it.each([
 ])('the turn of %s', (_, fields, turn) => {
   const usual = { group: '', namespaced: true, preferred: true, verbs: ['list', 'delete'] };
   const kind = { ...usual, plural: 'secrets', ...fields };
-  expect(kindsToEmpty({ kinds: [kind] })).toEqual({
+  expect(kindsToEmpty({ kinds: [kind] }, true)).toEqual({
     first: turn === 'first' ? [kind] : [],
     rest: turn === 'rest' ? [kind] : [],
   });
+  expect(kindsToEmpty({ kinds: [kind] }, false).first).toEqual([]);
 });
 
 it.each([

@@ -1,25 +1,25 @@
 import {
   changed,
+  type Context,
   type Controller,
   defineController,
   discover,
   flag,
   isDeleting,
+  isEqual,
   type KubeObject,
   keyOf,
-  type Queue,
+  type Loop,
   reconcile,
+  reconcileKeys,
   requeueAfter,
   resourceName,
   type UpdateFilter,
+  type Whole,
 } from '@outtree/controller-framework';
-import {
-  PersistentVolumeClaim,
-  ResourceClaim,
-  ResourceQuota,
-  Service,
-} from '@outtree/controller-framework/kinds';
-import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
+import { PersistentVolumeClaim, ResourceQuota, Service } from '@outtree/controller-framework/kinds';
+import { DeviceClass } from '../../../kinds.js';
+import { containerStatusesOf, isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import {
   DISCOVERY,
   isEvents,
@@ -28,19 +28,28 @@ import {
   onApiChanges,
   REDISCOVERY_MS,
 } from '../served-kinds.js';
-import { isDeviceResource } from './others.js';
-import { furtherResource, quotaStatus } from './status.js';
+import { countsClaims, DEVICE_CLAIMS } from './devices.js';
+import { readDevices } from './live-devices.js';
+import { rulesOf } from './rules.js';
+import { furtherResource, isChargedToClaims, quotaStatus } from './status.js';
 
 /** Deletions come in bursts, and each recount reads a whole namespace. */
 const GATHER_MS = 100;
 
 const namesIn = (quota: ResourceQuota): string[] => Object.keys(quota.spec.hard ?? {});
+const isUncounted = ({ spec, status }: ResourceQuota): boolean =>
+  !isEqual(spec.hard ?? {}, status.hard ?? {});
 const podChanged = changed<PodView>((pod) => [
   isPodFinished(pod),
   isDeleting(pod),
   pod.spec.activeDeadlineSeconds,
   pod.spec.containers,
-  pod.status.containerStatuses?.map(({ resources }) => resources),
+  pod.spec.initContainers,
+  pod.spec.resources,
+  containerStatusesOf(pod).map(({ resources, allocatedResources }) => [
+    resources,
+    allocatedResources,
+  ]),
 ]);
 
 export const resourceQuota: Controller = defineController({
@@ -53,7 +62,8 @@ export const resourceQuota: Controller = defineController({
     'concurrent-resource-quota-syncs': flag.workers(5, 'quotas'),
     'resource-quota-sync-period': flag.duration('5m0s', 'How often every quota is counted afresh.'),
   },
-  setup({ cache, flags }) {
+  setup({ cache, flags, gates }) {
+    const rules = rulesOf(gates);
     const [quotas, pods, services, claims] = [
       cache.of(ResourceQuota),
       podsIn(cache),
@@ -61,22 +71,71 @@ export const resourceQuota: Controller = defineController({
       cache.of(PersistentVolumeClaim),
     ];
     const byFurtherResource = quotas.index((quota) =>
-      namesIn(quota).flatMap((name) => furtherResource(name) ?? []),
+      namesIn(quota).flatMap((name) => furtherResource(name, rules) ?? []),
     );
 
+    const classes = rules.extendedClaims ? cache.of(DeviceClass, { ifServed: true }) : undefined;
+
+    const enqueue = (quota: ResourceQuota, delayMs?: number): void =>
+      (isUncounted(quota) ? firstCount : recount).add(keyOf(quota), delayMs);
     // Admission has counted a new object. A recount then could miss others that it has just admitted.
     const unlessNew =
       <T extends KubeObject>(matters: UpdateFilter<T>) =>
-      (before: T | undefined, after: T | undefined, queue: Queue): void => {
+      (before: T | undefined, after: T | undefined): void => {
         const affected = before ? quotas.inNamespace(before.metadata.namespace ?? '') : [];
         if (affected.length === 0 || (before && after && !matters(before, after))) return;
-        for (const quota of affected) queue.add(keyOf(quota), GATHER_MS);
+        for (const quota of affected) enqueue(quota, GATHER_MS);
       };
     const counted = new MetadataStores(cache, (_resource, before, after) =>
-      unlessNew(() => false)(before, after, recount),
+      unlessNew(() => false)(before, after),
     );
 
-    const recount = reconcile(quotas)
+    const count = async (
+      quota: Whole<ResourceQuota>,
+      { client, clock }: Context,
+    ): Promise<void> => {
+      const { namespace } = quota.metadata;
+      const extendedNames = new Map(
+        classes
+          ?.list()
+          .flatMap(({ metadata, spec: { extendedResourceName: name } }) =>
+            name ? [[metadata.name, name] as const] : [],
+          ),
+      );
+      const names = namesIn(quota);
+      const needsClaims =
+        names.some((name) => isChargedToClaims(name, rules)) &&
+        names.some((name) => countsClaims(name, extendedNames));
+      const claimKind = needsClaims ? counted.all.get(DEVICE_CLAIMS)?.store.kind : undefined;
+      const content = {
+        ...(await readDevices(client, claimKind, namespace)),
+        extendedNames,
+        pods: () => pods.inNamespace(namespace),
+        services: () => services.inNamespace(namespace),
+        claims: () => claims.inNamespace(namespace),
+        count(resource: string): number | undefined {
+          const store = counted.all.get(resource)?.store;
+          return store?.synced ? store.inNamespace(namespace).length : undefined;
+        },
+      };
+      // Where DeviceClasses are not served, only pods can hold an extended resource.
+      const inForce = { ...rules, extendedClaims: classes?.synced ?? false };
+      const status = quotaStatus(quota, content, clock.now(), inForce);
+      await client.updateStatus(ResourceQuota, quota, status);
+    };
+
+    // Admission goes by the status, so a new or edited quota does not wait behind a round of recounts.
+    const firstCount: Loop = reconcileKeys()
+      .named('resourcequota_priority')
+      .workers(flags['concurrent-resource-quota-syncs'])
+      .onChange(quotas, (_before, after, queue) => {
+        if (after && isUncounted(after)) queue.add(keyOf(after));
+      })
+      .withKey((key, context) => {
+        const quota = quotas.get(key);
+        return quota && count(quota, context);
+      });
+    const triggered = reconcile(quotas)
       .named('resourcequota_primary')
       .workers(flags['concurrent-resource-quota-syncs'])
       .resyncEvery(flags['resource-quota-sync-period'])
@@ -86,27 +145,16 @@ export const resourceQuota: Controller = defineController({
       .onChange(
         claims,
         unlessNew(changed<PersistentVolumeClaim>(({ spec, status }) => [spec, status])),
-      )
-      .with(async (quota, { client, clock }) => {
-        const { namespace } = quota.metadata;
-        const count = (resource: string): number | undefined => {
-          const store = counted.all.get(resource)?.store;
-          return store?.synced ? store.inNamespace(namespace).length : undefined;
-        };
-        const countsDevices =
-          namesIn(quota).some(isDeviceResource) && counted.all.has(resourceName(ResourceClaim));
-        const deviceClaims = countsDevices
-          ? await client.list(ResourceClaim, { namespace })
-          : undefined;
-        const content = {
-          pods: () => pods.inNamespace(namespace),
-          services: () => services.inNamespace(namespace),
-          claims: () => claims.inNamespace(namespace),
-          deviceClaims,
-          count,
-        };
-        await client.updateStatus(ResourceQuota, quota, quotaStatus(quota, content, clock.now()));
+      );
+    if (classes) {
+      triggered.onChange(classes, (before, after) => {
+        if (before?.spec.extendedResourceName !== after?.spec.extendedResourceName)
+          for (const quota of byFurtherResource.get(DEVICE_CLAIMS)) enqueue(quota, GATHER_MS);
       });
+    }
+    const recount: Loop = triggered.with((quota, context) =>
+      isUncounted(quota) ? undefined : count(quota, context),
+    );
 
     const filled = new WeakSet();
     // Only the kinds that some quota counts are followed.
@@ -129,11 +177,11 @@ export const resourceQuota: Controller = defineController({
             await open.settled(signal);
             if (!open.store.synced || filled.has(open)) return;
             filled.add(open);
-            for (const quota of byFurtherResource.get(resource)) recount.add(keyOf(quota));
+            for (const quota of byFurtherResource.get(resource)) enqueue(quota);
           }),
         );
         return requeueAfter(REDISCOVERY_MS);
       });
-    return [follow, recount];
+    return [follow, firstCount, recount];
   },
 });

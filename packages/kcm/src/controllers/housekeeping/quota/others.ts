@@ -1,24 +1,12 @@
 import { Quantity } from '@outtree/controller-framework';
-import type {
-  PersistentVolumeClaim,
-  ResourceClaim,
-  Service,
-} from '@outtree/controller-framework/kinds';
+import type { PersistentVolumeClaim, Service } from '@outtree/controller-framework/kinds';
 import { classOf } from '../../storage/binder/matching.js';
 import { storageIn } from '../../storage/claims.js';
-import { type Amounts, largest, sum } from './amounts.js';
+import type { Amounts } from './amounts.js';
+import type { Rules } from './rules.js';
 
 const BY_STORAGE_CLASS = '.storageclass.storage.k8s.io/';
-const BY_DEVICE_CLASS = '.deviceclass.resource.k8s.io/devices';
-/** What a request for all of a class's devices is charged: the most that a claim can get. */
-const MOST_DEVICES = 32;
 const OLD_COUNT_NAMES = ['configmaps', 'replicationcontrollers', 'resourcequotas', 'secrets'];
-
-interface DeviceRequest {
-  readonly deviceClassName: string;
-  readonly allocationMode?: string;
-  readonly count?: number | bigint;
-}
 
 export function isServiceResource(name: string): boolean {
   return ['services', 'count/services', 'services.nodeports', 'services.loadbalancers'].includes(
@@ -33,10 +21,6 @@ export function isClaimResource(name: string): boolean {
       name.split(BY_STORAGE_CLASS).at(-1) ?? '',
     )
   );
-}
-
-export function isDeviceResource(name: string): boolean {
-  return name.endsWith(BY_DEVICE_CLASS);
 }
 
 /** The resource whose objects this name in a quota counts, if it is just a count. */
@@ -61,10 +45,10 @@ export function serviceUsage({
   return new Map(Object.entries(counts).map(([name, count]) => [name, Quantity.of(count)]));
 }
 
-export function claimUsage(claim: PersistentVolumeClaim): Amounts {
+export function claimUsage(claim: PersistentVolumeClaim, rules: Rules): Amounts {
   // A volume that was grown stays charged, even if the claim then asks for less.
   const asked = storageIn(claim.spec.resources?.requests);
-  const granted = storageIn(claim.status.allocatedResources);
+  const granted = storageIn(rules.keepsGrownStorage ? claim.status.allocatedResources : undefined);
   const { units, format } = granted.compare(asked) > 0 ? granted : asked;
   const own = [
     ['persistentvolumeclaims', Quantity.of(1)],
@@ -75,19 +59,4 @@ export function claimUsage(claim: PersistentVolumeClaim): Amounts {
     ? own.map(([name, amount]) => [className + BY_STORAGE_CLASS + name, amount] as const)
     : [];
   return new Map([...own, ...byClass, ['count/persistentvolumeclaims', Quantity.of(1)]]);
-}
-
-export function deviceUsage({ spec }: ResourceClaim): Amounts {
-  const charge = ({ deviceClassName, allocationMode, count = 1 }: DeviceRequest): Amounts =>
-    new Map([
-      [
-        deviceClassName + BY_DEVICE_CLASS,
-        Quantity.of(allocationMode === 'All' ? MOST_DEVICES : count),
-      ],
-    ]);
-  return sum(
-    (spec.devices?.requests ?? []).map(({ exactly, firstAvailable = [] }) =>
-      largest((exactly ? [exactly] : firstAvailable).map(charge)),
-    ),
-  );
 }

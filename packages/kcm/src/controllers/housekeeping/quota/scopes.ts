@@ -2,6 +2,7 @@ import { matchesSelector, Quantity } from '@outtree/controller-framework';
 import type { PersistentVolumeClaim, ResourceQuota } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
 import { classesOfClaim } from '../../storage/holds.js';
+import type { Rules } from './rules.js';
 
 type Scope = NonNullable<
   NonNullable<ResourceQuota['spec']['scopeSelector']>['matchExpressions']
@@ -17,14 +18,14 @@ export function scopesOf({ spec }: ResourceQuota): Scope[] {
   return [...new Map(scopes.map((scope) => [JSON.stringify(scope), scope])).values()];
 }
 
-export function isPodInScope(pod: PodView, scope: Scope): boolean {
+export function isPodInScope(pod: PodView, scope: Scope, rules: Rules): boolean {
   switch (scope.scopeName) {
     case 'Terminating':
     case 'NotTerminating':
       return (pod.spec.activeDeadlineSeconds !== undefined) === (scope.scopeName === 'Terminating');
     case 'BestEffort':
     case 'NotBestEffort':
-      return isBestEffort(pod) === (scope.scopeName === 'BestEffort');
+      return isBestEffort(pod, rules) === (scope.scopeName === 'BestEffort');
     case 'PriorityClass':
       return meets(scope, pod.spec.priorityClassName);
     case 'CrossNamespacePodAffinity':
@@ -34,9 +35,10 @@ export function isPodInScope(pod: PodView, scope: Scope): boolean {
   }
 }
 
-export function isClaimInScope(claim: PersistentVolumeClaim, scope: Scope): boolean {
+export function isClaimInScope(claim: PersistentVolumeClaim, scope: Scope, rules: Rules): boolean {
   const classes = classesOfClaim(claim);
   return (
+    rules.attributesClasses &&
     scope.scopeName === 'VolumeAttributesClass' &&
     (classes.length > 0 ? classes : [undefined]).some((name) => meets(scope, name))
   );
@@ -49,10 +51,13 @@ function meets({ operator, values }: Scope, name: string | undefined): boolean {
   );
 }
 
-function isBestEffort({ spec }: PodView): boolean {
-  const all = spec.resources
-    ? [spec.resources]
-    : [...spec.containers, ...(spec.initContainers ?? [])].map(({ resources }) => resources);
+function isBestEffort({ spec }: PodView, { podLevel, ignoresEmptyPodLevel }: Rules): boolean {
+  const isEmpty =
+    Object.keys({ ...spec.resources?.requests, ...spec.resources?.limits }).length === 0;
+  const all =
+    podLevel && spec.resources && !(isEmpty && ignoresEmptyPodLevel)
+      ? [spec.resources]
+      : [...spec.containers, ...(spec.initContainers ?? [])].map(({ resources }) => resources);
   const amounts = all
     .flatMap((resources) => [resources?.requests, resources?.limits])
     .flatMap((side) => [side?.cpu, side?.memory]);

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { rulesWith } from '../../../../test/quota-rules.js';
 import { NOW, podWith, sample } from '../../../../test/samples.js';
 import { isClaimInScope, isPodInScope } from './scopes.js';
 import { furtherResource, quotaStatus } from './status.js';
@@ -24,8 +25,8 @@ describe('scopes', () => {
     ['BestEffort', { initContainers: [{ resources: { requests: { cpu: '1' } } }] }, false],
     ['BestEffort', { resources: { requests: { cpu: '1' } } }, false],
   ])('%s, and not its opposite, takes a pod with %j: %s', (scopeName, spec, takes) => {
-    expect(isPodInScope(podWith(spec), { scopeName })).toBe(takes);
-    expect(isPodInScope(podWith(spec), { scopeName: `Not${scopeName}` })).toBe(!takes);
+    expect(isPodInScope(podWith(spec), { scopeName }, rulesWith())).toBe(takes);
+    expect(isPodInScope(podWith(spec), { scopeName: `Not${scopeName}` }, rulesWith())).toBe(!takes);
   });
 
   it.each([
@@ -34,9 +35,9 @@ describe('scopes', () => {
     [{ podAffinity: required({ namespaces: ['a'] }) }, true],
     [{ podAntiAffinity: preferred({ namespaceSelector: {} }) }, true],
   ])('CrossNamespacePodAffinity takes a pod with %j: %s', (affinity, takes) => {
-    expect(isPodInScope(podWith({ affinity }), { scopeName: 'CrossNamespacePodAffinity' })).toBe(
-      takes,
-    );
+    expect(
+      isPodInScope(podWith({ affinity }), { scopeName: 'CrossNamespacePodAffinity' }, rulesWith()),
+    ).toBe(takes);
   });
 
   it.each([
@@ -51,10 +52,10 @@ describe('scopes', () => {
     const scope = (scopeName: string) => ({ scopeName, operator, values: ['gold'] });
     const pod = podWith({ priorityClassName: name });
     const claim = { spec: { volumeAttributesClassName: name }, status: {} };
-    expect(isPodInScope(pod, scope('PriorityClass'))).toBe(takes);
-    expect(isClaimInScope(claim, scope('VolumeAttributesClass'))).toBe(takes);
-    expect(isPodInScope(pod, scope('VolumeAttributesClass'))).toBe(false);
-    expect(isClaimInScope(claim, scope('PriorityClass'))).toBe(false);
+    expect(isPodInScope(pod, scope('PriorityClass'), rulesWith())).toBe(takes);
+    expect(isClaimInScope(claim, scope('VolumeAttributesClass'), rulesWith())).toBe(takes);
+    expect(isPodInScope(pod, scope('VolumeAttributesClass'), rulesWith())).toBe(false);
+    expect(isClaimInScope(claim, scope('PriorityClass'), rulesWith())).toBe(false);
   });
 
   it.each([
@@ -62,9 +63,9 @@ describe('scopes', () => {
     { modifyVolumeStatus: { targetVolumeAttributesClassName: 'gold' } },
   ])('a claim is also in the class of its %j', (status) => {
     const scope = { scopeName: 'VolumeAttributesClass', operator: 'In', values: ['gold'] };
-    expect(isClaimInScope({ spec: { volumeAttributesClassName: 'tin' }, status }, scope)).toBe(
-      true,
-    );
+    expect(
+      isClaimInScope({ spec: { volumeAttributesClassName: 'tin' }, status }, scope, rulesWith()),
+    ).toBe(true);
   });
 });
 
@@ -77,7 +78,7 @@ it.each([
   ['count/persistentvolumeclaims', undefined],
   ['example.com/count/x', undefined],
 ])('to count %s, quota follows %s', (name, resource) => {
-  expect(furtherResource(name)).toBe(resource);
+  expect(furtherResource(name, rulesWith())).toBe(resource);
 });
 
 describe('what a quota has used', () => {
@@ -87,6 +88,7 @@ describe('what a quota has used', () => {
     services: () => [{ spec: { type: 'LoadBalancer', ports: [{}, {}] } }],
     claims: () => [sample('a', {}, { spec: storage }), sample('b', {}, { spec: storage })],
     deviceClaims: [{ spec: { devices: { requests: [{ exactly: { deviceClassName: 'gpu' } }] } } }],
+    extendedNames: new Map(),
     count: (resource: string) => ({ secrets: 3, 'resourceclaims.resource.k8s.io': 7 })[resource],
   };
   const high = {
@@ -97,6 +99,7 @@ describe('what a quota has used', () => {
       { spec: { hard: { [name]: '9' }, ...spec }, status: { used: before && { [name]: before } } },
       known,
       NOW,
+      rulesWith(),
     );
 
   it.each([
@@ -148,6 +151,6 @@ describe('what a quota has used', () => {
 
   it('loses a name that left the spec, and reads nothing for it', () => {
     const quota = { spec: {}, status: { used: { pods: '1' } } };
-    expect(quotaStatus(quota, {}, NOW)).toEqual({ hard: {}, used: {} });
+    expect(quotaStatus(quota, {}, NOW, rulesWith())).toEqual({ hard: {}, used: {} });
   });
 });

@@ -1,22 +1,31 @@
 import { lookup, Quantity } from '@outtree/controller-framework';
 import type {
   PersistentVolumeClaim,
-  ResourceClaim,
   ResourceQuota,
   Service,
 } from '@outtree/controller-framework/kinds';
+import type { ResourceClaim } from '../../../kinds.js';
 import type { PodView } from '../../../views/pods.js';
 import { type Amounts, sum } from './amounts.js';
 import {
+  countsClaims,
+  DEVICE_CLAIMS,
+  deviceUsage,
+  extendedClaimsByPod,
+  type ExtendedNames,
+  extendedUsage,
+  isDeviceResource,
+  standInAmong,
+} from './devices.js';
+import {
   claimUsage,
   countedResource,
-  deviceUsage,
   isClaimResource,
-  isDeviceResource,
   isServiceResource,
   serviceUsage,
 } from './others.js';
-import { isPodResource, podUsage } from './pods.js';
+import { isExtendedResource, isPodResource, podUsage } from './pods.js';
+import type { Rules } from './rules.js';
 import { isClaimInScope, isPodInScope, scopesOf } from './scopes.js';
 
 /** What one namespace holds. Each part is read only if the quota names it. */
@@ -26,13 +35,22 @@ interface Content {
   claims(): readonly PersistentVolumeClaim[];
   /** Absent if they are not known. */
   readonly deviceClaims: readonly ResourceClaim[] | undefined;
+  readonly extendedNames: ExtendedNames;
+  /** By a pod's UID, the claim that its status names for its extended resources. */
+  readonly namedClaims: ReadonlyMap<string, string | undefined>;
   count(resource: string): number | undefined;
 }
 
 /** The resource that must be followed to know this amount, beside pods, Services and claims. */
-export function furtherResource(name: string): string | undefined {
-  if (isPodResource(name) || isServiceResource(name) || isClaimResource(name)) return undefined;
-  return isDeviceResource(name) ? 'resourceclaims.resource.k8s.io' : countedResource(name);
+export function furtherResource(name: string, rules: Rules): string | undefined {
+  if (isChargedToClaims(name, rules)) return DEVICE_CLAIMS;
+  if (isPodResource(name, rules) || isServiceResource(name) || isClaimResource(name))
+    return undefined;
+  return countedResource(name);
+}
+
+export function isChargedToClaims(name: string, rules: Rules): boolean {
+  return isDeviceResource(name) || (rules.extendedClaims && isExtendedResource(name, rules));
 }
 
 /** An amount that cannot be counted now keeps its value, as unknown is not zero. */
@@ -40,6 +58,7 @@ export function quotaStatus(
   quota: ResourceQuota,
   content: Content,
   now: number,
+  rules: Rules,
 ): ResourceQuota['status'] {
   const { hard = {} } = quota.spec;
   const names = Object.keys(hard);
@@ -47,35 +66,49 @@ export function quotaStatus(
   const unscoped = scopes.length === 0;
   const meters: [covers: (name: string) => boolean, measure: () => Amounts[] | undefined][] = [
     [
-      isPodResource,
+      (name) => isPodResource(name, rules),
       () =>
         content
           .pods()
-          .filter((pod) => scopes.every((scope) => isPodInScope(pod, scope)))
-          .map((pod) => podUsage(pod, now)),
+          .filter((pod) => scopes.every((scope) => isPodInScope(pod, scope, rules)))
+          .map((pod) => podUsage(pod, now, rules)),
     ],
     [
       isClaimResource,
       () =>
         content
           .claims()
-          .filter((claim) => scopes.every((scope) => isClaimInScope(claim, scope)))
-          .map(claimUsage),
+          .filter((claim) => scopes.every((scope) => isClaimInScope(claim, scope, rules)))
+          .map((claim) => claimUsage(claim, rules)),
     ],
     [isServiceResource, () => (unscoped ? content.services().map(serviceUsage) : [])],
-    [isDeviceResource, () => (unscoped ? content.deviceClaims?.map(deviceUsage) : [])],
+    [
+      (name) => isChargedToClaims(name, rules),
+      () =>
+        unscoped && names.some((name) => countsClaims(name, content.extendedNames))
+          ? deviceClaimUsages(content, now, rules)
+          : [],
+    ],
   ];
   const measured = new Map<string, Quantity>();
   for (const name of names) {
-    const count = isDeviceResource(name) ? undefined : content.count(furtherResource(name) ?? '');
+    const count = isChargedToClaims(name, rules)
+      ? undefined
+      : content.count(furtherResource(name, rules) ?? '');
     if (count !== undefined) measured.set(name, Quantity.of(unscoped ? count : 0));
   }
+  // Pods and ResourceClaims share an extended resource, which is known only if both are.
+  const unknown = new Set<string>();
   for (const [covers, measure] of meters) {
     const usages = names.some(covers) ? measure() : undefined;
     const total = usages && sum(usages);
-    if (total)
-      for (const name of names.filter(covers)) measured.set(name, total.get(name) ?? Quantity.zero);
+    for (const name of names.filter(covers)) {
+      const amount = total?.get(name) ?? Quantity.zero;
+      measured.set(name, measured.get(name)?.plus(amount) ?? amount);
+      if (!total) unknown.add(name);
+    }
   }
+  for (const name of unknown) measured.delete(name);
   const used = names.flatMap((name) => {
     const [before, amount] = [lookup(quota.status.used, name), measured.get(name)];
     // The same amount can be written in two ways, which is no reason to write.
@@ -86,4 +119,21 @@ export function quotaStatus(
     return text === undefined ? [] : [[name, text] as const];
   });
   return { hard, used: Object.fromEntries(used) };
+}
+
+function deviceClaimUsages(content: Content, now: number, rules: Rules): Amounts[] | undefined {
+  const { deviceClaims: claims, extendedNames, namedClaims } = content;
+  if (!claims || !rules.extendedClaims) return claims?.map(deviceUsage);
+  const byPod = extendedClaimsByPod(claims);
+  const paid = new Map(
+    content.pods().flatMap((pod) => {
+      const { uid } = pod.metadata;
+      const claim = standInAmong(byPod.get(uid) ?? [], namedClaims.get(uid));
+      return claim ? [[claim, podUsage(pod, now, rules)] as const] : [];
+    }),
+  );
+  return claims.flatMap((claim) => [
+    deviceUsage(claim),
+    extendedUsage(claim, extendedNames, paid.get(claim)),
+  ]);
 }

@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { rulesWith } from '../../../../test/quota-rules.js';
 import { ago, NOW, podWith, sample } from '../../../../test/samples.js';
 import type { Amounts } from './amounts.js';
-import { claimUsage, deviceUsage, serviceUsage } from './others.js';
+import { deviceUsage } from './devices.js';
+import { claimUsage, serviceUsage } from './others.js';
 import { isPodResource, podUsage } from './pods.js';
 
 const plain = (amounts: Amounts) =>
@@ -19,7 +21,9 @@ it.each([
   ['limits.hugepages-2Mi example.com/gpu limits.example.com/gpu requests.storage services', false],
   ['requests.kubernetes.io/x requests.requests.example.com/gpu x.requests.cpu', false],
 ])('whether a quota counts pods for %s', (names, expected) => {
-  expect(names.split(' ').filter((name) => isPodResource(name) !== expected)).toEqual([]);
+  expect(names.split(' ').filter((name) => isPodResource(name, rulesWith()) !== expected)).toEqual(
+    [],
+  );
 });
 
 describe('a pod', () => {
@@ -60,7 +64,7 @@ describe('a pod', () => {
     ],
     ['may ask for nothing', { containers: [{}], initContainers: [{}] }, undefined, undefined],
   ])('%s', (_, spec, requests, limits) => {
-    expect(plain(podUsage(podWith(spec), NOW))).toEqual({
+    expect(plain(podUsage(podWith(spec), NOW, rulesWith()))).toEqual({
       pods: '1',
       'count/pods': '1',
       cpu: requests,
@@ -71,7 +75,9 @@ describe('a pod', () => {
 
   it('counts huge pages under both names, and an extended resource only as a request', () => {
     const requests = { 'hugepages-2Mi': '4Mi', 'example.com/gpu': '1' };
-    const usage = plain(podUsage(podWith({ containers: [{ resources: { requests } }] }), NOW));
+    const usage = plain(
+      podUsage(podWith({ containers: [{ resources: { requests } }] }), NOW, rulesWith()),
+    );
     expect(usage).toMatchObject({ 'hugepages-2Mi': '4Mi', 'requests.example.com/gpu': '1' });
     expect(usage).not.toHaveProperty(['example.com/gpu']);
   });
@@ -95,13 +101,17 @@ describe('a pod', () => {
       containerStatuses: [{ name: 'main', ...reported }],
       conditions: reason && [{ type: 'PodResizePending', reason }],
     };
-    const usage = plain(podUsage(podWith({ containers: [box('2', '4')] }, status), NOW));
+    const usage = plain(
+      podUsage(podWith({ containers: [box('2', '4')] }, status), NOW, rulesWith()),
+    );
     expect(usage).toMatchObject({ cpu: requests, 'limits.cpu': limits });
   });
 
   it('is charged for what a shrinking sidecar still has', () => {
     const status = { initContainerStatuses: [{ name: 'side', resources: cpu('3') }] };
-    expect(plain(podUsage(podWith({ initContainers: [sidecar('1')] }, status), NOW)).cpu).toBe('3');
+    expect(
+      plain(podUsage(podWith({ initContainers: [sidecar('1')] }, status), NOW, rulesWith())).cpu,
+    ).toBe('3');
   });
 
   const deleted = (seconds: number) => ({
@@ -115,7 +125,7 @@ describe('a pod', () => {
     ['is at the end of its grace period', 'Running', deleted(30), true],
     ['is past its grace period', 'Running', deleted(31), false],
   ])('that %s', (_, phase, metadata, holdsQuota) => {
-    expect(plain(podUsage(podWith({}, { phase }, metadata), NOW))).toEqual({
+    expect(plain(podUsage(podWith({}, { phase }, metadata), NOW, rulesWith()))).toEqual({
       'count/pods': '1',
       pods: holdsQuota ? '1' : undefined,
     });
@@ -156,7 +166,7 @@ it.each([
       status: { allocatedResources: granted && { storage: granted } },
     },
   );
-  expect(plain(claimUsage(claim))).toEqual({
+  expect(plain(claimUsage(claim, rulesWith()))).toEqual({
     persistentvolumeclaims: '1',
     'count/persistentvolumeclaims': '1',
     'requests.storage': charged,
@@ -169,7 +179,10 @@ it.each([
 
 it("takes a claim's class from the beta annotation first", () => {
   const annotations = { 'volume.beta.kubernetes.io/storage-class': 'old' };
-  const usage = claimUsage(sample('a', { annotations }, { spec: { storageClassName: 'new' } }));
+  const usage = claimUsage(
+    sample('a', { annotations }, { spec: { storageClassName: 'new' } }),
+    rulesWith(),
+  );
   expect(usage.has('old.storageclass.storage.k8s.io/persistentvolumeclaims')).toBe(true);
 });
 
@@ -178,6 +191,8 @@ it.each([
   ['exact requests add up', [{ exactly: gpus(2) }, { exactly: gpus() }], '3'],
   ['all devices count as 32', [{ exactly: { ...gpus(), allocationMode: 'All' } }], '32'],
   ['alternatives count as the largest', [{ firstAvailable: [gpus(2), gpus(5), gpus(1)] }], '5'],
+  ['requests in the shape of v1beta1 add up', [gpus(2), { firstAvailable: [gpus(4)] }], '6'],
+  ['a request of an unknown shape counts nothing', [{ name: 'new' }], undefined],
   ['no request counts nothing', undefined, undefined],
 ])('in a ResourceClaim, %s', (_, requests, devices) => {
   expect(plain(deviceUsage({ spec: { devices: requests && { requests } } }))).toEqual({

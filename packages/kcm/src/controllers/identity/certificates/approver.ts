@@ -23,7 +23,7 @@ export const csrApprover: Controller = defineController({
   serviceAccount: 'certificate-controller',
   setup: ({ cache }) =>
     reconcile(cache.of(CertificateSigningRequest))
-      .named('certificate-csrapproving')
+      .named('certificate')
       .with(async (request, { client, clock }) => {
         if (!awaitsApproval(request)) return undefined;
         const requested = await examine(request.spec, nodeClientRule);

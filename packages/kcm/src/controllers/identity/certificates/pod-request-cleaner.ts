@@ -1,5 +1,5 @@
 import { type Controller, defineController, reconcile } from '@outtree/controller-framework';
-import { PodCertificateRequest } from '@outtree/controller-framework/kinds';
+import { PodCertificateRequest } from '../../../kinds.js';
 import { expiryStep, podRequestExpiry } from '../expiry.js';
 
 export const podCertificateRequestCleaner: Controller = defineController({

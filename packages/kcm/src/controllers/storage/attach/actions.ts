@@ -7,7 +7,7 @@ import {
 } from '@outtree/controller-framework';
 import { Node, VolumeAttachment } from '@outtree/controller-framework/kinds';
 import { canonicalUniqueName } from '@outtree/csi-migration';
-import type { NodeView } from '../../../views/nodes.js';
+import { isTaintedOutOfService, type NodeView } from '../../../views/nodes.js';
 import { attachmentName, csiIdOf } from '../disks.js';
 import { mountsOf, type Policy, type Site, type Step, stepFor } from './decision.js';
 
@@ -18,7 +18,12 @@ export async function carryOut(
   site: Site,
   step: Step,
   policy: Policy,
-  { client, events, log }: Context,
+  {
+    client,
+    events,
+    log,
+    countForced,
+  }: Context & { readonly countForced: (reason: string) => void },
 ): Promise<void> {
   const { nodeName, node, attachment, uses } = site;
   const isAnyNameOfDisk: Matcher = (name) => canonicalUniqueName(name) === diskName;
@@ -33,6 +38,7 @@ export async function carryOut(
     };
     if (!attachment || isDeleting(attachment)) await unlist();
     else await client.because(reason).delete(VolumeAttachment, attachment, { prepare: unlist });
+    if (isMounted) countForced(isTaintedOutOfService(live) ? 'out-of-service' : 'timeout');
     log.info('Detaching volume', { node: nodeName });
     return;
   }

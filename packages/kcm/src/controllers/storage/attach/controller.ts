@@ -4,23 +4,20 @@ import {
   flag,
   ignoring,
   isHeld,
-  type Metrics,
   reconcileKeys,
   requeueAfter,
   tryEach,
 } from '@outtree/controller-framework';
-import { csiIdOf } from '../disks.js';
 import { NoticeBoard } from '../notices.js';
 import { carryOut } from './actions.js';
 import { decide, holds, type Site, UNMOUNT_TIMEOUT_MS } from './decision.js';
 import { explain } from './explanations.js';
+import { countForcedDetaches, countVolumes, type Tally, timeOperations } from './metrics.js';
 import { Survey } from './survey.js';
 import { unsupportedLoop } from './unsupported-loop.js';
 
 /** What the last reconcile of a disk found. */
-interface Sighting {
-  readonly wanted: number;
-  readonly held: number;
+interface Sighting extends Tally {
   /** By Node. A new leader starts these clocks again. */
   readonly unwantedSince: ReadonlyMap<string, number>;
 }
@@ -50,7 +47,7 @@ export const attachDetach: Controller = defineController({
       'Never detach a mounted volume from a Node that is not ready, unless it is tainted out-of-service.',
     ),
   },
-  setup({ cache, flags, metrics }) {
+  setup({ cache, clock, flags, metrics }) {
     const policy = {
       mayForceDetach: !flags['disable-force-detach-on-timeout'],
       verifies: !flags['disable-attach-detach-reconcile-sync'],
@@ -59,6 +56,7 @@ export const attachDetach: Controller = defineController({
     const board = new NoticeBoard();
     const sightings = new Map<string, Sighting>();
     countVolumes(sightings, metrics);
+    const countForced = countForcedDetaches(metrics);
 
     const sitesOf = (diskName: string, now: number): Site[] => {
       const earlier = sightings.get(diskName)?.unwantedSince;
@@ -68,7 +66,9 @@ export const attachDetach: Controller = defineController({
       }));
       const unwanted = sites.filter(({ uses }) => uses.length === 0);
       sightings.set(diskName, {
-        wanted: sites.length - unwanted.length,
+        usesByNode: new Map(
+          sites.flatMap(({ nodeName, uses }) => (uses.length > 0 ? [[nodeName, uses.length]] : [])),
+        ),
         held: sites.filter((site) => holds(diskName, site)).length,
         unwantedSince: new Map(unwanted.map((site) => [site.nodeName, now - site.unwantedMs])),
       });
@@ -79,6 +79,7 @@ export const attachDetach: Controller = defineController({
     // The key is the disk, so no two operations on one disk ever overlap.
     const disks = survey
       .watchedBy(reconcileKeys())
+      .onChange(survey.attachments, timeOperations(survey, metrics, clock))
       .named('attachdetach')
       .workers(10)
       .backoff({ initialMs: 500, maxMs: 122_000 })
@@ -86,7 +87,9 @@ export const attachDetach: Controller = defineController({
         const steps = decide(diskName, sitesOf(diskName, context.clock.monotonic()), policy);
         const repeat = board.show(diskName, explain(diskName, steps), context);
         await tryEach([...steps], 1, ([site, step]) =>
-          carryOut(diskName, site, step, policy, context).catch(ignoring(isHeld)),
+          carryOut(diskName, site, step, policy, { ...context, countForced }).catch(
+            ignoring(isHeld),
+          ),
         );
         const timeouts = [...steps]
           .filter(([site, step]) => step === 'mounted' && site.unwantedMs < UNMOUNT_TIMEOUT_MS)
@@ -96,20 +99,3 @@ export const attachDetach: Controller = defineController({
     return [disks, unsupportedLoop(survey)];
   },
 });
-
-function countVolumes(sightings: ReadonlyMap<string, Sighting>, metrics: Metrics): void {
-  const total = metrics.gauge({
-    name: 'attachdetach_controller_total_volumes',
-    help: 'The number of attachments that pods want, and that exist.',
-    labelNames: ['plugin_name', 'state'],
-  });
-  metrics.beforeScrape(() => {
-    total.reset();
-    for (const [diskName, { wanted, held }] of sightings) {
-      const driver = csiIdOf(diskName)?.driver;
-      const plugin = diskName.split('/', 2).join('/') + (driver ? `:${driver}` : '');
-      total.inc({ plugin_name: plugin, state: 'desired_state_of_world' }, wanted);
-      total.inc({ plugin_name: plugin, state: 'actual_state_of_world' }, held);
-    }
-  });
-}

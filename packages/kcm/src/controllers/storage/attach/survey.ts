@@ -4,7 +4,6 @@ import {
   compareText,
   groupBy,
   type Index,
-  isDeleting,
   type KeyLoopBuilder,
   type Store,
 } from '@outtree/controller-framework';
@@ -22,13 +21,7 @@ import {
   nodesIn,
   type NodeView,
 } from '../../../views/nodes.js';
-import {
-  byNodeName,
-  containerStatusesOf,
-  isPodFinished,
-  podsIn,
-  type PodView,
-} from '../../../views/pods.js';
+import { byNodeName, podsIn, type PodView } from '../../../views/pods.js';
 import { DiskUsers } from '../disk-users.js';
 import {
   attachmentName,
@@ -39,12 +32,12 @@ import {
   disksOf,
 } from '../disks.js';
 import { driverForSource } from '../migrated-plugins.js';
+import { hasStopped } from '../unused.js';
 import { isManaged, type Site, type Use } from './decision.js';
 import { relistedDisks } from './node-lists.js';
 
 export function needsVolumes(pod: PodView): boolean {
-  if (!pod.spec.nodeName || isPodFinished(pod)) return false;
-  return !isDeleting(pod) || containerStatusesOf(pod).some(({ running }) => running);
+  return Boolean(pod.spec.nodeName) && !hasStopped(pod);
 }
 
 function listedDisks({ status }: NodeView): string[] {
@@ -64,7 +57,7 @@ export class Survey {
   readonly claims: Store<PersistentVolumeClaim>;
   readonly pods: Store<PodView>;
   readonly #nodes: Store<NodeView>;
-  readonly #attachments: Store<VolumeAttachment>;
+  readonly attachments: Store<VolumeAttachment>;
   readonly #drivers: Store<CSIDriver>;
   readonly #csiNodes: Store<CSINode>;
   readonly #users: DiskUsers<PodView>;
@@ -76,18 +69,18 @@ export class Survey {
     this.claims = cache.of(PersistentVolumeClaim);
     this.pods = podsIn(cache);
     this.#nodes = nodesIn(cache);
-    this.#attachments = cache.of(VolumeAttachment);
+    this.attachments = cache.of(VolumeAttachment);
     this.#drivers = cache.of(CSIDriver);
     this.#csiNodes = cache.of(CSINode);
     this.#users = new DiskUsers(this.pods, this.volumes);
     this.#nodesByDisk = this.#nodes.index(listedDisks);
-    this.#attachmentsBySource = this.#attachments.index(sourceOf);
+    this.#attachmentsBySource = this.attachments.index(sourceOf);
   }
 
   /** Makes the loop run, by disk name, for every change that can matter. */
   watchedBy(loop: KeyLoopBuilder): KeyLoopBuilder {
     const podsByNode = this.pods.index(byNodeName);
-    const attachmentsByNode = this.#attachments.index(nodeOf);
+    const attachmentsByNode = this.attachments.index(nodeOf);
     const disksOn = (name: string): string[] => [
       ...podsByNode.get(name).flatMap((pod) => this.#disksOfPod(pod)),
       ...attachmentsByNode.get(name).flatMap((each) => this.#disksOfAttachment(each)),
@@ -96,7 +89,7 @@ export class Survey {
       .watches(this.pods, (pod) => this.#disksOfPod(pod), changed(needsVolumes))
       .watches(this.claims, (claim) => this.#users.diskOfClaim(claim))
       .watches(this.volumes, diskNameOfVolume)
-      .watches(this.#attachments, (attachment) => this.#disksOfAttachment(attachment))
+      .watches(this.attachments, (attachment) => this.#disksOfAttachment(attachment))
       .watches(this.#drivers, ({ metadata }) => this.#users.disksOfDriver(metadata.name))
       .watches(
         this.#csiNodes,
@@ -131,7 +124,7 @@ export class Survey {
       nodeName,
       node: this.#nodes.get(nodeName),
       isMigrated: nodeMigrationState(this.#csiNodes.get(nodeName)) === 'migrated',
-      attachment: csi && this.#attachments.get(attachmentName(csi, nodeName)),
+      attachment: csi && this.attachments.get(attachmentName(csi, nodeName)),
       uses: uses.get(nodeName) ?? [],
     }));
     return sites.some(({ attachment }) => attachment && this.#isForeign(attachment)) ? [] : sites;

@@ -18,6 +18,7 @@ import { type Notice, NoticeBoard } from '../notices.js';
 import { type ClaimDecision, decideNamed, decideOpen, hasBeenBound } from './claim-decision.js';
 import * as edits from './edits.js';
 import { classOf, isFree } from './matching.js';
+import type { Operations } from './operations.js';
 import { save, setPhase, type Volume } from './writes.js';
 
 const MAX_RETRY_MS = 15_000;
@@ -35,7 +36,7 @@ const classIfFree = (volume: Volume): string | undefined =>
 const volumeNameOf = ({ spec }: Claim): string | undefined => spec.volumeName;
 
 /** Finds each claim a volume, or asks a provisioner for one. */
-export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
+export function claimLoop(cache: Cache, mayProvision: boolean, operations: Operations): Loop {
   const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
   const [classes, pods] = [cache.of(StorageClass), podsIn(cache)];
   const [open, naming] = [claims.index(classIfOpen), claims.index(volumeNameOf)];
@@ -71,7 +72,7 @@ export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
     const name = claim.spec.volumeName;
     if (decision.action === 'lose' && claim.status.phase !== 'Lost' && name)
       decision = decideNamed(claim, await client.get(PersistentVolume, { name }));
-    if (decision.action !== 'bind') return carryOut(claim, decision, context);
+    if (decision.action !== 'bind') return carryOut(claim, decision, operations, context);
 
     const { volume } = decision;
     taken.add(volume);
@@ -81,12 +82,16 @@ export function claimLoop(cache: Cache, mayProvision: boolean): Loop {
       for (const rival of open.get(classIfFree(volume) ?? '')) loop.add(keyOf(rival), MAX_RETRY_MS);
       throw error;
     });
+    operations.finish(claim);
     return undefined;
   };
 
   const loop: Loop = reconcileKeys()
     .named('claims')
     .watches(claims, keyOf)
+    .onChange(claims, (before, after) => {
+      if (before && !after) operations.forget(before);
+    })
     .watches(volumes, (volume) => [
       ...naming.get(volume.metadata.name).map(keyOf),
       ...[claimRefKey(volume) ?? []].flat(),
@@ -125,16 +130,25 @@ async function bind(claim: Claim, volume: Volume, { client }: Context): Promise<
 async function carryOut(
   claim: Claim,
   decision: Exclude<ClaimDecision<Volume>, { action: 'bind' }>,
+  operations: Operations,
   { client }: Context,
 ): Promise<Notice | undefined> {
   if (decision.action === 'assign-class') {
     const spec = { ...claim.spec, storageClassName: decision.className };
-    await client.because('DefaultClass').update(PersistentVolumeClaim, { ...claim, spec });
+    await operations.assigning(
+      client.because('DefaultClass').update(PersistentVolumeClaim, { ...claim, spec }),
+    );
     return undefined;
   }
   if (decision.action === 'provision') {
     const asking = edits.withProvisioner(claim, decision.provisioner);
-    await save(client.because('ProvisioningNeeded'), PersistentVolumeClaim, claim, asking);
+    operations.begin(claim, 'provision', decision.provisioner);
+    await save(client.because('ProvisioningNeeded'), PersistentVolumeClaim, claim, asking).catch(
+      (error: unknown) => {
+        operations.fail(claim);
+        throw error;
+      },
+    );
   } else {
     const status = edits.unboundStatus(claim, decision.action === 'lose' ? 'Lost' : 'Pending');
     await client.updateStatus(PersistentVolumeClaim, claim, status);

@@ -1,6 +1,7 @@
 import { type Controller, defineController, flag } from '@outtree/controller-framework';
 import { claimLoop } from './claim-loop.js';
 import { countBindings } from './metrics.js';
+import { Operations } from './operations.js';
 import { recyclerFlags, recyclerPods } from './recycler-pod.js';
 import { volumeLoop } from './volume-loop.js';
 
@@ -34,11 +35,12 @@ export const binder: Controller = defineController({
       ),
     ),
   },
-  setup({ cache, flags, metrics }) {
+  setup({ cache, clock, flags, metrics }) {
     countBindings(cache, metrics);
+    const operations = new Operations(metrics, clock);
     return [
-      claimLoop(cache, flags['enable-dynamic-provisioning']),
-      volumeLoop(cache, recyclerPods(flags), flags['pvclaimbinder-sync-period']),
+      claimLoop(cache, flags['enable-dynamic-provisioning'], operations),
+      volumeLoop(cache, recyclerPods(flags), flags['pvclaimbinder-sync-period'], operations),
     ];
   },
 });

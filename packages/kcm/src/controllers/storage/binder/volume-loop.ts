@@ -1,4 +1,5 @@
 import {
+  annotationOf,
   type Cache,
   type Context,
   keyOf,
@@ -7,17 +8,24 @@ import {
   splitKey,
 } from '@outtree/controller-framework';
 import { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
+import { MigrationAnnotations } from '@outtree/csi-migration';
 import { podsIn } from '../../../views/pods.js';
 import { claimRefKey } from '../claims.js';
 import { type Notice, NoticeBoard, warning } from '../notices.js';
 import { unbound, withVolumeMigration } from './edits.js';
+import type { Operations } from './operations.js';
 import { Recycler, recycledVolumeName } from './recycler.js';
 import type { RecyclerPods } from './recycler-pod.js';
 import { isLetGo, reclaimOf, standingOf } from './volume-decision.js';
 import { save, setPhase, type Volume } from './writes.js';
 
 /** Keeps each volume's phase true, and reclaims it once its claim is gone. */
-export function volumeLoop(cache: Cache, recyclerPods: RecyclerPods, resyncMs: number): Loop {
+export function volumeLoop(
+  cache: Cache,
+  recyclerPods: RecyclerPods,
+  resyncMs: number,
+  operations: Operations,
+): Loop {
   const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
   const pods = podsIn(cache);
   const reserved = volumes.index(claimRefKey);
@@ -52,9 +60,13 @@ export function volumeLoop(cache: Cache, recyclerPods: RecyclerPods, resyncMs: n
       const message = `Volume ${volume.metadata.name} is reserved for claim ${claimKey}, but their volumeMode differs; recreate one of them`;
       return [volume, claim].map((target) => warning(target, 'VolumeMismatch', message));
     }
+    if (reclaim && volume.spec.persistentVolumeReclaimPolicy === 'Delete')
+      operations.begin(volume, 'delete', annotationOf(volume, MigrationAnnotations.provisionedBy));
+    else operations.forget(volume);
     if (!reclaim) return [];
 
     if (reclaim.action === 'fail') {
+      if (volume.status.phase !== 'Failed') operations.fail(volume);
       await setPhase(client, volume, 'Failed', reclaim.message);
       return [warning(volume, reclaim.reason, reclaim.message)];
     }
@@ -67,6 +79,9 @@ export function volumeLoop(cache: Cache, recyclerPods: RecyclerPods, resyncMs: n
     .resyncEvery(resyncMs)
     .backoff({ initialMs: 5, maxMs: 15_000 })
     .watches(claims, (claim) => reserved.get(keyOf(claim)).map(keyOf))
+    .onChange(volumes, (before, after) => {
+      if (before && !after) operations.finish(before);
+    })
     .watches(pods, recycledVolumeName)
     .withKey(async (name, context) => {
       const volume = volumes.get(name);

@@ -63,8 +63,8 @@ export function isMounted(pod: SelinuxPod, volumeName: string): boolean {
 const mountsIn = remembering(({ mounts }: SelinuxPod) => groupBy(mounts, ({ volume }) => volume));
 
 /** A pod that relabels recursively passes no label to the mount. */
-export function mountBy(pod: SelinuxPod, label = ''): Mount {
-  const { changePolicy } = pod;
+export function mountBy(pod: SelinuxPod, label = '', unlabelledRelabels = false): Mount {
+  const changePolicy = unlabelledRelabels && !label ? 'Recursive' : pod.changePolicy;
   return {
     pod,
     SELinuxLabel: changePolicy === 'Recursive' ? '' : label,

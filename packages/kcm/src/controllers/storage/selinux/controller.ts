@@ -31,7 +31,8 @@ export const selinuxWarning: Controller = defineController({
   eventSource: 'selinux_warning',
   gates: ['SELinuxChangePolicy'],
   disabledByDefault: true,
-  setup({ cache, metrics }) {
+  setup({ cache, gates, metrics }) {
+    const unlabelledRelabels = gates.enabled('UnlabelledPodsRelabelRecursively');
     const pods = cache.of(Pod, { project: projectSelinux });
     const stores = { claims: cache.of(PersistentVolumeClaim), volumes: cache.of(PersistentVolume) };
     const drivers = cache.of(CSIDriver);
@@ -62,7 +63,7 @@ export const selinuxWarning: Controller = defineController({
             const [label, another] = labelsOn(pod, volume.name);
             const message = `Containers mount volume ${volume.name} with different SELinux labels; give them one`;
             if (another) notices.push(warning(pod, 'MultipleSELinuxLabels', message));
-            else mounts.push(mountBy(pod, label));
+            else mounts.push(mountBy(pod, label, unlabelledRelabels));
           }
         }
         const conflicts = conflictsAmong(mounts);
