@@ -19,8 +19,8 @@ export const releases: ReleaseTable = {
     // Devices, quota, storage and identity
     AdminAccessBehindGate: 32,
     AttributesClassProtection: 32,
+    ExternalExpandingIsNormal: 32,
     ServingTrustBundle: 32,
-    QuotaChargesAllocatedResources: 34,
     ClaimMetricSource: 35,
     ClaimWithoutBlockOwnerDeletion: 35,
     DeviceTaintRulesStandAlone: 35,

@@ -3,7 +3,6 @@ import { type Rules, rulesOf } from '../src/controllers/housekeeping/quota/rules
 const ON_IN_1_34 = [
   'InPlacePodVerticalScaling',
   'PodLevelResources',
-  'QuotaChargesAllocatedResources',
   'RecoverVolumeExpansionFailure',
   'VolumeAttributesClass',
 ];

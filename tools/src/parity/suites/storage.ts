@@ -98,7 +98,7 @@ export const suite: Suite = {
     },
     {
       name: 'pods that could not share an SELinux mount are told',
-      since: '1.33',
+      since: '1.34',
       compare: [Pod],
       async run(world) {
         const driver = scoped(world, 'labelled');

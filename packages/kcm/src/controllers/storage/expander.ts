@@ -15,7 +15,8 @@ export const expander: Controller = defineController({
   summary: 'Hands a claim that asks for more storage to the resizer of its CSI driver.',
   serviceAccount: 'expand-controller',
   eventSource: 'volume_expand',
-  setup({ cache }) {
+  setup({ cache, gates }) {
+    const isNormal = gates.enabled('ExternalExpandingIsNormal');
     const [volumes, claims] = [cache.of(PersistentVolume), cache.of(PersistentVolumeClaim)];
     const board = new NoticeBoard();
     return reconcileKeys()
@@ -27,7 +28,7 @@ export const expander: Controller = defineController({
         const volume = volumes.get(claim?.spec.volumeName ?? '');
         if (!claim || !volume || !awaitsExpansion(claim, volume))
           return board.show(key, [], context);
-        const { annotations, notice } = handOver(claim, volume);
+        const { annotations, notice } = handOver(claim, volume, isNormal);
         if (annotations) {
           // The stock role may write only through the status.
           const patch = { metadata: { annotations } };

@@ -33,8 +33,15 @@ it.each([
 ])('the claim of %j, annotated %j, waits for %s', (source, present, resizer, annotations) => {
   const target = claim({}, present);
   const message: unknown = expect.stringContaining(resizer);
-  expect(handOver(target, volume('a', source))).toEqual({
+  expect(handOver(target, volume('a', source), true)).toEqual({
     annotations,
     notice: { type: 'normal', target, reason: 'ExternalExpanding', message },
   });
+});
+
+it.each([
+  [{ csi: { driver: 'x.io' } }, 'warning'],
+  [{ awsElasticBlockStore: {} }, 'normal'],
+])('in 1.31 the event about %j is a %s one', (source, type) => {
+  expect(handOver(claim(), volume('a', source), false).notice.type).toBe(type);
 });

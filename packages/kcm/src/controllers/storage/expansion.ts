@@ -2,7 +2,7 @@ import { annotationOf, type StringMap } from '@outtree/controller-framework';
 import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { areBound, PRE_RESIZE_CAPACITY, storageIn } from './claims.js';
 import { driverForSource } from './migrated-plugins.js';
-import { normal, type Notice } from './notices.js';
+import { normal, type Notice, warning } from './notices.js';
 
 const RESIZER = 'volume.kubernetes.io/storage-resizer';
 
@@ -18,6 +18,7 @@ export function awaitsExpansion(claim: PersistentVolumeClaim, volume: Persistent
 export function handOver(
   claim: PersistentVolumeClaim,
   { spec }: PersistentVolume,
+  isNormal: boolean,
 ): { annotations: StringMap | undefined; notice: Notice } {
   const migratedTo = driverForSource(spec);
   const isUnmarked = migratedTo && annotationOf(claim, RESIZER) !== migratedTo;
@@ -25,6 +26,6 @@ export function handOver(
   const message = `Waiting for ${resizer} to grow the volume; if this lasts, check that its resizer runs`;
   return {
     annotations: isUnmarked ? { [RESIZER]: migratedTo } : undefined,
-    notice: normal(claim, 'ExternalExpanding', message),
+    notice: (isNormal || migratedTo ? normal : warning)(claim, 'ExternalExpanding', message),
   };
 }

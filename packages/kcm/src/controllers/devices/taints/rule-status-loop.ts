@@ -1,4 +1,10 @@
-import { generationChanged, type Loop, type Queue, reconcile } from '@outtree/controller-framework';
+import {
+  generationChanged,
+  isEqual,
+  type Loop,
+  type Queue,
+  reconcile,
+} from '@outtree/controller-framework';
 import { DeviceTaintRule } from '../../../kinds.js';
 import { ruleConditions } from './rule-status.js';
 import type { DeviceSurvey, Ruling } from './survey.js';
@@ -35,6 +41,8 @@ export function ruleStatusLoop(
         }),
         context.clock.now(),
       );
-      await context.client.updateStatus(DeviceTaintRule, rule, { ...rule.status, conditions });
+      if (isEqual(conditions, rule.status?.conditions)) return;
+      const options = { subresource: 'status', ifUnchanged: true };
+      await context.client.patch(DeviceTaintRule, rule, { status: { conditions } }, options);
     });
 }

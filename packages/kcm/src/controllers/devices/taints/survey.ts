@@ -8,7 +8,6 @@ import {
   keyOf,
   messageOf,
   type Store,
-  type Whole,
 } from '@outtree/controller-framework';
 import { Pod } from '@outtree/controller-framework/kinds';
 import { DeviceClass, DeviceTaintRule, ResourceClaim, ResourceSlice } from '../../../kinds.js';
@@ -34,7 +33,7 @@ import {
 import type { Reach } from './rule-status.js';
 
 export interface Ruling {
-  readonly rules: Store<Whole<DeviceTaintRule>>;
+  readonly rules: Store<DeviceTaintRule>;
   readonly classes: Store<DeviceClass>;
   readonly standAlone: boolean;
   readonly selects: (expression: string, driver: string, device: Device) => boolean;

@@ -97,7 +97,7 @@ function holdingsOf(pod: PodView, side: Side, rules: Rules): Holding[] {
   const statusOf = ({ name }: ContainerView): ContainerStatusView | undefined =>
     statuses.get(name)?.[0];
   const allocatedTo = (container: ContainerView): StringMap | undefined =>
-    side === 'requests' && rules.allocated ? statusOf(container)?.allocatedResources : undefined;
+    side === 'requests' ? statusOf(container)?.allocatedResources : undefined;
   const isInfeasible =
     findCondition(pod.status.conditions, 'PodResizePending')?.reason === 'Infeasible';
   const wanted: Holding = isInfeasible ? () => new Map() : asked;

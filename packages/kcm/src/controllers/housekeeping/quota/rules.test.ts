@@ -38,7 +38,6 @@ describe('the CPU of a pod', () => {
     ['moves CPU between containers', 'InPlacePodVerticalScaling', '4'],
     ['moves CPU between containers', BY_POD, '4'],
     ['has more set aside', '', '8'],
-    ['has more set aside', 'QuotaChargesAllocatedResources', '4'],
     ['has more set aside', BY_POD, '8'],
     ['was refused its growth', BY_POD, '2'],
     ['shrinks an init container', '', '1'],

@@ -5,8 +5,6 @@ export interface Rules {
   /** Whether a container's status counts beside its spec, as during a resize. */
   readonly resizes: boolean;
   readonly resizesInitContainers: boolean;
-  /** Whether that includes what the kubelet has set aside and not yet applied. */
-  readonly allocated: boolean;
   /** Whether spec and status are compared as the pod's totals, and not for each container. */
   readonly resizesByPod: boolean;
   readonly podLevel: boolean;
@@ -24,7 +22,6 @@ export function rulesOf(gates: Pick<FeatureGates, 'enabled'>): Rules {
   return {
     resizes: gates.enabled('InPlacePodVerticalScaling'),
     resizesInitContainers: gates.enabled('InPlacePodVerticalScalingInitContainers'),
-    allocated: gates.enabled('QuotaChargesAllocatedResources'),
     resizesByPod: gates.enabled('QuotaChargesResizeByPod'),
     podLevel: gates.enabled('PodLevelResources'),
     ignoresEmptyPodLevel: gates.enabled('PodLevelResourcesFixKubeletQOSClass'),
