@@ -11,9 +11,12 @@ export const releases: ReleaseTable = {
   behaviours: {
     // Workloads, Jobs, Nodes and the network
     EndpointsManagedByLabel: 33,
+    HintsOnlyForKnownZones: 33,
     HPAMemoryInBinaryUnits: 34,
     HPAPodLevelRequests: 34,
     HPAScaledToZeroCondition: 36,
+    HPAStatusNamesAveragedObject: 33,
+    SidecarNamedPorts: 33,
     StatefulSetOnDeleteCompletes: 37,
 
     // Devices, quota, storage and identity

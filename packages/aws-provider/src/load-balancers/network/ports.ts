@@ -8,10 +8,9 @@ import { isOutOfRoom, isRefusal } from '../../clients/errors.js';
 import type { Roster } from '../backends.js';
 import type { NodePort } from '../groups/node-rules.js';
 import type { NetworkListener, NetworkModel } from '../model/network.js';
-import { sparePort } from '../model/ports.js';
+import { portNotClosed, sparePort } from '../model/ports.js';
 import type { Sync } from '../sync.js';
 import { creationTags } from '../user-tags.js';
-import type { TargetGroupAttributes } from './attributes.js';
 import { withCertificates } from './certificates.js';
 import { deleteListenerStep, diffListener, forwardStep, forwardsTo } from './diff.js';
 import type { ObservedNetwork, ObservedPort } from './observe.js';
@@ -24,6 +23,7 @@ import {
   type Route,
   wantedNodePort,
 } from './routing.js';
+import type { TargetGroupAttributes } from './target-group-attributes.js';
 import { createTargetGroup, requireFree, syncProbe } from './target-groups.js';
 import { readTargets, syncTargets } from './targets.js';
 
@@ -91,11 +91,10 @@ export class Ports {
         settled.add(port.wanted.targetGroup.nodePort);
     }
     for (const { listener, group } of this.routes.filter((route) => isSurplus(model, route))) {
-      const isNeeded =
-        this.#waiting.has(group?.TargetGroupName) ||
-        (isLive(model, group) && !(means.isOpen && settled.has(group.Port)));
-      if (isNeeded) continue;
-      if (await sync.succeeds(() => sync.apply(deleteListenerStep(model.name, listener))))
+      if (this.#waiting.has(group?.TargetGroupName)) continue;
+      if (isLive(model, group) && !(means.isOpen && settled.has(group.Port)))
+        sync.unapplied.push(portNotClosed(listener.Port));
+      else if (await sync.succeeds(() => sync.apply(deleteListenerStep(model.name, listener))))
         this.#routes.delete(listener.Port);
     }
   }
@@ -114,17 +113,20 @@ export class Ports {
   /** Resolves to whether the port's listener leads to its node port. */
   async #convergePort(port: ObservedPort, means: Means): Promise<boolean> {
     const { sync, model } = this;
-    const { wanted, listener } = port;
+    const { wanted, listener, isKept } = port;
     const old = this.#routes.get(wanted.port)?.group;
     const group = await this.#targetGroupFor(port, means);
     if (!group) return false;
     if (means.backends) await this.#fill(group, means.backends);
 
-    const isSwap = old?.Port === group.Port && old?.TargetGroupName !== group.TargetGroupName;
-    if (old && isSwap && !(await this.#canTakeOver(wanted, old, group, means))) return true;
-    await withCertificates(sync, model.name, wanted, listener, (next) =>
-      this.#listen(next, listener, group, means),
-    );
+    if (old && old.TargetGroupName !== group.TargetGroupName) {
+      if (!this.#isUsed(group)) await means.attributes.handDown(old, group);
+      const isSwap = old.Port === group.Port;
+      if (isSwap && !(await this.#canTakeOver(wanted, old, group, means))) return true;
+    }
+    const listen = (next: NetworkListener): Promise<Listener> =>
+      this.#listen(next, listener, group, means);
+    await (isKept ? listen(wanted) : withCertificates(sync, model.name, wanted, listener, listen));
     return true;
   }
 
@@ -146,12 +148,16 @@ export class Ports {
     const named = this.observed.targetGroups.find((each) => each.TargetGroupName === wanted.name);
     if (named) {
       requireFree(named, model.name);
-      await attributes.converge([named], true);
+      await attributes.converge([named]);
     }
     if (named || !backends) return named;
     const group = await createTargetGroup(sync, model, wanted);
     await attributes.applyTo(group, new Map());
     return group;
+  }
+
+  #isUsed({ TargetGroupName }: TargetGroup): boolean {
+    return this.routes.some(({ group }) => group?.TargetGroupName === TargetGroupName);
   }
 
   #keep(group: TargetGroup): TargetGroup {
@@ -185,10 +191,7 @@ export class Ports {
     this.#waiting.add(next.TargetGroupName);
     if (means.attributes.lacking.has(next.TargetGroupName)) return false;
     let readiness = await look();
-    const isChecked = this.routes.some(
-      ({ group }) => group?.TargetGroupName === next.TargetGroupName,
-    );
-    if (readiness === 'unchecked' && !isChecked) {
+    if (readiness === 'unchecked' && !this.#isUsed(next)) {
       const port = sparePort([...this.#routes.keys(), ...model.ports.map((each) => each.port)]);
       await this.#listen({ ...wanted, port }, undefined, next, means);
       readiness = await look();
@@ -197,8 +200,14 @@ export class Ports {
 
     const fact = `port ${wanted.port} keeps its old target group`;
     const name = next.TargetGroupName ?? '';
-    if (readiness === 'failing')
-      throw new CloudError(`${fact}, because no target of ${name} passes its health check`);
+    if (readiness === 'failing') {
+      const cause = `no target of ${name} passes its health check`;
+      if (old.Protocol === next.Protocol) throw new CloudError(`${fact}, because ${cause}`);
+      // The Service has left the old protocol, and an NLB with no healthy target uses them all.
+      const message = `${cause}, so every Node gets the traffic of port ${wanted.port}, dead or not`;
+      sync.call.warn({ reason: 'TargetsUnhealthy', message });
+      return this.#waiting.delete(next.TargetGroupName);
+    }
     sync.cannotApply('WaitingForTargets', `${fact} until the targets of ${name} are healthy`);
     sync.recheckAfterMs = AWAIT_HEALTH_MS;
     return false;

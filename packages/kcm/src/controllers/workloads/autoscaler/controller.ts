@@ -87,6 +87,7 @@ export const horizontalPodAutoscaler: Controller = defineController({
       honoursOwnTolerance: gates.enabled('HPAConfigurableTolerance'),
       countsPodRequests: gates.enabled('HPAPodLevelRequests') && gates.enabled('PodLevelResources'),
       memoryFormat: gates.enabled('HPAMemoryInBinaryUnits') ? 'BinarySI' : 'DecimalSI',
+      omitsAveragedObject: !gates.enabled('HPAStatusNamesAveragedObject'),
       zeroRule: zeroRuleOf(gates),
       observesGeneration: gates.enabled('HPAGeneration'),
       defaultDownWindowMs: flags['horizontal-pod-autoscaler-downscale-stabilization'],
@@ -153,6 +154,9 @@ async function autoscale(
   shell: Shell,
 ): Promise<number> {
   const { metadata, spec } = autoscaler;
+  report.set({
+    observedGeneration: shell.observesGeneration ? (metadata.generation ?? 0) : undefined,
+  });
   const key = keyOf(autoscaler);
   const target = await shell.kinds
     .scaleOf(context, metadata.namespace, spec.scaleTargetRef)
@@ -178,7 +182,6 @@ async function autoscale(
     shell.histories.set(key, history);
   };
   report.set({ currentReplicas: current || undefined });
-  report.observe(shell.observesGeneration ? (metadata.generation ?? 0) : undefined);
   const { isPaused } = surveyZero(autoscaler, current, shell.zeroRule, report);
 
   const pass = { autoscaler, scale: target.scale, report, context };
