@@ -78,6 +78,12 @@ export const DECISIONS: Modules = {
   'controller-framework/src/kinds': ['kind'],
   'controller-framework/src/manager': ['gates', 'selection'],
   'controller-framework/src/program': ['plan-report', 'removal-limits-flag'],
+  'controller-framework/src/program/releases': [
+    'behaviour',
+    'kubernetes-gates',
+    'release',
+    'sightings',
+  ],
   'controller-framework/src/runtime': [
     'burst-folding',
     'event-series',

@@ -28,6 +28,7 @@ it.each([
   ['Bound', {}, 'False', true, false],
   ['Bound', {}, 'False', false, true],
   ['Pending', {}, undefined, false, false],
+  ['Pending', {}, 'True', true, true],
   ['Bound', DELETING, 'False', false, false],
 ])('a %s claim with %j and Unused=%s, used: %s', (phase, metadata, status, isUsed, isWritten) => {
   const conditions = status && [{ type: 'Unused', status }];

@@ -32,13 +32,11 @@ export function usesClaim(pod: PodView, claim: PersistentVolumeClaim): boolean {
   );
 }
 
-/** Whether the condition must be written. Only a bound claim that is not leaving has it kept. */
+/** Whether the condition must be written. A claim gets one once it is bound, as its binder is done then. */
 export function misreports(claim: PersistentVolumeClaim, isUsed: boolean): boolean {
-  return (
-    claim.status.phase === 'Bound' &&
-    !isDeleting(claim) &&
-    findCondition(claim.status.conditions, TYPE)?.status !== (isUsed ? USED : UNUSED).status
-  );
+  const stated = findCondition(claim.status.conditions, TYPE)?.status;
+  const isKept = claim.status.phase === 'Bound' || stated !== undefined;
+  return isKept && !isDeleting(claim) && stated !== (isUsed ? USED : UNUSED).status;
 }
 
 export function statusWithUse(
