@@ -7,7 +7,6 @@ import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';
 import { guarded } from './essentials/guarded-provider.js';
 import { ignoredFlags } from './ignored-flags.js';
-import { releases } from './releases.js';
 
 export interface CloudManagerOptions {
   /** The name of the binary. */
@@ -47,7 +46,6 @@ export function cloudControllerManager({
     controllers,
     commands,
     gates: kubernetesGates,
-    releases,
     flags: { ...flags, ...ignoredFlags },
     impliedFlags: classDefaults,
     async prepare({ flags: values, log, clock, metrics, signal, addController, onExit }) {

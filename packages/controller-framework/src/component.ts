@@ -1,7 +1,7 @@
 // What a stand-in for one of Kubernetes' own components needs, and an operator does not.
 export { migrationFlags } from './election/leader-migration.js';
 export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
-export type { ReleaseTable } from './program/releases/behaviour.js';
+export type { ReleaseTable } from './manager/release-table.js';
 export { kubernetesGates } from './program/releases/kubernetes-gates.js';
 export { formatReference } from './program/reference.js';
 export { readCertificates, readPemFile } from './support/pem.js';

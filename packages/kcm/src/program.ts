@@ -3,7 +3,6 @@ import { defineProgram, flag, planCommand, type Program } from '@outtree/control
 import { componentFlags, kubernetesGates } from '@outtree/controller-framework/component';
 import manifest from '../package.json' with { type: 'json' };
 import { controllers } from './controllers/index.js';
-import { releases } from './releases.js';
 
 function refuseInTreeProvider(name: string): string {
   if (name === '' || name === EXTERNAL_PROVIDER) return name;
@@ -23,7 +22,6 @@ export const kcm: Program = defineProgram({
   controllers,
   commands: [planCommand],
   gates: kubernetesGates,
-  releases,
   flags: {
     'cloud-provider': flag.custom(
       'external',

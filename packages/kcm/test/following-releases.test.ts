@@ -4,8 +4,14 @@ import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import type { Plan } from '@outtree/controller-framework';
 import { Endpoints, Lease, Service } from '@outtree/controller-framework/kinds';
-import { type Fault, isWrite, startApiProxy } from '@outtree/controller-framework/testing';
+import {
+  type Fault,
+  isWrite,
+  runControllers,
+  startApiProxy,
+} from '@outtree/controller-framework/testing';
 import { expect, it, onTestFinished } from 'vitest';
+import { kcm as program } from '../src/index.js';
 import { cluster, proxy, runKcm, startKcm, useCluster } from './cluster.js';
 import { metricsEndpoint, runKcmOn } from './support.js';
 
@@ -111,6 +117,16 @@ it.each<[string, Fault]>([
   answerVersion(() => fault);
   const { release, warnings } = await plan('--controllers=ttl');
   expect([release, warnings[0]?.message]).toEqual(['1.34', expect.stringContaining('is assumed')]);
+});
+
+it("follows the release in another program that has kcm's controllers", async () => {
+  answerVersion(() => saying(32));
+  const web = await addService();
+  const args = [`--kubeconfig=${proxy.kubeconfigFor()}`, '--controllers=endpoint'];
+  const running = runControllers(cluster, program.controllers, { args });
+  onTestFinished(() => running.stop().then(() => undefined));
+  await expect.poll(web.read).toBeDefined();
+  expect(await web.label()).toBeUndefined();
 });
 
 it('fails a plan while the server cannot say', async () => {

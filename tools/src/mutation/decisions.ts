@@ -76,7 +76,7 @@ export const DECISIONS: Modules = {
   'controller-framework/src/election': ['election-flags', 'leader-migration', 'lease-terms'],
   'controller-framework/src/flags': ['*'],
   'controller-framework/src/kinds': ['kind'],
-  'controller-framework/src/manager': ['gates', 'selection'],
+  'controller-framework/src/manager': ['gates', 'release-table', 'selection'],
   'controller-framework/src/program': ['plan-report', 'removal-limits-flag'],
   'controller-framework/src/program/releases': [
     'behaviour',

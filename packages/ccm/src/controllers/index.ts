@@ -1,4 +1,5 @@
 import type { CloudController } from '../cloud.js';
+import { releases } from '../releases.js';
 import { cloudNode } from './nodes/cloud-node.js';
 import { cloudNodeLifecycle } from './nodes/lifecycle.js';
 import { tagging } from './nodes/tagging.js';
@@ -13,4 +14,4 @@ export const controllers: readonly CloudController[] = [
   serviceLoadBalancers,
   tagging,
   volumeLabels,
-];
+].map((controller) => ({ ...controller, releases }));

@@ -3,6 +3,7 @@ import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Loop } from '../runtime/loop.js';
 import type { Instruments } from '../support/instruments.js';
 import type { FeatureGates } from './gates.js';
+import type { ReleaseTable } from './release-table.js';
 
 /** What `setup` gets. It has no client: a standby is set up too, and only a reconcile may write. */
 export interface Setup<F extends FlagSet = FlagSet> extends Instruments {
@@ -44,6 +45,8 @@ export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   readonly eventSource?: string;
   /** It runs only if all these feature gates are on. */
   readonly gates?: readonly string[];
+  /** For one of Kubernetes' own. Any program that has it then follows the cluster's release. */
+  readonly releases?: ReleaseTable;
   /** `--controllers=*` leaves it out. */
   readonly disabledByDefault?: boolean;
   /** Multiplies `--kube-api-qps` and `--kube-api-burst` for this controller's client. */

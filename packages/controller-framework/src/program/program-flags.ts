@@ -9,6 +9,7 @@ import type { Outline } from './program.js';
 import { gatesOfAnyRelease } from './releases/kubernetes-gates.js';
 import { releaseFlags } from './releases/release.js';
 import { removalLimitsFlag } from './removal-limits-flag.js';
+import { type ReleaseTable, releaseTableOf } from '../manager/release-table.js';
 import { controllersFlag } from '../manager/selection.js';
 import { type ServingFlags, servingFlags } from '../serving/flags.js';
 
@@ -88,14 +89,17 @@ export class ProgramFlags {
   readonly all: FlagSet;
   /** Absent for the manager itself. */
   readonly command: Command<never> | undefined;
+  /** Absent for a program that follows no release. */
+  readonly releases: ReleaseTable | undefined;
 
   constructor(program: Outline, command?: Command<never>) {
     this.command = command;
+    this.releases = releaseTableOf(program.controllers);
     this.selection = {
       controllers: controllersFlag(program.controllers),
       'feature-gates': featureGatesFlag({
         ...program.gates,
-        ...(program.releases && gatesOfAnyRelease),
+        ...(this.releases && gatesOfAnyRelease),
       }),
       'removal-limits': removalLimitsFlag(program.controllers),
     };
@@ -111,7 +115,7 @@ export class ProgramFlags {
         flags: mergeFlags([
           generalFlags,
           this.selection,
-          { ...program.flags, ...(program.releases && releaseFlags) },
+          { ...program.flags, ...(this.releases && releaseFlags) },
         ]),
       },
       { title: 'API server', flags: connectionFlags },

@@ -4,7 +4,6 @@ import type { StringMap } from '../values/maps.js';
 import type { Command } from './command.js';
 import type { Controller } from '../manager/controller.js';
 import type { GateTable } from '../manager/gates.js';
-import type { ReleaseTable } from './releases/behaviour.js';
 
 export interface Preparation<F extends FlagSet, Shared> extends Instruments {
   readonly flags: ValuesOf<F>;
@@ -32,8 +31,6 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   readonly commands?: readonly Command<NoInfer<Shared>>[];
   readonly flags?: F;
   readonly gates?: GateTable;
-  /** Makes it one of Kubernetes' own components, whose gates and defaults follow the cluster's release. */
-  readonly releases?: ReleaseTable;
   /** Defaults that follow from other flags, by name and as they would be typed. A given value wins. */
   readonly impliedFlags?: (
     flagsOf: <Other extends FlagSet>(flags: Other) => ValuesOf<Other>,

@@ -120,9 +120,9 @@ function parseCommandLine<Shared>(
   const flags = new ProgramFlags(program, command);
   const settings = new Settings(args.slice(command?.name.split(' ').length), flags.all);
   settings.imply(program.impliedFlags?.((some) => settings.of(some)) ?? {});
-  if (program.releases) {
+  if (flags.releases) {
     const { given } = settings.of(flags.selection)['feature-gates'];
-    checkGates(program.releases, settings.of(releaseFlags)['emulated-version'], given);
+    checkGates(flags.releases, settings.of(releaseFlags)['emulated-version'], given);
   }
   return { command, flags, settings };
 }

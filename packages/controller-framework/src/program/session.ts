@@ -134,11 +134,11 @@ export class Session<Shared> {
 
   /** Absent for a program that follows no release. It has asked the API server nothing yet. */
   async release(): Promise<FollowedRelease | undefined> {
-    const { program, settings, instruments } = this.parts;
-    if (!program.releases) return undefined;
+    const { program, flags, settings, instruments } = this.parts;
+    if (!flags.releases) return undefined;
     const connection = await this.connection();
     return (this.#release ??= new FollowedRelease({
-      table: program.releases,
+      table: flags.releases,
       emulated: settings.of(releaseFlags)['emulated-version'],
       named: this.#namedGates,
       server: new ServerRelease(connection, `${this.userAgent}/version`),
@@ -150,10 +150,10 @@ export class Session<Shared> {
 
   /** The gates as far as the flags tell, without the API server. */
   get gatesUnasked(): FeatureGates {
-    const { program, settings } = this.parts;
+    const { flags, settings } = this.parts;
     const known = { server: undefined, emulated: settings.of(releaseFlags)['emulated-version'] };
     const named = this.#namedGates;
-    return program.releases ? behaviourOf(program.releases, known, named).gates : named;
+    return flags.releases ? behaviourOf(flags.releases, known, named).gates : named;
   }
 
   get #namedGates(): FeatureGates {

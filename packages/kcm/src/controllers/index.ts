@@ -1,4 +1,5 @@
 import { compareText, type Controller } from '@outtree/controller-framework';
+import { releases } from '../releases.js';
 import { batchControllers } from './batch/index.js';
 import { cloudOnlyControllers } from './cloud-only.js';
 import { deviceControllers } from './devices/index.js';
@@ -21,4 +22,6 @@ export const controllers: readonly Controller[] = [
   ...policyControllers,
   ...workloadControllers,
   ...storageControllers,
-].sort((a, b) => compareText(a.name, b.name));
+]
+  .map((controller) => ({ ...controller, releases }))
+  .sort((a, b) => compareText(a.name, b.name));

@@ -1,24 +1,9 @@
 import { FeatureGates, type GateTable } from '../../manager/gates.js';
+import type { ReleaseTable } from '../../manager/release-table.js';
 import { UsageError } from '../../support/errors.js';
 import { lookup, type StringMap } from '../../values/maps.js';
 import { gatesOf } from './kubernetes-gates.js';
 import { ASSUMED, formatRelease, NEWEST, OLDEST, RANGE, type Release } from './release.js';
-
-/** What one of Kubernetes' components does differently by release, besides the gates' defaults. */
-export interface ReleaseTable {
-  /** Changes that have no gate, each with its first release. `gates.enabled` knows their names. */
-  readonly behaviours?: Readonly<Record<string, Release>>;
-  /** Flags that had another default before some release. */
-  readonly formerDefaults?: Readonly<
-    Record<string, { readonly before: Release; readonly value: string }>
-  >;
-  /** Controllers that are not safe with an API server from before some release. */
-  readonly unsafe?: Readonly<
-    Record<string, { readonly before: Release; readonly because: string }>
-  >;
-  /** Gates that are refused, each with the first release in which it changes this component. */
-  readonly unimplemented?: Readonly<Record<string, Release>>;
-}
 
 export interface Known {
   /** Absent until the API server has said. */

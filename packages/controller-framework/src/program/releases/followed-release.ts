@@ -1,15 +1,10 @@
 import type { FeatureGates } from '../../manager/gates.js';
+import type { ReleaseTable } from '../../manager/release-table.js';
 import type { Instruments } from '../../support/instruments.js';
 import { Latch } from '../../support/latch.js';
 import { waitAtMost, whenAborted } from '../../support/signals.js';
 import { isEqual } from '../../values/compare.js';
-import {
-  type Behaviour,
-  behaviourOf,
-  type Known,
-  releaseFor,
-  type ReleaseTable,
-} from './behaviour.js';
+import { type Behaviour, behaviourOf, type Known, releaseFor } from './behaviour.js';
 import { formatRelease, type Release } from './release.js';
 import { reportRelease } from './report.js';
 import type { ServerRelease } from './server-release.js';

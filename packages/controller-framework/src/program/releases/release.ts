@@ -1,8 +1,8 @@
 import { type Flag, splitList } from '../../flags/flag.js';
+import type { Release } from '../../manager/release-table.js';
 import { isRecord } from '../../values/json.js';
 
-/** A release of Kubernetes by its minor number, so 34 is 1.34. */
-export type Release = number;
+export type { Release };
 
 export const OLDEST: Release = 31;
 export const NEWEST: Release = 37;
