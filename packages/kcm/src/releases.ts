@@ -16,7 +16,7 @@ export const releases: ReleaseTable = {
     HPAPodLevelRequests: 34,
     HPAScaledToZeroCondition: 36,
     HPAStatusNamesAveragedObject: 33,
-    SidecarNamedPorts: 33,
+    SidecarNamedPorts: 32,
     StatefulSetOnDeleteCompletes: 37,
 
     // Devices, quota, storage and identity

@@ -88,19 +88,28 @@ it('follows an upgrade once no older server answers, and a rollback at once, und
   expect([await later.label(), await lease()]).toEqual([undefined, held]);
 });
 
-it('takes no Lease and writes nothing until a server has said its release', async () => {
-  const mend = answerVersion(() => ({ status: 503 }));
-  const before = proxy.requests.length;
-  const { args, scrape } = await metricsEndpoint();
-  const web = await addService();
-  const kcm = runKcm(['--controllers=endpoint', '--leader-elect=true', ...args]);
-  await expect.poll(() => kcm.output()).toContain("Cannot read the API server's version");
-  expect(await scrape()).toContain('kubernetes_healthcheck{name="release",type="readyz"} 0');
-  expect(proxy.requests.slice(before).filter(isWrite)).toEqual([]);
-  answerVersion(() => saying(31));
-  mend();
-  await expect.poll(web.read).toBeDefined();
-  expect(await web.label()).toBeUndefined();
+// An API server that is starting answers 403 until it has read the roles.
+it.each([503, 403])(
+  'takes no Lease and writes nothing while the version gets %i',
+  async (status) => {
+    const mend = answerVersion(() => ({ status }));
+    const before = proxy.requests.length;
+    const { args, scrape } = await metricsEndpoint();
+    const web = await addService();
+    const kcm = runKcm(['--controllers=endpoint', '--leader-elect=true', ...args]);
+    await expect.poll(() => kcm.output()).toContain("Cannot read the API server's version");
+    expect(await scrape()).toContain('kubernetes_healthcheck{name="release",type="readyz"} 0');
+    expect(proxy.requests.slice(before).filter(isWrite)).toEqual([]);
+    answerVersion(() => saying(31));
+    mend();
+    await expect.poll(web.read).toBeDefined();
+    expect(await web.label()).toBeUndefined();
+  },
+);
+
+it('runs as 1.34 if the version stays forbidden', async () => {
+  answerVersion(() => ({ status: 403 }));
+  expect((await startKcm(['--controllers=ttl'])).output()).toContain('so 1.34 is assumed');
 });
 
 it('does not wait for that under --emulated-version', async () => {
@@ -174,6 +183,7 @@ it('waits for a kind that is not served, says so once, stays ready and plans the
   ]);
   const unwell = /^(kubernetes_healthcheck.* 0|cache_failing_seconds.* (?!0$)\S+)$/;
   expect((await scrape()).filter((line) => unwell.test(line))).toEqual([]);
+  expect(await scrape()).toContain('cache_unserved{resource="jobs.batch"} 1');
   serve();
   await expect.poll(() => kcm.output()).toContain('"Started controller" controller="cronjob');
 });

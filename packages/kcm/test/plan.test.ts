@@ -49,6 +49,18 @@ it('shows what the garbage collector would delete, and for which owner', async (
   });
 });
 
+it('shows the dependents that an orphan deletion would let go', async () => {
+  const { client } = cluster;
+  const owner = await client.create(ConfigMap, { metadata: { namespace, name: 'parent' } });
+  const ownerReferences = [controlledBy(owner)];
+  await client.create(ConfigMap, { metadata: { namespace, name: 'child', ownerReferences } });
+  await client.delete(ConfigMap, owner, { propagationPolicy: 'Orphan' });
+  const { changes } = await plan('garbagecollector');
+  expect(changes).toContainEqual(
+    expect.objectContaining({ action: 'update', name: `${namespace}/child` }),
+  );
+});
+
 it('shows the emptying of a namespace without its wait', async () => {
   await cluster.client.create(ConfigMap, { metadata: { namespace, name: 'a' } });
   await cluster.kubectl('delete', 'namespace', namespace, '--wait=false');

@@ -31,11 +31,11 @@ export class Guard {
     return this.#verdict.problem;
   }
 
-  /** Resolves when the program stops. */
+  /** Resolves when the program stops, or when a later call brings another store. */
   async watch(nodes: Store<NodeView>): Promise<void> {
     const { clock } = this.instruments;
     this.#nodes = nodes;
-    while (!this.stopped.aborted) {
+    while (!this.stopped.aborted && this.#nodes === nodes) {
       const isDue = this.problem ?? clock.monotonic() - this.#checkedAt >= PERIOD_MS;
       const { synced } = nodes;
       if (synced && isDue) await this.#refresh(nodes);

@@ -56,12 +56,18 @@ export class SharedCache {
       help: 'Objects in the cache that could not be projected or indexed.',
       labelNames,
     });
+    const unserved = metrics.gauge({
+      name: 'cache_unserved',
+      help: '1 for each kind that a controller reads and the API server does not serve.',
+      labelNames,
+    });
     metrics.beforeScrape(() => {
-      for (const gauge of [lag, objects, failing, setAside]) gauge.reset();
+      for (const gauge of [lag, objects, failing, setAside, unserved]) gauge.reset();
       const byResource = groupBy([...this.#watches.values()], ({ kind }) => resourceName(kind));
       for (const [resource, watches] of byResource) {
         lag.set({ resource }, Math.max(...watches.map(({ lagMs }) => lagMs)) / 1000);
         failing.set({ resource }, Math.max(...watches.map(({ failingMs }) => failingMs)) / 1000);
+        if (watches.some(({ isUnserved }) => isUnserved)) unserved.set({ resource }, 1);
         for (const { mirror } of watches) {
           objects.inc({ resource }, mirror.filled?.size ?? 0);
           setAside.inc({ resource }, mirror.setAside.size);

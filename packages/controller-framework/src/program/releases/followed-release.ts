@@ -69,9 +69,10 @@ export class FollowedRelease {
 
   /** For a command, since someone waits for that. */
   assertAnswered(): void {
-    this.#parts.signal.throwIfAborted();
-    if (this.problem !== undefined)
-      throw new Error(`cannot read the API server's version: ${this.problem}`);
+    const { server, emulated, signal } = this.#parts;
+    signal.throwIfAborted();
+    if (!emulated && server.failure !== undefined)
+      throw new Error(`cannot read the API server's version: ${server.failure}`);
   }
 
   /** Follows the API servers until the program ends. Resolves at that, or once one has answered. */

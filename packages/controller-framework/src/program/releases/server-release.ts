@@ -12,12 +12,13 @@ const TIMEOUT_MS = 10_000;
 const SETTLED_MS = 10_000;
 const RISING_MS = 500;
 const RETRY_MS = 1000;
+const PATIENCE_MS = 10_000;
 
 /** Asks the API servers for their release, for as long as a program runs. */
 export class ServerRelease {
-  /** Set until some server has answered, even if only to refuse. */
-  problem: string | undefined = 'it is being read';
   readonly #sightings = new Sightings();
+  #failure: string | undefined = 'it is being read';
+  #withheldSince: number | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -28,16 +29,32 @@ export class ServerRelease {
     return this.#sightings.oldest;
   }
 
-  /** Asks once, or several times at once if nothing is known yet. It never rejects. */
+  /** Set until some server has answered, even if only to refuse. */
+  get failure(): string | undefined {
+    return this.#failure;
+  }
+
+  /** Also set while a refusal may pass: an API server that is starting forbids everything. */
+  get problem(): string | undefined {
+    if (this.release !== undefined) return undefined;
+    const now = this.connection.instruments.clock.monotonic();
+    const isLasting = now - (this.#withheldSince ?? now) >= PATIENCE_MS;
+    return this.#failure ?? (isLasting ? undefined : 'the API server does not give it');
+  }
+
+  /** Asks once, or several times at once if no server has answered yet. It never rejects. */
   async ask(signal: AbortSignal): Promise<void> {
-    const length = this.problem === undefined ? 1 : FIRST_SAMPLES;
+    const length = this.#failure === undefined ? 1 : FIRST_SAMPLES;
     const replies = await Promise.allSettled(Array.from({ length }, () => this.#read(signal)));
     const answers = replies.filter((reply) => reply.status === 'fulfilled');
     for (const { value } of answers) if (value !== undefined) this.#sightings.add(value);
     const [first] = replies;
-    if (answers.length > 0) this.problem = undefined;
-    else if (this.problem !== undefined && first?.status === 'rejected')
-      this.problem = messageOf(first.reason);
+    if (answers.length > 0) {
+      this.#failure = undefined;
+      this.#withheldSince ??= this.connection.instruments.clock.monotonic();
+    } else if (this.problem !== undefined && first?.status === 'rejected') {
+      [this.#failure, this.#withheldSince] = [messageOf(first.reason), undefined];
+    }
   }
 
   /** Asks again and again, and calls `onAsked` each time, until the signal aborts. */
@@ -53,7 +70,7 @@ export class ServerRelease {
   }
 
   get #pauseMs(): number {
-    if (this.problem !== undefined) return RETRY_MS;
+    if (this.release === undefined) return RETRY_MS;
     return this.#sightings.isRising ? RISING_MS : SETTLED_MS;
   }
 

@@ -1,4 +1,5 @@
 import {
+  ApiError,
   type Cache,
   type Client,
   type Context,
@@ -141,6 +142,14 @@ export class DeviceSurvey {
   }
 }
 
+/** A rule whose API has been turned off taints nothing, and must not hold up other evictions. */
+function listRules(client: Client): Promise<DeviceTaintRule[]> {
+  return client.list(DeviceTaintRule).catch((error: unknown) => {
+    if (error instanceof ApiError && error.code === 404) return [];
+    throw error;
+  });
+}
+
 /** A taint may be gone although the cache still shows it. */
 export async function readLive(
   cached: TaintSources,
@@ -152,7 +161,7 @@ export async function readLive(
     known.map(({ metadata }) => client.get(ResourceSlice, metadata)),
   );
   // Where rules are off they may be neither served nor in the controller's role.
-  const rules = cached.rules.length > 0 ? await client.list(DeviceTaintRule) : [];
+  const rules = cached.rules.length > 0 ? await listRules(client) : [];
   const namesClass = rules.some(({ spec }) => spec.deviceSelector?.deviceClassName);
   return {
     ...cached,

@@ -54,6 +54,8 @@ export const garbageCollector: Controller = defineController({
     const orphan: Loop = reconcileKeys()
       .named('garbage_collector_attempt_to_orphan')
       .workers(flags['concurrent-gc-syncs'])
+      // A loop that has yet to start drops keys, and a plan starts one only when the other is done.
+      .onStart(() => graph.feed(route))
       .withKey((key, context) =>
         collector.isOrphaning(key) ? collector.attend(key, context) : route.add(key),
       );
@@ -84,6 +86,6 @@ export const garbageCollector: Controller = defineController({
         rediscover.add(LISTS);
         return requeueAfter(REDISCOVERY_MS);
       });
-    return [rediscover, orphan, collect];
+    return [rediscover, collect, orphan];
   },
 });
