@@ -104,6 +104,18 @@ it.each([
   expect(kcm.output()).not.toContain('Waiting until');
 });
 
+it("goes on evicting for a driver's taint when the rules stop being served", async () => {
+  const rule = await addRule('None');
+  await addUser('named');
+  runKcm('1.37', [TAINTS]);
+  await expect
+    .poll(async () => (await cluster.client.get(Rule, rule.metadata))?.status)
+    .toBeDefined();
+  unserve('/apis/newer.example.org/');
+  await addSlice([{ name: 'named', taints: [BROKEN] }]);
+  await expect.poll(evicted).toEqual(['named']);
+});
+
 it('1.37 reports what a rule would evict, then what it has yet to, and then that it is done', async () => {
   await addUser('intolerant');
   const since = (Date.now() - Date.parse(BROKEN.timeAdded)) / 1000;
