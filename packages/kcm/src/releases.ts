@@ -16,7 +16,8 @@ export const releases: ReleaseTable = {
     HPAPodLevelRequests: 34,
     HPAScaledToZeroCondition: 36,
     HPAStatusNamesAveragedObject: 33,
-    SidecarNamedPorts: 32,
+    SidecarPortsInEndpoints: 32,
+    SidecarPortsInSlices: 33,
     StatefulSetOnDeleteCompletes: 37,
 
     // Devices, quota, storage and identity

@@ -48,6 +48,8 @@ export const cronJob: Controller = defineController({
       )
       .with(async (cron, context) => {
         const { client, clock } = context;
+        // A run that is due now must not miss its deadline while this pass waits for the API server.
+        const startedAt = clock.now();
         const jobs = allJobs.ownedBy(cron);
         const active = await stillActive(cron, jobs, context);
         // Saved before the history is cut, as those Jobs are its only source.
@@ -63,7 +65,7 @@ export const cronJob: Controller = defineController({
           await deleteJob(cron, job, 'HistoryLimit', confirmed).catch(() => undefined);
         if (cron.spec.suspend) return undefined;
 
-        const { due, next } = readTiming(cron, context);
+        const { due, next } = readTiming(cron, startedAt, context);
         const started = due === undefined ? undefined : await startRun(current, due, context);
         if (due !== undefined && started) {
           skew.observe((clock.now() - due) / 1000);
@@ -74,7 +76,7 @@ export const cronJob: Controller = defineController({
   },
 });
 
-function readTiming(cron: CronJob, { events, clock }: Context): Timing {
+function readTiming(cron: CronJob, now: number, { events }: Context): Timing {
   const { schedule: text, timeZone = 'Local' } = cron.spec;
   const zone = orGiveUp('UnknownTimeZone', () => zoneNamed(timeZone));
   if (text.includes('TZ'))
@@ -86,7 +88,7 @@ function readTiming(cron: CronJob, { events, clock }: Context): Timing {
   const timing = timingOf(
     cron,
     orGiveUp('UnparseableSchedule', () => parseSchedule(text, zone)),
-    clock.now(),
+    now,
   );
   if (timing.next === Infinity && timing.due === undefined)
     events.warning(cron, 'InvalidSchedule', `The schedule ${JSON.stringify(text)} never runs`);

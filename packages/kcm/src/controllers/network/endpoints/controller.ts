@@ -41,7 +41,7 @@ export const endpoints: Controller = defineController({
   setup({ cache, flags, gates }) {
     const services = cache.of(Service);
     const allEndpoints = cache.of(Endpoints);
-    const membership = new Membership(cache, gates.enabled('SidecarNamedPorts'));
+    const membership = new Membership(cache, gates.enabled('SidecarPortsInEndpoints'));
     const ownLabels = gates.enabled('EndpointsManagedByLabel') ? MANAGED_BY : {};
 
     return (

@@ -57,7 +57,7 @@ export const endpointSlice: Controller = defineController({
       flags;
     const services = cache.of(Service);
     const nodes = nodesIn(cache);
-    const membership = new Membership(cache, gates.enabled('SidecarNamedPorts'));
+    const membership = new Membership(cache, gates.enabled('SidecarPortsInSlices'));
     const publisher = new SlicePublisher(setup, 'endpointslice-controller.k8s.io', PREFIX);
     const distributions = knownDistributions(gates);
     const balancesZones = gates.enabled('TopologyAwareHints');
