@@ -5,6 +5,7 @@ import { ApiError } from '../client/errors.js';
 import type { ApiRequest, Requester } from '../client/requester.js';
 import { ConfigMap } from '../kinds/core.js';
 import { quietInstruments } from '../testing/connect.js';
+import { ServedVersions } from '../client/served-versions.js';
 import { Pauses } from '../support/pauses.js';
 import { FakeClock } from '../testing/fake-clock.js';
 import { keepAll, keepMetadata } from './mirror.js';
@@ -16,7 +17,11 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0, 
   const requests: ApiRequest[] = [];
   const items = Array.from({ length: size }, (_, number) => ({ metadata: { name: `${number}` } }));
   const server = {
-    connection: { instruments: { ...quietInstruments(), clock }, pauses: new Pauses(clock) },
+    connection: {
+      instruments: { ...quietInstruments(), clock },
+      pauses: new Pauses(clock),
+      versions: new ServedVersions(),
+    },
     read(request: ApiRequest, consume: (bytes: Readable) => unknown) {
       requests.push(request);
       if (versions[0] === 'refused') return Promise.reject(new ApiError(429, {}));

@@ -47,7 +47,7 @@ export function controllerIn<T extends KubeObject>(
   const reference = controllerOf(child);
   if (reference?.kind !== owners.kind.kind) return undefined;
   const namespace = owners.kind.namespaced ? child.metadata.namespace : undefined;
-  const owner = owners.get({ namespace, name: reference.name });
+  const owner = owners.get(keyOf({ namespace, name: reference.name }));
   return owner?.metadata.uid === reference.uid ? owner : undefined;
 }
 
