@@ -28,8 +28,8 @@ it('starts a run whose deadline ends while the pass waits for the API server', a
   });
   const clock = new FakeClock(due + 1000);
   onTestFinished(
-    proxy.intercept(async ({ name }) => {
-      if (name === 'gone') await clock.advance(20_000);
+    proxy.intercept(({ name }) => {
+      if (name === 'gone') clock.advance(20_000);
       return undefined;
     }),
   );

@@ -15,8 +15,8 @@ it('checks against the newest store only, once the controllers are set up again'
   void guard.watch(storeOf('old'));
   void guard.watch(storeOf('new'));
   await expect
-    .poll(async () => {
-      await clock.advance(3_600_000);
+    .poll(() => {
+      clock.advance(3_600_000);
       return seen.length;
     })
     .toBeGreaterThan(3);
