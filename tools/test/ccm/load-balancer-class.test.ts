@@ -4,7 +4,6 @@ import { LOAD_BALANCER_FINALIZER } from '@outtree/cloud-provider-api';
 import { Lease } from '@outtree/controller-framework/kinds';
 import { expect, it } from 'vitest';
 import { useOneService } from './balancers.js';
-import { NO_CHANGES } from './harness.js';
 
 const w = useOneService();
 const loadBalancerClass = 'example.com/internal';
@@ -46,7 +45,7 @@ it('serves its class beside another manager, under a Lease of its own', async ()
   const file = join(w.h.cluster.folder, 'web.json');
   const metadata = { name: (await w.live()).metadata.name };
   writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'Service', metadata, spec: {} }));
-  expect(await w.h.command('plan', '-f', file)).toEqual({ code: 0, output: NO_CHANGES });
+  expect(await w.h.command('plan', '-f', file)).toEqual({ code: 0, output: 'No changes.\n' });
   expect((await w.h.command('plan', '-f', file, CLASS)).output).toMatch(/delete.*load balancer/i);
   expect(w.mutations()).toEqual([]);
   w.h.aws.faults.allowOnlyDocumentedPolicy();

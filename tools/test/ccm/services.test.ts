@@ -281,7 +281,7 @@ describe('the commands', () => {
       return plan('-f', file);
     };
     h.aws.clearCalls();
-    expect(await preview('edited', 80)).toEqual({ code: 0, output: NO_CHANGES });
+    expect(await preview('edited', 80)).toEqual({ code: 0, output: 'No changes.\n' });
     expect(await preview('edited', 8443)).toMatchObject({
       code: 2,
       output: expect.stringContaining('8443') as string,
