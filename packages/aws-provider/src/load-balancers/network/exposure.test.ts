@@ -157,3 +157,8 @@ it.each<[string, Suffixes, Spec, object, string, string?]>([
     obstacle: obstacle && (expect.stringContaining(obstacle) as string),
   });
 });
+
+it('hides no clients while the attributes are invalid', () => {
+  const model = { ...network({}, RANGED), targetGroupAttributes: undefined };
+  expect(hidesClients(model, false)).toBe(false);
+});

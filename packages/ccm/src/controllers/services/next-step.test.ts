@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { service } from '../../../test/samples.js';
 import { heldMessage } from './holds.js';
-import { type Applied, nextSteps } from './next-step.js';
+import { type Applied, isDueInFull, nextSteps } from './next-step.js';
 
 const applied = { service: service(), nodesVersion: 1, driftCheckAt: 100 };
 const overwritten = service({}, {}, { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } });
@@ -76,4 +76,17 @@ it.each([
   ['was edited since its hold', service({}, { ports: [] }, held), [{ reason: 'FirstSync' }]],
 ])('what is asked of the cloud at the first sight of a Service that %s', (_, current, steps) => {
   expect(nextSteps(current, undefined, 1, 0)).toEqual(steps);
+});
+
+it.each([
+  [undefined, false],
+  ['LoadBalancerDrift', false],
+  ['ServiceChanged', true],
+] as const)('after an unfinished %s, the whole Service is due: %s', (unfinished, isDue) => {
+  expect(isDueInFull({ ...applied, unfinished }, 'repair')).toBe(isDue);
+});
+
+it('repeats a check that failed as a check', () => {
+  const left = { ...applied, unfinished: 'LoadBalancerDrift', attempt: {} } as Applied;
+  expect(nextSteps(service(), left, 1, 0, 'report')).toEqual([DRIFT]);
 });

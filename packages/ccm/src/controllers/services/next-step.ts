@@ -32,7 +32,7 @@ const NODES: Step = { reason: 'NodesChanged', backendsOnly: true };
 const DRIFT: Step = { reason: 'LoadBalancerDrift' };
 
 /** Whether the whole Service is still to be applied, even if that repairs drift. */
-export function isDueInFull({ service, unfinished, attempt }: Applied, drift: DriftMode): boolean {
+export function isDueInFull({ service, unfinished, attempt }: Applied, drift?: DriftMode): boolean {
   if (!unfinished || unfinished === DRIFT.reason) return false;
   // What has no address yet cannot drift.
   return !(drift === 'report' && attempt?.isStuck && service.status.loadBalancer?.ingress);
@@ -44,7 +44,7 @@ export function nextSteps(
   applied: Applied | undefined,
   nodesVersion: number,
   now: number,
-  drift: DriftMode = 'repair',
+  drift?: DriftMode,
 ): Step[] {
   if (!applied) {
     if (isHeldAsItIs(service)) return [{ ...NODES, reason: 'FirstSync' }, DRIFT];

@@ -34,3 +34,7 @@ it('lets a retry repeat what was proposed for the Nodes just before it', () => {
   const attempt = including(attemptOf(refusing(a), false, undefined), [c]);
   expect([a, c].map((change) => isPartOfRetry(attempt, change, []))).toEqual([true, true]);
 });
+
+it('begins a ledger empty', () => {
+  expect(Object.values(newLedger()).flat()).toEqual([]);
+});

@@ -110,6 +110,12 @@ it.each([
   expect(threatens(rule, ...situation([slice(1, [gpu()])], tolerations))).toBe(expected);
 });
 
+it('a rule threatens a pod if it selects one of its devices', () => {
+  const rule = { spec: { taint, deviceSelector: { device: 'gpu' } } };
+  const [devices, sources] = situation([slice(1, [gpu()])], []);
+  expect(threatens(rule, [...devices, { ...devices[0]!, device: 'x' }], sources)).toBe(true);
+});
+
 it('names the device and the taint', () => {
   expect(deadline([slice(1, [gpu([taint])])])?.message).toMatch(/d\/p\/gpu .* broken/);
 });

@@ -5,6 +5,7 @@ import {
   isGuardedByVersion,
   judge,
   mayOwn,
+  ownerId,
   ownerName,
   stateOf,
   waitForListsMs,
@@ -138,4 +139,8 @@ describe('judge', () => {
     const object = sample('x', { ownerReferences, ...metadata });
     expect(judge(object, ['absent', 'absent'], [])).toEqual({ deletion });
   });
+});
+
+it('knows an owner without a UID by its kind in any case, and its name', () => {
+  expect(ownerId({ uid: '', kind: 'Widget', name: 'A' })).toBe('widget A');
 });

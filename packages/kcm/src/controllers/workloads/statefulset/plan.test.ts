@@ -86,6 +86,7 @@ describe('planPods', () => {
     [rolling({ partition: 1 }), 'oldSick oldSick old', '-1'],
     [ON_DELETE, 'oldSick old old', ''],
     [{ podManagementPolicy: 'OrderedReady' }, 'oldSick old old', ''],
+    [rolling({ maxUnavailable: 2 }), 'old old oldSick', '-2 -1'],
     [{ ordinals: { start: 1 }, ...rolling({ maxUnavailable: '70%' }) }, '- old old old', '-3 -2'],
   ])('behind the gate, under %j for %s: "%s"', (spec, states, expected) => {
     expect(actions({ ...PARALLEL, ...spec }, states, { honoursMaxUnavailable: true })).toBe(
