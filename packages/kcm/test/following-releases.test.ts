@@ -237,6 +237,19 @@ it.each([
   expect(kcm.output().trimEnd().split('\n')).toEqual([expect.stringContaining(message)]);
 });
 
+it("shows the release and that release's defaults on its pages", async () => {
+  const { args, read } = await metricsEndpoint();
+  await startKcm([
+    '--controllers=ttl',
+    '--emulated-version=1.31',
+    '--tls-curve-preferences=23',
+    ...args,
+  ]);
+  expect(await read('/statusz')).toContain('Emulation version: 1.31\n');
+  expect(await read('/flagz')).toContain('\nnode-monitor-grace-period: 40s\n');
+  expect(await read('/configz')).toContain('"kind": "KubeControllerManagerConfiguration"');
+});
+
 it("starts with any release's gates and flags, and has the gates decide the controllers", async () => {
   const kcm = await startKcm([
     '--controllers=service-cidr-controller,ttl',

@@ -25,23 +25,25 @@ export function runKcmOn(cluster: TestCluster, options: InProcessOptions): InPro
   return running;
 }
 
-/** The flags that open `/metrics` on loopback, and a function that reads its lines. */
+/** The flags that open the manager's pages on loopback, and functions that read them. */
 export async function metricsEndpoint(): Promise<{
   args: string[];
   scrape: () => Promise<string[]>;
+  read: (path: string) => Promise<string>;
 }> {
   const port = await freePort();
-  const read = (): Promise<string> =>
+  const read = (path: string): Promise<string> =>
     new Promise((resolve, reject) => {
-      const url = `https://127.0.0.1:${port}/metrics`;
+      const url = `https://127.0.0.1:${port}${path}`;
       get(url, { rejectUnauthorized: false }, (reply) => resolve(text(reply))).on('error', reject);
     });
   return {
     args: [
       `--secure-port=${port}`,
       '--bind-address=127.0.0.1',
-      '--authorization-always-allow-paths=/metrics',
+      '--authorization-always-allow-paths=/metrics,/flagz,/statusz,/configz',
     ],
-    scrape: async () => (await read()).split('\n'),
+    scrape: async () => (await read('/metrics')).split('\n'),
+    read,
   };
 }
