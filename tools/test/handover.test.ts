@@ -268,6 +268,9 @@ describe('a handover', () => {
     for (const job of jobs) await job.succeed(4);
     await under('ours', () => expectCounted(10));
 
+    // Before 1.34 upstream compares revisions byte by byte, and has rolled this pod by itself.
+    const { minor } = (await cluster.client.getPath('/version')) as { minor: string };
+    if (Number(minor) < 34) return;
     const { namespace } = old;
     expect(await cluster.client.list(Pod, { namespace })).toMatchObject([
       { metadata: { uid: old.pod.metadata.uid } },
