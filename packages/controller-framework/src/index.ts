@@ -24,6 +24,8 @@ export type { Outcome } from './runtime/outcome.js';
 export { claimChildren, controlledBy, controllerIn, controllerKey } from './runtime/ownership.js';
 export type { Claim } from './runtime/ownership.js';
 export type { Queue } from './runtime/queue.js';
+export { waitsFor } from './runtime/waits.js';
+export type { Wait } from './runtime/waits.js';
 export {
   changed,
   every,

@@ -3,6 +3,7 @@ import type { Change } from '../client/writes.js';
 import type { Clock } from '../support/clock.js';
 import type { Logger } from '../support/logger.js';
 import type { Events } from './events.js';
+import type { Wait } from './waits.js';
 
 /** What one reconcile acts through. None of it may be kept for later. */
 export interface Context {
@@ -29,6 +30,8 @@ export interface Context {
   readonly announce: (change: Change) => void;
   /** Throws if leadership is in doubt. Call it before each attempt within `client.change`. */
   readonly assertAllowed?: () => void;
+  /** Where `waitsFor` reports. */
+  readonly onWait?: (wait: Wait) => void;
 }
 
 /**

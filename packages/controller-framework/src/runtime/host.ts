@@ -43,13 +43,14 @@ interface Attempt {
   readonly key: string;
   readonly failures: number;
   readonly observe?: (outcome: WriteOutcome) => void;
+  readonly onWait?: Context['onWait'];
 }
 
 /** Runs one reconcile within its timeout, and turns a `ReconcileError` into an event. */
 export function reconcileOnce(
   loop: DefinedLoop,
   host: Host,
-  { key, failures, observe }: Attempt,
+  { key, failures, observe, onWait }: Attempt,
 ): Promise<Outcome> {
   const { clock, brakes, controller, plan } = host;
   const { assertAllowed } = host.client;
@@ -82,6 +83,7 @@ export function reconcileOnce(
       signal,
       failures,
       assertAllowed,
+      onWait,
       /* eslint-disable @typescript-eslint/no-deprecated -- released controllers use them */
       planning: plan !== undefined,
       announce: (change) => gate.announce(change),

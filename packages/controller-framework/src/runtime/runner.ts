@@ -11,6 +11,8 @@ import type { DefinedLoop, LoopSettings } from './loop.js';
 import { ReconcileError } from './outcome.js';
 import { type QueueMetrics, queueMetrics } from './queue-metrics.js';
 import { type Queue, type Taken, WorkQueue } from './queue.js';
+import { WaitingKeys } from './waiting-keys.js';
+import type { Wait } from './waits.js';
 
 const STUCK_AFTER_TIMEOUT_MS = 60_000;
 /** The cause of a hold may pass by itself. */
@@ -27,6 +29,7 @@ export interface Failure {
 /** Runs one loop: takes keys from its queue, and decides when each runs again. */
 export class Runner {
   readonly name: string;
+  readonly waiting: WaitingKeys;
   readonly #loop: DefinedLoop;
   readonly #settings: LoopSettings;
   readonly #host: Host;
@@ -43,6 +46,7 @@ export class Runner {
 
   constructor(loop: DefinedLoop, host: Host) {
     this.name = loop.settings.name ?? host.controller;
+    this.waiting = new WaitingKeys(host.clock);
     this.#loop = loop;
     this.#settings = loop.settings;
     this.#host = host;
@@ -138,6 +142,7 @@ export class Runner {
     const startedAt = clock.monotonic();
     const failures = this.#failing.get(key)?.failures ?? 0;
     const unseenWrites: Promise<unknown>[] = [];
+    const waits: Wait[] = [];
     this.#working.set(key, startedAt);
     this.#metrics.waited.observe(waitedMs / 1000);
     this.#nextRuns.get(key)?.();
@@ -146,6 +151,7 @@ export class Runner {
       const outcome = await reconcileOnce(this.#loop, this.#host, {
         key,
         failures,
+        onWait: (wait) => waits.push(wait),
         observe(write) {
           const shown = untilShown(write);
           if (shown) unseenWrites.push(shown);
@@ -157,6 +163,7 @@ export class Runner {
     } catch (error) {
       this.#fail(key, error, failures + 1);
     }
+    this.waiting.set(key, waits);
     this.#working.delete(key);
     this.#metrics.worked.observe((clock.monotonic() - startedAt) / 1000);
     this.#dispatchSoon();
