@@ -7,6 +7,7 @@ const STOREYS = [
   ['serving', 'election'],
   ['manager'],
   ['runtime'],
+  ['shadow'],
   ['changes'],
   ['cache'],
   ['client'],

@@ -1,4 +1,4 @@
-// Usage: npm run parity -- [--release=1.31] [SUITE [WORDS OF A SCENARIO'S NAME]]
+// Usage: npm run parity -- [--release=1.31] [--shadow [--patience=60]] [SUITE [WORDS OF A SCENARIO'S NAME]]
 import { parseArgs } from 'node:util';
 import { mapConcurrently } from '@outtree/controller-framework';
 import { RELEASES } from '../programs.js';
@@ -6,9 +6,14 @@ import { loadSuites } from './catalog.js';
 import { Comparison } from './comparison.js';
 import { RecordFile } from './records/file.js';
 import { suitesOn } from './releases.js';
+import { Shadowing } from './shadowing.js';
 
 const { values, positionals } = parseArgs({
-  options: { release: { type: 'string' } },
+  options: {
+    release: { type: 'string' },
+    shadow: { type: 'boolean' },
+    patience: { type: 'string', default: '60' },
+  },
   allowPositionals: true,
 });
 const [wantedSuite, ...words] = positionals;
@@ -37,7 +42,9 @@ function report(title: string, lines: readonly string[]): void {
   if (lines.length > 0) process.exitCode = 1;
 }
 
-for (const { name, suite, scenarios } of chosen) {
+type Chosen = (typeof chosen)[number];
+
+async function compare({ name, suite, scenarios }: Chosen): Promise<void> {
   // A serial scenario's record rests on the scenarios before it.
   const isPart = scenarios.length < suite.scenarios.length;
   const file = suite.serial && isPart ? undefined : await RecordFile.of(name, suite);
@@ -55,3 +62,19 @@ for (const { name, suite, scenarios } of chosen) {
     await comparison.stop();
   }
 }
+
+async function shadow({ name, suite, scenarios }: Chosen): Promise<void> {
+  const shadowing = await Shadowing.start(suite, Number(values.patience));
+  try {
+    await mapConcurrently(scenarios, suite.serial ? 1 : 5, async (scenario) =>
+      report(`${name}: ${scenario.name}`, await shadowing.run(scenario)),
+    );
+    report(`${name}: the shadow only reads`, await shadowing.trespasses());
+    for (const [controller, count] of await shadowing.agreements())
+      console.log(`agreed  ${name}: ${controller}, ${count} times`);
+  } finally {
+    await shadowing.stop();
+  }
+}
+
+for (const each of chosen) await (values.shadow ? shadow(each) : compare(each));

@@ -31,6 +31,8 @@ interface PlanOptions {
 
 /** A cluster of its own, under upstream's manager or ours. */
 export class Side {
+  /** Runs each time that a scenario has started the manager again. */
+  onStart: (() => Promise<void>) | undefined;
   #manager: RunningProcess | undefined;
   #extraFlags: readonly string[] = [];
   #wanted = false;
@@ -102,6 +104,7 @@ export class Side {
     this.#extraFlags = extraFlags;
     this.#wanted = true;
     await this.restartAbruptly();
+    await this.onStart?.();
   }
 
   async stopManager(): Promise<void> {
@@ -152,6 +155,11 @@ export class Side {
         },
       );
     });
+  }
+
+  /** Ours, with the flags of the manager that runs here. */
+  ourCommand(furtherFlags: readonly string[]): Promise<ManagerCommand> {
+    return this.#command('ours', [...this.#extraFlags, ...furtherFlags]);
   }
 
   #command(

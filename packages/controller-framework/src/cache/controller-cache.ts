@@ -34,6 +34,11 @@ export class ControllerCache implements Cache {
     this.#shared = shared;
   }
 
+  /** Has the program's own identity, and no rate limit. */
+  get requester(): SharedCache['requester'] {
+    return this.#shared.requester;
+  }
+
   get requiredWatches(): Watch[] {
     return [...new Set(this.#required.map(({ watch }) => watch))];
   }

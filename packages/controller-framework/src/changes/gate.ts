@@ -16,7 +16,7 @@ import { Registry } from './registry.js';
 /** A live read contradicted what a change was decided on. */
 export class Outdated extends Error {}
 
-/** Takes changes in place of their being sent. */
+/** Takes changes in place of their being sent. It decides whether their `prepare` runs. */
 export interface Sink extends Gateway {
   list(proposal: Pick<Proposal<unknown>, 'change' | 'why'>): void;
 }
@@ -73,12 +73,12 @@ export class Gate implements Gateway {
       const { sink, record, log } = this.#links;
       if (proposal.why.provided) await this.#confirm(proposal.why.provided, proposal);
       const giveBack = this.#admit(proposal);
-      if (proposal.prepare)
-        await proposal.prepare().catch((error: unknown) => {
-          giveBack?.();
-          throw error;
-        });
-      if (sink) return sink.pass(proposal);
+      const undo = (error: unknown): never => {
+        giveBack?.();
+        throw error;
+      };
+      if (sink) return sink.pass(proposal).catch(undo);
+      if (proposal.prepare) await proposal.prepare().catch(undo);
       try {
         this.#links.assertAllowed?.();
         const result = await proposal.send();

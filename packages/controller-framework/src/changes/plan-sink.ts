@@ -48,7 +48,8 @@ export class PlanSink implements Sink {
   }
 
   async pass<T>(proposal: Proposal<T>): Promise<T | undefined> {
-    const { write, why } = proposal;
+    const { write, why, prepare } = proposal;
+    await prepare?.();
     if (!write) {
       this.list(proposal);
       return undefined;

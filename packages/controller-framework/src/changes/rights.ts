@@ -27,12 +27,18 @@ export class Rights {
   }
 
   async allows(verb: string, kind: Kind, { namespace, subresource }: Scope): Promise<boolean> {
-    const ask = (scope: Scope): Promise<boolean> =>
-      getOrCreate(
-        this.#answers,
-        JSON.stringify([verb, resourceName(kind), scope]),
-        async () => (await accessOf(this.#client, verb, kind, scope)) === 'allowed',
+    const ask = (scope: Scope): Promise<boolean> => {
+      const question = JSON.stringify([verb, resourceName(kind), scope]);
+      return getOrCreate(this.#answers, question, () =>
+        accessOf(this.#client, verb, kind, scope).then(
+          (access) => access === 'allowed',
+          (error: unknown) => {
+            this.#answers.delete(question);
+            throw error;
+          },
+        ),
       );
+    };
     return (await ask({ subresource })) || (!!namespace && ask({ namespace, subresource }));
   }
 

@@ -40,7 +40,13 @@ export async function createOnce(
       metadata: { ...draft.metadata, ...name },
     };
     try {
-      return await propose({ method: 'POST', kind, name, body });
+      return await propose({
+        method: 'POST',
+        kind,
+        name,
+        body,
+        ...(!fixedName && { generateName }),
+      });
     } catch (error) {
       if (isAlreadyExists(error) && mayExist) {
         const stored = await readBack(settings, { kind, name });

@@ -8,6 +8,8 @@ export interface Write extends Pick<ApiRequest, 'method' | 'query' | 'body' | 'c
   readonly kind: Kind;
   readonly name: ObjectName;
   readonly subresource?: string;
+  /** For a create whose name was made up from this. */
+  readonly generateName?: string;
 }
 
 /** What a write did, so that the writer can wait for its caches to show it. */

@@ -7,6 +7,7 @@ import { resourceName } from '../kinds/kind.js';
 import { frameName } from '../runtime/host.js';
 import { DefinedLoop } from '../runtime/loop.js';
 import type { Failure } from '../runtime/runner.js';
+import type { WaitingKey } from '../runtime/waiting-keys.js';
 import type { Clock } from '../support/clock.js';
 import type { Metrics } from '../support/metrics.js';
 import { getOrCreate, lookup, type StringMap } from '../values/maps.js';
@@ -154,6 +155,14 @@ export class Manager {
     return this.controllers.flatMap(({ name: controller, runners }) =>
       runners.flatMap(({ name: queue, running }) =>
         running.map((each) => ({ controller, queue, ...each })),
+      ),
+    );
+  }
+
+  get waiting(): (WaitingKey & { readonly controller: string; readonly queue: string })[] {
+    return this.controllers.flatMap(({ name: controller, runners }) =>
+      runners.flatMap(({ name: queue, waiting }) =>
+        waiting.all.map((wait) => ({ controller, queue, ...wait })),
       ),
     );
   }

@@ -9,11 +9,13 @@ import { serviceAccountCredentials } from '../client/service-account.js';
 import type { ClientSettings } from '../client/writer.js';
 import type { FlagSet } from '../flags/flag.js';
 import { EventRecorder } from '../runtime/event-recorder.js';
-import type { Events, EventTarget } from '../runtime/events.js';
+import { type Events, eventsInto, type EventTarget } from '../runtime/events.js';
 import type { Host } from '../runtime/host.js';
 import type { DefinedLoop } from '../runtime/loop.js';
 import { noteRecentKeys } from '../runtime/recent-keys.js';
 import { Runner } from '../runtime/runner.js';
+import type { Shadow } from '../shadow/shadow.js';
+import { Understudy } from '../shadow/understudy.js';
 import type { Instruments } from '../support/instruments.js';
 import { whenAborted } from '../support/signals.js';
 import type { Descriptor } from './controller.js';
@@ -27,6 +29,8 @@ export interface Commons {
   readonly userAgent: string;
   readonly rate: Rate;
   readonly useServiceAccounts: boolean;
+  /** Given under `--shadow`, where nothing is sent. */
+  readonly shadow?: Shadow;
 }
 
 /** One stretch of leading. */
@@ -38,10 +42,11 @@ export interface Term {
   readonly assertLeading?: () => void;
 }
 
-/** Where changes go: past the fence, or into a plan. */
+/** Where changes go: past the fence, into a plan, or into a shadow. */
 interface Outlet {
   readonly assertAllowed?: () => void;
   readonly plan?: Planner;
+  readonly shadow?: Understudy;
 }
 
 interface Parts {
@@ -90,25 +95,16 @@ export class RunningController {
     { stopping, aborted, assertLeading }: Term,
     catchUps: readonly Promise<void>[],
   ): Promise<void> {
-    const { descriptor, instruments, manager } = this.#parts;
+    const { instruments, manager } = this.#parts;
     await Promise.race([Promise.all([this.cache.synced(), ...catchUps]), whenAborted(stopping)]);
     if (stopping.aborted) return;
 
-    // Some stock roles may not write events, and the program's own identity always may.
-    const eventRecorder = new EventRecorder(descriptor.eventSource ?? this.name, {
-      requester: new Requester(manager.connection, {
-        userAgent: this.#userAgent,
-        rate: manager.rate,
-      }),
-      signal: aborted,
-      assertAllowed: assertLeading,
+    const shadow = manager.shadow && new Understudy(manager.shadow, this.cache.requester, aborted);
+    const eventRecorder = shadow ? undefined : this.#eventRecorder(aborted, assertLeading);
+    const host = this.host(aborted, eventRecorder?.events ?? eventsInto(() => undefined), {
+      assertAllowed: shadow?.fence ?? assertLeading,
+      shadow,
     });
-    for (const { settings } of this.loops) {
-      settings.primary?.subscribe((before, after) => {
-        if (before && !after) eventRecorder.forget(before);
-      });
-    }
-    const host = this.host(aborted, eventRecorder.events, { assertAllowed: assertLeading });
     this.runners = this.loops.map((loop) => new Runner(loop, host));
     instruments.metrics
       .gauge({
@@ -120,20 +116,38 @@ export class RunningController {
     instruments.log.info('Started controller');
     const firstKeys = this.#recentKeys.map((stopNoting) => stopNoting());
     await Promise.all(this.runners.map((runner, index) => runner.run(stopping, firstKeys[index])));
-    await eventRecorder.flush();
+    await eventRecorder?.flush();
   }
 
-  host(signal: AbortSignal, events: Events, { assertAllowed, plan }: Outlet): Host {
+  #eventRecorder(signal: AbortSignal, assertAllowed: Term['assertLeading']): EventRecorder {
+    const { descriptor, manager } = this.#parts;
+    // Some stock roles may not write events, and the program's own identity always may.
+    const requester = new Requester(manager.connection, {
+      userAgent: this.#userAgent,
+      rate: manager.rate,
+    });
+    const source = descriptor.eventSource ?? this.name;
+    const eventRecorder = new EventRecorder(source, { requester, signal, assertAllowed });
+    for (const { settings } of this.loops) {
+      settings.primary?.subscribe((before, after) => {
+        if (before && !after) eventRecorder.forget(before);
+      });
+    }
+    return eventRecorder;
+  }
+
+  host(signal: AbortSignal, events: Events, { assertAllowed, plan, shadow }: Outlet): Host {
     const { instruments, manager } = this.#parts;
     return {
       ...instruments,
       controller: this.name,
-      client: { ...this.#requesters(signal, plan !== undefined), assertAllowed, signal },
+      client: { ...this.#requesters(signal, !plan && !shadow), assertAllowed, signal },
       events,
       brakes: manager.brakes,
       lease: manager.lease,
       record: recorder(instruments.metrics, this.name),
       plan,
+      shadow,
       untilShown: (outcome) => this.cache.untilShown(outcome, signal),
       untilTrusted: () => this.cache.untilTrusted(),
       doubts: () => this.cache.doubts,
@@ -144,13 +158,13 @@ export class RunningController {
     return `${this.#parts.manager.userAgent}/${this.name}`;
   }
 
-  #requesters(signal: AbortSignal, isPlan: boolean): Pick<ClientSettings, 'requester' | 'reader'> {
+  #requesters(signal: AbortSignal, writes: boolean): Pick<ClientSettings, 'requester' | 'reader'> {
     const { connection, rate, useServiceAccounts } = this.#parts.manager;
     const { serviceAccount, rateFactor = { qps: 1, burst: 1 } } = this.#parts.descriptor;
     const reader = new Requester(connection, { userAgent: this.#userAgent });
-    // A token request is a write, and may create the ServiceAccount, so a plan makes none.
+    // A token request is a write, and may create the ServiceAccount, so only a leader makes one.
     const credentials =
-      useServiceAccounts && serviceAccount && !isPlan
+      useServiceAccounts && serviceAccount && writes
         ? serviceAccountCredentials(reader, serviceAccount, signal)
         : undefined;
     const ownRate = {

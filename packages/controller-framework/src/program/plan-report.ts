@@ -1,10 +1,9 @@
 import { stringify } from 'yaml';
-import { isRecord } from '../values/json.js';
+import { hideSecrets } from '../changes/secrets.js';
 import { stringifyJson } from '../values/stringify.js';
 import type { Plan } from '../manager/plan.js';
 
 const SIGNS = { create: '+', update: '~', delete: '-' };
-const HIDDEN = '(hidden)';
 
 type PlannedChange = Plan['changes'][number];
 
@@ -61,30 +60,4 @@ function summarize({ changes, errors }: Plan): string {
       ? 'No changes'
       : `${count('create')} to create, ${count('update')} to update, ${count('delete')} to delete`;
   return errors.length > 0 ? `${summary} found; the plan is incomplete.` : `${summary}.`;
-}
-
-function hideSecrets(change: PlannedChange): PlannedChange {
-  return change.resource === 'Secret'
-    ? { ...change, before: hideValues(change.before), after: hideValues(change.after) }
-    : change;
-}
-
-function hideValues(secret: unknown): unknown {
-  if (!isRecord(secret)) return secret;
-  const hide = (map: unknown): unknown =>
-    isRecord(map)
-      ? Object.fromEntries(
-          Object.entries(map).map(([key, value]) => [key, value === null ? null : HIDDEN]),
-        )
-      : map;
-  const { data, stringData, metadata } = secret;
-  return {
-    ...secret,
-    // kubectl copies the whole Secret into an annotation.
-    metadata: isRecord(metadata)
-      ? { ...metadata, annotations: hide(metadata.annotations) }
-      : metadata,
-    data: hide(data),
-    stringData: hide(stringData),
-  };
 }

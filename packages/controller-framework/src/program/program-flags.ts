@@ -65,6 +65,23 @@ export const contextFlags = {
   context: flag.string('', "The kubeconfig's context to use, in place of its current one."),
 };
 
+export const shadowFlags = {
+  shadow: flag.boolean(
+    false,
+    'Run beside the live manager, take no Lease and write nothing. /debug/shadow shows where this one would act otherwise.',
+  ),
+  'shadow-patience': flag.duration(
+    '1m0s',
+    'How long the live manager has to make a change that a shadow wants, before that is a disagreement.',
+    { min: 100 },
+  ),
+};
+
+/** A program that has a flag of such a name keeps its own meaning for it. */
+function isTaken(name: string, ...owners: readonly { readonly flags?: FlagSet }[]): boolean {
+  return owners.some(({ flags }) => flags?.[name]);
+}
+
 export interface FlagSection {
   readonly title: string;
   readonly flags: FlagSet;
@@ -72,8 +89,8 @@ export interface FlagSection {
 
 /** Its own, and `--context` unless the program gives that name another meaning. */
 export function flagsOfCommand(program: Outline, command: Command<never>): FlagSet {
-  const isTaken = [program, command, ...program.controllers].some(({ flags }) => flags?.context);
-  return { ...command.flags, ...(!isTaken && contextFlags) };
+  const hasOwn = isTaken('context', program, command, ...program.controllers);
+  return { ...command.flags, ...(!hasOwn && contextFlags) };
 }
 
 /** Every flag of one program, in the sections of its help. */
@@ -85,6 +102,7 @@ export class ProgramFlags {
   };
   readonly election: ElectionFlags;
   readonly serving: ServingFlags;
+  readonly canShadow: boolean;
   readonly sections: readonly FlagSection[];
   readonly all: FlagSet;
   /** Absent for the manager itself. */
@@ -105,6 +123,8 @@ export class ProgramFlags {
     };
     this.election = electionFlags(program.component ?? program.name);
     this.serving = servingFlags(program.securePort ?? 0);
+    const owners = [program, command ?? {}, ...program.controllers];
+    this.canShadow = !Object.keys(shadowFlags).some((name) => isTaken(name, ...owners));
     this.sections = [
       {
         title: `Flags of ${command?.name ?? ''}`,
@@ -120,6 +140,7 @@ export class ProgramFlags {
       },
       { title: 'API server', flags: connectionFlags },
       { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },
+      { title: 'Shadow mode', flags: this.canShadow ? shadowFlags : {} },
       { title: 'Health and metrics', flags: this.serving },
       ...program.controllers.map(({ name, flags = {} }) => ({ title: name, flags })),
     ].filter(({ flags }) => Object.keys(flags).length > 0);

@@ -35,11 +35,11 @@ export async function runManager<Shared>(
   { onInquiry, onEndlessStall }: Hooks,
 ): Promise<void> {
   const { program, settings, flags, instruments, signal } = session.parts;
-  const [{ log }, { component }, { version }] = [instruments, session, program];
-  const electionSettings = readElectionSettings(settings, flags.election);
+  const [{ log }, { component, shadow }, { version }] = [instruments, session, program];
+  const electionSettings = shadow ? undefined : readElectionSettings(settings, flags.election);
   const requester = await session.requester('leader-election');
   const migration = readMigration(settings.of(migrationFlags), component);
-  if (migration && !electionSettings)
+  if (migration && !electionSettings && !shadow)
     log.warn('Leader migration has no effect without --leader-elect');
 
   let current: Lineup | undefined;
@@ -73,6 +73,7 @@ export async function runManager<Shared>(
       const outdated = AbortSignal.any([signal, ...(release ? [release.outdated] : [])]);
       const manager = await session.manager(closed.signal);
       const seats = seatsOf(manager);
+      shadow?.begin(manager.controllers.map(({ name }) => name));
       const health = new Health(
         manager.controllers,
         seats.flatMap(({ election }) => election ?? []),
@@ -91,11 +92,13 @@ export async function runManager<Shared>(
       current: () => lineup,
       settings,
       component,
+      shadow,
       watchdog,
       requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
       onExit: (cleanUp) => session.onExit(cleanUp),
     });
     log.info('Starting', { version });
+    if (shadow) log.info('Running as a shadow, which takes no Lease and writes nothing');
     await release?.follow();
     for (;;) {
       if (!lineup.outdated.aborted) await leadership.lead(lineup, lineup.outdated);
@@ -110,5 +113,6 @@ export async function runManager<Shared>(
     current?.close();
     await watchdog.stop();
   }
+  shadow?.summarize();
   log.info('Stopped');
 }

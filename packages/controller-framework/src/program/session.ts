@@ -7,6 +7,7 @@ import type { Rate } from '../client/rate-limiter.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
 import { Lease } from '../kinds/cluster.js';
+import { Shadow } from '../shadow/shadow.js';
 import type { Clock } from '../support/clock.js';
 import type { Instruments } from '../support/instruments.js';
 import type { Metrics } from '../support/metrics.js';
@@ -15,7 +16,7 @@ import { leaseOf } from '../election/election-flags.js';
 import type { FeatureGates } from '../manager/gates.js';
 import { Manager } from '../manager/manager.js';
 import { makePlan, type Plan } from '../manager/plan.js';
-import { connectionFlags, contextFlags, type ProgramFlags } from './program-flags.js';
+import { connectionFlags, contextFlags, type ProgramFlags, shadowFlags } from './program-flags.js';
 import type { Program } from './program.js';
 import { behaviourOf } from './releases/behaviour.js';
 import { FollowedRelease } from './releases/followed-release.js';
@@ -41,6 +42,8 @@ interface SessionParts<Shared> {
 export class Session<Shared> {
   readonly parts: SessionParts<Shared>;
   readonly component: string;
+  /** Only for the manager itself, under `--shadow`. It outlasts a change of release. */
+  readonly shadow: Shadow | undefined;
   readonly #added: Controller<Shared>[] = [];
   readonly #cleanUps: (() => void)[] = [];
   /** Aborts when the program is told to stop, or ends. */
@@ -52,6 +55,10 @@ export class Session<Shared> {
   constructor(parts: SessionParts<Shared>) {
     this.parts = parts;
     this.component = parts.program.component ?? parts.program.name;
+    const { flags, settings, instruments, controllerClock: clock } = parts;
+    const given = flags.canShadow && !flags.command ? settings.of(shadowFlags) : undefined;
+    if (given?.shadow)
+      this.shadow = new Shadow(given['shadow-patience'], { ...instruments, clock });
     const closed = new AbortController();
     this.onExit(() => closed.abort());
     this.#open = AbortSignal.any([parts.signal, closed.signal]);
@@ -190,6 +197,7 @@ export class Session<Shared> {
       userAgent: this.userAgent,
       rate: this.rate,
       useServiceAccounts: settings.of(connectionFlags)['use-service-account-credentials'],
+      shadow: this.shadow,
       clock,
       metrics,
     });
@@ -203,13 +211,14 @@ export class Session<Shared> {
   async #brakes(metrics: Metrics, closed: AbortSignal): Promise<Brakes> {
     const { flags, settings, instruments, controllerClock: clock, signal } = this.parts;
     const election = settings.of(flags.election);
-    const releases = flags.command
-      ? undefined
-      : new LeaseReleases(await this.requester('held-changes'), {
-          lease: leaseOf(election),
-          mayCreate: !election['leader-elect'],
-          signal: AbortSignal.any([signal, closed]),
-        });
+    const releases =
+      flags.command || this.shadow
+        ? undefined
+        : new LeaseReleases(await this.requester('held-changes'), {
+            lease: leaseOf(election),
+            mayCreate: !election['leader-elect'],
+            signal: AbortSignal.any([signal, closed]),
+          });
     const limits = settings.of(flags.selection)['removal-limits'];
     return new Brakes(limits, { ...instruments, clock, metrics }, releases);
   }

@@ -30,6 +30,8 @@ export interface Context {
   readonly announce: (change: Change) => void;
   /** Throws if leadership is in doubt. Call it before each attempt within `client.change`. */
   readonly assertAllowed?: () => void;
+  /** Nothing is sent, as in a plan, but time passes. */
+  readonly isShadow?: boolean;
   /** Where `waitsFor` reports. */
   readonly onWait?: (wait: Wait) => void;
 }
@@ -40,5 +42,6 @@ export interface Context {
  */
 export function remainingWait(context: Context, since: number, waitMs: number): number {
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- asked here, so that no controller has to
-  return context.planning ? 0 : Math.max(since + waitMs - context.clock.monotonic(), 0);
+  const isPlan = context.planning && !context.isShadow;
+  return isPlan ? 0 : Math.max(since + waitMs - context.clock.monotonic(), 0);
 }

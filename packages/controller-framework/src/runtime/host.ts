@@ -1,16 +1,18 @@
-import type { Brakes } from '../changes/brakes.js';
-import { Gate } from '../changes/gate.js';
+import type { Brakes, Site } from '../changes/brakes.js';
+import { Gate, Outdated } from '../changes/gate.js';
 import type { Planner } from '../changes/planner.js';
 import type { Recorder } from '../changes/record.js';
 import { Client } from '../client/client.js';
 import type { ClientSettings } from '../client/writer.js';
 import type { WriteOutcome } from '../client/writes.js';
+import type { Trial } from '../shadow/trial.js';
+import type { Understudy } from '../shadow/understudy.js';
 import type { Instruments } from '../support/instruments.js';
 import { withTimeout } from '../support/signals.js';
 import type { Context } from './context.js';
 import { CHANGE_HELD, type Events, type EventTarget, unless } from './events.js';
 import type { DefinedLoop } from './loop.js';
-import { type Outcome, ReconcileError } from './outcome.js';
+import { type Outcome, ReconcileError, requeueAfter } from './outcome.js';
 
 /** What a manager gives one controller's loops. */
 export interface Host extends Instruments {
@@ -24,6 +26,8 @@ export interface Host extends Instruments {
   readonly record: Recorder;
   /** With this, changes are listed and not sent. */
   readonly plan?: Planner;
+  /** With this, they are refused, and compared with what the live manager does. */
+  readonly shadow?: Understudy;
   readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
   /** No reconcile starts while this gives a promise. */
   readonly untilTrusted: () => Promise<void> | undefined;
@@ -52,7 +56,7 @@ export function reconcileOnce(
   host: Host,
   { key, failures, observe, onWait }: Attempt,
 ): Promise<Outcome> {
-  const { clock, brakes, controller, plan } = host;
+  const { clock, brakes, controller, plan, shadow } = host;
   const { assertAllowed } = host.client;
   const { settings } = loop;
   const doubts = host.doubts();
@@ -63,20 +67,22 @@ export function reconcileOnce(
   };
   const attempt = async (signal: AbortSignal): Promise<Outcome> => {
     const log = host.log.with({ key });
-    const brake = brakes.at({
+    const site: Site = {
       controller,
       queue: settings.name ?? controller,
       key,
       rerun: (delayMs) => loop.add(key, delayMs),
       warn: (message, target = settings.primary?.get(key)) =>
         host.events.warning(target ?? host.lease, CHANGE_HELD, message),
-    });
-    const sink = plan?.sink({ ...host.client, signal });
+    };
+    const brake = brakes.at(site);
+    const trial = shadow?.trial(site, settings.primary?.get(key), { ...host.client, signal });
+    const sink = trial ?? plan?.sink({ ...host.client, signal });
     const gate = new Gate({ record: host.record, log, signal, assertAllowed, brake, sink });
     const events = unless(() => gate.isOverruled, host.events);
     const bound = { ...host.client, signal, observe, gate, assertAllowed: assertWritable };
     const context: Context = {
-      client: plan ? plan.client(bound) : new Client(bound),
+      client: (plan ?? shadow)?.client(bound) ?? new Client(bound),
       events,
       log,
       clock,
@@ -84,13 +90,15 @@ export function reconcileOnce(
       failures,
       assertAllowed,
       onWait,
+      isShadow: shadow !== undefined,
       /* eslint-disable @typescript-eslint/no-deprecated -- released controllers use them */
-      planning: plan !== undefined,
+      planning: sink !== undefined,
       announce: (change) => gate.announce(change),
       /* eslint-enable @typescript-eslint/no-deprecated */
     };
     try {
-      return await gate.during(() => settings.reconcile(key, context));
+      const ended = gate.during(() => settings.reconcile(key, context));
+      return await (trial ? outcomeOfTrial(ended, trial, settings.backoff.maxMs) : ended);
     } catch (error) {
       const object = settings.primary?.get(key);
       if (error instanceof ReconcileError && object && !plan)
@@ -100,4 +108,20 @@ export function reconcileOnce(
   };
   Object.defineProperty(attempt, 'name', { value: frameName(controller, key) });
   return withTimeout(clock, settings.timeoutMs, host.client.signal, attempt);
+}
+
+/** A change that a shadow refused is no failure. The key runs again, to see if it is still wanted. */
+async function outcomeOfTrial(
+  ended: Promise<Outcome>,
+  trial: Trial,
+  maxDelayMs: number,
+): Promise<Outcome> {
+  const outcome = await ended.catch(async (error: unknown) => {
+    if (trial.hasRefused) return undefined;
+    await trial.end({ isComplete: error instanceof Outdated });
+    throw error;
+  });
+  await trial.end({ isComplete: true });
+  if (!trial.hasRefused) return outcome;
+  return requeueAfter(Math.min(outcome?.afterMs ?? Infinity, trial.recheckMs, maxDelayMs));
 }

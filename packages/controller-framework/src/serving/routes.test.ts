@@ -6,7 +6,11 @@ const readiness = new Map([...liveness, ['watch-pods', 'a secret cause']]);
 const ask = (path: string, method = 'GET', body = '', levels: number[] = []) =>
   route({ url: new URL(path, 'https://localhost'), method, body }, {
     log: { setVerbosity: (level: number) => levels.push(level), info: () => undefined },
-    current: () => ({ health: { liveness, readiness }, manager: { failures: [{ key: 'a' }] } }),
+    current: () => ({
+      health: { liveness, readiness },
+      manager: { failures: [{ key: 'a' }], waiting: [] },
+      seats: [],
+    }),
     metrics: {
       contentType: 'text/plain',
       render: (hidden: string[]) => `all but ${hidden.join()}`,

@@ -1,10 +1,12 @@
 import type { Settings } from '../flags/settings.js';
+import type { Shadow } from '../shadow/shadow.js';
 import type { Clock } from '../support/clock.js';
 import type { Logger } from '../support/logger.js';
 import type { Metrics } from '../support/metrics.js';
+import { stringifyJson } from '../values/stringify.js';
 import { configurationType, flagz, type Self, statusz } from './component-pages.js';
 import type { Checks, Health } from './health.js';
-import type { Manager } from '../manager/manager.js';
+import { reconcilesPage, type Work } from './reconciles-page.js';
 
 interface Request {
   readonly url: URL;
@@ -21,8 +23,7 @@ export interface Reply {
 
 export interface Sources {
   /** These are replaced when the release changes. */
-  readonly current: () => {
-    readonly manager: Pick<Manager, 'failures'>;
+  readonly current: () => Work & {
     readonly health: Pick<Health, 'liveness' | 'readiness'>;
     /** Only for one of Kubernetes' own components. */
     readonly self?: Self;
@@ -33,15 +34,16 @@ export interface Sources {
   readonly hiddenMetrics: readonly string[];
   readonly settings: Settings;
   readonly component: string;
+  readonly shadow?: Shadow;
 }
 
 const NOT_FOUND = { status: 404, body: 'not found' };
 
 export async function route(
   { url, method, body, headers }: Request,
-  { current, clock, log, metrics, hiddenMetrics, settings, component }: Sources,
+  { current, clock, log, metrics, hiddenMetrics, settings, component, shadow }: Sources,
 ): Promise<Reply> {
-  const { manager, health, self } = current();
+  const { health, self, ...work } = current();
   const accept = headers?.accept?.join() ?? '';
   switch (url.pathname) {
     case '/healthz':
@@ -67,7 +69,9 @@ export async function route(
     case '/statusz':
       return self ? { status: 200, ...statusz(self, clock.now(), accept) } : NOT_FOUND;
     case '/debug/reconciles':
-      return json(manager.failures);
+      return json(reconcilesPage(work));
+    case '/debug/shadow':
+      return shadow ? json(shadow.report) : { status: 404, body: 'this is no shadow\n' };
     case '/debug/flags/v':
       return method === 'PUT' ? setLevel(body, log) : { status: 406, body: 'use PUT\n' };
     default:
@@ -87,7 +91,7 @@ function setLevel(body: string, log: Logger): Reply {
 function json(value: unknown): Reply {
   return {
     status: 200,
-    body: JSON.stringify(value, undefined, 2),
+    body: stringifyJson(value, 2),
     contentType: 'application/json',
   };
 }
