@@ -5,6 +5,7 @@ export type { ReleaseTable } from './manager/release-table.js';
 export { kubernetesGates } from './program/releases/kubernetes-gates.js';
 export { formatReference } from './program/reference.js';
 export type { ShadowReport } from './shadow/shadow.js';
+export { isUnsent } from './support/errors.js';
 export { readCertificates, readPemFile } from './support/pem.js';
 export { RecentMap } from './support/recent-map.js';
 export { readTextFile } from './support/text-file.js';

@@ -4,13 +4,11 @@ import { isApply } from '../changes/estimate.js';
 import { ApiError, isForbidden } from '../client/errors.js';
 import { type ClientSettings, readBack } from '../client/writer.js';
 import type { Proposal, Write } from '../client/writes.js';
-import { HeldChange } from '../support/errors.js';
+import { unsent } from '../support/errors.js';
 import { type KubeObject, keyOf } from '../values/object.js';
 import { refusalOf } from './refusals.js';
 import type { Shadow } from './shadow.js';
 import { remainderOf, type Wish, wishOf } from './wish.js';
-
-export const UNSENT = 'a shadow sends no change';
 
 /**
  * The sink of one reconcile in a shadow. It refuses each change that is still to be made, where a
@@ -44,17 +42,14 @@ export class Trial implements Sink {
     const { write, target } = proposal;
     if (!write || (write.method === 'POST' && write.subresource)) return this.list(proposal);
     // After a refusal, a write to the key's own object may only report that.
-    if (this.hasRefused && this.#isSubject(write)) throw new Error(UNSENT);
+    if (this.hasRefused && this.#isSubject(write)) throw unsent();
 
     const stored = await this.#read(write, target);
     const { clock } = this.settings.requester.connection.instruments;
     const error = objectionTo(write, target, stored);
     const change = error ? undefined : remainderOf(write, stored, clock.now());
-    if (change) {
-      const wish = wishOf({ ...proposal, change }, stored);
-      // Controllers know a held removal, and neither back off nor try another way.
-      throw this.#refuse(wish, write.method === 'DELETE' ? HeldChange : Error);
-    }
+    if (change)
+      throw this.#refuse(wishOf({ ...proposal, change }, stored), write.method === 'DELETE');
     if (!isApply(write) && stored?.metadata.resourceVersion !== target?.metadata.resourceVersion)
       this.#overtaken.add(wishOf(proposal).id);
     if (error) throw error;
@@ -71,9 +66,9 @@ export class Trial implements Sink {
     });
   }
 
-  #refuse(wish: Wish, Refusal: new (message: string) => Error = Error): Error {
+  #refuse(wish: Wish, isRemoval = false): Error {
     if (!this.#wishes.has(wish.id)) this.#wishes.set(wish.id, wish);
-    return new Refusal(UNSENT);
+    return unsent({ isRemoval });
   }
 
   #isSubject({ kind, name }: Write): boolean {

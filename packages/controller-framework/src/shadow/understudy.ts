@@ -5,9 +5,10 @@ import { Rights } from '../changes/rights.js';
 import type { Client } from '../client/client.js';
 import type { Requester } from '../client/requester.js';
 import type { ClientSettings } from '../client/writer.js';
+import { unsent } from '../support/errors.js';
 import type { KubeObject } from '../values/object.js';
 import type { Shadow } from './shadow.js';
-import { Trial, UNSENT } from './trial.js';
+import { Trial } from './trial.js';
 
 /** What makes one controller's reconciles those of a shadow. */
 export class Understudy {
@@ -23,7 +24,7 @@ export class Understudy {
 
   /** Stops a change that got past the sink, as one by a provider that ignores the gate. */
   readonly fence = (): void => {
-    throw new Error(UNSENT);
+    throw unsent();
   };
 
   /** `subject` is the object of the key, if it has one. */

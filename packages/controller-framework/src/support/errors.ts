@@ -38,3 +38,15 @@ export class HeldChange extends Error {}
 export function isHeld(error: unknown): boolean {
   return error instanceof HeldChange;
 }
+
+const UNSENT = 'a shadow sends no change';
+
+/** A removal counts as held, so that its controller neither backs off nor tries another way. */
+export function unsent({ isRemoval = false } = {}): Error {
+  return new (isRemoval ? HeldChange : Error)(UNSENT);
+}
+
+/** The change was not made, because this is a shadow. The live manager may yet make it. */
+export function isUnsent(error: unknown): boolean {
+  return error instanceof Error && error.message === UNSENT;
+}

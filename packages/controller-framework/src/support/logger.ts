@@ -1,6 +1,6 @@
 import { stringifyJson } from '../values/stringify.js';
 import type { Clock } from './clock.js';
-import { causesOf, messageOf, stackIfUnexpected } from './errors.js';
+import { causesOf, isUnsent, messageOf, stackIfUnexpected } from './errors.js';
 import { Repeats } from './repeats.js';
 
 type LogFields = Readonly<Record<string, unknown>>;
@@ -60,6 +60,7 @@ export class Logger {
    * at `-v=4`. Lines that differ in `details` alone count as the same.
    */
   error(error: unknown, message: string, fields?: LogFields, details?: LogFields): void {
+    if (isUnsent(error)) return;
     const err = messageOf(error);
     const identity = stringifyJson([message, err, this.#fields, fields]);
     const repeats = this.#repeats.admit(identity, this.#settings.clock.monotonic());

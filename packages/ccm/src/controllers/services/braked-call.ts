@@ -1,5 +1,6 @@
-import { type Call, ChangeHeldError } from '@outtree/cloud-provider-api';
+import { type Call, ChangeHeldError, CloudError } from '@outtree/cloud-provider-api';
 import { type Context, isHeld, messageOf } from '@outtree/controller-framework';
+import { isUnsent } from '@outtree/controller-framework/component';
 import type { Service } from '@outtree/controller-framework/kinds';
 import { callFor } from '../../cloud.js';
 import { causeToHold, isRemoval, type Scrutiny } from './holds.js';
@@ -34,7 +35,8 @@ export function brakedCall(
       } catch (error) {
         if (!isHeld(error)) {
           refused.push(proposed);
-          throw error;
+          // As a refusal by the cloud, it lets the provider go on to its other changes.
+          throw isUnsent(error) ? new CloudError(messageOf(error), { cause: error }) : error;
         }
         held.push(cause ?? '--removal-limits allows no more for now');
         throw new ChangeHeldError(messageOf(error), { cause: error });

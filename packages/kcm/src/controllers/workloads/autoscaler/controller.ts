@@ -22,6 +22,7 @@ import { advise, type Advisers, type Pass } from './advice.js';
 import { firstHistory, type History, remember, settleHistory } from './damping.js';
 import { dampedReplicas, forcedReplicas, isUntouched } from './decide.js';
 import { reportSizes, workMeter } from './metrics.js';
+import { withScalingOfOthers } from './other-manager.js';
 import { PodClaims } from './pod-claims.js';
 import { Report } from './report.js';
 import { recordZero, surveyZero, type ZeroRule, zeroRuleOf } from './zero.js';
@@ -65,7 +66,7 @@ export const horizontalPodAutoscaler: Controller = defineController({
       'A pod that went unready this soon after its start counts as never ready.',
     ),
   },
-  setup({ cache, flags, gates, metrics }) {
+  setup({ cache, clock, flags, gates, metrics }) {
     const periodMs = flags['horizontal-pod-autoscaler-sync-period'];
     const meterPass = workMeter(metrics, {
       total: 'reconciliations',
@@ -107,8 +108,17 @@ export const horizontalPodAutoscaler: Controller = defineController({
       .workers(Infinity)
       .backoff({ initialMs: periodMs, maxMs: periodMs })
       .when(changed(({ spec }) => spec))
+      .onChange(shell.autoscalers, (before, after) => {
+        const history = after && shell.histories.get(keyOf(after));
+        if (!before || !history) return;
+        const moment = { now: clock.now(), defaultDownWindowMs: shell.defaultDownWindowMs };
+        shell.histories.set(
+          keyOf(after),
+          withScalingOfOthers(history, [before.status, after.status], moment),
+        );
+      })
       .withKey(async (key, context) => {
-        const { client, clock } = context;
+        const { client } = context;
         const autoscaler = shell.autoscalers.get(key);
         if (!autoscaler) {
           shell.claims.release(key);
@@ -178,7 +188,7 @@ async function autoscale(
   let history = settleHistory(shell.histories.get(key) ?? firstHistory(autoscaler, moment), moment);
   shell.histories.set(key, history);
   const note = (entries: Partial<History>): void => {
-    history = { ...history, ...entries };
+    history = { ...(shell.histories.get(key) ?? history), ...entries };
     shell.histories.set(key, history);
   };
   report.set({ currentReplicas: current || undefined });
@@ -217,13 +227,14 @@ async function autoscale(
     }
     report.condition('AbleToScale', true, 'SucceededRescale', 'The target was scaled');
     recordZero(report, shell.zeroRule, desired === 0);
-    report.set({ lastScaleTime: timestamp(context.clock.now()) });
+    const scaledAt = timestamp(context.clock.now());
+    report.set({ lastScaleTime: scaledAt });
     context.events.normal(
       autoscaler,
       'SuccessfulRescale',
       `Scaled from ${current} to ${desired}, following ${report.basis}`,
     );
-    note({ changes: remember(history.changes, count, moment) });
+    note({ scaledAt, changes: remember(history.changes, count, moment) });
   }
   report.set({ desiredReplicas: desired });
   return count;

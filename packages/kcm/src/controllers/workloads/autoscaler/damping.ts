@@ -18,6 +18,8 @@ export interface History {
   readonly recommendations: readonly Dated[];
   /** Replicas added, or removed if negative. */
   readonly changes: readonly Dated[];
+  /** The `lastScaleTime` that this manager last reported. */
+  readonly scaledAt?: string;
   /** A change that got no reply, and the count before it. */
   readonly unconfirmed?: Dated & { readonly from: number };
 }
