@@ -9,7 +9,7 @@ export async function openRoutes() {
     args: [
       `--secure-port=${port}`,
       '--bind-address=127.0.0.1',
-      '--authorization-always-allow-paths=/metrics,/debug/reconciles',
+      '--authorization-always-allow-paths=/metrics,/debug/reconciles,/debug/shadow',
     ],
     get: (path: string) =>
       new Promise<string>((resolve, reject) => {

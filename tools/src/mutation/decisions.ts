@@ -100,6 +100,7 @@ export const DECISIONS: Modules = {
     'routes',
     'trust',
   ],
+  'controller-framework/src/shadow': ['shadow', 'wish'],
   'controller-framework/src/support': [
     'backoff',
     'errors',
