@@ -47,11 +47,7 @@ export async function startShadow(
     '--authorization-always-allow-paths=/readyz,/metrics,/debug/shadow,/debug/reconciles',
   ]);
   const running = startProcess(program, args, { env, logFile: `${cluster.folder}/shadow.log` });
-  const read = (path: string): Promise<string> =>
-    new Promise((resolve, reject) => {
-      const address = { host: '127.0.0.1', port, path, rejectUnauthorized: false };
-      get(address, (reply) => resolve(text(reply))).on('error', reject);
-    });
+  const read = (path: string): Promise<string> => readRoute(port, path);
   await running.waitFor(
     'the shadow to be ready',
     async () => (await read('/readyz').catch(() => '')) === 'ok',
@@ -61,4 +57,12 @@ export async function startShadow(
     read,
     report: async () => JSON.parse(await read('/debug/shadow')) as ShadowReport,
   };
+}
+
+/** Reads a manager's page on loopback, where its certificate is its own. */
+export function readRoute(port: number, path: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const address = { host: '127.0.0.1', port, path, rejectUnauthorized: false };
+    get(address, (reply) => resolve(text(reply))).on('error', reject);
+  });
 }

@@ -1,6 +1,8 @@
-// Usage: npm run soak -- [MINUTES]
+// Usage: npm run soak -- [--shadow] [MINUTES]
 // Churns workloads through kcm, and fails unless its memory has stopped growing.
+// With --shadow, upstream does the work and kcm is its shadow.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import { isConditionTrue } from '@outtree/controller-framework';
 import {
   Deployment,
@@ -51,7 +53,11 @@ async function churn({ cluster, kubelets }: Rig, round: number): Promise<void> {
   await client.delete(Node, node);
 }
 
-const minutes = Number(process.argv[2] ?? 30);
+const { values, positionals } = parseArgs({
+  options: { shadow: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const minutes = Number(positionals[0] ?? 30);
 if (!(minutes >= 3)) {
   console.error('soak: give a number of minutes, at least 3');
   process.exit(1);
@@ -60,7 +66,8 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.e
 const sampleCount = Math.round((minutes * 60_000) / SAMPLE_MS);
 await Rig.use({ ...USUAL_SIZE, nodes: 10 }, async (rig) => {
   rig.kubelets.setPods(({ spec }) => (spec.restartPolicy === 'Never' ? 'succeeded' : undefined));
-  const manager = await rig.startManager('ours');
+  if (values.shadow) await rig.startManager('upstream');
+  const manager = await rig.startManager('ours', values.shadow ? ['--shadow'] : []);
   void manager.exited.then((code) => {
     if (samples.length === sampleCount) return;
     console.error(`soak: kcm ended with ${code}:\n${manager.output().slice(-2000)}`);
@@ -83,5 +90,14 @@ await Rig.use({ ...USUAL_SIZE, nodes: 10 }, async (rig) => {
   console.log(
     `The median was ${middle.toFixed(0)} MiB in the middle third, and ${last.toFixed(0)} MiB in the last.`,
   );
+  if (values.shadow) {
+    await manager.stop('SIGTERM');
+    console.log(
+      manager
+        .output()
+        .match(/^.*(isagreement|Summary).*$/gm)
+        ?.join('\n'),
+    );
+  }
   process.exitCode = Number(last > middle * ALLOWED_GROWTH);
 });

@@ -28,8 +28,13 @@ export function estimate(write: Write, stored: KubeObject | undefined, now: numb
   }
   // The defaults in a list's items would otherwise look removed.
   if (isApply(write) && contains(stored, body)) return { reply: stored };
-  const replaces = method === 'PUT' && subresource !== 'scale';
-  return update(write, stored, replaces ? body : applyMergePatch(stored, body));
+  if (subresource === 'scale')
+    return update(
+      write,
+      stored,
+      applyMergePatch(stored, { spec: (body as { spec?: object }).spec }),
+    );
+  return update(write, stored, method === 'PUT' ? body : applyMergePatch(stored, body));
 }
 
 export function isApply({ contentType }: Write): boolean {
