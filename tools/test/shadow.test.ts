@@ -1,5 +1,6 @@
 import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { ShadowReport } from '@outtree/controller-framework/component';
 import { ConfigMap, Deployment, ServiceAccount } from '@outtree/controller-framework/kinds';
 import {
   Kubelets,
@@ -11,6 +12,8 @@ import {
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { kcmCommand } from '../src/managers.js';
 import { createWorkload, NAME } from '../src/parity/fixtures/workloads.js';
+import { loadSuites } from '../src/parity/catalog.js';
+import { Shadowing } from '../src/parity/shadowing.js';
 import { ourBinary } from '../src/programs.js';
 import {
   grantReading,
@@ -94,6 +97,15 @@ it('agrees with upstream, shows what is left undone without it, and writes nothi
       expect.stringMatching(/^update ReplicaSet NS\/web-\w+ /),
     ]);
   expect(await client.list(ServiceAccount, { namespace })).toEqual([]);
+  const page = (await readFile('docs/shadow.md', 'utf8')).replaceAll('shop', namespace);
+  const shown = JSON.parse(/```json\n([^`]*)/.exec(page)![1]!) as ShadowReport;
+  const report = await shadow.report();
+  expect(Object.keys(report)).toEqual(Object.keys(shown));
+  expect(report.disagreements).toContainEqual({
+    ...shown.disagreements[0],
+    age: expect.any(String) as string,
+    ageSeconds: expect.any(Number) as number,
+  });
 
   await startUpstream();
   await expect.poll(() => disagreements(shadow, namespace)).toEqual([]);
@@ -138,4 +150,13 @@ it('shows a bug that is planted in ours', async () => {
   await expect
     .poll(() => disagreements(shadow, namespace))
     .toEqual([expect.stringMatching(/^create ConfigMap NS\/kube-root-ca.pem /)]);
+});
+
+it('has no disagreement in the scenarios of a parity suite', async () => {
+  const suite = (await loadSuites()).get('basics')!;
+  const shadowing = await Shadowing.start(suite);
+  onTestFinished(() => shadowing.stop());
+  for (const scenario of suite.scenarios) expect(await shadowing.run(scenario)).toEqual([]);
+  expect(await shadowing.trespasses()).toEqual([]);
+  expect((await shadowing.agreements()).get('node-ipam-controller')).toBeGreaterThan(0);
 });
