@@ -46,7 +46,7 @@ export const gateRules = defineConfig(
       'packages/controller-framework/src/{runtime/host,program/run,changes/plan-sink}.ts',
       // The Lease, events and reviews.
       'packages/controller-framework/src/{election/*,changes/releases,runtime/event-recorder}.ts',
-      'packages/controller-framework/src/{changes/rights,serving/server}.ts',
+      'packages/controller-framework/src/{changes/rights,program/doctor/access,serving/server}.ts',
     ],
     rules: {
       'no-restricted-syntax': [

@@ -1,11 +1,17 @@
 #!/bin/sh
 # Runs `kcm plan` from the image, in a copy of the live manager's pod: on its Node, with its flags
 # and its files. It prints the plan and exits as `kcm plan` does, with 0, 2 for changes, or 1.
+# With --doctor it runs `kcm doctor` in the same way.
 set -eu
 trap 'exit 1' EXIT
 
+command=plan
+if [ "${1-}" = --doctor ]; then
+  command=doctor
+  shift
+fi
 if [ $# -lt 2 ]; then
-  echo 'usage: plan.sh IMAGE NODE [FLAG...]' >&2
+  echo 'usage: plan.sh [--doctor] IMAGE NODE [FLAG...]' >&2
   exit
 fi
 image=$1 manager=kube-controller-manager-$2
@@ -22,12 +28,12 @@ for flag; do flags="$flags $(quoted "$flag"),"; done
 
 # It keeps no label, probe, port or request of the manager's, so that nothing takes it for one.
 copy=$(kube get pod "$manager" --output=json | kube patch --local --filename=- --output=json --type=json --patch="[
-  {op: add, path: /metadata, value: {generateName: kcm-plan-}},
+  {op: add, path: /metadata, value: {generateName: kcm-$command-}},
   {op: add, path: /status, value: {}},
   {op: add, path: /spec/restartPolicy, value: Never},
   {op: add, path: /spec/automountServiceAccountToken, value: false},
   {op: add, path: /spec/containers/0/image, value: $(quoted "$image")},
-  {op: add, path: /spec/containers/0/command, value: [kcm, plan]},
+  {op: add, path: /spec/containers/0/command, value: [kcm, $command]},
   {op: add, path: /spec/containers/0/args, value: [$flags]},
   $(for field in livenessProbe readinessProbe startupProbe ports resources; do
     echo "{op: add, path: /spec/containers/0/$field, value: null},"

@@ -48,7 +48,8 @@ it.each<[binary: 'kcm' | 'ccm', args: string[], error: RegExp]>([
     [`--kubeconfig=${file('broken', 'users:\n- user: {token: "hunter2\n')}`],
     /--kubeconfig: .*broken:\d: not valid YAML/,
   ],
-  ['kcm', ['stray'], /unexpected argument "stray"/],
+  ['kcm', ['stray'], /unexpected argument "stray"; the commands are plan, .*doctor/],
+  ['ccm', ['docter'], /the commands are .*orphans, migrate .*; did you mean doctor\?/],
   ['ccm', [], /--cloud-provider is needed; this program has: aws/],
   ['ccm', ['--cloud-provider=gce'], /--cloud-provider: unknown cloud provider "gce"/],
   [

@@ -246,6 +246,14 @@ describe.each(Object.entries(COMMAND_LINES))('the command line of %s', (installe
     await kubectl('delete deployment web --cascade=foreground --timeout=60s');
   });
 
+  it("passes kcm doctor, with the installer's own keys and certificates", async () => {
+    const args = [ourBinary('kcm'), 'doctor', ...commandLine.trim().split(/\s+/)];
+    const doctor = startProcess(process.execPath, args);
+    expect(await doctor.exited, doctor.output()).toBe(0);
+    expect(doctor.output()).toMatch(/^ok +kubeconfig: its client certificate is valid/m);
+    expect(doctor.output()).not.toContain('unchecked');
+  });
+
   it('gets no 403 under the stock RBAC', async () => {
     const log = (await cluster.auditLog()).slice(earlierRequests);
     expect(log.map(({ user }) => user)).toEqual(

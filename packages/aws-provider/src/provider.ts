@@ -1,7 +1,7 @@
 import type { CloudProvider, ProviderDefinition } from '@outtree/cloud-provider-api';
 import { sharedRead } from './clients/batcher.js';
 import { AwsError } from './clients/errors.js';
-import { type Cloud, connect, OwnInstanceNotSeen } from './cloud.js';
+import { type Cloud, connect } from './cloud.js';
 import { type Capabilities, deferred } from './deferred-provider.js';
 import { createDiagnostics } from './inspection/diagnostics.js';
 import { createOrphans } from './inspection/orphans.js';
@@ -15,6 +15,7 @@ import { createZones } from './instances/zones.js';
 import { Account } from './load-balancers/account.js';
 import { AwsRoutes } from './routes/routes.js';
 import { createVolumes } from './volumes/volumes.js';
+import { OwnInstanceNotSeen } from './whereabouts.js';
 import { WitnessedLoadBalancers } from './witnessed-load-balancers.js';
 
 /** Credentials come from the AWS SDK's standard chain, and all else from the cloud config. */

@@ -1,6 +1,7 @@
 import { type ProviderDefinition, ProviderRegistry } from '@outtree/cloud-provider-api';
 import { defineProgram, flag, type Program, UsageError } from '@outtree/controller-framework';
 import { kubernetesGates, readTextFile } from '@outtree/controller-framework/component';
+import { Node } from '@outtree/controller-framework/kinds';
 import { classDefaults } from './class-defaults.js';
 import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
@@ -48,7 +49,7 @@ export function cloudControllerManager({
     gates: kubernetesGates,
     flags: { ...flags, ...ignoredFlags },
     impliedFlags: classDefaults,
-    async prepare({ flags: values, log, clock, metrics, signal, addController, onExit }) {
+    async prepare({ flags: values, log, clock, metrics, signal, connect, addController, onExit }) {
       const {
         'cloud-provider': providerName,
         'cloud-config': path,
@@ -58,9 +59,10 @@ export function cloudControllerManager({
         throw new UsageError(`--cloud-provider is needed; this program has: ${choices}`);
       const config = path ? { path, text: readTextFile('cloud-config', path) } : undefined;
       const call = readOnlyCall(signal, log);
+      const listNodes = connect && (async (): Promise<Node[]> => (await connect()).list(Node));
       const provider = await registry
         .get(providerName)
-        .create({ config, clusterName, log, clock, metrics }, call);
+        .create({ config, clusterName, listNodes, log, clock, metrics }, call);
       onExit(() => provider.close?.());
       await provider.initialize?.({ startController: addController }, call);
       return {

@@ -1,3 +1,5 @@
+import type { CloudNode } from './objects.js';
+
 export type LogFields = Readonly<Record<string, unknown>>;
 
 export interface ProviderLog {
@@ -33,6 +35,11 @@ export interface ProviderEnvironment {
   readonly config?: { readonly path: string; readonly text: string };
   /** The value of `--cluster-name`. */
   readonly clusterName: string;
+  /**
+   * Given only to a command that changes nothing. Someone may run that on their own machine, where
+   * the cluster's Nodes are the only way to learn what the config leaves out.
+   */
+  readonly listNodes?: () => Promise<readonly CloudNode[]>;
   readonly log: ProviderLog;
   readonly clock: ProviderClock;
   readonly metrics?: ProviderMetrics;

@@ -1,5 +1,9 @@
 // What a stand-in for one of Kubernetes' own components needs, and an operator does not.
 export { migrationFlags } from './election/leader-migration.js';
+export { formatReport } from './program/command-report.js';
+export { failureOf, runChecks } from './program/doctor/checks.js';
+export { reportFindings } from './program/doctor/findings.js';
+export { checkValidity, longestLived } from './program/doctor/validity.js';
 export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
 export type { ReleaseTable } from './manager/release-table.js';
 export { kubernetesGates } from './program/releases/kubernetes-gates.js';

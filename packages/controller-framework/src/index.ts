@@ -1,8 +1,11 @@
 // Programs, controllers and flags
 export { defineCommand, outputFlags, planCommand } from './program/command.js';
 export type { Command, Invocation } from './program/command.js';
+export type { Examination, ExaminedCluster } from './program/doctor/examination.js';
+export type { Finding } from './program/doctor/findings.js';
 export { defineController, skip } from './manager/controller.js';
 export type { Controller, Setup, SetupResult } from './manager/controller.js';
+export type { Right } from './manager/right.js';
 export type { FeatureGates, Gate, GateTable } from './manager/gates.js';
 export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';

@@ -2,6 +2,7 @@ import { EXTERNAL_PROVIDER } from '@outtree/cloud-provider-api';
 import { defineProgram, flag, planCommand, type Program } from '@outtree/controller-framework';
 import { componentFlags, kubernetesGates } from '@outtree/controller-framework/component';
 import manifest from '../package.json' with { type: 'json' };
+import { doctor } from './commands/doctor/command.js';
 import { controllers } from './controllers/index.js';
 
 function refuseInTreeProvider(name: string): string {
@@ -20,7 +21,7 @@ export const kcm: Program = defineProgram({
   component: 'kube-controller-manager',
   securePort: 10257,
   controllers,
-  commands: [planCommand],
+  commands: [planCommand, doctor],
   gates: kubernetesGates,
   flags: {
     'cloud-provider': flag.custom(

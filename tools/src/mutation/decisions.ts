@@ -78,6 +78,7 @@ export const DECISIONS: Modules = {
   'controller-framework/src/kinds': ['kind'],
   'controller-framework/src/manager': ['gates', 'release-table', 'selection'],
   'controller-framework/src/program': ['plan-report', 'removal-limits-flag'],
+  'controller-framework/src/program/doctor': ['validity'],
   'controller-framework/src/program/releases': [
     'behaviour',
     'kubernetes-gates',

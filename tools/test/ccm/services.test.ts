@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Labels, Taints } from '@outtree/cloud-provider-api';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { Kubelets, runControllers, startCluster } from '@outtree/controller-framework/testing';
-import { afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import type { AwsRequest, Inventory } from '../../src/aws/index.js';
+import { afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { type AwsRequest, type Inventory, REGION } from '../../src/aws/index.js';
 import {
   createService,
   PREFIX,
@@ -332,6 +332,37 @@ describe('the commands', () => {
     expect(await command.exited).toBe(1);
     expect(command.output()).toContain("none of the kubeconfig's Nodes");
     expect((await h.aws.inventory()).classicLoadBalancers).toHaveLength(1);
+  });
+
+  it('find the cluster from its Nodes when there is no metadata and the cloud config is empty', async () => {
+    const empty = join(h.cluster.folder, 'empty.conf');
+    writeFileSync(empty, '[global]\n');
+    async function offInstance(command: string[], region: string) {
+      for (const [name, value] of [
+        ['AWS_ENDPOINT_URL', h.aws.url],
+        ['AWS_REGION', region],
+        ['AWS_DEFAULT_REGION', ''],
+      ] as const) {
+        const before = process.env[name];
+        vi.stubEnv(name, value);
+        onTestFinished(() => void vi.stubEnv(name, before));
+      }
+      const args = [...command, '--cloud-provider=aws', `--cloud-config=${empty}`];
+      const running = runControllers(h.cluster, h.program, { args });
+      return `${await running.exited}: ${running.output()}`;
+    }
+    h.usePolicy('outtree');
+    h.aws.faults.clear();
+    onTestFinished(() => void h.aws.faults.allowOnlyDocumentedPolicy());
+    const { clusterId, vpcId } = h.cloud.network;
+    const found = await offInstance(['doctor'], REGION);
+    expect(found).toContain(`0: ok        config: cluster ${clusterId} in ${vpcId}, ${REGION}`);
+    expect(found).toContain("the Nodes' instances stand in");
+    const allKeys = 'set Region, VPC and KubernetesClusterID in';
+    expect(await offInstance(['doctor'], '')).toMatch(new RegExp(`^2: .*${allKeys}.*AWS_REGION`));
+    // What changes the account never guesses which cluster it is for.
+    for (const command of [[], ['orphans']])
+      expect(await offInstance(command, REGION)).toMatch(new RegExp(`^1: [^]*${allKeys}`));
   });
 
   it('say why a Node is not a backend, each finding with its remedy', async () => {

@@ -25,6 +25,7 @@ import { type Implementation, kcmCommand } from '../../src/managers.js';
 import { startMetricsServer } from '../../src/metrics-server.js';
 import { imageOf } from '../../src/parity/fixtures/workloads.js';
 import { findServer, RELEASES } from '../../src/programs.js';
+import { controllersRequests } from './declared-rights.js';
 import { isDocumentedAsMissing, namesIn } from './metric-names.js';
 
 const TENANT = readFileSync(new URL('tenant.yaml', import.meta.url), 'utf8');
@@ -174,6 +175,12 @@ describe.each(process.env.OUTTREE_ALL_RELEASES ? RELEASES : ENDS)('on Kubernetes
     // That release writes the condition that it set itself again at every start.
     const own = release === '1.33' && { 'ServiceCIDR kubernetes': expect.any(String) as string };
     expect(await everyVersion()).toEqual({ ...settled, ...own });
+  });
+
+  it('makes no request that its controllers do not declare', async () => {
+    const requests = controllersRequests(await cluster.auditLog());
+    expect(requests.length).toBeGreaterThan(100);
+    expect(requests.filter(({ isDeclared }) => !isDeclared).map(({ text }) => text)).toEqual([]);
   });
 
   it("has upstream's gates, at their stages and defaults", () => {

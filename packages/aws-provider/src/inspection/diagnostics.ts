@@ -68,9 +68,12 @@ function verdictOn(error: unknown): Verdict {
   return failure(error.message, 'check the credentials, the region and the way to the endpoint');
 }
 
-function checkConfig({ cloud: { config, region, vpcId, cluster } }: Sync): Verdict[] {
+function checkConfig({ cloud: { config, region, vpcId, cluster, isFromNodes } }: Sync): Verdict[] {
+  const offInstance =
+    "there is no instance metadata here, so the Nodes' instances stand in for the manager's own, and the credentials are this machine's";
   return [
     ok(`cluster ${cluster.id} in ${vpcId}, ${region}`),
+    ...(isFromNodes ? [unchecked(offInstance)] : []),
     ...config.warnings.map((message) =>
       warning(message, 'correct or remove it in the cloud config'),
     ),

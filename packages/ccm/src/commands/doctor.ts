@@ -7,6 +7,7 @@ import {
   keyOf,
   outputFlags,
 } from '@outtree/controller-framework';
+import { reportFindings } from '@outtree/controller-framework/component';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { type Cloud, readOnlyCall } from '../cloud.js';
 import { hasTaint } from '../controllers/nodes/view.js';
@@ -14,7 +15,6 @@ import { nodeRoutes, routeFlags } from '../controllers/routes/controller.js';
 import { classFlags } from '../controllers/services/class.js';
 import { backendsAmong, exclusionOf } from '../controllers/services/eligibility.js';
 import { type Scope, scopeOf, standingOf } from '../controllers/services/standing.js';
-import { formatReport } from './report.js';
 
 export const doctor: Command<Cloud> = defineCommand<typeof outputFlags, Cloud>({
   name: 'doctor',
@@ -35,20 +35,7 @@ export const doctor: Command<Cloud> = defineCommand<typeof outputFlags, Cloud>({
         ];
       },
     );
-    const problems = findings.filter(
-      ({ status }) => status === 'warning' || status === 'error',
-    ).length;
-    const lines = findings.flatMap(({ check, status, message, remedy }) => [
-      `${status.padEnd(9)} ${check}: ${message}`,
-      ...(remedy ? [`${''.padEnd(9)} remedy: ${remedy}`] : []),
-    ]);
-    invocation.print(
-      formatReport(invocation.flags.output, { findings }, [
-        ...lines,
-        problems > 0 ? `${problems} to look into.` : 'No problems found.',
-      ]),
-    );
-    return problems > 0 ? 2 : 0;
+    return reportFindings(findings, invocation.flags.output, invocation.print);
   },
 });
 

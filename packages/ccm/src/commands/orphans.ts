@@ -5,10 +5,10 @@ import {
   outputFlags,
   UsageError,
 } from '@outtree/controller-framework';
+import { formatReport } from '@outtree/controller-framework/component';
 import { Node, Service } from '@outtree/controller-framework/kinds';
 import { type Cloud, commandCall, readOnlyCall } from '../cloud.js';
 import { mayOwnLoadBalancer } from '../controllers/services/standing.js';
-import { formatReport } from './report.js';
 
 const flags = {
   ...outputFlags,

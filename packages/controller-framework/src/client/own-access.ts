@@ -19,7 +19,7 @@ export interface Scope {
 export async function accessOf(
   client: Client,
   verb: string,
-  { group, plural: resource }: Kind,
+  { group, plural: resource }: Pick<Kind, 'group' | 'plural'>,
   scope: Scope,
 ): Promise<'allowed' | 'refused' | 'unknown'> {
   const spec = { resourceAttributes: { ...scope, group, resource, verb } };

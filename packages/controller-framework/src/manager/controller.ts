@@ -4,6 +4,7 @@ import type { Loop } from '../runtime/loop.js';
 import type { Instruments } from '../support/instruments.js';
 import type { FeatureGates } from './gates.js';
 import type { ReleaseTable } from './release-table.js';
+import type { Right } from './right.js';
 
 /** What `setup` gets. It has no client: a standby is set up too, and only a reconcile may write. */
 export interface Setup<F extends FlagSet = FlagSet> extends Instruments {
@@ -41,6 +42,8 @@ export interface ControllerName {
 export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   /** Its identity in kube-system under `--use-service-account-credentials`. Else the program's. */
   readonly serviceAccount?: string;
+  /** What it asks of the API server besides its watches and events, for `examine` to check. */
+  readonly rights?: readonly Right[];
   /** The source of its events. It is `name` unless given. */
   readonly eventSource?: string;
   /** It runs only if all these feature gates are on. */

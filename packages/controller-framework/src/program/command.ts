@@ -1,6 +1,7 @@
 import type { Client } from '../client/client.js';
 import { flag, type FlagSet, type ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
+import type { Examination } from './doctor/examination.js';
 import { formatPlan, planExitCode } from './plan-report.js';
 import type { Controller } from '../manager/controller.js';
 import type { Plan } from '../manager/plan.js';
@@ -19,6 +20,8 @@ export interface Invocation<F extends FlagSet, Shared> extends Instruments {
   readonly isSelected: (controller: Controller<never>) => boolean;
   /** A client with the kubeconfig's own identity. */
   readonly connect: () => Promise<Client>;
+  /** Checks the release, the APIs, the rights and the certificates that the manager would meet. */
+  readonly examine: () => Promise<Examination>;
   /** What the program's `prepare` makes. */
   readonly prepare: () => Promise<Shared>;
   /** Runs each enabled controller once, recording its writes in place of sending them. */

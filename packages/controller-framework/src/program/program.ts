@@ -1,3 +1,4 @@
+import type { Reader } from '../client/reader.js';
 import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
 import type { StringMap } from '../values/maps.js';
@@ -9,6 +10,8 @@ export interface Preparation<F extends FlagSet, Shared> extends Instruments {
   readonly flags: ValuesOf<F>;
   /** Aborts when the program is told to stop. */
   readonly signal: AbortSignal;
+  /** Reads the cluster. It is there only for a command that changes nothing. */
+  readonly connect?: () => Promise<Reader>;
   /** Adds a controller that `--controllers` does not know, and so cannot turn off. */
   readonly addController: (controller: Controller<Shared>) => void;
   /** Runs when the program ends, after the last reconcile. */

@@ -11,6 +11,7 @@ import { Metrics } from '../support/metrics.js';
 import { didYouMean } from '../support/suggest.js';
 import { tuneV8 } from '../support/v8-tuning.js';
 import type { Command } from './command.js';
+import { examine } from './doctor/examine.js';
 import { commandHelp, programHelp } from './help.js';
 import { reasonToSkip } from '../manager/selection.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
@@ -116,7 +117,7 @@ function parseCommandLine<Shared>(
   );
   const [first = '-'] = args;
   if (!command && !first.startsWith('-') && !args.includes('--help'))
-    throw unexpected(first, args, program);
+    throw unexpected(first, args, program, true);
   const flags = new ProgramFlags(program, command);
   const settings = new Settings(args.slice(command?.name.split(' ').length), flags.all);
   settings.imply(program.impliedFlags?.((some) => settings.of(some)) ?? {});
@@ -131,16 +132,18 @@ function unexpected(
   word: string,
   words: readonly string[],
   { name, commands = [] }: Outline,
+  isFirst = false,
 ): UsageError {
   const names = commands.map((command) => command.name);
   const related = names.filter((known) => known.split(' ')[0] === word);
+  const guess = didYouMean(word, names) || didYouMean(words.slice(0, 2).join(' '), names);
+  const listing = names.length > 0 ? `; the commands are ${names.join(', ')}` : '';
+  const boolean = isFirst || guess ? '' : '; a boolean takes its value as --flag=value';
   const hint =
     related.length > 0
       ? `; put the command first: ${name} ${related.join(' | ')}`
-      : didYouMean(word, names) || didYouMean(words.slice(0, 2).join(' '), names);
-  return new UsageError(
-    `unexpected argument ${JSON.stringify(word)}${hint || '; a boolean takes its value as --flag=value'}`,
-  );
+      : boolean + listing + guess;
+  return new UsageError(`unexpected argument ${JSON.stringify(word)}${hint}`);
 }
 
 function runCommand<Shared>(
@@ -167,6 +170,7 @@ function runCommand<Shared>(
       const gate = new Gate({ record: recorder(metrics, purpose), log, signal });
       return new Client({ requester: await session.requester(purpose), signal, gate });
     },
+    examine: () => examine(session),
     prepare: () => session.shared(),
     plan: () => session.plan(),
   });

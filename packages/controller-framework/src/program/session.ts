@@ -4,6 +4,7 @@ import { LeaseReleases } from '../changes/releases.js';
 import { Connection } from '../client/connection.js';
 import { loadKubeconfig } from '../client/kubeconfig.js';
 import type { Rate } from '../client/rate-limiter.js';
+import { Reader } from '../client/reader.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
 import { Lease } from '../kinds/cluster.js';
@@ -120,12 +121,16 @@ export class Session<Shared> {
 
   shared(): Promise<Shared> {
     const { program, settings, instruments, controllerClock: clock, signal } = this.parts;
+    const { command } = this.parts.flags;
+    const connect = async (): Promise<Reader> =>
+      new Reader({ requester: await this.requester('prepare'), signal });
     const prepare = async (): Promise<Shared> =>
       (await program.prepare?.({
         ...instruments,
         clock,
         flags: settings.of(program.flags ?? {}),
         signal,
+        ...(command && !command.makesChanges && { connect }),
         addController: (controller) => this.#added.push(controller),
         onExit: (cleanUp) => this.onExit(cleanUp),
       })) as Shared;

@@ -8,6 +8,7 @@ import { identityControllers } from './identity/index.js';
 import { networkControllers } from './network/index.js';
 import { nodeControllers } from './nodes/index.js';
 import { policyControllers } from './policy/index.js';
+import { rights } from './rights.js';
 import { workloadControllers } from './workloads/index.js';
 import { storageControllers } from './storage/index.js';
 
@@ -23,5 +24,5 @@ export const controllers: readonly Controller[] = [
   ...workloadControllers,
   ...storageControllers,
 ]
-  .map((controller) => ({ ...controller, releases }))
+  .map((controller) => ({ ...controller, releases, rights: rights[controller.name] }))
   .sort((a, b) => compareText(a.name, b.name));

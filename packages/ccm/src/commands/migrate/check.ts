@@ -17,10 +17,10 @@ import {
   outputFlags,
   UsageError,
 } from '@outtree/controller-framework';
+import { formatReport } from '@outtree/controller-framework/component';
 import * as kinds from '@outtree/controller-framework/kinds';
 import { type Cloud, commandCall, readOnlyCall } from '../../cloud.js';
 import { ebsIdOf, volumesOf } from '../../controllers/volumes/ebs.js';
-import { formatReport } from '../report.js';
 import {
   type Facts,
   type Finding,

@@ -1,4 +1,4 @@
-import { stringifyJson } from '@outtree/controller-framework';
+import { stringifyJson } from '../values/stringify.js';
 
 /** A command's report, as JSON or as lines in which users' text cannot drive the terminal. */
 export function formatReport(
