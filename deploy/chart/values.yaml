@@ -1,4 +1,5 @@
 # run is the manager. plan and doctor are a Job that runs that command once, and can only read.
+# shadow runs beside the live manager, can only read, and reports where it would act otherwise.
 mode: run
 
 image:
@@ -29,6 +30,8 @@ loadBalancerClass: ''
 
 # For health and metrics, on the Node's own network.
 port: 10258
+# The same for mode shadow, which may share a Node with the live manager.
+shadowPort: 10278
 
 # Runs persistentvolume-label-controller, and lets it update PersistentVolumes.
 volumeLabels: false

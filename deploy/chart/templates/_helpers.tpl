@@ -3,9 +3,23 @@ Under `helm upgrade --reuse-values` a value that the installed chart lacks is ab
 whatever values.yaml says. So each value that came after 0.1.0 has its default where it is read.
 */}}
 
-{{/* The subcommand that the Job runs. It is empty in mode run. */}}
+{{/* The subcommand that the Job runs. It is empty in the modes that have a Deployment. */}}
 {{- define "ccm.check" -}}
-{{- if ne (.Values.mode | default "run") "run" }}{{ .Values.mode }}{{ end }}
+{{- if has .Values.mode (list "plan" "doctor") }}{{ .Values.mode }}{{ end }}
+{{- end }}
+
+{{- define "ccm.isShadow" -}}
+{{- if eq (.Values.mode | default "run") "shadow" }}true{{ end }}
+{{- end }}
+
+{{/* Not empty in the one mode that may change anything. */}}
+{{- define "ccm.isManager" -}}
+{{- if eq (.Values.mode | default "run") "run" }}true{{ end }}
+{{- end }}
+
+{{/* A shadow shares the host's network with the live manager, and keeps `port` for the day that it is one. */}}
+{{- define "ccm.port" -}}
+{{ include "ccm.isShadow" . | empty | ternary .Values.port (.Values.shadowPort | default 10278) }}
 {{- end }}
 
 {{/* What ccm itself adds to the name of its Lease for a class. It is empty without one. */}}
@@ -20,9 +34,9 @@ whatever values.yaml says. So each value that came after 0.1.0 has its default w
 outtree-ccm{{ include "ccm.classSuffix" . }}
 {{- end }}
 
-{{/* A Job shares no object and no selector with the manager, so that it can be installed beside it. */}}
+{{/* A Job or a shadow shares no object and no selector with the manager, so that it can be installed beside it. */}}
 {{- define "ccm.name" -}}
-{{ include "ccm.managerName" . }}{{ if include "ccm.check" . }}-check{{ end }}
+{{ include "ccm.managerName" . }}{{ if include "ccm.check" . }}-check{{ else if include "ccm.isShadow" . }}-shadow{{ end }}
 {{- end }}
 
 {{/* Not empty in the one release that may hold what a cluster has only once. */}}
@@ -34,12 +48,12 @@ outtree-ccm{{ include "ccm.classSuffix" . }}
 {{- if and .Values.volumeLabels (not .Values.loadBalancerClass) }}true{{ end }}
 {{- end }}
 
-{{/* Refuses an upgrade that would put a Job, or a class's manager, in the place of a running manager. */}}
+{{/* Refuses an upgrade that would put a Job, a shadow or a class's manager, in the place of a running manager. */}}
 {{- define "ccm.keepManager" -}}
 {{- range $name := without (list "outtree-ccm" (include "ccm.managerName" .)) (include "ccm.name" .) }}
 {{- $live := lookup "apps/v1" "Deployment" $.Release.Namespace $name }}
 {{- if eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $live) $.Release.Name }}
-{{- $change := include "ccm.check" $ | empty | ternary "loadBalancerClass" (printf "mode=%s" $.Values.mode) }}
+{{- $change := include "ccm.isManager" $ | empty | ternary (printf "mode=%s" $.Values.mode) "loadBalancerClass" }}
 {{- fail (printf "%s would remove the ccm that the release %s runs. Install a second release for it, with the values from `helm get values %s --output yaml`" $change $.Release.Name $.Release.Name) }}
 {{- end }}
 {{- end }}

@@ -20,7 +20,9 @@ spec:
   restartPolicy: Never
   {{- end }}
   serviceAccountName: {{ include "ccm.name" . }}
+  {{- if not (include "ccm.isShadow" .) }}
   priorityClassName: system-cluster-critical
+  {{- end }}
   # Pod networking and cluster DNS both wait for ccm.
   hostNetwork: true
   dnsPolicy: Default
@@ -54,7 +56,7 @@ spec:
         {{- end }}
         - --cloud-provider=aws
         - --cloud-config=/etc/outtree/cloud.conf
-        - --secure-port={{ .Values.port }}
+        - --secure-port={{ include "ccm.port" . }}
         {{- with .Values.loadBalancerClass }}
         - --load-balancer-class={{ . }}
         {{- end }}
@@ -64,6 +66,9 @@ spec:
         {{- range .Values.args }}
         - {{ toJson . }}
         {{- end }}
+        {{- if include "ccm.isShadow" . }}
+        - --shadow
+        {{- end }}
       {{- with .Values.env }}
       env:
         {{- toYaml . | nindent 8 }}
@@ -71,7 +76,7 @@ spec:
       {{- if not $check }}
       ports:
         - name: https
-          containerPort: {{ .Values.port }}
+          containerPort: {{ include "ccm.port" . }}
       startupProbe:
         {{- include "ccm.probe" "/livez" | nindent 8 }}
         periodSeconds: 5

@@ -1,5 +1,5 @@
 {{- $knowsUnhealthyPods := semverCompare ">=1.27.0-0" .Capabilities.KubeVersion.Version -}}
-{{- if not (include "ccm.check" .) -}}
+{{- if include "ccm.isManager" . -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

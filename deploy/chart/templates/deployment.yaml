@@ -1,6 +1,6 @@
 {{- if not (include "ccm.check" .) -}}
 {{- include "ccm.keepManager" . }}
-{{- if and .Values.loadBalancerClass (eq (int .Values.port) 10258) }}
+{{- if and .Values.loadBalancerClass (eq (include "ccm.port" .) "10258") }}
 {{- fail "loadBalancerClass needs another port than 10258, on which the other manager listens on the same Nodes. Set port, to 10268 for example" }}
 {{- end -}}
 apiVersion: apps/v1
@@ -9,7 +9,7 @@ metadata:
   {{- include "ccm.metadata" . | nindent 2 }}
   namespace: {{ .Release.Namespace }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ include "ccm.isShadow" . | empty | ternary .Values.replicas 1 }}
   selector:
     matchLabels:
       app.kubernetes.io/name: {{ include "ccm.name" . }}

@@ -18,6 +18,15 @@ rules:
     resources: [nodes, services{{ if include "ccm.labelsVolumes" . }}, persistentvolumes{{ end }}]
     verbs: [list, watch]
   {{- else }}
+  {{- if include "ccm.isShadow" . }}
+  - apiGroups: ['']
+    resources: [nodes, services{{ if include "ccm.labelsVolumes" . }}, persistentvolumes{{ end }}]
+    verbs: [list, watch]
+  # To see whether the live manager was refused what the shadow wants.
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [list]
+  {{- else }}
   - apiGroups: ['']
     resources: [nodes]
     verbs: [get, list, watch{{ if not .Values.loadBalancerClass }}, patch, delete{{ end }}]
@@ -34,6 +43,7 @@ rules:
   - apiGroups: ['']
     resources: [persistentvolumes]
     verbs: [list, watch, update]
+  {{- end }}
   {{- end }}
   # To check who asks for /metrics.
   - apiGroups: [authentication.k8s.io]
@@ -61,6 +71,7 @@ metadata:
   {{- include "ccm.metadata" . | nindent 2 }}
   namespace: kube-system
 rules:
+  {{- if include "ccm.isManager" . }}
   # RBAC cannot restrict a create by name.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -69,6 +80,7 @@ rules:
     resources: [leases]
     resourceNames: [cloud-controller-manager{{ include "ccm.classSuffix" . | default ", cloud-provider-extraction-migration" }}]
     verbs: [get, list, watch, update]
+  {{- end }}
   - apiGroups: ['']
     resources: [configmaps]
     resourceNames: [extension-apiserver-authentication]

@@ -162,7 +162,7 @@ test('a running ccm gets its plan from a second release, and never gives way to 
 test('--reuse-values from a chart without the newer values restarts nothing', async () => {
   const older = temporaryFolder();
   cpSync(CHART, older, { recursive: true });
-  const newer = /^(mode|extraVolume|podAnnotations|podLabels|affinity|migrate)/;
+  const newer = /^(mode|extraVolume|podAnnotations|podLabels|affinity|migrate|shadowPort)/;
   const defaults = Object.entries(parse(readDeployFile('chart/values.yaml')) as object);
   writeFileSync(
     join(older, 'values.yaml'),

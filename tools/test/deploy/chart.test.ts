@@ -160,8 +160,9 @@ test('every metric and label in the alerts and the dashboard is served', async (
     const grouped = [...query.matchAll(/by \((.*?)\)/g)].flatMap(([, list]) => list!.split(', '));
     const selectors = [...query.matchAll(/(\w+)\{(.*?)\}/g)];
     expect(selectors, query).not.toHaveLength(0);
-    // Prometheus itself adds `up` and `job`.
-    for (const [, name = '', matchers = ''] of selectors.filter(([, name]) => name !== 'up')) {
+    // Prometheus itself adds `up` and `job`, and the test of the shadows checks theirs.
+    const ours = selectors.filter(([, name = '']) => !/^(up$|shadow_)/.test(name));
+    for (const [, name = '', matchers = ''] of ours) {
       const labels = [...grouped, ...(matchers.match(/\w+(?==)/g) ?? [])];
       const onlyCcm = /^(cloudprovider|service_controller)_/.test(name);
       for (const metrics of onlyCcm ? [served.ccm] : [served.ccm, served.kcm]) {

@@ -33,6 +33,18 @@ test('the policies name exactly the actions that the provider has code for', () 
   expect(new Set(listed.map((action) => action.split(':')[1]))).toEqual(new Set(used));
 });
 
+test('the policy for a shadow is exactly the reading part of the others', () => {
+  const reads = [...SHIPPED_POLICIES]
+    .flatMap(([file, statements]) => (file === 'shadow.json' ? [] : statements))
+    // Elastic Load Balancing makes these for a create, and we never do.
+    .filter(({ Sid }) => Sid !== 'ReadForFirstLoadBalancer')
+    .flatMap(({ Action }) => Action)
+    .filter((action) => action.includes(':Describe'));
+  expect(SHIPPED_POLICIES.get('shadow.json')).toEqual([
+    { Sid: 'Read', Effect: 'Allow', Action: reads.toSorted(), Resource: '*' },
+  ]);
+});
+
 test('a call that the policies lack fails the test that makes it', async () => {
   const aws = await startAws();
   const credentials = { accessKeyId: SUBJECT_ACCESS_KEY, secretAccessKey: 'dummy' };

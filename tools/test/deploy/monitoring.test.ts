@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { freePort, startProcess } from '@outtree/controller-framework/testing';
@@ -27,6 +27,8 @@ const SIGNALS: [series: string, well: Course, unwell: Course][] = [
   ['cache_lag_seconds{job="outtree-ccm"}', steady(1), rising],
   ['workqueue_depth{job="outtree-ccm"}', (minute) => (minute < 80 ? 0 : 500), steady(500)],
   ['workqueue_retries_total{job="outtree-ccm"}', oneBurst, rising],
+  ['controller_failing_keys{job="kube-controller-manager"}', (minute) => minute % 2, steady(1)],
+  ['shadow_disagreements{job="outtree-shadow"}', steady(), steady(1)],
   ['controller_held_changes{job="outtree-ccm",reason="Drift"}', steady(), steady(1)],
   ['kubernetes_release_supported{job="outtree-ccm"}', steady(1), steady(0)],
   ['nodejs_eventloop_lag_p99_seconds{job="outtree-ccm"}', steady(0.1), steady(2)],
@@ -77,6 +79,15 @@ async function startPrometheus(startSeconds: number) {
     return data;
   };
 }
+
+test('each alert links to its own entry in the runbook, and no entry is left over', () => {
+  const runbook = readFileSync(inRepository('docs/runbook.md'), 'utf8');
+  const entries = [...runbook.matchAll(/^## (Outtree\w+)\n([^]*?)(?=^## |$(?![^]))/gm)];
+  expect(entries.map(([, name]) => name)).toEqual(ALERTS.map(({ alert }) => alert));
+  for (const [, name, text] of entries) expect(text, name).toContain('```sh');
+  for (const { alert, annotations } of ALERTS)
+    expect(annotations.runbook_url).toBe(`docs/runbook.md#${alert.toLowerCase()}`);
+});
 
 test('Prometheus takes every query, and each alert holds only while its signal is bad', async () => {
   const start = Math.floor(Date.now() / 1000) - 2 * MINUTES * 60;

@@ -44,7 +44,7 @@ export function temporaryFolder() {
 
 export const ALERTS = (
   parse(readDeployFile('monitoring/alerts.yaml')) as {
-    groups: { rules: { alert: string; expr: string }[] }[];
+    groups: { rules: { alert: string; expr: string; annotations: { runbook_url: string } }[] }[];
   }
 ).groups.flatMap(({ rules }) => rules);
 

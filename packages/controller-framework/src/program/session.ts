@@ -14,6 +14,7 @@ import type { Instruments } from '../support/instruments.js';
 import type { Metrics } from '../support/metrics.js';
 import type { Controller } from '../manager/controller.js';
 import { leaseOf } from '../election/election-flags.js';
+import { reportFailingKeys } from '../manager/failure-metrics.js';
 import type { FeatureGates } from '../manager/gates.js';
 import { Manager } from '../manager/manager.js';
 import { makePlan, type Plan } from '../manager/plan.js';
@@ -206,6 +207,7 @@ export class Session<Shared> {
       clock,
       metrics,
     });
+    reportFailingKeys(manager, metrics);
     const shared = await this.shared();
     for (const controller of program.controllers) await manager.add(controller, shared);
     for (const controller of this.#added) await manager.add(controller, shared, true);

@@ -2,7 +2,7 @@
 import { SHIPPED_POLICIES } from './shipped-policies.js';
 import type { Statement } from './statements.js';
 
-export const POLICY_NAMES = ['outtree', 'upstream', 'kops', 'capa', 'admin'] as const;
+export const POLICY_NAMES = ['outtree', 'shadow', 'upstream', 'kops', 'capa', 'admin'] as const;
 export type PolicyName = (typeof POLICY_NAMES)[number];
 
 function of(service: string): (names: string) => string[] {
@@ -82,6 +82,8 @@ export function statementsOf(policy: Exclude<PolicyName, 'admin'>, clusterId: st
       const filled = text.replaceAll('CLUSTER_ID', clusterId).replaceAll('ROLE_ARN', '*');
       return JSON.parse(filled) as Statement[];
     }
+    case 'shadow':
+      return [...(SHIPPED_POLICIES.get('shadow.json') ?? [])];
     case 'upstream':
       return [{ Action: UPSTREAM_ACTIONS, Resource: '*' }];
     case 'capa':
