@@ -4,7 +4,7 @@ import { defineConfig } from 'eslint/config';
 const STOREYS = [
   ['testing'],
   ['program'],
-  ['serving', 'election'],
+  ['serving', 'election', 'explain'],
   ['manager'],
   ['runtime'],
   ['changes'],

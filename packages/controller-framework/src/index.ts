@@ -1,6 +1,9 @@
 // Programs, controllers and flags
 export { defineCommand, outputFlags, planCommand } from './program/command.js';
 export type { Command, Invocation } from './program/command.js';
+export { explainCommand } from './program/explain-command.js';
+export { defineExplainer } from './manager/explainer.js';
+export type { Explainer, Finding, Inquiry } from './manager/explainer.js';
 export { defineController, skip } from './manager/controller.js';
 export type { Controller, Setup, SetupResult } from './manager/controller.js';
 export type { FeatureGates, Gate, GateTable } from './manager/gates.js';

@@ -1,8 +1,15 @@
 import { EXTERNAL_PROVIDER } from '@outtree/cloud-provider-api';
-import { defineProgram, flag, planCommand, type Program } from '@outtree/controller-framework';
+import {
+  defineProgram,
+  explainCommand,
+  flag,
+  planCommand,
+  type Program,
+} from '@outtree/controller-framework';
 import { componentFlags, kubernetesGates } from '@outtree/controller-framework/component';
 import manifest from '../package.json' with { type: 'json' };
 import { controllers } from './controllers/index.js';
+import { explainers } from './explainers/index.js';
 
 function refuseInTreeProvider(name: string): string {
   if (name === '' || name === EXTERNAL_PROVIDER) return name;
@@ -20,7 +27,8 @@ export const kcm: Program = defineProgram({
   component: 'kube-controller-manager',
   securePort: 10257,
   controllers,
-  commands: [planCommand],
+  commands: [planCommand, explainCommand],
+  explainers,
   gates: kubernetesGates,
   flags: {
     'cloud-provider': flag.custom(

@@ -30,6 +30,7 @@ export class SharedCache {
   readonly requester: Requester;
   readonly waitsForKinds: boolean;
   readonly #watches = new Map<string, Watch>();
+  readonly #running = new WeakSet<Watch>();
   #cancelCheck: Cancel | undefined;
 
   constructor(requester: Requester, { metrics, waitsForKinds = false }: Options) {
@@ -84,7 +85,6 @@ export class SharedCache {
   ): Subscription {
     const query = { ...selectionQuery(selection), versions: kind.apiVersions?.join() };
     const id = withQuery(collectionPath(kind, selection.namespace), query);
-    const isNew = !this.#watches.has(id);
     const watch = getOrCreate(this.#watches, id, () => new Watch(this.requester, kind, selection));
     watch.mayBeUnserved ||= mayBeUnserved;
     const store = watch.mirror.open(project);
@@ -94,7 +94,7 @@ export class SharedCache {
       : project === keepMetadata
         ? watch.untilListed()
         : watch.relist();
-    if (isNew && this.#cancelCheck) void watch.run();
+    if (this.#cancelCheck) this.#run(watch);
     const release = (): void => {
       watch.mirror.close(store);
       if (!watch.mirror.unused) return;
@@ -104,11 +104,10 @@ export class SharedCache {
     return { store, watch, synced, release };
   }
 
-  /** Starts the watches asked for so far. Later ones start at once. */
-  start(): void {
-    if (this.#cancelCheck) return;
-    this.#checkProgress();
-    for (const watch of this.#watches.values()) void watch.run();
+  /** Starts these watches, or all that were asked for so far. Later ones start at once. */
+  start(watches: Iterable<Watch> = this.#watches.values()): void {
+    if (!this.#cancelCheck) this.#checkProgress();
+    for (const watch of watches) this.#run(watch);
   }
 
   /** Lists every kind again, and starts no reconcile on a store until then. */
@@ -120,6 +119,12 @@ export class SharedCache {
     this.#cancelCheck?.();
     this.#cancelCheck = undefined;
     for (const watch of this.#watches.values()) watch.stop();
+  }
+
+  #run(watch: Watch): void {
+    if (this.#running.has(watch)) return;
+    this.#running.add(watch);
+    void watch.run();
   }
 
   #checkProgress(): void {

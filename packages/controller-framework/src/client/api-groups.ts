@@ -1,5 +1,5 @@
 import { mapConcurrently } from '../support/concurrency.js';
-import type { Client } from './client.js';
+import type { Reader } from './reader.js';
 import { TransportError } from './errors.js';
 
 const ACCEPT =
@@ -18,6 +18,8 @@ interface ApiVersion {
   readonly freshness?: string;
   readonly resources?: readonly {
     readonly resource: string;
+    readonly singularResource?: string;
+    readonly shortNames?: readonly string[];
     readonly responseKind?: { readonly kind: string };
     readonly scope: string;
     readonly verbs?: readonly string[] | null;
@@ -41,6 +43,8 @@ interface PlainVersion {
   readonly resources: readonly {
     /** Such as `pods` or `pods/status`. */
     readonly name: string;
+    readonly singularName?: string;
+    readonly shortNames?: readonly string[];
     readonly kind: string;
     readonly namespaced: boolean;
     readonly verbs?: readonly string[] | null;
@@ -49,7 +53,7 @@ interface PlainVersion {
 
 /** Takes one request, or one more for each version where a proxy gives only plain discovery. */
 export async function readApiGroups(
-  client: Client,
+  client: Reader,
   root: '/api' | '/apis',
 ): Promise<readonly ApiGroup[]> {
   const { items, versions, groups } = (await client.getPath(root, {
@@ -75,7 +79,7 @@ export async function readApiGroups(
 }
 
 async function readPlainVersion(
-  client: Client,
+  client: Reader,
   groupPath: string,
   version: string,
 ): Promise<ApiVersion> {
@@ -85,8 +89,10 @@ async function readPlainVersion(
     ).resources;
     const resources = all
       .filter(({ name }) => !name.includes('/'))
-      .map(({ name, kind, namespaced, verbs }) => ({
+      .map(({ name, singularName, shortNames, kind, namespaced, verbs }) => ({
         resource: name,
+        singularResource: singularName,
+        shortNames,
         responseKind: { kind },
         scope: namespaced ? 'Namespaced' : 'Cluster',
         verbs,

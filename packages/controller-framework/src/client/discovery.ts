@@ -1,8 +1,10 @@
 import { defineKind, type Kind } from '../kinds/kind.js';
 import { readApiGroups } from './api-groups.js';
-import type { Client } from './client.js';
+import type { Reader } from './reader.js';
 
 export interface ServedKind extends Kind {
+  /** Its singular and its short names. */
+  readonly aliases?: readonly string[];
   readonly verbs: readonly string[];
   readonly subresources: readonly string[];
   /** True for the one version of each resource that its group prefers. */
@@ -17,7 +19,7 @@ export interface Discovery {
 }
 
 /** Asks what the API server serves. One broken API fails no other. */
-export async function discover(client: Client): Promise<Discovery> {
+export async function discover(client: Reader): Promise<Discovery> {
   const groups = await Promise.all([readApiGroups(client, '/api'), readApiGroups(client, '/apis')]);
   const kinds: ServedKind[] = [];
   const unavailable: string[] = [];
@@ -29,7 +31,14 @@ export async function discover(client: Client): Promise<Discovery> {
         unavailable.push(apiVersion);
         continue;
       }
-      for (const { resource, responseKind, scope, verbs, subresources = [] } of resources) {
+      for (const {
+        resource,
+        responseKind,
+        scope,
+        verbs,
+        subresources = [],
+        ...names
+      } of resources) {
         if (!responseKind?.kind) continue;
         kinds.push({
           ...defineKind({
@@ -38,6 +47,7 @@ export async function discover(client: Client): Promise<Discovery> {
             plural: resource,
             namespaced: scope === 'Namespaced',
           }),
+          aliases: [names.singularResource || [], names.shortNames ?? []].flat(),
           verbs: verbs ?? [],
           subresources: subresources.map(({ subresource }) => subresource),
           preferred: !seen.has(resource),

@@ -13,6 +13,7 @@ import { UsageError } from '../support/errors.js';
 import type { Headers } from './credentials.js';
 import type { ExecPlugin } from './exec-plugin.js';
 import {
+  type ChosenContext,
   type ClusterEntry,
   type Found,
   type KubeconfigSource,
@@ -26,7 +27,7 @@ const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
 /** What the current context says. Every path in it is absolute. */
 export interface KubeContext {
-  readonly chosen?: { readonly name: string; readonly file: string };
+  readonly chosen?: ChosenContext;
   readonly isPod?: true;
   readonly cluster: Cluster;
   /** What only an exec plugin reads of the cluster. */

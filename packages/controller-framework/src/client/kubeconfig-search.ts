@@ -46,8 +46,14 @@ export interface Found<Entry> {
 
 type Fields = Readonly<Record<string, unknown>>;
 
+export interface ChosenContext {
+  readonly name: string;
+  readonly file: string;
+  readonly namespace?: string;
+}
+
 interface Selection {
-  readonly chosen?: { readonly name: string; readonly file: string };
+  readonly chosen?: ChosenContext;
   readonly cluster?: Found<ClusterEntry>;
   readonly user?: Found<UserEntry>;
 }
@@ -87,7 +93,11 @@ export function searchKubeconfigs(source: KubeconfigSource): Selection {
   const context = find('context', name);
   if (name && !context) throw new Error(`it has no context ${JSON.stringify(name)}`);
   return {
-    chosen: context && { name, file: context.file },
+    chosen: context && {
+      name,
+      file: context.file,
+      namespace: nameOf(context.entry.namespace) || undefined,
+    },
     cluster: find('cluster', context?.entry.cluster),
     user: find('user', context?.entry.user),
   };

@@ -13,7 +13,7 @@ import { certificateBlocks } from '../support/pem.js';
 import { type Channel, type Credentials, type Proof, renewing } from './credentials.js';
 import { type ExecCredential, runPlugin } from './exec-plugin.js';
 import { ANONYMOUS, type KubeContext, readContext } from './kubeconfig-file.js';
-import { kubeconfigPaths, type KubeconfigSource } from './kubeconfig-search.js';
+import { type ChosenContext, kubeconfigPaths, type KubeconfigSource } from './kubeconfig-search.js';
 import { systemRoots } from './system-roots.js';
 
 const REREAD_CREDENTIALS_MS = 10_000;
@@ -21,7 +21,7 @@ const REREAD_CREDENTIALS_MS = 10_000;
 export interface ApiServer {
   readonly url: URL;
   /** The context that led to it. There is none for a pod's ServiceAccount. */
-  readonly context?: { readonly name: string; readonly file: string };
+  readonly context?: ChosenContext;
   /** The PEM certificates that the server's own must chain to. */
   readonly caBundle?: string;
   readonly credentials: Credentials;

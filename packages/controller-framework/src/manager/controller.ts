@@ -2,6 +2,7 @@ import type { Cache } from '../cache/cache.js';
 import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Loop } from '../runtime/loop.js';
 import type { Instruments } from '../support/instruments.js';
+import type { Explainer } from './explainer.js';
 import type { FeatureGates } from './gates.js';
 import type { ReleaseTable } from './release-table.js';
 
@@ -54,6 +55,10 @@ export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   readonly flags?: F;
   /** The reasons for which it removes things, each with a sentence, for `--removal-limits`. */
   readonly removals?: Readonly<Record<string, string>>;
+  /** The finalizers that it removes, beside those given to `finalizer`, for `explain`. */
+  readonly finalizers?: readonly string[];
+  /** What `explain` asks about objects, beside the reconciles, while this controller is selected. */
+  readonly explainers?: readonly Explainer<Shared>[];
   readonly cloudOnly?: false;
   /**
    * Asks for stores and describes the loops. It runs before any request is sent, so it is also

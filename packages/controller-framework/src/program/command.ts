@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.js';
+import type { Answer, Question } from '../explain/answer.js';
 import { flag, type FlagSet, type ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
 import { formatPlan, planExitCode } from './plan-report.js';
@@ -23,6 +24,8 @@ export interface Invocation<F extends FlagSet, Shared> extends Instruments {
   readonly prepare: () => Promise<Shared>;
   /** Runs each enabled controller once, recording its writes in place of sending them. */
   readonly plan: () => Promise<Plan>;
+  /** Answers a question of `explainCommand`, and stores nothing. */
+  readonly explain?: (question: Question) => Promise<Answer>;
 }
 
 export interface CommandDefinition<F extends FlagSet, Shared> {

@@ -3,6 +3,7 @@ import type { Instruments } from '../support/instruments.js';
 import type { StringMap } from '../values/maps.js';
 import type { Command } from './command.js';
 import type { Controller } from '../manager/controller.js';
+import type { Explainer } from '../manager/explainer.js';
 import type { GateTable } from '../manager/gates.js';
 
 export interface Preparation<F extends FlagSet, Shared> extends Instruments {
@@ -29,6 +30,8 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   readonly securePort?: number;
   readonly controllers: readonly Controller<NoInfer<Shared>>[];
   readonly commands?: readonly Command<NoInfer<Shared>>[];
+  /** What `explain` asks about objects that no controller of the program drives. */
+  readonly explainers?: readonly Explainer<NoInfer<Shared>>[];
   readonly flags?: F;
   readonly gates?: GateTable;
   /** Defaults that follow from other flags, by name and as they would be typed. A given value wins. */

@@ -11,6 +11,7 @@ import { Metrics } from '../support/metrics.js';
 import { didYouMean } from '../support/suggest.js';
 import { tuneV8 } from '../support/v8-tuning.js';
 import type { Command } from './command.js';
+import { explainIn } from './explain-session.js';
 import { commandHelp, programHelp } from './help.js';
 import { reasonToSkip } from '../manager/selection.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
@@ -169,5 +170,6 @@ function runCommand<Shared>(
     },
     prepare: () => session.shared(),
     plan: () => session.plan(),
+    explain: (question) => explainIn(session, question),
   });
 }

@@ -1,4 +1,5 @@
 import type { Store } from '../cache/store.js';
+import type { Kind } from '../kinds/kind.js';
 import type { Backoff } from '../support/backoff.js';
 import type { KubeObject } from '../values/object.js';
 import type { Context } from './context.js';
@@ -22,12 +23,25 @@ export interface StoreTrigger {
 /** Runs once as the loop starts. `signal` aborts when it stops. */
 export type Starter = (queue: Queue, signal: AbortSignal) => void;
 
+/** Tells `explain` which of a loop's keys decide about an object. */
+export interface Concern<T extends KubeObject = KubeObject> {
+  /** Without one it is about every kind, and gets only an object's metadata. */
+  readonly kind?: Kind<T>;
+  /** Is asked before any of the controller's watches start, so that it can spare them. */
+  when?(object: T): boolean;
+  /** Is asked with the stores synced. Without it, the key is the object's own. */
+  keysOf?(object: T): string | readonly string[] | undefined;
+}
+
 export interface LoopSettings {
   readonly name?: string;
   /** Its keys are the loop's keys. */
   readonly primary?: Store<KubeObject>;
   readonly triggers: readonly StoreTrigger[];
   readonly starters: readonly Starter[];
+  readonly concerns?: readonly Concern[];
+  /** The one that it adds and removes. */
+  readonly finalizer?: string;
   readonly workers: number;
   readonly backoff: Backoff;
   readonly timeoutMs: number;

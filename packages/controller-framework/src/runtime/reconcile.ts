@@ -6,6 +6,7 @@ import { hasFinalizer, isDeleting, type KubeObject, keyOf } from '../values/obje
 import type { Context } from './context.js';
 import { addFinalizer, removeFinalizer } from './finalizers.js';
 import {
+  type Concern,
   DefinedLoop,
   type Loop,
   type LoopSettings,
@@ -67,6 +68,12 @@ export class KeyLoopBuilder {
   /** Runs as the loop starts, with the stores synced: to queue keys, or hear from outside. */
   onStart(starter: Starter): this {
     this.options.starters = [...this.options.starters, starter];
+    return this;
+  }
+
+  /** Lets `explain` find the keys for an object. A loop over a store needs none for its own kind. */
+  explains<O extends KubeObject>(concern: Concern<O>): this {
+    this.options.concerns = [...(this.options.concerns ?? []), concern];
     return this;
   }
 
@@ -147,6 +154,7 @@ export class LoopBuilder<T extends KubeObject> extends KeyLoopBuilder {
    */
   finalizer(name: string, cleanUp: Reconciler<T>): this {
     this.#finalizer = { name, cleanUp };
+    this.options.finalizer = name;
     return this;
   }
 

@@ -2,7 +2,7 @@ import { objectsBehind } from '../changes/record.js';
 import type { Clock } from '../support/clock.js';
 import type { Wait } from './waits.js';
 
-export interface WaitingKey extends Omit<Wait, 'objects' | 'since'> {
+export interface WaitingKey extends Omit<Wait, 'objects' | 'since' | 'about' | 'isFinal'> {
   readonly key: string;
   /** Each as `Kind namespace/name`. */
   readonly objects?: readonly string[];
@@ -32,7 +32,7 @@ export class WaitingKeys {
     if (waits.length === 0) return void this.#byKey.delete(key);
     const now = this.clock.monotonic();
     const earlier = this.#byKey.get(key);
-    const noted = waits.map(({ since = NaN, ...wait }) => ({
+    const noted = waits.map(({ since = NaN, about, isFinal, ...wait }) => ({
       ...wait,
       objects: objectsBehind(wait),
       began: Number.isNaN(since)

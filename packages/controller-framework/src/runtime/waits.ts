@@ -1,10 +1,15 @@
 import type { Why } from '../client/writes.js';
+import type { KubeObject } from '../values/object.js';
 import type { Context } from './context.js';
 
 /** What keeps a reconcile from finishing its work, in the form of a reason. */
 export interface Wait extends Pick<Why, 'reason' | 'objects'> {
   /** A sentence without its full stop, such as `2 of 3 pods are not ready`. */
   readonly message: string;
+  /** The one object that waits, where a key stands for several. */
+  readonly about?: KubeObject;
+  /** Its `objects` are named, and not asked in turn what they wait for. */
+  readonly isFinal?: boolean;
   /** When it began, in milliseconds since 1970, if an object tells. */
   readonly since?: number;
   /** What would end it, and what doing that may cost. */
@@ -13,6 +18,6 @@ export interface Wait extends Pick<Why, 'reason' | 'objects'> {
 }
 
 /** Says what this reconcile waits for. It changes nothing of when the key runs again. */
-export function waitsFor(context: Pick<Context, 'onWait'>, wait: Wait): void {
-  context.onWait?.(wait);
+export function waitsFor(context: Pick<Context, 'onWait'>, waits: Wait | readonly Wait[]): void {
+  for (const wait of [waits].flat()) context.onWait?.(wait);
 }

@@ -8,12 +8,14 @@ import {
   type KubeObject,
   messageOf,
   tryEach,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { Pod, type PodTemplateSpec } from '@outtree/controller-framework/kinds';
 import { messagesAbout } from './event-messages.js';
 import { inGrowingBatches } from './slow-start.js';
+import { refusalWait } from '../waits.js';
 
-type Writing = Pick<Context, 'client' | 'events'>;
+type Writing = Pick<Context, 'client' | 'events' | 'onWait'>;
 
 /** What became of several writes. Some may have succeeded although there is an error. */
 interface Written<T> {
@@ -87,7 +89,7 @@ export async function deletePods<P extends KubeObject>(
 }
 
 async function createAndReport(
-  { client, events }: Writing,
+  { client, events, onWait }: Writing,
   owner: KubeObject,
   drafts: readonly LazyPod[],
 ): Promise<Written<KubeObject>> {
@@ -98,8 +100,11 @@ async function createAndReport(
   );
   for (const message of messagesAbout('Created', done))
     events.normal(owner, 'SuccessfulCreate', message);
-  if (error && !isNamespaceGone(error))
-    events.warning(owner, 'FailedCreate', `Cannot create a pod: ${messageOf(error)}`);
+  if (error && !isNamespaceGone(error)) {
+    const message = `Cannot create a pod: ${messageOf(error)}`;
+    events.warning(owner, 'FailedCreate', message);
+    waitsFor({ onWait }, refusalWait(owner, message));
+  }
   return { done, error };
 }
 

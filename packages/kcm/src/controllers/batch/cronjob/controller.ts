@@ -11,6 +11,7 @@ import {
   ReconcileError,
   requeueAt,
   stillCurrent,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { CronJob, Job } from '@outtree/controller-framework/kinds';
 import { provided } from '../../../premise.js';
@@ -18,6 +19,7 @@ import { endOf } from '../finished.js';
 import { parseSchedule } from './grammar.js';
 import { deleteJob, startRun, stillActive } from './jobs.js';
 import { beyondHistory, lastSuccess, type Timing, timingOf } from './runs.js';
+import { scheduleWaits, SUSPENDED, unreadableWait } from './waits.js';
 import { zoneNamed } from './zone.js';
 
 const MANY_MISSES = 100;
@@ -63,9 +65,9 @@ export const cronJob: Controller = defineController({
         // One Job that cannot be deleted must not stop the schedule. It has its event.
         for (const job of beyondHistory(cron, jobs))
           await deleteJob(cron, job, 'HistoryLimit', confirmed).catch(() => undefined);
-        if (cron.spec.suspend) return undefined;
+        if (cron.spec.suspend) return waitsFor(context, SUSPENDED);
 
-        const { due, next } = readTiming(cron, startedAt, context);
+        const { due, next } = readTiming(current, startedAt, context);
         const started = due === undefined ? undefined : await startRun(current, due, context);
         if (due !== undefined && started) {
           skew.observe((clock.now() - due) / 1000);
@@ -76,7 +78,17 @@ export const cronJob: Controller = defineController({
   },
 });
 
-function readTiming(cron: CronJob, now: number, { events }: Context): Timing {
+function readTiming(cron: CronJob, now: number, context: Context): Timing {
+  const { events } = context;
+  const orGiveUp = <T>(reason: string, read: () => T): T => {
+    try {
+      return read();
+    } catch (cause) {
+      const message = `Cannot schedule: ${messageOf(cause)}`;
+      waitsFor(context, unreadableWait(cron, reason, message));
+      throw new ReconcileError(reason, message, { terminal: true, cause });
+    }
+  };
   const { schedule: text, timeZone = 'Local' } = cron.spec;
   const zone = orGiveUp('UnknownTimeZone', () => zoneNamed(timeZone));
   if (text.includes('TZ'))
@@ -85,11 +97,9 @@ function readTiming(cron: CronJob, now: number, { events }: Context): Timing {
       'UnsupportedSchedule',
       'A time zone in the schedule is not supported; move it to spec.timeZone',
     );
-  const timing = timingOf(
-    cron,
-    orGiveUp('UnparseableSchedule', () => parseSchedule(text, zone)),
-    now,
-  );
+  const schedule = orGiveUp('UnparseableSchedule', () => parseSchedule(text, zone));
+  const timing = timingOf(cron, schedule, now);
+  waitsFor(context, scheduleWaits(cron, schedule, timing, now));
   if (timing.next === Infinity && timing.due === undefined)
     events.warning(cron, 'InvalidSchedule', `The schedule ${JSON.stringify(text)} never runs`);
   if (timing.missed > MANY_MISSES)
@@ -99,15 +109,4 @@ function readTiming(cron: CronJob, now: number, { events }: Context): Timing {
       `Over ${MANY_MISSES} runs were missed; set or lower startingDeadlineSeconds, or check the clocks`,
     );
   return timing;
-}
-
-function orGiveUp<T>(reason: string, read: () => T): T {
-  try {
-    return read();
-  } catch (cause) {
-    throw new ReconcileError(reason, `Cannot schedule: ${messageOf(cause)}`, {
-      terminal: true,
-      cause,
-    });
-  }
 }

@@ -13,6 +13,7 @@ import {
   requeueAt,
   stillUnchanged,
   type Store,
+  waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
@@ -21,10 +22,12 @@ import { podsIn, type PodView } from '../../../views/pods.js';
 import { endOf } from '../finished.js';
 import { carryOut } from './apply.js';
 import { type JobMetrics, jobMetrics } from './metrics.js';
+import { TRACKING } from './pods.js';
 import { extendStreak, NO_STREAK, staff, type Staffing, type Streak } from './staffing.js';
 import { type Survey, surveyJob } from './survey.js';
 import { claimOpenPods, freeAbandonedPods } from './tracking.js';
 import { deadlineOf, type Verdict, verdictOn } from './verdict.js';
+import { jobWaits } from './waits.js';
 
 const BUILT_IN = 'kubernetes.io/job-controller';
 /** Changes of pods are collected for this long, so that they share their status writes. */
@@ -40,6 +43,7 @@ export const job: Controller = defineController({
     JobSuspended: 'A pod of a Job that is suspended.',
     JobEnding: 'A pod that still runs when its Job has failed or met its success policy.',
   },
+  finalizers: [TRACKING],
   flags: { 'concurrent-job-syncs': flag.workers(5, 'Jobs') },
   setup({ cache, flags, gates, metrics: registry }) {
     const jobs = cache.of(Job);
@@ -104,6 +108,10 @@ async function sync(
   const verdict = verdictOn(survey, now);
   const staffing = decide(survey, verdict, streak, now);
   const { create, remove, retryAt = Infinity } = staffing;
+  waitsFor(
+    context,
+    jobWaits(survey, staffing, () => pods.ownedBy(job), now),
+  );
 
   // On a first pass the cache may also lack what the last leader has counted.
   const needsLiveRead = remove.length > 0 || (create.length > 0 && !streaks.has(uid));

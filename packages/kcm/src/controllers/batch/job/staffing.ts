@@ -16,7 +16,7 @@ import { failureCounts } from './policies.js';
 import { attemptOf, type Survey } from './survey.js';
 
 const MAX_WRITES_PER_PASS = 500;
-const POD_BACKOFF = { initialMs: 10_000, maxMs: 600_000 };
+export const POD_BACKOFF = { initialMs: 10_000, maxMs: 600_000 };
 
 /** The failures since the last success. */
 export interface Streak {

@@ -5,6 +5,7 @@ import {
   mapConcurrently,
   type Outcome,
   requeueAfter,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { RecentMap } from '@outtree/controller-framework/component';
 import {
@@ -18,6 +19,7 @@ import {
 } from './decide.js';
 import type { Item, OwnerGraph } from './graph.js';
 import type { OwnerVerifier } from './owners.js';
+import { foregroundWait } from './waits.js';
 import { asTarget, disown, onLatest, release, relink } from './writes.js';
 
 const DEPENDENTS_AT_ONCE = 16;
@@ -63,11 +65,15 @@ export class Collector {
     if (duty === 'verify-owners')
       return onLatest(item, context, (object) => this.#collect({ ...item, object }, context));
 
+    if (duty === 'await-dependents' && this.graph.isBlocked(item.object)) {
+      waitsFor(context, foregroundWait(item.object, this.graph.blockersOf(item.object)));
+      return undefined;
+    }
     const allListed = [...this.graph.stores.all.values()].every(({ store }) => store.synced);
     const waitMs = waitForListsMs(context.clock.monotonic() - (this.#startedAt ?? 0));
     if (!allListed && waitMs) return requeueAfter(waitMs);
     if (duty === 'orphan-dependents') await this.#orphanDependents(item, context);
-    else if (!this.graph.isBlocked(item.object)) await release(item, FOREGROUND, context);
+    else await release(item, FOREGROUND, context);
     return undefined;
   }
 

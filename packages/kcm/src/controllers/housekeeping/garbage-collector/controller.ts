@@ -3,6 +3,7 @@ import {
   defineController,
   discover,
   flag,
+  type KubeObject,
   type Loop,
   type Queue,
   reconcileKeys,
@@ -11,6 +12,7 @@ import {
 } from '@outtree/controller-framework';
 import { onApiChanges, REDISCOVERY_MS } from '../served-kinds.js';
 import { Collector } from './collect.js';
+import { dutyOf, FOREGROUND, ORPHAN } from './decide.js';
 import { OwnerGraph } from './graph.js';
 import { OwnerVerifier } from './owners.js';
 
@@ -25,6 +27,7 @@ export const garbageCollector: Controller = defineController({
   removals: {
     OwnerGone: 'An object whose owners are all gone, or are being deleted in the foreground.',
   },
+  finalizers: [FOREGROUND, ORPHAN],
   rateFactor: { qps: 2, burst: 1 },
   flags: {
     'enable-garbage-collector': flag.boolean(
@@ -47,12 +50,19 @@ export const garbageCollector: Controller = defineController({
       help: 'Discoveries that failed, or after which some kind could not be listed.',
     });
 
+    // It watches every kind, which only an owner that is being deleted is worth starting.
+    const concern = {
+      when: (object: KubeObject) => Boolean(dutyOf(object, true) ?? graph.keyOf(object)),
+      keysOf: (object: KubeObject) =>
+        dutyOf(object, graph.hasLivingOwners(object)) ? graph.keyOf(object) : undefined,
+    };
     // Orphaning has workers of its own, so that a large cascade does not hold it up.
     const route: Queue = {
       add: (key, delayMs) => (collector.isOrphaning(key) ? orphan : collect).add(key, delayMs),
     };
     const orphan: Loop = reconcileKeys()
       .named('garbage_collector_attempt_to_orphan')
+      .explains(concern)
       .workers(flags['concurrent-gc-syncs'])
       // A loop that has yet to start drops keys, and a plan starts one only when the other is done.
       .onStart(() => graph.feed(route))
@@ -61,6 +71,7 @@ export const garbageCollector: Controller = defineController({
       );
     const collect: Loop = reconcileKeys()
       .named('garbage_collector_attempt_to_delete')
+      .explains(concern)
       .workers(flags['concurrent-gc-syncs'])
       .onStart(() => graph.feed(route))
       .withKey((key, context) =>

@@ -34,6 +34,10 @@ function byBlockedOwner({ metadata }: KubeObject): string[] | undefined {
     .flatMap((name) => [name, keyOf({ namespace: metadata.namespace, name })]);
 }
 
+function blockedEntry(owner: KubeObject): string {
+  return keyOf({ namespace: owner.metadata.namespace, name: idOf(owner) });
+}
+
 /** Upstream knows an owner's kind by these two. Taking any other would delete what it leaves. */
 function spellingsOf({ kind }: Kind): string[] {
   return [kind, kind.toLowerCase()];
@@ -112,10 +116,21 @@ export class OwnerGraph {
 
   /** Whether a dependent holds back its deletion. This is asked each time that one goes. */
   isBlocked(owner: KubeObject): boolean {
-    const entry = keyOf({ namespace: owner.metadata.namespace, name: idOf(owner) });
     return [...this.stores.all.values()].some(
-      ({ store }) => store.index(byBlockedOwner).count(entry) > 0,
+      ({ store }) => store.index(byBlockedOwner).count(blockedEntry(owner)) > 0,
     );
+  }
+
+  blockersOf(owner: KubeObject): KubeObject[] {
+    return [...this.stores.all.values()].flatMap(({ store }) =>
+      store.index(byBlockedOwner).get(blockedEntry(owner)),
+    );
+  }
+
+  /** Absent until its kind is followed. */
+  keyOf(object: KubeObject): string | undefined {
+    const resource = this.#resources.get(`${groupOf(object.apiVersion)} ${object.kind}`);
+    return resource && `${resource} ${keyOf(object)}`;
   }
 
   /** Those that name its UID, also from a namespace where they cannot be its own. */

@@ -64,7 +64,7 @@ export const namespaceDeletion: Controller = defineController({
 
         const namespace = await client.get(Namespace, { name });
         if (!mayEmpty(namespace, uid)) return undefined;
-        const obstacles = await emptyNamespace(context, name, isOrdered);
+        const obstacles = await emptyNamespace(context, namespace, isOrdered);
         const { reports, finalizers } = endingOf(namespace, obstacles);
         const conditions = deletionConditions(namespace.status.conditions, obstacles, clock.now());
         const reported = reports

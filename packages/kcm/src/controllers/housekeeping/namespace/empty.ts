@@ -3,32 +3,36 @@ import {
   discover,
   groupBy,
   isHeld,
+  type KubeObject,
   mapConcurrently,
   messageOf,
   resourceName,
   type ServedKind,
+  waitsFor,
 } from '@outtree/controller-framework';
+import type { Namespace } from '@outtree/controller-framework/kinds';
 import type { Obstacles } from './conditions.js';
 import { kindsToEmpty } from './decide.js';
 import { deleteKind } from './delete-kind.js';
+import { namespaceWaits } from './waits.js';
 
 const KINDS_AT_ONCE = 8;
 
 /** Deletes all that can be reached in the namespace, and resolves to what is left in the way. */
 export async function emptyNamespace(
   context: Context,
-  namespace: string,
+  namespace: Namespace,
   isOrdered: boolean,
 ): Promise<Obstacles> {
   const discovery = await discover(context.client);
   const errors: string[] = [];
   const content: string[] = [];
-  const finalizers: (readonly string[])[] = [];
+  const remaining = new Map<string, KubeObject[]>();
   const clear = async (kind: ServedKind): Promise<void> => {
     try {
-      const left = await deleteKind(context, kind, namespace);
+      const left = await deleteKind(context, kind, namespace.metadata.name);
       if (left.length > 0) content.push(`${left.length} ${resourceName(kind)}`);
-      for (const { metadata } of left) finalizers.push(metadata.finalizers ?? []);
+      remaining.set(resourceName(kind), left);
     } catch (error) {
       (isHeld(error) ? content : errors).push(`${resourceName(kind)} (${messageOf(error)})`);
     }
@@ -37,8 +41,18 @@ export async function emptyNamespace(
   const { first, rest } = kindsToEmpty(discovery, isOrdered);
   await Promise.all(first.map(clear));
   if (content.length + errors.length === 0) await mapConcurrently(rest, KINDS_AT_ONCE, clear);
-  const counted = [...groupBy(finalizers.flat(), String)].map(
+  const finalizers = [...remaining.values()]
+    .flat()
+    .flatMap(({ metadata }) => metadata.finalizers ?? []);
+  const counted = [...groupBy(finalizers, String)].map(
     ([name, holders]) => `${name} on ${holders.length}`,
   );
-  return { unavailableApis: discovery.unavailable, errors, content, finalizers: counted };
+  const obstacles = {
+    unavailableApis: discovery.unavailable,
+    errors,
+    content,
+    finalizers: counted,
+  };
+  waitsFor(context, namespaceWaits(namespace, obstacles, remaining));
+  return obstacles;
 }

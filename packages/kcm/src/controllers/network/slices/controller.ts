@@ -11,14 +11,16 @@ import {
   type LabelSelector,
   reconcile,
   ReconcileError,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { type EndpointSlice, Service } from '@outtree/controller-framework/kinds';
 import { withEntries } from '../../../labels.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
-import { byNodeName } from '../../../views/pods.js';
+import { byNodeName, type PodView } from '../../../views/pods.js';
 import { reportingFailure } from '../failures.js';
 import { HEADLESS, isHeadless, selectorOf, TRIGGER_TIME } from '../members.js';
 import { Membership, queueServicesOfPod } from '../membership.js';
+import { serviceWaits } from '../waits.js';
 import { distributionOf, groupsOf, isStranded, knownDistributions } from './groups.js';
 import { serviceMetrics } from './metrics.js';
 import { endpointsIn, type Group, planSlices } from './packing.js';
@@ -98,6 +100,9 @@ export const endpointSlice: Controller = defineController({
       context: Context,
     ): Promise<void> {
       const { pods, triggerTime } = membership.of(service, selector);
+      const selected = (): PodView[] =>
+        membership.pods.matching(service.metadata.namespace, selector);
+      waitsFor(context, serviceWaits(service, pods, selected));
       const slices = publisher.slicesOf(keyOf(service));
       const groups = (service.spec.ipFamilies ?? ['IPv4']).flatMap((family) =>
         hint(

@@ -14,6 +14,7 @@ import {
   requeueAt,
   type Store,
   timestamp,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
 import { DISRUPTION_TARGET } from '../../../pods/disruption-target.js';
@@ -23,6 +24,7 @@ import { podsIn, type PodView } from '../../../views/pods.js';
 import { assess, closed, needsScale } from './budget.js';
 import { Owners, type Workload } from './owners.js';
 import { staleAt } from './stale-target.js';
+import { budgetWaits } from './waits.js';
 
 export const disruption: Controller = defineController({
   name: 'disruption-controller',
@@ -76,6 +78,7 @@ export const disruption: Controller = defineController({
           );
       }
       const { status, notDeleted, recheckAt } = assess(budget, pods, scale, clock.now());
+      waitsFor(context, budgetWaits(status, pods));
       // This fails if an eviction has used the budget since it was read, and so never undoes one.
       await client.updateStatus(PodDisruptionBudget, budget, status);
       for (const pod of notDeleted)

@@ -7,6 +7,7 @@ import {
   reconcileKeys,
   requeueAfter,
   tryEach,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { NoticeBoard } from '../notices.js';
 import { carryOut } from './actions.js';
@@ -15,6 +16,7 @@ import { explain } from './explanations.js';
 import { countForcedDetaches, countVolumes, type Tally, timeOperations } from './metrics.js';
 import { Survey } from './survey.js';
 import { unsupportedLoop } from './unsupported-loop.js';
+import { diskWaits } from './waits.js';
 
 /** What the last reconcile of a disk found. */
 interface Sighting extends Tally {
@@ -78,7 +80,7 @@ export const attachDetach: Controller = defineController({
 
     // The key is the disk, so no two operations on one disk ever overlap.
     const disks = survey
-      .watchedBy(reconcileKeys())
+      .watchedBy(survey.explainedBy(reconcileKeys()))
       .onChange(survey.attachments, timeOperations(survey, metrics, clock))
       .named('attachdetach')
       .workers(10)
@@ -86,6 +88,10 @@ export const attachDetach: Controller = defineController({
       .withKey(async (diskName, context) => {
         const steps = decide(diskName, sitesOf(diskName, context.clock.monotonic()), policy);
         const repeat = board.show(diskName, explain(diskName, steps), context);
+        waitsFor(
+          context,
+          diskWaits(diskName, steps, () => survey.volumesAndClaimsOf(diskName)),
+        );
         await tryEach([...steps], 1, ([site, step]) =>
           carryOut(diskName, site, step, policy, { ...context, countForced }).catch(
             ignoring(isHeld),

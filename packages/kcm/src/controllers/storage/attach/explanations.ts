@@ -76,7 +76,7 @@ function podsSeenFrom(namespace: string | undefined, uses: readonly Use[]): stri
   return `${names.join(', ')}${names.length < uses.length ? ' and others' : ''}`;
 }
 
-function remedyOf(driver: string): string {
+export function remedyOf(driver: string): string {
   const check = `see the log of ${driver}`;
   return driver === CSI_DRIVER ? `${check}, or run ${FIX} if a removed Node holds it` : check;
 }

@@ -5,6 +5,7 @@ import {
   groupBy,
   type Index,
   type KeyLoopBuilder,
+  type KubeObject,
   type Store,
 } from '@outtree/controller-framework';
 import {
@@ -12,6 +13,7 @@ import {
   CSINode,
   PersistentVolume,
   PersistentVolumeClaim,
+  Pod,
   VolumeAttachment,
 } from '@outtree/controller-framework/kinds';
 import { canonicalUniqueName, CSI_DRIVER, nodeMigrationState } from '@outtree/csi-migration';
@@ -22,6 +24,7 @@ import {
   type NodeView,
 } from '../../../views/nodes.js';
 import { byNodeName, podsIn, type PodView } from '../../../views/pods.js';
+import { claimKeysOf, claimRefKey } from '../claims.js';
 import { DiskUsers } from '../disk-users.js';
 import {
   attachmentName,
@@ -30,6 +33,7 @@ import {
   diskNameOfVolume,
   diskOf,
   disksOf,
+  inlineDiskNamesOf,
 } from '../disks.js';
 import { driverForSource } from '../migrated-plugins.js';
 import { hasStopped } from '../unused.js';
@@ -38,6 +42,10 @@ import { relistedDisks } from './node-lists.js';
 
 export function needsVolumes(pod: PodView): boolean {
   return Boolean(pod.spec.nodeName) && !hasStopped(pod);
+}
+
+function mayAwaitDisk(pod: Pod): boolean {
+  return Boolean(pod.spec.nodeName) && claimKeysOf(pod).length + inlineDiskNamesOf(pod).length > 0;
 }
 
 function listedDisks({ status }: NodeView): string[] {
@@ -106,6 +114,27 @@ export class Survey {
       );
   }
 
+  /** Lets `explain` find the disks of each kind of object. */
+  explainedBy(loop: KeyLoopBuilder): KeyLoopBuilder {
+    return loop
+      .explains({ kind: Pod, when: mayAwaitDisk, keysOf: (pod) => this.#disksOfPod(pod) })
+      .explains({
+        kind: PersistentVolumeClaim,
+        when: ({ spec }) => Boolean(spec.volumeName),
+        keysOf: (claim) => this.#users.diskOfClaim(claim),
+      })
+      .explains({ kind: PersistentVolume, keysOf: diskNameOfVolume })
+      .explains({ kind: VolumeAttachment, keysOf: (each) => this.#disksOfAttachment(each) });
+  }
+
+  volumesAndClaimsOf(diskName: string): KubeObject[] {
+    const volumes = this.#users.volumesOf(diskName);
+    return [
+      ...volumes,
+      ...volumes.flatMap((each) => this.claims.get(claimRefKey(each) ?? '') ?? []),
+    ];
+  }
+
   sitesOf(diskName: string): Omit<Site, 'unwantedMs'>[] {
     const csi = csiIdOf(diskName);
     // Such as a FlexVolume that upstream attached.
@@ -153,7 +182,7 @@ export class Survey {
     return volume ? driverForSource(volume.spec) !== undefined : 'inlineVolumeSpec' in source;
   }
 
-  #disksOfPod(pod: PodView): string[] {
+  #disksOfPod(pod: PodView | Pod): string[] {
     return pod.spec.nodeName ? disksOf(pod, this).map(({ name }) => name) : [];
   }
 

@@ -5,6 +5,7 @@ import {
   keyOf,
   type Loop,
   reconcileKeys,
+  waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
 import {
@@ -12,13 +13,14 @@ import {
   PersistentVolumeClaim,
   StorageClass,
 } from '@outtree/controller-framework/kinds';
-import { isPodFinished, podsIn } from '../../../views/pods.js';
+import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { claimKeysOf, claimRefKey } from '../claims.js';
 import { type Notice, NoticeBoard } from '../notices.js';
 import { type ClaimDecision, decideNamed, decideOpen, hasBeenBound } from './claim-decision.js';
 import * as edits from './edits.js';
 import { classOf, isFree } from './matching.js';
 import type { Operations } from './operations.js';
+import { claimWaits } from './waits.js';
 import { save, setPhase, type Volume } from './writes.js';
 
 const MAX_RETRY_MS = 15_000;
@@ -46,16 +48,16 @@ export function claimLoop(cache: Cache, mayProvision: boolean, operations: Opera
   /** Cached volumes that another claim is binding, so that a burst does not fight over one. */
   const taken = new WeakSet<Volume>();
 
+  const unscheduledUsers = (claim: Claim): PodView[] =>
+    users.get(keyOf(claim)).filter((pod) => !pod.spec.nodeName && !isPodFinished(pod));
+
   const decide = (claim: Claim): ClaimDecision<Volume> => {
     if (!isOpen(claim)) return decideNamed(claim, volumes.get(claim.spec.volumeName ?? ''));
     const untaken = free.get(classIfOpen(claim) ?? '').filter((volume) => !taken.has(volume));
-    const waiting = users
-      .get(keyOf(claim))
-      .find((pod) => !pod.spec.nodeName && !isPodFinished(pod));
     return decideOpen(claim, {
       volumes: [...reserved.get(keyOf(claim)), ...untaken],
       classes: classes.list(),
-      unscheduledPod: waiting?.metadata.name,
+      unscheduledPod: unscheduledUsers(claim)[0]?.metadata.name,
       mayProvision,
     });
   };
@@ -72,7 +74,10 @@ export function claimLoop(cache: Cache, mayProvision: boolean, operations: Opera
     const name = claim.spec.volumeName;
     if (decision.action === 'lose' && claim.status.phase !== 'Lost' && name)
       decision = decideNamed(claim, await client.get(PersistentVolume, { name }));
-    if (decision.action !== 'bind') return carryOut(claim, decision, operations, context);
+    if (decision.action !== 'bind') {
+      waitsFor(context, claimWaits(claim, decision, unscheduledUsers(claim)));
+      return carryOut(claim, decision, operations, context);
+    }
 
     const { volume } = decision;
     taken.add(volume);
@@ -89,6 +94,7 @@ export function claimLoop(cache: Cache, mayProvision: boolean, operations: Opera
   const loop: Loop = reconcileKeys()
     .named('claims')
     .watches(claims, keyOf)
+    .explains({ kind: PersistentVolumeClaim })
     .onChange(claims, (before, after) => {
       if (before && !after) operations.forget(before);
     })

@@ -1,6 +1,7 @@
 import { type Controller, defineController, flag } from '@outtree/controller-framework';
 import { claimLoop } from './claim-loop.js';
 import { countBindings } from './metrics.js';
+import { IN_TREE_FINALIZER } from './names.js';
 import { Operations } from './operations.js';
 import { recyclerFlags, recyclerPods } from './recycler-pod.js';
 import { volumeLoop } from './volume-loop.js';
@@ -18,6 +19,7 @@ export const binder: Controller = defineController({
     RecyclingCancelled:
       'The recycler pod of a volume that is no longer to be emptied, which goes on emptying it while it is held.',
   },
+  finalizers: [IN_TREE_FINALIZER],
   flags: {
     ...recyclerFlags,
     'pvclaimbinder-sync-period': flag.duration(

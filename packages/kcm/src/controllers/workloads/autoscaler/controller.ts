@@ -1,8 +1,8 @@
 import {
+  changed,
   type Controller,
   defineController,
   flag,
-  changed,
   getOrCreate,
   isConflict,
   isOutcomeUnknown,
@@ -13,6 +13,7 @@ import {
   requeueAfter,
   type Store,
   timestamp,
+  waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
 import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
@@ -24,6 +25,7 @@ import { dampedReplicas, forcedReplicas, isUntouched } from './decide.js';
 import { reportSizes, workMeter } from './metrics.js';
 import { PodClaims } from './pod-claims.js';
 import { Report } from './report.js';
+import { autoscalerWaits } from './waits.js';
 import { recordZero, surveyZero, type ZeroRule, zeroRuleOf } from './zero.js';
 
 const MAX_SCALE_ATTEMPTS = 5;
@@ -133,6 +135,7 @@ export const horizontalPodAutoscaler: Controller = defineController({
         };
         const change = await autoscale({ autoscaler, report, context }, save, shell);
         meterPass(change, report.failed, (clock.monotonic() - startedAt) / 1000);
+        waitsFor(context, autoscalerWaits(autoscaler, report.status));
         await save();
         return requeueAfter(periodMs);
       });

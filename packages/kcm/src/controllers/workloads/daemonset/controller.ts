@@ -12,6 +12,7 @@ import {
   reconcile,
   stillCurrent,
   type Store,
+  waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
 import { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
@@ -29,6 +30,7 @@ import { recordHistory, relabelPods } from './history-writes.js';
 import { fitOf } from './placement.js';
 import { planPods, removalReasons } from './plan.js';
 import { draftPod, targetNodeOf } from './template.js';
+import { daemonSetWaits } from './waits.js';
 
 const MAX_WRITES_PER_PASS = 250;
 
@@ -131,7 +133,9 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
       events.warning(set, 'FailedDaemonPod', `Replacing ${subject}, which failed`);
     } else events.normal(set, 'SucceededDaemonPod', `Replacing ${subject}, which ended`);
   }
-  await client.updateStatus(DaemonSet, set, { ...daemonSetStatus(fleet), collisionCount });
+  const status = daemonSetStatus(fleet);
+  waitsFor(context, daemonSetWaits(fleet, status, now));
+  await client.updateStatus(DaemonSet, set, { ...status, collisionCount });
   const error = created.error ?? deleted.error;
   if (error) throw error;
   await pruneRevisions(confirmed.client, set, prune);

@@ -19,6 +19,7 @@ import {
   requeueAt,
   stillCurrent,
   type Store,
+  waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
@@ -26,6 +27,7 @@ import { withAnnotations } from '../../../labels.js';
 import { provided } from '../../../premise.js';
 import { claimantsIn, selectorOf } from '../family.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
+import { refusalWait } from '../../../waits.js';
 import { REVISION } from './annotations.js';
 import { createCurrent, type StoredSet, updateSets } from './apply.js';
 import { isRecreate, sizeOf } from './limits.js';
@@ -34,6 +36,7 @@ import { nextStep, type Step } from './rollout.js';
 import { type Family, setsOf } from './scaling.js';
 import { deadlineOf, deploymentStatus, type Pass } from './status.js';
 import { findCurrent, hasTemplateOf } from './template.js';
+import { rolloutWaits } from './waits.js';
 
 export const deployment: Controller = defineController({
   name: 'deployment-controller',
@@ -117,10 +120,9 @@ async function sync(
       async (error: unknown) => {
         if (isAlreadyExists(error) || isNamespaceGone(error)) throw error;
         await report({ refusal: messageOf(error) });
-        throw new ReconcileError(
-          'ReplicaSetCreateError',
-          `Cannot create a ReplicaSet: ${messageOf(error)}`,
-        );
+        const message = `Cannot create a ReplicaSet: ${messageOf(error)}`;
+        waitsFor(context, refusalWait(deployment, message, 'ReplicaSetCreateError'));
+        throw new ReconcileError('ReplicaSetCreateError', message);
       },
     );
     if (created === 'collision') {
@@ -130,8 +132,12 @@ async function sync(
     }
     family = { ...family, current: created };
   }
-  const { conditions } = await report({ created: step.create !== undefined });
-  return rolling ? requeueAt(clock.now(), deadlineOf(deployment, conditions)) : undefined;
+  const status = await report({ created: step.create !== undefined });
+  waitsFor(
+    context,
+    rolloutWaits(found, status, (set) => pods.ownedBy(set)),
+  );
+  return rolling ? requeueAt(clock.now(), deadlineOf(deployment, status.conditions)) : undefined;
 }
 
 function isDestructive({ sizes = new Map(), prune = [] }: Step): boolean {

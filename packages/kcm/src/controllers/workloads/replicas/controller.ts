@@ -11,6 +11,7 @@ import {
   reconcile,
   type Setup,
   stillCurrent,
+  waitsFor,
 } from '@outtree/controller-framework';
 import { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
@@ -18,6 +19,7 @@ import { createPods, deletePods, podFromTemplate } from '../../../pods/writes.js
 import { provided } from '../../../premise.js';
 import { isPodActive, podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt, waker } from '../availability.js';
+import { podWaits } from '../waits.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';
 import { type Pass, type Replicated, replicaStatus } from './status.js';
 import { surplusPicker } from './surplus.js';
@@ -97,6 +99,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
     const pause = pauseAfterRejections(allPods.ownedBy(set), context.clock.now());
     if (pause) {
       context.events.warning(set, 'PodsRejected', describePause(pause));
+      waitsFor(context, { reason: 'PodsRejected', message: describePause(pause) });
       return { pods, pause };
     }
     const draft = podFromTemplate(set, set.spec.template);
@@ -129,6 +132,8 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
         nextAvailableAt(active, set.spec.minReadySeconds, now),
         pass.pause?.until ?? Infinity,
       ]);
+      if ((status.availableReplicas ?? 0) < active.length)
+        waitsFor(context, podWaits(active, set.spec.minReadySeconds, now));
       await client.updateStatus(kind, set, status);
       if (pass.failure) throw pass.failure.error;
     });

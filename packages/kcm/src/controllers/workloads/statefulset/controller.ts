@@ -13,6 +13,7 @@ import {
   ReconcileError,
   stillCurrent,
   type Store,
+  waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
 import {
@@ -34,6 +35,7 @@ import { isMember, type Version } from './identity.js';
 import { reportAvailability } from './metrics.js';
 import { type Plan, planPods, type Snapshot, staysCurrent, strategyOf } from './plan.js';
 import { blockedSince, statefulSetStatus } from './status.js';
+import { statefulSetWaits } from './waits.js';
 
 const HASH_LABEL = 'controller.kubernetes.io/hash';
 const SEMANTIC_COMPARISON = 'StatefulSetSemanticRevisionComparison';
@@ -170,10 +172,9 @@ async function sync(
   try {
     await carryOut(work, { set, claims, versionFor, onDeleted }, confirmed);
   } finally {
-    await client.updateStatus(StatefulSet, set, {
-      ...statefulSetStatus(snapshot, deleted),
-      collisionCount,
-    });
+    const status = statefulSetStatus(snapshot, deleted);
+    waitsFor(context, statefulSetWaits(snapshot, plan, status));
+    await client.updateStatus(StatefulSet, set, { ...status, collisionCount });
   }
   await pruneRevisions(confirmed.client, set, prune);
 }
