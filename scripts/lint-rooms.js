@@ -7,6 +7,7 @@ const STOREYS = [
   ['serving', 'election', 'explain'],
   ['manager'],
   ['runtime'],
+  ['shadow'],
   ['changes'],
   ['cache'],
   ['client'],
