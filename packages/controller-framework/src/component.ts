@@ -2,7 +2,9 @@
 export { migrationFlags } from './election/leader-migration.js';
 export { formatReport } from './program/command-report.js';
 export { failureOf, runChecks } from './program/doctor/checks.js';
+export type { Examination, ExaminedCluster } from './program/doctor/examination.js';
 export { reportFindings } from './program/doctor/findings.js';
+export type { Finding } from './program/doctor/findings.js';
 export { checkValidity, longestLived } from './program/doctor/validity.js';
 export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
 export type { ReleaseTable } from './manager/release-table.js';

@@ -1,8 +1,9 @@
 // Programs, controllers and flags
 export { defineCommand, outputFlags, planCommand } from './program/command.js';
 export type { Command, Invocation } from './program/command.js';
-export type { Examination, ExaminedCluster } from './program/doctor/examination.js';
-export type { Finding } from './program/doctor/findings.js';
+export { explainCommand } from './program/explain-command.js';
+export { defineExplainer } from './manager/explainer.js';
+export type { Explainer, Finding, Inquiry } from './manager/explainer.js';
 export { defineController, skip } from './manager/controller.js';
 export type { Controller, Setup, SetupResult } from './manager/controller.js';
 export type { Right } from './manager/right.js';

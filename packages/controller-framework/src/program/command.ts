@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.js';
+import type { Answer, Question } from '../explain/answer.js';
 import { flag, type FlagSet, type ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
 import type { Examination } from './doctor/examination.js';
@@ -21,11 +22,13 @@ export interface Invocation<F extends FlagSet, Shared> extends Instruments {
   /** A client with the kubeconfig's own identity. */
   readonly connect: () => Promise<Client>;
   /** Checks the release, the APIs, the rights and the certificates that the manager would meet. */
-  readonly examine: () => Promise<Examination>;
+  readonly examine?: () => Promise<Examination>;
   /** What the program's `prepare` makes. */
   readonly prepare: () => Promise<Shared>;
   /** Runs each enabled controller once, recording its writes in place of sending them. */
   readonly plan: () => Promise<Plan>;
+  /** Answers a question of `explainCommand`, and stores nothing. */
+  readonly explain?: (question: Question) => Promise<Answer>;
 }
 
 export interface CommandDefinition<F extends FlagSet, Shared> {

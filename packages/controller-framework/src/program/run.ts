@@ -12,6 +12,7 @@ import { didYouMean } from '../support/suggest.js';
 import { tuneV8 } from '../support/v8-tuning.js';
 import type { Command } from './command.js';
 import { examine } from './doctor/examine.js';
+import { explainIn } from './explain-session.js';
 import { commandHelp, programHelp } from './help.js';
 import { reasonToSkip } from '../manager/selection.js';
 import { generalFlags, ProgramFlags } from './program-flags.js';
@@ -173,5 +174,6 @@ function runCommand<Shared>(
     examine: () => examine(session),
     prepare: () => session.shared(),
     plan: () => session.plan(),
+    explain: (question) => explainIn(session, question),
   });
 }

@@ -1,4 +1,5 @@
-import type { Finding, Reader } from '@outtree/controller-framework';
+import type { Reader } from '@outtree/controller-framework';
+import type { Finding } from '@outtree/controller-framework/component';
 import { TokenReview } from '@outtree/controller-framework/kinds';
 import { readSigningKey, type SigningKey } from '../../controllers/identity/private-key.js';
 import { signLegacyToken } from '../../controllers/identity/tokens/legacy-token.js';

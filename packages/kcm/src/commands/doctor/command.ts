@@ -20,6 +20,7 @@ export const doctor: Command = defineCommand({
     'Check the release, the APIs, the rights, the keys and the pod ranges for these flags, and change nothing. Exits 0 if all is well, and 2 otherwise.',
   flags: outputFlags,
   async run({ examine, flags, flagsOf, isSelected, clock, signal, print }) {
+    if (!examine) throw new TypeError('doctor runs only within a program');
     const { findings, cluster } = await examine();
     const now = clock.now();
     const usesRootCa = [rootCaPublisher, serviceAccountToken].some(isSelected);

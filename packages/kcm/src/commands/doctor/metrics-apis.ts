@@ -1,4 +1,5 @@
-import { type ExaminedCluster, type Finding, keyOf } from '@outtree/controller-framework';
+import { keyOf } from '@outtree/controller-framework';
+import type { ExaminedCluster, Finding } from '@outtree/controller-framework/component';
 import { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
 
 const SOURCES = [

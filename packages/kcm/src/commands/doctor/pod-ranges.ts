@@ -1,4 +1,5 @@
-import { Cidr, type Finding, type Reader } from '@outtree/controller-framework';
+import { Cidr, type Reader } from '@outtree/controller-framework';
+import type { Finding } from '@outtree/controller-framework/component';
 import { Node } from '@outtree/controller-framework/kinds';
 import { Allocator, type Layout } from '../../controllers/nodes/ipam/allocator.js';
 import { readLayout } from '../../controllers/nodes/ipam/flags.js';

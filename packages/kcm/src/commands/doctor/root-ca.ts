@@ -1,9 +1,4 @@
-import type { ExaminedCluster, Finding } from '@outtree/controller-framework';
-import {
-  checkValidity,
-  longestLived,
-  readCertificates,
-} from '@outtree/controller-framework/component';
+import { checkValidity, type ExaminedCluster, type Finding, longestLived, readCertificates } from '@outtree/controller-framework/component';
 
 const check = 'root CA';
 const FLAG = '--root-ca-file';

@@ -1,5 +1,4 @@
-import type { Finding } from '@outtree/controller-framework';
-import { checkValidity, failureOf } from '@outtree/controller-framework/component';
+import { checkValidity, failureOf, type Finding } from '@outtree/controller-framework/component';
 import { configuredSigners } from '../../controllers/identity/certificates/authority.js';
 
 const check = 'signing CA';
