@@ -46,7 +46,7 @@ export function deferred(build: (signal: AbortSignal) => Promise<Capabilities>):
       nodeLabelsOf: nodeLabelKeys,
       ...forward('loadBalancers', 'get', 'ensure', 'updateBackends', 'delete'),
     },
-    diagnostics: forward('diagnostics', 'diagnose', 'checkEssentials'),
+    diagnostics: forward('diagnostics', 'diagnose', 'checkEssentials', 'describeHealth'),
     orphans: forward('orphans', 'isOtherCluster', 'list', 'delete'),
   };
 }

@@ -70,3 +70,8 @@ export function readOnlyCall(signal: AbortSignal, log: Logger): Call {
     onWarning: ({ reason, message }) => log.warn(message, { reason }),
   });
 }
+
+/** The `Call` for finding out whether a provider would object. Its changes are dropped. */
+export function previewCall(signal: AbortSignal): Call {
+  return createCall({ signal, planning: true });
+}

@@ -7,6 +7,7 @@ import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
 import { controllers } from './controllers/index.js';
 import { guarded } from './essentials/guarded-provider.js';
+import { explainers } from './explainers/index.js';
 import { ignoredFlags } from './ignored-flags.js';
 
 export interface CloudManagerOptions {
@@ -46,6 +47,7 @@ export function cloudControllerManager({
     securePort: 10258,
     controllers,
     commands,
+    explainers,
     gates: kubernetesGates,
     flags: { ...flags, ...ignoredFlags },
     impliedFlags: classDefaults,

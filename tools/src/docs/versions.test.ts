@@ -15,6 +15,8 @@ it.each([
   ['deploy/Dockerfile', IMAGE_TAG],
   ['deploy/kubeadm/kube-controller-manager+strategic.yaml', IMAGE_TAG],
   ['deploy/kustomize/ccm/ccm.yaml', IMAGE_TAG],
+  ['deploy/shadow/kcm.yaml', IMAGE_TAG],
+  ['docs/doctor.md', IMAGE_TAG],
   ['docs/deploying.md', IMAGE_TAG],
   ['docs/kubeadm.md', IMAGE_TAG],
 ])("%s has the packages' version", async (path, place) => {

@@ -6,7 +6,7 @@ export const DECISIONS: Modules = {
   'aws-provider/src': ['clock', 'tags'],
   'aws-provider/src/clients': ['errors', 'filters', 'pacer', 'proxy', 'replies'],
   'aws-provider/src/config': ['*'],
-  'aws-provider/src/inspection': ['findings'],
+  'aws-provider/src/inspection': ['findings', 'health-states'],
   'aws-provider/src/instances': ['addresses', 'node-reference'],
   'aws-provider/src/load-balancers': [
     'backend-warnings',
@@ -52,6 +52,7 @@ export const DECISIONS: Modules = {
     'pause',
   ],
   'ccm/src/controllers/volumes': ['ebs'],
+  'ccm/src/explainers': ['parts'],
   'ccm/src/essentials': ['verdict'],
 
   'cloud-provider-api/src': ['call', 'errors', 'registry'],

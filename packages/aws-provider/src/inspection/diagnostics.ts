@@ -5,13 +5,7 @@ import {
   type Finding,
 } from '@outtree/cloud-provider-api';
 import { AwsError, isDenied, messageOf } from '../clients/errors.js';
-import {
-  type Backends,
-  type Exclusion,
-  findBackends,
-  hasLabels,
-  someOf,
-} from '../load-balancers/backends.js';
+import { type Backends, findBackends, hasLabels, someOf } from '../load-balancers/backends.js';
 import { chooseNodeGroups } from '../load-balancers/groups/node-groups.js';
 import { PREFIX } from '../load-balancers/model/annotations.js';
 import { buildModel, isServed } from '../load-balancers/model/model.js';
@@ -20,7 +14,9 @@ import { misspeltAnnotations } from '../load-balancers/model/other-annotations.j
 import { namedSubnets } from '../load-balancers/subnets.js';
 import { type Resources, Sync } from '../load-balancers/sync.js';
 import { findPodRouteTables } from '../routes/route-table.js';
+import { describeHealth } from './backend-health.js';
 import { checkEssentials } from './essentials.js';
+import { exclusionTexts } from './exclusions.js';
 import { failure, fromMessage, ok, orOk, unchecked, type Verdict, warning } from './findings.js';
 import { checkGoingBack } from './going-back.js';
 import { checkNodeGroups, checkRouteTable, checkSubnets } from './network-checks.js';
@@ -29,6 +25,8 @@ import { checkPermissions, type Samples } from './permissions.js';
 export function createDiagnostics(resources: Resources): Diagnostics {
   return {
     checkEssentials: (nodes, call) => checkEssentials(resources, nodes, call),
+    describeHealth: (service, nodes, call) =>
+      describeHealth(new Sync(resources, call), service, nodes),
 
     async diagnose(cluster, call) {
       const sync = new Sync(resources, call);
@@ -89,17 +87,7 @@ function checkClusterTag({ cloud: { cluster } }: Sync, { members, excluded }: Ba
 }
 
 function checkBackends({ cloud }: Sync, { members, excluded }: Backends): Verdict[] {
-  const causes: Record<Exclusion['cause'], [cause: string, remedy: string]> = {
-    'no-instance': [
-      'the provider ID names no EC2 instance',
-      'let the Node be initialised; a Fargate Node or one of another cloud is never a backend',
-    ],
-    'not-found': ['EC2 does not know the instance', 'correct the provider ID or the region'],
-    untagged: [`the instance lacks the tag ${cloud.cluster.key}`, 'add the tag to the instance'],
-    'other-vpc': [`the instance is outside ${cloud.vpcId}`, 'move it, or correct VPC'],
-    'not-running': ['the instance is not running', 'start it, or delete the Node'],
-  };
-  const verdicts = Object.entries(causes).flatMap(([key, [cause, remedy]]) => {
+  const verdicts = Object.entries(exclusionTexts(cloud)).flatMap(([key, [cause, remedy]]) => {
     const nodes = excluded.filter((exclusion) => exclusion.cause === key).map(({ node }) => node);
     return nodes.length > 0
       ? [warning(`not a backend, because ${cause}: ${someOf(nodes)}`, remedy)]

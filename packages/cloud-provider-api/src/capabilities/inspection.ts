@@ -28,6 +28,12 @@ export interface Diagnostics {
    * one it asks again before each change. A rejection leaves the last answer standing.
    */
   checkEssentials?(nodes: readonly CloudNode[], call: Call): Promise<Finding[]>;
+  /** How the cloud sees the Service's backends, or `undefined` if it has no load balancer. */
+  describeHealth?(
+    service: CloudService,
+    nodes: readonly CloudNode[],
+    call: Call,
+  ): Promise<LoadBalancerHealth | undefined>;
 }
 
 export interface Orphan {
@@ -50,4 +56,31 @@ export interface Orphans {
   list(listServices: ListServices, call: Call): Promise<Orphan[]>;
   /** Deletes those that a fresh read still finds orphaned, and resolves to them. */
   delete(orphans: readonly Orphan[], listServices: ListServices, call: Call): Promise<Orphan[]>;
+}
+
+/** One machine behind one port of a load balancer, as the cloud sees it. */
+export interface BackendHealth {
+  /** Absent for a machine that is none of the Nodes. */
+  readonly nodeName?: string;
+  readonly machine: string;
+  /** Absent if one verdict holds for every port. */
+  readonly port?: number;
+  /** `idle` gets no traffic for a cause that is no fault of the machine, as while it joins or leaves. */
+  readonly state: 'healthy' | 'unhealthy' | 'idle' | 'unknown';
+  /** The cloud's own words for that. */
+  readonly detail: string;
+  /** What the health check asks for, such as `TCP:31000`. */
+  readonly check?: string;
+}
+
+export interface LoadBalancerHealth {
+  /** With its type, such as `network load balancer a1b2`. */
+  readonly name: string;
+  readonly backends: readonly BackendHealth[];
+  /** The Nodes that the provider leaves out. One that is left out on purpose has no remedy. */
+  readonly leftOut: readonly {
+    readonly nodeName: string;
+    readonly cause: string;
+    readonly remedy?: string;
+  }[];
 }

@@ -17,7 +17,7 @@ export function finalizerWaits(
   const scope = namespace ? ` -n ${shellWord(namespace)}` : '';
   const edit = `kubectl edit ${shellWord(`${resourceName(kind)}/${name}`)}${scope}`;
   return finalizers.flatMap((finalizer): Wait | [] => {
-    const owner = owners.get(finalizer);
+    const owner = owners.get(finalizer) ?? owners.get(finalizer.replace(/\/.*/, '/'));
     if (owner && heard.has(owner)) return [];
     if (owner)
       return {

@@ -58,7 +58,7 @@ export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   readonly flags?: F;
   /** The reasons for which it removes things, each with a sentence, for `--removal-limits`. */
   readonly removals?: Readonly<Record<string, string>>;
-  /** The finalizers that it removes, beside those given to `finalizer`, for `explain`. */
+  /** The finalizers that it removes, beside those given to `finalizer`, for `explain`. `domain/` stands for all of that domain. */
   readonly finalizers?: readonly string[];
   /** What `explain` asks about objects, beside the reconciles, while this controller is selected. */
   readonly explainers?: readonly Explainer<Shared>[];

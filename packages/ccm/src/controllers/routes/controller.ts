@@ -5,7 +5,6 @@ import {
   type Context,
   defineController,
   findCondition,
-  flag,
   ignoring,
   isHeld,
   isNotFound,
@@ -15,12 +14,13 @@ import {
   requeueAfter,
   skip,
   timestamp,
-  UsageError,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
 import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
+import { nodeRoute } from '../../explainers/routes.js';
 import { nodesIn, type NodeView } from '../nodes/view.js';
 import { decideRoutes } from './decide.js';
+import { routedRanges, routeFlags } from './flags.js';
 
 export const WATCH_BASED_ROUTES = 'CloudControllerManagerWatchBasedRoutesReconciliation';
 
@@ -30,46 +30,23 @@ const OPERATIONS_AT_ONCE = 200;
 const GATHER_MS = 250;
 const WATCH_BASED_PERIOD_MS = 3_600_000;
 
-export const routeFlags = {
-  'configure-cloud-routes': flag.boolean(
-    true,
-    "Route each Node's pod range to its machine. It needs --cluster-cidr.",
-  ),
-  // Kept as text, since installers pass what their network plugin takes even if there are no routes.
-  'cluster-cidr': flag.custom(
-    'cidr[,cidr]',
-    '',
-    'The range of pod addresses, or one for each IP family. No route outside it is deleted.',
-    (text) => text,
-  ),
-  'route-reconciliation-period': flag.duration(
-    '10s',
-    'How often the routes are checked, beside each time that a Node changes.',
-    { min: 1 },
-  ),
-};
-
 export const nodeRoutes: CloudController = defineController({
   ...CloudControllers.route,
   summary: "Routes each Node's pod range to its machine.",
   serviceAccount: 'route-controller',
   eventSource: 'route_controller',
   flags: routeFlags,
+  explainers: [nodeRoute],
   removals: {
     RouteUnclaimed:
       'A route in --cluster-cidr to a machine whose Node is gone, or has another range.',
     RouteBlackholed: 'A route in --cluster-cidr that leads nowhere.',
   },
-  setup({ cache, flags, gates, log, metrics }, { provider: { routes } }: Cloud) {
-    if (!routes) return skip('the provider has no routes');
-    if (!flags['configure-cloud-routes']) return skip('--configure-cloud-routes is false');
-    const given = rangesIn(flags['cluster-cidr']);
-    if (given.length === 0) return skip('routes are off, because --cluster-cidr is not set');
-    const ranges = given.filter(({ family }) => routes.ipFamilies.includes(family));
-    const limit = `the provider routes only ${routes.ipFamilies.join()}`;
-    if (ranges.length === 0) return skip(limit);
-    if (ranges.length < given.length)
-      log.warn('A part of --cluster-cidr gets no routes', { reason: limit });
+  setup({ cache, flags, gates, log, metrics }, { provider }: Cloud) {
+    const routing = routedRanges(flags, provider.routes);
+    if ('off' in routing) return skip(routing.off);
+    const { routes, ranges, limit } = routing;
+    if (limit) log.warn('A part of --cluster-cidr gets no routes', { reason: limit });
 
     const retryMs = flags['route-reconciliation-period'];
     const periodMs = gates.enabled(WATCH_BASED_ROUTES)
@@ -183,12 +160,4 @@ async function reportNetwork(
     .because(wanted.reason)
     .strategicPatch(Node, node, { status: { conditions } }, { subresource: 'status' })
     .catch(ignoring(isNotFound));
-}
-
-function rangesIn(text: string): readonly Cidr[] {
-  try {
-    return flag.cidrs('').parse([text]);
-  } catch (error) {
-    throw new UsageError(`--cluster-cidr: ${messageOf(error)}`);
-  }
 }

@@ -5,7 +5,7 @@ import { LOAD_BALANCER_FINALIZER } from '@outtree/cloud-provider-api';
 import { flag } from '@outtree/controller-framework';
 import type { Service } from '@outtree/controller-framework/kinds';
 
-const FINALIZER_PREFIX = 'load-balancer.outtree.io/';
+export const FINALIZER_PREFIX = 'load-balancer.outtree.io/';
 const DNS_LABEL = /^[a-z\d]([a-z\d-]*[a-z\d])?$/;
 const NAME = /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i;
 

@@ -1,4 +1,4 @@
-import { CloudControllers } from '@outtree/cloud-provider-api';
+import { CloudControllers, LOAD_BALANCER_FINALIZER } from '@outtree/cloud-provider-api';
 import {
   addFinalizer,
   changed,
@@ -11,7 +11,7 @@ import {
 import { Service } from '@outtree/controller-framework/kinds';
 import { because, type Cloud, type CloudController } from '../../cloud.js';
 import { nodesIn } from '../nodes/view.js';
-import { classFlags, classOf, finalizerOf, managerFinalizers } from './class.js';
+import { classFlags, classOf, FINALIZER_PREFIX, finalizerOf, managerFinalizers } from './class.js';
 import { cleanUp, THROUGH_STATUS } from './clean-up.js';
 import { requestOf } from './eligibility.js';
 import { Follower } from './follower.js';
@@ -41,6 +41,7 @@ export const serviceLoadBalancers: CloudController = defineController({
       'What a check for drift does: restore and add, or hold every change and report it. With off there are no checks.',
     ),
   },
+  finalizers: [LOAD_BALANCER_FINALIZER, FINALIZER_PREFIX],
   removals: {
     LoadBalancerUnwanted: 'A load balancer whose Service is deleted, or no longer asks for one.',
     ServiceChanged: 'What one edit of a Service takes from its load balancer.',

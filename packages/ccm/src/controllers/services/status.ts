@@ -13,7 +13,7 @@ import { Service } from '@outtree/controller-framework/kinds';
 
 /** Present, and False, only while something is wrong, so a healthy Service needs no write. */
 export const APPLIED_CONDITION = 'LoadBalancerApplied';
-const PAUSED_CONDITION = 'LoadBalancerPaused';
+export const PAUSED_CONDITION = 'LoadBalancerPaused';
 export const SYNC_FAILED = 'SyncLoadBalancerFailed';
 
 /** The API server allows 32 KiB, and a character may take three bytes. */

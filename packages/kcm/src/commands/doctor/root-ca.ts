@@ -1,4 +1,10 @@
-import { checkValidity, type ExaminedCluster, type Finding, longestLived, readCertificates } from '@outtree/controller-framework/component';
+import {
+  checkValidity,
+  type ExaminedCluster,
+  type Finding,
+  longestLived,
+  readCertificates,
+} from '@outtree/controller-framework/component';
 
 const check = 'root CA';
 const FLAG = '--root-ca-file';
