@@ -2,8 +2,10 @@ import type { Cache } from '../cache/cache.js';
 import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Loop } from '../runtime/loop.js';
 import type { Instruments } from '../support/instruments.js';
+import type { Explainer } from './explainer.js';
 import type { FeatureGates } from './gates.js';
 import type { ReleaseTable } from './release-table.js';
+import type { Right } from './right.js';
 
 /** What `setup` gets. It has no client: a standby is set up too, and only a reconcile may write. */
 export interface Setup<F extends FlagSet = FlagSet> extends Instruments {
@@ -41,6 +43,8 @@ export interface ControllerName {
 export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   /** Its identity in kube-system under `--use-service-account-credentials`. Else the program's. */
   readonly serviceAccount?: string;
+  /** What it asks of the API server besides its watches and events, for `examine` to check. */
+  readonly rights?: readonly Right[];
   /** The source of its events. It is `name` unless given. */
   readonly eventSource?: string;
   /** It runs only if all these feature gates are on. */
@@ -54,6 +58,10 @@ export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   readonly flags?: F;
   /** The reasons for which it removes things, each with a sentence, for `--removal-limits`. */
   readonly removals?: Readonly<Record<string, string>>;
+  /** The finalizers that it removes, beside those given to `finalizer`, for `explain`. `domain/` stands for all of that domain. */
+  readonly finalizers?: readonly string[];
+  /** What `explain` asks about objects, beside the reconciles, while this controller is selected. */
+  readonly explainers?: readonly Explainer<Shared>[];
   readonly cloudOnly?: false;
   /**
    * Asks for stores and describes the loops. It runs before any request is sent, so it is also

@@ -1,14 +1,18 @@
+import type { Reader } from '../client/reader.js';
 import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
 import type { StringMap } from '../values/maps.js';
 import type { Command } from './command.js';
 import type { Controller } from '../manager/controller.js';
+import type { Explainer } from '../manager/explainer.js';
 import type { GateTable } from '../manager/gates.js';
 
 export interface Preparation<F extends FlagSet, Shared> extends Instruments {
   readonly flags: ValuesOf<F>;
   /** Aborts when the program is told to stop. */
   readonly signal: AbortSignal;
+  /** Reads the cluster. It is there only for a command that changes nothing. */
+  readonly connect?: () => Promise<Reader>;
   /** Adds a controller that `--controllers` does not know, and so cannot turn off. */
   readonly addController: (controller: Controller<Shared>) => void;
   /** Runs when the program ends, after the last reconcile. */
@@ -29,6 +33,8 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   readonly securePort?: number;
   readonly controllers: readonly Controller<NoInfer<Shared>>[];
   readonly commands?: readonly Command<NoInfer<Shared>>[];
+  /** What `explain` asks about objects that no controller of the program drives. */
+  readonly explainers?: readonly Explainer<NoInfer<Shared>>[];
   readonly flags?: F;
   readonly gates?: GateTable;
   /** Defaults that follow from other flags, by name and as they would be typed. A given value wins. */

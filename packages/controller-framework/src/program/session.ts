@@ -4,6 +4,7 @@ import { LeaseReleases } from '../changes/releases.js';
 import { Connection } from '../client/connection.js';
 import { loadKubeconfig } from '../client/kubeconfig.js';
 import type { Rate } from '../client/rate-limiter.js';
+import { Reader } from '../client/reader.js';
 import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
 import { Lease } from '../kinds/cluster.js';
@@ -13,6 +14,7 @@ import type { Instruments } from '../support/instruments.js';
 import type { Metrics } from '../support/metrics.js';
 import type { Controller } from '../manager/controller.js';
 import { leaseOf } from '../election/election-flags.js';
+import { reportFailingKeys } from '../manager/failure-metrics.js';
 import type { FeatureGates } from '../manager/gates.js';
 import { Manager } from '../manager/manager.js';
 import { makePlan, type Plan } from '../manager/plan.js';
@@ -127,12 +129,16 @@ export class Session<Shared> {
 
   shared(): Promise<Shared> {
     const { program, settings, instruments, controllerClock: clock, signal } = this.parts;
+    const { command } = this.parts.flags;
+    const connect = async (): Promise<Reader> =>
+      new Reader({ requester: await this.requester('prepare'), signal });
     const prepare = async (): Promise<Shared> =>
       (await program.prepare?.({
         ...instruments,
         clock,
         flags: settings.of(program.flags ?? {}),
         signal,
+        ...(command && !command.makesChanges && { connect }),
         addController: (controller) => this.#added.push(controller),
         onExit: (cleanUp) => this.onExit(cleanUp),
       })) as Shared;
@@ -201,6 +207,7 @@ export class Session<Shared> {
       clock,
       metrics,
     });
+    reportFailingKeys(manager, metrics);
     const shared = await this.shared();
     for (const controller of program.controllers) await manager.add(controller, shared);
     for (const controller of this.#added) await manager.add(controller, shared, true);
