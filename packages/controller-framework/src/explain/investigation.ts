@@ -69,14 +69,15 @@ export class Investigation {
 
   async stuck(namespace: string | undefined, stuckForMs: number): Promise<StuckList> {
     const { examiner, clock } = this.parts;
-    const latest = clock.now() - stuckForMs;
+    const now = clock.now();
+    const latest = now - stuckForMs;
     const stuck: StuckList['stuck'][number][] = [];
     const consider = async (kind: Kind, object: KubeObject): Promise<void> => {
       const found = await this.#examine(kind, object);
       const waits = found.waits
         .filter(({ since = Infinity }) => since <= latest)
         .sort((a, b) => Number(a.since) - Number(b.since));
-      const link = await follow(object, { ...found, waits }, this.#look, clock.now());
+      const link = await follow(object, { ...found, waits }, this.#look, now);
       const [[wait], [cause]] = [link.waits ?? [], causesIn(link)];
       if (!wait || !cause) return;
       const { reason, message, seconds } = wait;

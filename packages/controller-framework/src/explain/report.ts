@@ -47,9 +47,12 @@ function explanationLines({ object, causes, manager }: Explanation, gaps: string
   return parts.flatMap((part) => ['', ...part]).slice(1);
 }
 
-function allClear({ changes = [], warnings = [] }: Link, hasGaps: boolean): string {
+function allClear(link: Link, hasGaps: boolean): string {
+  const { controllers = [], facts = [], changes = [], warnings = [] } = link;
   if (hasGaps) return 'Nothing that could be seen waits, but this answer is incomplete.';
   if (changes.length > 0) return 'Nothing waits but the changes above.';
+  if (controllers.length + facts.length === 0)
+    return 'Nothing waits that this program knows of, since none of its controllers has work on this object.';
   return warnings.length > 0
     ? 'Nothing waits, but see the warnings above.'
     : 'Nothing waits, and there is nothing to do.';
@@ -112,7 +115,7 @@ function causeLines([first, ...others]: readonly Cause[]): string[] {
     `Cause: ${titleOf(object)}${others.length > 0 ? ` and ${others.length} more` : ''}: ${sentence(message)}`,
     // A remedy may end in a command, which a full stop would spoil.
     ...(remedy
-      ? [`To unblock it: ${/: kubectl [^:]*$/.test(remedy) ? remedy : sentence(remedy)}`]
+      ? [`To unblock it: ${remedy.includes(': kubectl ') ? remedy : sentence(remedy)}`]
       : []),
     ...(risk ? [`Risk: ${sentence(risk)}`] : []),
   ];

@@ -20,6 +20,7 @@ import {
   type ApiService,
   explainApiService,
   explainAttachment,
+  explainJob,
   explainNode,
   explainQuota,
   explainService,
@@ -35,6 +36,7 @@ const WORKLOADS: readonly Kind<Workload>[] = [
 
 export const explainers: readonly Explainer[] = [
   defineExplainer<ApiService>(APIService, explainApiService),
+  defineExplainer(Job, explainJob),
   defineExplainer(Node, explainNode),
   defineExplainer(Node, explainDrain),
   defineExplainer(Pod, explainPod),

@@ -26,7 +26,7 @@ export async function explainPod(pod: Pod, inquiry: Inquiry): Promise<Finding[]>
   const { reader, clock, waits } = inquiry;
   const hasEnded = status.phase === 'Succeeded' || status.phase === 'Failed';
   if (!isDeleting(pod) && hasEnded) return [endOf(pod)];
-  if (!isDeleting(pod) && isConditionTrue(status.conditions, 'Ready')) return [];
+  if (!isDeleting(pod) && isConditionTrue(status.conditions, 'Ready')) return ['It is ready'];
   if (!spec.nodeName)
     return isDeleting(pod) ? [] : schedulingWaits(pod, await lackingClaims(pod, inquiry));
 

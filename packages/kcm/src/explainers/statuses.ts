@@ -11,11 +11,13 @@ import {
 } from '@outtree/controller-framework';
 import {
   EndpointSlice,
+  type Job,
   type Node,
   type ResourceQuota,
   Service,
   type VolumeAttachment,
 } from '@outtree/controller-framework/kinds';
+import { endOf } from '../controllers/batch/finished.js';
 import { remedyOf } from '../controllers/storage/attach/explanations.js';
 import type { Condition } from '../kinds.js';
 import { refer, timeOf } from '../waits.js';
@@ -70,6 +72,13 @@ export function explainQuota({ status: { hard = {}, used } }: ResourceQuota): st
       ? `It is used up for ${resource}, with ${amount} of ${limit}`
       : [];
   });
+}
+
+/** For the Jobs that the Job controller leaves alone. */
+export function explainJob(job: Job): string[] {
+  const end = endOf(job);
+  if (end) return [`It has ended as ${end.type}${end.message ? `: ${end.message}` : ''}`];
+  return job.spec.managedBy ? [`It is managed by ${job.spec.managedBy}`] : [];
 }
 
 export type ApiService = KubeObject & {

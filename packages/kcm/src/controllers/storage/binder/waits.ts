@@ -9,7 +9,12 @@ export function claimWaits(
   decision: ClaimDecision<unknown>,
   unscheduled: readonly KubeObject[],
 ): Wait[] {
-  if (decision.action === 'bind' || decision.action === 'assign-class') return [];
+  if (
+    metadata.deletionTimestamp ||
+    decision.action === 'bind' ||
+    decision.action === 'assign-class'
+  )
+    return [];
   const created = timeOf(metadata.creationTimestamp);
   if (!decision.notice) {
     const message = spec.volumeName

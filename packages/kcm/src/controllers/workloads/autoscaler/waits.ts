@@ -28,7 +28,13 @@ export function autoscalerWaits(
   if (reason === 'ScalingDisabled')
     return [{ reason, message, remedy: 'Scale the target to at least 1' }];
   const since = timeOf(stored.conditions?.length ? lastTransitionTime : metadata.creationTimestamp);
-  if (failed) return [{ reason, message, since, ...wayOut(reason, message) }];
+  if (failed) {
+    const clearer = message.replace(
+      /the API server answered 404.*/,
+      'its metrics API is not installed',
+    );
+    return [{ reason, message: clearer, since, ...wayOut(reason, message) }];
+  }
   return [
     {
       reason,

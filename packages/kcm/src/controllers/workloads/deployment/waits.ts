@@ -1,7 +1,7 @@
 import { findCondition, isDeleting, type Wait } from '@outtree/controller-framework';
 import type { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
-import { timeOf } from '../../../waits.js';
+import { counted, timeOf } from '../../../waits.js';
 import { terminatingWaits } from '../waits.js';
 import { availableIn, isRecreate, sizeOf } from './limits.js';
 import { type Family, setsOf } from './scaling.js';
@@ -24,7 +24,7 @@ export function rolloutWaits(
   if (leaving.length > 0) return terminatingWaits(leaving);
   const incomplete = {
     reason: 'RolloutIncomplete',
-    message: `It wants ${replicas} replicas, and has ${updatedReplicas} up to date and ${availableReplicas} available`,
+    message: `It wants ${counted(replicas, 'replica')}, and has ${updatedReplicas} up to date and ${availableReplicas} available`,
     objects: lagging,
     since: lastProgress(deployment),
   };
