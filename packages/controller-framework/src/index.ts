@@ -10,6 +10,8 @@ export type { Right } from './manager/right.js';
 export type { FeatureGates, Gate, GateTable } from './manager/gates.js';
 export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';
+export { defineOperator } from './program/operator.js';
+export type { OperatorDefinition } from './program/operator.js';
 export { defineProgram } from './program/program.js';
 export type { Preparation, Program } from './program/program.js';
 export { main, runProgram } from './program/run.js';
@@ -38,7 +40,12 @@ export {
   reconcile,
   reconcileKeys,
 } from './runtime/reconcile.js';
-export type { KeyLoopBuilder, LoopBuilder, UpdateFilter } from './runtime/reconcile.js';
+export type { KeyLoopBuilder, UpdateFilter } from './runtime/key-loop-builder.js';
+export type { LoopBuilder } from './runtime/loop-builder.js';
+export { child } from './runtime/child.js';
+export type { Child } from './runtime/child.js';
+export type { HasChildren } from './runtime/children.js';
+export type { HasStatus, StatusFields } from './runtime/managed-status.js';
 
 // Reading and writing
 export type { Cache, OptionalStore } from './cache/cache.js';

@@ -1,5 +1,5 @@
 import { readBack } from '../client/writer.js';
-import type { Selection } from '../client/paths.js';
+import { collectionPath, type Selection, selectionQuery, withQuery } from '../client/paths.js';
 import type { WriteOutcome } from '../client/writes.js';
 import { type Kind, resourceName } from '../kinds/kind.js';
 import { backoffDelay } from '../support/backoff.js';
@@ -8,8 +8,10 @@ import { getOrCreate } from '../values/maps.js';
 import type { KubeObject, ObjectName } from '../values/object.js';
 import type { KnownWrite } from './awaited-writes.js';
 import type { Cache, OptionalStore, Wanted } from './cache.js';
+import { joinStores } from './joined-store.js';
 import { keepAll, keepMetadata, type Project } from './mirror.js';
 import type { SharedCache, Subscription } from './shared-cache.js';
+import type { Store } from './store.js';
 import type { Watch } from './watch.js';
 
 const FAILURE_CHECK_MS = 250;
@@ -30,7 +32,15 @@ export class ControllerCache implements Cache {
   readonly #required: Need[] = [];
   readonly #byResource = new Map<string, Set<Subscription>>();
 
-  constructor(shared: SharedCache) {
+  /** What `of` has given, by the request that it stands for and then by its projection. */
+  readonly #given = new Map<string, Map<unknown, Store<KubeObject>>>();
+  #isSealed = false;
+
+  /** `namespaces` limits each store that names none. */
+  constructor(
+    shared: SharedCache,
+    readonly namespaces?: readonly string[],
+  ) {
     this.#shared = shared;
   }
 
@@ -61,10 +71,31 @@ export class ControllerCache implements Cache {
   ): never {
     // Every API server has the core group, so a 404 for that is someone else's answer.
     const mayBeUnserved = ifServed || (this.#shared.waitsForKinds && kind.group !== '');
-    const subscription = this.#subscribe(kind, selection, project as Project, mayBeUnserved);
-    this.#required.push({ ...subscription, ifServed });
+    const request = withQuery(collectionPath(kind, selection.namespace), selectionQuery(selection));
+    const earlier = this.#given.get(request)?.get(project);
     // The overloads of `Cache` give the store its type.
-    return subscription.store as never;
+    if (this.#isSealed && earlier) return earlier as never;
+
+    const limits = kind.namespaced && !selection.namespace ? this.namespaces : undefined;
+    const subscriptions = (limits ?? [selection.namespace]).map((namespace) =>
+      this.#subscribe(kind, { ...selection, namespace }, project as Project, mayBeUnserved),
+    );
+    const stores = subscriptions.map(({ store }) => store);
+    if (this.#isSealed && !stores.every(({ synced }) => synced)) {
+      for (const subscription of subscriptions) this.#unsubscribe(kind, subscription);
+      throw new TypeError(
+        `ask for the store of ${resourceName(kind)} in setup, and not in a reconcile, where it would be empty`,
+      );
+    }
+    this.#required.push(...subscriptions.map((subscription) => ({ ...subscription, ifServed })));
+    const store = (stores.length === 1 ? stores[0] : earlier) ?? joinStores(kind, stores);
+    getOrCreate(this.#given, request, () => new Map()).set(project, store);
+    return store as never;
+  }
+
+  /** Ends `setup`. Nothing would wait for a later store, so a reconcile would find it empty. */
+  seal(): void {
+    this.#isSealed = true;
   }
 
   metadataOf(kind: Kind, selection?: Wanted): never {
@@ -73,13 +104,10 @@ export class ControllerCache implements Cache {
 
   openMetadata(kind: Kind): OptionalStore<KubeObject> {
     const subscription = this.#subscribe(kind, {}, keepMetadata);
-    const close = (): void => {
-      if (this.#byResource.get(resourceName(kind))?.delete(subscription)) subscription.release();
-    };
     const { store, synced, watch } = subscription;
     return {
       store,
-      close,
+      close: () => this.#unsubscribe(kind, subscription),
       settled: (signal) => this.#unlessFailing(watch, synced, signal),
       catchUp: (signal) =>
         this.#unlessFailing(
@@ -178,6 +206,10 @@ export class ControllerCache implements Cache {
       signal.throwIfAborted();
       await waitAtMost(clock, FAILURE_CHECK_MS, finished);
     }
+  }
+
+  #unsubscribe(kind: Kind, subscription: Subscription): void {
+    if (this.#byResource.get(resourceName(kind))?.delete(subscription)) subscription.release();
   }
 
   #subscribe(

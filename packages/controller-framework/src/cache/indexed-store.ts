@@ -9,12 +9,18 @@ import { type LabelSelector, matchesSelector } from '../values/selector.js';
 import { type Maintained, SelectorIndex, ValueIndex } from './indexes.js';
 import type { Index, Indexer, Labelled, Listener, Store } from './store.js';
 
+/** A function that is written inline in a reconcile is a new one each time, and must not add up. */
+const MAX_LATE_INDEXES = 16;
+const OWN_INDEXERS: readonly unknown[] = [byNamespace, byController, byLabel];
+
 type Transition<T> = readonly [before: T | undefined, after: T | undefined];
 
 interface KeptIndex<T> {
   readonly index: Maintained<T>;
   /** For each key on which the indexer fails, the object by which it is still filed. */
   readonly filedAs: Map<string, T | undefined>;
+  /** Counts the store's uses of indexes. It is infinite for one that is kept for good. */
+  usedAt: number;
 }
 
 /** A `Store`, with the methods by which its watch fills it. */
@@ -27,6 +33,7 @@ export class IndexedStore<T extends KubeObject> implements Store<T> {
   readonly #objects = new Map<string, T>();
   readonly #indexes = new Map<unknown, KeptIndex<T>>();
   readonly #listeners = new Set<Listener<T>>();
+  #uses = 0;
 
   constructor(kind: Kind, log: Logger) {
     this.kind = kind;
@@ -50,7 +57,15 @@ export class IndexedStore<T extends KubeObject> implements Store<T> {
   }
 
   index(indexer: Indexer<T>): Index<T> {
-    return this.#maintain(indexer, () => new ValueIndex(this.#objects, indexer));
+    const current = (): Index<T> =>
+      this.#maintain(indexer, () => new ValueIndex(this.#objects, indexer));
+    const index = current();
+    if (this.#indexes.get(indexer)?.usedAt === Infinity) return index;
+    return {
+      get: (value) => current().get(value),
+      count: (value) => current().count(value),
+      values: () => current().values(),
+    };
   }
 
   inNamespace(namespace: string): T[] {
@@ -132,11 +147,30 @@ export class IndexedStore<T extends KubeObject> implements Store<T> {
   }
 
   #maintain<I extends Maintained<T>>(identity: unknown, create: () => I): I {
-    return getOrCreate(this.#indexes, identity, () => {
-      const kept: KeptIndex<T> = { index: create(), filedAs: new Map() };
+    const found = getOrCreate(this.#indexes, identity, () => {
+      const isLate = this.synced && !OWN_INDEXERS.includes(identity);
+      if (isLate) this.#makeRoom();
+      const kept: KeptIndex<T> = {
+        index: create(),
+        filedAs: new Map(),
+        usedAt: isLate ? 0 : Infinity,
+      };
       for (const [key, object] of this.#objects) this.#file(kept, key, undefined, object);
       return kept;
-    }).index as I;
+    });
+    found.usedAt = Math.max(found.usedAt, ++this.#uses);
+    return found.index as I;
+  }
+
+  /** An index that is dropped is built again at its next use. */
+  #makeRoom(): void {
+    const late = [...this.#indexes].filter(([, { usedAt }]) => usedAt < Infinity);
+    if (late.length < MAX_LATE_INDEXES) return;
+    this.#indexes.delete(late.sort(([, a], [, b]) => a.usedAt - b.usedAt)[0]?.[0]);
+    this.#log.error(
+      'each new function costs a pass over the store',
+      'Define the function of an index or a selector once, in setup',
+    );
   }
 
   /** An object on which the indexer fails keeps the entries that it had. */

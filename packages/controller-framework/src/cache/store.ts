@@ -30,7 +30,7 @@ export interface Store<T extends KubeObject> {
   get(key: string | ObjectName): T | undefined;
   list(): T[];
   keys(): string[];
-  /** One index is kept for each function, for good, so define the function once. */
+  /** One index is kept for each function. Define it once, since each new one costs a pass over the store. */
   index(indexer: Indexer<T>): Index<T>;
   inNamespace(namespace: string): T[];
   /** The objects that `owner` controls. */

@@ -22,7 +22,7 @@ import {
 } from './kubeconfig-search.js';
 import { isLoopback, proxyFor } from './proxy.js';
 
-const POD_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
+export const POD_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
 /** What the current context says. Every path in it is absolute. */

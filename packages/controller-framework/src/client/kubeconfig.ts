@@ -12,7 +12,7 @@ import type { Instruments } from '../support/instruments.js';
 import { certificateBlocks } from '../support/pem.js';
 import { type Channel, type Credentials, type Proof, renewing } from './credentials.js';
 import { type ExecCredential, runPlugin } from './exec-plugin.js';
-import { ANONYMOUS, type KubeContext, readContext } from './kubeconfig-file.js';
+import { ANONYMOUS, type KubeContext, POD_FOLDER, readContext } from './kubeconfig-file.js';
 import { type ChosenContext, kubeconfigPaths, type KubeconfigSource } from './kubeconfig-search.js';
 import { systemRoots } from './system-roots.js';
 
@@ -193,4 +193,11 @@ function readToken(path: string): string {
   const token = readFileSync(path, 'utf8').trim();
   if (!token) throw new Error(`${path} is empty`);
   return token;
+}
+
+/** The context's namespace, as kubectl takes it, or else the pod's. */
+export function ownNamespace({ context }: ApiServer): string {
+  const file = `${POD_FOLDER}/namespace`;
+  if (context || !statSync(file, { throwIfNoEntry: false })) return context?.namespace ?? 'default';
+  return readFileSync(file, 'utf8').trim();
 }

@@ -34,7 +34,11 @@ export class Leadership {
   readonly #failed = sharedAbortController();
 
   /** `source` is that of the `LeaderElection` event. */
-  constructor(requester: Requester, source: string) {
+  constructor(
+    requester: Requester,
+    source: string,
+    private readonly drainMs = DRAIN_MS,
+  ) {
     this.#clock = requester.connection.instruments.clock;
     this.#events = new EventRecorder(source, { requester, signal: this.#resigned.signal }).events;
   }
@@ -79,7 +83,11 @@ export class Leadership {
     await whenAborted(AbortSignal.any([stop, failed]));
     stopping.abort();
     await seeking;
-    if (!failed.aborted) await waitAtMost(this.#clock, DRAIN_MS, Promise.all(running));
+    await waitAtMost(
+      this.#clock,
+      this.drainMs,
+      Promise.race([Promise.all(running), whenAborted(failed)]),
+    );
     aborted.abort(new Error('the controllers are stopping'));
     manager.cache.stop();
     await waitAtMost(this.#clock, ABORT_MS, Promise.all(running));

@@ -43,7 +43,7 @@ export class Examiner<Shared = unknown> {
       const found = sources.controllers.find(({ name }) => name === running.name);
       const declared = found?.cloudOnly ? undefined : found;
       explainers.push(...(declared?.explainers ?? []));
-      const managed = running.loops.flatMap(({ settings }) => settings.finalizer ?? []);
+      const managed = running.loops.flatMap(({ settings }) => settings.finalizers ?? []);
       for (const finalizer of [...managed, ...(declared?.finalizers ?? [])])
         this.#finalizerOwners.set(finalizer, running.name);
       return new Rehearsal(running, manager.cache, rights, gaps);

@@ -5,12 +5,12 @@ import { Requester } from '../client/requester.js';
 import type { Settings } from '../flags/settings.js';
 import { resourceName } from '../kinds/kind.js';
 import { frameName } from '../runtime/host.js';
-import { DefinedLoop } from '../runtime/loop.js';
 import type { Failure } from '../runtime/runner.js';
 import type { WaitingKey } from '../runtime/waiting-keys.js';
 import type { Clock } from '../support/clock.js';
 import type { Metrics } from '../support/metrics.js';
 import { getOrCreate, lookup, type StringMap } from '../values/maps.js';
+import { attachLoops } from './attach-loops.js';
 import type { Controller } from './controller.js';
 import type { FeatureGates } from './gates.js';
 import { type Commons, RunningController, type Term } from './running-controller.js';
@@ -25,6 +25,10 @@ interface ManagerSettings extends Commons {
   readonly keptOff?: StringMap;
   /** A controller whose kind is not served waits for it, and that is no failure. */
   readonly waitsForKinds?: boolean;
+  /** The only ones that are watched, unless a store names its own. All, if absent. */
+  readonly namespaces?: readonly string[];
+  /** Aborts when those have changed, so that another manager must take over. */
+  readonly outdated?: AbortSignal;
   readonly metrics: Metrics;
   /** The value of `--controllers`. */
   readonly selected: readonly string[];
@@ -39,12 +43,14 @@ export class Manager {
   readonly keptOff = new Map<string, string>();
   readonly cache: SharedCache;
   readonly gates: FeatureGates;
+  readonly outdated: AbortSignal | undefined;
   readonly #settings: ManagerSettings;
   readonly #singletons = new Map<unknown, unknown>();
 
   constructor(settings: ManagerSettings) {
     this.#settings = settings;
     this.gates = settings.gates;
+    this.outdated = settings.outdated;
     // Each watch makes one request at a time, and a rate limit would only delay the first reconcile.
     this.cache = new SharedCache(
       new Requester(settings.connection, { userAgent: `${settings.userAgent}/shared-informers` }),
@@ -70,7 +76,7 @@ export class Manager {
       return;
     }
 
-    const cache = new ControllerCache(this.cache);
+    const cache = new ControllerCache(this.cache, this.#settings.namespaces);
     const instruments = { clock, log, metrics };
     const readiness = new Map<string, () => string | undefined>();
     const result = await controller.setup(
@@ -91,10 +97,11 @@ export class Manager {
       log.info('Skipping controller', { reason: result.skipped });
       return;
     }
+    const loops = attachLoops(result, cache, this.#settings.userAgent.split('/')[0] ?? '', name);
+    cache.seal();
     void cache.untilWaiting().then((resource) => {
       log.warn('Waiting until the API server serves a kind', { resource });
     });
-    const loops = [result].flat().filter((loop) => loop instanceof DefinedLoop);
     this.controllers.push(
       new RunningController({
         descriptor: controller,

@@ -5,6 +5,7 @@ import type { Command } from './command.js';
 import { type ElectionFlags, electionFlags } from '../election/election-flags.js';
 import { type FeatureGates, featureGatesFlag } from '../manager/gates.js';
 import { migrationFlags } from '../election/leader-migration.js';
+import { operatorFlags, probeFlags } from './operator-flags.js';
 import type { Outline } from './program.js';
 import { gatesOfAnyRelease } from './releases/kubernetes-gates.js';
 import { releaseFlags } from './releases/release.js';
@@ -82,6 +83,24 @@ function isTaken(name: string, ...owners: readonly { readonly flags?: FlagSet }[
   return owners.some(({ flags }) => flags?.[name]);
 }
 
+/** An operator has none of these, and behaves as with their defaults. */
+const FOR_COMPONENTS = [
+  'feature-gates',
+  'master',
+  'use-service-account-credentials',
+  'leader-elect-resource-lock',
+  ...Object.keys(migrationFlags),
+];
+
+const operatorConnectionFlags = {
+  ...connectionFlags,
+  kubeconfig: flag.string(
+    '',
+    "The kubeconfig file. Without it KUBECONFIG is used, or else ~/.kube/config, or else the pod's ServiceAccount.",
+  ),
+  ...contextFlags,
+};
+
 export interface FlagSection {
   readonly title: string;
   readonly flags: FlagSet;
@@ -121,7 +140,15 @@ export class ProgramFlags {
       }),
       'removal-limits': removalLimitsFlag(program.controllers),
     };
-    this.election = electionFlags(program.component ?? program.name);
+    const { isOperator = false } = program;
+    const election = electionFlags(program.component ?? program.name);
+    const ownNamespace = flag.string(
+      '',
+      "The namespace of the Lease. It is the pod's own, or else the context's, unless given.",
+    );
+    this.election = isOperator
+      ? { ...election, 'leader-elect-resource-namespace': ownNamespace }
+      : election;
     this.serving = servingFlags(program.securePort ?? 0);
     const owners = [program, command ?? {}, ...program.controllers];
     this.canShadow = !Object.keys(shadowFlags).some((name) => isTaken(name, ...owners));
@@ -138,12 +165,29 @@ export class ProgramFlags {
           { ...program.flags, ...(this.releases && releaseFlags) },
         ]),
       },
-      { title: 'API server', flags: connectionFlags },
+      { title: 'Operator', flags: isOperator ? operatorFlags : {} },
+      { title: 'API server', flags: isOperator ? operatorConnectionFlags : connectionFlags },
       { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },
       { title: 'Shadow mode', flags: this.canShadow ? shadowFlags : {} },
-      { title: 'Health and metrics', flags: this.serving },
+      { title: 'Health and metrics', flags: isOperator ? probeFlags : this.serving },
       ...program.controllers.map(({ name, flags = {} }) => ({ title: name, flags })),
-    ].filter(({ flags }) => Object.keys(flags).length > 0);
+    ]
+      .map((section) => (isOperator ? withoutComponentFlags(section, owners) : section))
+      .filter(({ flags }) => Object.keys(flags).length > 0);
     this.all = mergeFlags(this.sections.map(({ flags }) => flags));
   }
+}
+
+function withoutComponentFlags(
+  { title, flags }: FlagSection,
+  owners: Parameters<typeof isTaken>[1][],
+): FlagSection {
+  const isOwn = (name: string): boolean =>
+    owners.some((owner) => owner.flags?.[name] === flags[name]);
+  return {
+    title,
+    flags: Object.fromEntries(
+      Object.entries(flags).filter(([name]) => !FOR_COMPONENTS.includes(name) || isOwn(name)),
+    ),
+  };
 }

@@ -37,6 +37,8 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   readonly explainers?: readonly Explainer<NoInfer<Shared>>[];
   readonly flags?: F;
   readonly gates?: GateTable;
+  /** Set by `defineOperator`. */
+  readonly isOperator?: boolean;
   /** Defaults that follow from other flags, by name and as they would be typed. A given value wins. */
   readonly impliedFlags?: (
     flagsOf: <Other extends FlagSet>(flags: Other) => ValuesOf<Other>,

@@ -6,9 +6,11 @@ import type { Manager } from '../manager/manager.js';
 import { Watchdog } from '../manager/watchdog.js';
 import type { Self } from '../serving/component-pages.js';
 import { Health } from '../serving/health.js';
+import { servePlainly } from '../serving/plain-server.js';
 import { serve } from '../serving/server.js';
 import { sharedAbortController } from '../support/signals.js';
 import { getOrCreate } from '../values/maps.js';
+import { operatorFlags, probeFlags } from './operator-flags.js';
 import type { Session } from './session.js';
 
 export interface Hooks {
@@ -16,15 +18,17 @@ export interface Hooks {
   readonly onInquiry?: (answer: () => void) => void;
   /** Called from within code that has stalled the event loop for good, once the Lease is given up. */
   readonly onEndlessStall?: () => void;
+  /** Called once the controllers are set up and the port is open. */
+  readonly onStarted?: () => void;
 }
 
-/** The controllers as they were set up for one release. */
+/** The controllers as they were set up for one release, or one set of namespaces. */
 interface Lineup {
   readonly manager: Manager;
   readonly seats: readonly Seat[];
   readonly health: Health;
   readonly self: Self | undefined;
-  /** Aborts when the release calls for another. */
+  /** Aborts when a change of those calls for another. */
   readonly outdated: AbortSignal;
   readonly close: () => void;
 }
@@ -32,10 +36,12 @@ interface Lineup {
 /** Serves and leads until the program is stopped. The port and the Lease outlast a change of release. */
 export async function runManager<Shared>(
   session: Session<Shared>,
-  { onInquiry, onEndlessStall }: Hooks,
+  { onInquiry, onEndlessStall, onStarted }: Hooks,
 ): Promise<void> {
   const { program, settings, flags, instruments, signal } = session.parts;
   const [{ log }, { component, shadow }, { version }] = [instruments, session, program];
+  // An operator learns the namespace of its Lease from its connection.
+  if (program.isOperator) await session.connection();
   const electionSettings = shadow ? undefined : readElectionSettings(settings, flags.election);
   const requester = await session.requester('leader-election');
   const migration = readMigration(settings.of(migrationFlags), component);
@@ -47,7 +53,11 @@ export async function runManager<Shared>(
     current?.manager.logStall();
     onEndlessStall?.();
   });
-  const leadership = new Leadership(requester, component);
+  const leadership = new Leadership(
+    requester,
+    component,
+    program.isOperator ? settings.of(operatorFlags)['drain-timeout'] : undefined,
+  );
   const elections = new Map<string, Election>();
   const onRestore = (): void => current?.manager.cache.distrust();
   const seatsOf = ({ controllers: all }: Manager): Seat[] =>
@@ -70,8 +80,9 @@ export async function runManager<Shared>(
     const setUp = async (): Promise<Lineup> => {
       current?.close();
       const closed = sharedAbortController();
-      const outdated = AbortSignal.any([signal, ...(release ? [release.outdated] : [])]);
+      const newRelease = release?.outdated;
       const manager = await session.manager(closed.signal);
+      const outdated = AbortSignal.any([signal, newRelease ?? [], manager.outdated ?? []].flat());
       const seats = seatsOf(manager);
       shadow?.begin(manager.controllers.map(({ name }) => name));
       const health = new Health(
@@ -86,24 +97,33 @@ export async function runManager<Shared>(
     };
     let lineup = await setUp();
     onInquiry?.(() => lineup.manager.logRunning());
-    await serve({
+    const sources = {
       ...instruments,
-      flags: settings.of(flags.serving),
       current: () => lineup,
       settings,
       component,
       shadow,
       watchdog,
-      requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
-      onExit: (cleanUp) => session.onExit(cleanUp),
-    });
+    };
+    const { 'health-port': port, 'health-address': address } = settings.of(probeFlags);
+    await (program.isOperator
+      ? servePlainly(sources, { port, address })
+      : serve({
+          ...sources,
+          flags: settings.of(flags.serving),
+          requesterFor: (flagName, path) => session.requesterWith({ flagName, path }),
+          onExit: (cleanUp) => session.onExit(cleanUp),
+        }));
     log.info('Starting', { version });
+    onStarted?.();
     if (shadow) log.info('Running as a shadow, which takes no Lease and writes nothing');
     await release?.follow();
     for (;;) {
       if (!lineup.outdated.aborted) await leadership.lead(lineup, lineup.outdated);
       signal.throwIfAborted();
-      log.info('Setting the controllers up for another release');
+      log.info(
+        `Setting the controllers up for ${release ? 'another release' : 'other namespaces'}`,
+      );
       lineup = await setUp();
     }
   } catch (error) {

@@ -30,6 +30,8 @@ export interface RunOptions extends Hooks {
   readonly stderr: (text: string) => void;
   /** The time that controllers see. Requests and the Lease always keep to the real one. */
   readonly clock?: Clock;
+  /** Is told of the error that ends the program, before that is printed on one line. */
+  readonly onFailure?: (error: unknown) => void;
 }
 
 /** Runs a program in this process, and resolves to its exit code. It never rejects. */
@@ -42,6 +44,7 @@ export async function runProgram<Shared>(
   try {
     return await dispatch(program, { ...options, signal });
   } catch (error) {
+    options.onFailure?.(error);
     options.stderr(`${program.name}: ${messageOf(error).replace(/\s*\p{Cc}+\s*/gu, ' ')}\n`);
     return 1;
   }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Brakes } from '../changes/brakes.js';
 import { LeaseReleases } from '../changes/releases.js';
 import { Connection } from '../client/connection.js';
-import { loadKubeconfig } from '../client/kubeconfig.js';
+import { loadKubeconfig, ownNamespace } from '../client/kubeconfig.js';
 import type { Rate } from '../client/rate-limiter.js';
 import { Reader } from '../client/reader.js';
 import { Requester } from '../client/requester.js';
@@ -19,12 +19,14 @@ import type { FeatureGates } from '../manager/gates.js';
 import { Manager } from '../manager/manager.js';
 import { makePlan, type Plan } from '../manager/plan.js';
 import { connectionFlags, contextFlags, type ProgramFlags, shadowFlags } from './program-flags.js';
+import { operatorFlags } from './operator-flags.js';
 import type { Program } from './program.js';
 import { behaviourOf } from './releases/behaviour.js';
 import { FollowedRelease } from './releases/followed-release.js';
 import { releaseFlags } from './releases/release.js';
 import { reportGates, withRelease } from './releases/report.js';
 import { ServerRelease } from './releases/server-release.js';
+import { watchedNamespaces } from './watched-namespaces.js';
 
 // client-go's own, which it takes when the flags are zero.
 const FALLBACK_RATE = { perSecond: 5, burst: 10 };
@@ -86,7 +88,7 @@ export class Session<Shared> {
   }
 
   async #connect(): Promise<Connection> {
-    const { settings, flags, instruments } = this.parts;
+    const { program, settings, flags, instruments } = this.parts;
     const { kubeconfig: path, master } = settings.of(connectionFlags);
     const takesContext = flags.all.context === contextFlags.context;
     const connection = await this.#connectWith({
@@ -94,8 +96,10 @@ export class Session<Shared> {
       path,
       server: master || undefined,
       context: takesContext ? settings.of(contextFlags).context : undefined,
-      byHand: flags.command !== undefined,
+      byHand: flags.command !== undefined || program.isOperator,
     });
+    if (program.isOperator)
+      settings.imply({ 'leader-elect-resource-namespace': ownNamespace(connection.server) });
     if (flags.command) {
       const { url, context } = connection.server;
       instruments.log[flags.command.makesChanges ? 'warn' : 'info']('Using cluster', {
@@ -191,6 +195,15 @@ export class Session<Shared> {
     settings.useDefaults(behaviour?.flagDefaults ?? {});
     if (behaviour) reportGates(behaviour, metrics);
     const { apiVersion, kind } = Lease;
+    const watched = program.isOperator
+      ? await watchedNamespaces(
+          settings.of(operatorFlags),
+          await this.requester('namespaces'),
+          closed,
+        )
+      : {};
+    if (watched.names)
+      instruments.log.info('Watching some namespaces', { namespaces: watched.names });
     const manager = new Manager({
       connection: await this.connection(),
       settings,
@@ -204,6 +217,8 @@ export class Session<Shared> {
       rate: this.rate,
       useServiceAccounts: settings.of(connectionFlags)['use-service-account-credentials'],
       shadow: this.shadow,
+      namespaces: watched.names,
+      outdated: watched.outdated,
       clock,
       metrics,
     });

@@ -32,11 +32,12 @@ export async function removeFinalizer(
   client: Client,
   kind: Kind,
   object: KubeObject,
-  finalizer: string,
+  finalizer: string | readonly string[],
   options?: Options,
 ): Promise<void> {
-  if (!hasFinalizer(object, finalizer)) return;
-  const finalizers = object.metadata.finalizers?.filter((name) => name !== finalizer);
+  const names = [finalizer].flat();
+  if (!names.some((name) => hasFinalizer(object, name))) return;
+  const finalizers = object.metadata.finalizers?.filter((name) => !names.includes(name));
   await explained(client, 'CleanedUp')
     .patch(kind, object, { metadata: { finalizers } }, { ...options, ifUnchanged: true })
     .catch(ignoring(isNotFound));

@@ -12,7 +12,7 @@ import { withTimeout } from '../support/signals.js';
 import type { Context } from './context.js';
 import { CHANGE_HELD, type Events, type EventTarget, unless } from './events.js';
 import type { DefinedLoop } from './loop.js';
-import { type Outcome, ReconcileError, requeueAfter } from './outcome.js';
+import { asOutcome, type Outcome, ReconcileError, requeueAfter } from './outcome.js';
 
 /** What a manager gives one controller's loops. */
 export interface Host extends Instruments {
@@ -97,7 +97,7 @@ export function reconcileOnce(
       /* eslint-enable @typescript-eslint/no-deprecated */
     };
     try {
-      const ended = gate.during(() => settings.reconcile(key, context));
+      const ended = gate.during(() => settings.reconcile(key, context)).then(asOutcome);
       return await (trial ? outcomeOfTrial(ended, trial, settings.backoff.maxMs) : ended);
     } catch (error) {
       const object = settings.primary?.get(key);

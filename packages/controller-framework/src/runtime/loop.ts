@@ -1,3 +1,4 @@
+import type { Cache } from '../cache/cache.js';
 import type { Store } from '../cache/store.js';
 import type { Kind } from '../kinds/kind.js';
 import type { Backoff } from '../support/backoff.js';
@@ -6,9 +7,9 @@ import type { Context } from './context.js';
 import type { Outcome } from './outcome.js';
 import type { Queue } from './queue.js';
 
-export type Reconciler<Subject> = (
+export type Reconciler<Subject, C = Context> = (
   subject: Subject,
-  context: Context,
+  context: C,
 ) => Outcome | Promise<Outcome>;
 
 export interface StoreTrigger {
@@ -40,8 +41,12 @@ export interface LoopSettings {
   readonly triggers: readonly StoreTrigger[];
   readonly starters: readonly Starter[];
   readonly concerns?: readonly Concern[];
-  /** The one that it adds and removes. */
-  readonly finalizer?: string;
+  /** Those that it adds and removes. */
+  readonly finalizers?: readonly string[];
+  /** The kinds that it applies and prunes. */
+  readonly childKinds?: readonly Kind[];
+  /** It writes its object's status by itself, and has nothing to do when a watch shows that. */
+  readonly managesStatus?: boolean;
   readonly workers: number;
   readonly backoff: Backoff;
   readonly timeoutMs: number;
@@ -58,10 +63,29 @@ export interface Loop extends Queue {
   add(key: string, delayMs?: number): void;
 }
 
+/** What a loop's children need of its controller. */
+export interface Surroundings {
+  readonly cache: Cache;
+  /** Tells this loop from every other in the cluster. It is the value of a label. */
+  readonly declarer: string;
+  /** Absent if all are watched. */
+  readonly namespaces?: readonly string[];
+}
+
 export class DefinedLoop implements Loop {
   queue: Queue | undefined;
+  /** Its builder was told something more after it had made this loop. */
+  missesCall = false;
 
-  constructor(readonly settings: LoopSettings) {}
+  constructor(
+    public settings: LoopSettings,
+    /** Gives the settings that need the controller's cache. */
+    private readonly complete?: (surroundings: Surroundings) => Partial<LoopSettings>,
+  ) {}
+
+  attach(surroundings: Surroundings): void {
+    this.settings = { ...this.settings, ...this.complete?.(surroundings) };
+  }
 
   add(key: string, delayMs?: number): void {
     this.queue?.add(key, delayMs);

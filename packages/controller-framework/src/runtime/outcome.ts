@@ -1,3 +1,5 @@
+import { isRecord } from '../values/json.js';
+
 export interface Requeue {
   readonly afterMs: number;
 }
@@ -18,6 +20,15 @@ export function requeueAt(now: number, ...times: number[]): Outcome {
   return next === Infinity ? undefined : requeueAfter(Math.max(next - now, 0));
 }
 
+/** What a reconcile returned, as an outcome. Any value but a `requeueAfter` means that it is done. */
+export function asOutcome(returned: unknown): Requeue | undefined {
+  if (!isRecord(returned) || !('afterMs' in returned)) return undefined;
+  const { afterMs } = returned;
+  if (typeof afterMs !== 'number' || Number.isNaN(afterMs))
+    throw new TypeError(`requeueAfter needs a number of milliseconds, and got ${String(afterMs)}`);
+  return { afterMs };
+}
+
 interface ReconcileErrorOptions extends ErrorOptions {
   /** Retrying cannot help, so wait until something triggers the key. */
   readonly terminal?: boolean;
@@ -36,6 +47,6 @@ export class ReconcileError extends Error {
     super(message, options);
     this.reason = reason;
     this.terminal = options.terminal ?? false;
-    this.retryAfterMs = options.retryAfterMs;
+    this.retryAfterMs = Number.isNaN(options.retryAfterMs) ? undefined : options.retryAfterMs;
   }
 }

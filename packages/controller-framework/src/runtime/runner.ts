@@ -1,16 +1,17 @@
-import { Outdated } from '../changes/gate.js';
-import { isAlreadyExists, isConflict, isNamespaceGone } from '../client/errors.js';
 import { backoffDelay } from '../support/backoff.js';
 import type { Cancel } from '../support/clock.js';
 import { isHeld, messageOf } from '../support/errors.js';
 import { whenAborted } from '../support/signals.js';
+import { type KubeObject, keyOf } from '../values/object.js';
 import { foldingBursts } from './burst-folding.js';
-import { DoubtedSnapshot, type Host, reconcileOnce } from './host.js';
+import { echoDelayMs, Echoes, mayBeEcho } from './echoes.js';
+import { type Host, reconcileOnce } from './host.js';
 import { queueInitialKeys } from './initial-keys.js';
 import type { DefinedLoop, LoopSettings } from './loop.js';
-import { ReconcileError } from './outcome.js';
+import { ReconcileError, type Requeue } from './outcome.js';
 import { type QueueMetrics, queueMetrics } from './queue-metrics.js';
 import { type Queue, type Taken, WorkQueue } from './queue.js';
+import { isRace } from './races.js';
 import { WaitingKeys } from './waiting-keys.js';
 import type { Wait } from './waits.js';
 
@@ -41,6 +42,12 @@ export class Runner {
   readonly #unsettled = new Set<Promise<void>>();
   readonly #failing = new Map<string, Failure>();
   readonly #nextRuns = new Map<string, Cancel>();
+  /** For each key that is taken. */
+  readonly #echoes = new Map<string, Echoes>();
+  /** For a key that only its own writes have queued, how often in a row they have. */
+  readonly #echoCounts = new Map<string, number>();
+  /** The queue for all triggers but those of the loop's own objects. */
+  readonly #folding: Queue;
   #dispatching = false;
   #stopped = false;
 
@@ -58,6 +65,9 @@ export class Runner {
       this.#metrics.adds.inc();
       this.#dispatchSoon();
     });
+    this.#folding = loop.settings.foldsBursts
+      ? foldingBursts(this.#queue, host.clock)
+      : this.#queue;
   }
 
   get failures(): Failure[] {
@@ -85,11 +95,10 @@ export class Runner {
    */
   async run(stopping: AbortSignal, firstKeys: readonly string[] = []): Promise<void> {
     const queue = (this.#loop.queue = this.#queue);
-    const { triggers, starters, primary, foldsBursts } = this.#settings;
-    const folding = foldsBursts ? foldingBursts(queue, this.#host.clock) : queue;
+    const { triggers, starters, primary } = this.#settings;
     const subscriptions = triggers.map(({ store, onChange }) =>
       store.subscribe((before, after) =>
-        onChange(before, after, store === primary ? queue : folding),
+        onChange(before, after, store === primary ? this.#queueFor(before, after) : this.#folding),
       ),
     );
     const backlog: Queue = {
@@ -106,6 +115,19 @@ export class Runner {
       for (const cancel of [...subscriptions, ...this.#nextRuns.values()]) cancel();
     }
     await Promise.all(this.#unsettled);
+  }
+
+  /** Keeps back a trigger that may come from the running reconcile's own write. */
+  #queueFor(before: KubeObject | undefined, after: KubeObject | undefined): Queue {
+    const own = after && keyOf(after);
+    const echoes = own === undefined ? undefined : this.#echoes.get(own);
+    if (!echoes || !before || !after || !mayBeEcho(before, after)) return this.#queue;
+    return {
+      add: (key, delayMs = 0) =>
+        key === own && delayMs <= 0
+          ? echoes.noteTrigger(before, after)
+          : this.#queue.add(key, delayMs),
+    };
   }
 
   async #resync(stopping: AbortSignal): Promise<void> {
@@ -143,6 +165,11 @@ export class Runner {
     const failures = this.#failing.get(key)?.failures ?? 0;
     const unseenWrites: Promise<unknown>[] = [];
     const waits: Wait[] = [];
+    const [echoes, echoCount] = [new Echoes(), this.#echoCounts.get(key) ?? 0];
+    /** Absent after a failure. */
+    let requeue: Requeue | undefined;
+    this.#echoes.set(key, echoes);
+    this.#echoCounts.delete(key);
     this.#working.set(key, startedAt);
     this.#metrics.waited.observe(waitedMs / 1000);
     this.#nextRuns.get(key)?.();
@@ -153,12 +180,14 @@ export class Runner {
         failures,
         onWait: (wait) => waits.push(wait),
         observe(write) {
+          echoes.noteWrite(write);
           const shown = untilShown(write);
           if (shown) unseenWrites.push(shown);
         },
       });
       this.#failing.delete(key);
-      if (outcome) this.#runAgain(key, outcome.afterMs);
+      requeue = outcome ?? { afterMs: Infinity };
+      this.#runAgain(key, requeue.afterMs);
       log.verbose(4, 'Reconciled', { key });
     } catch (error) {
       this.#fail(key, error, failures + 1);
@@ -170,8 +199,25 @@ export class Runner {
 
     // Read-your-writes: the key stays taken, though its worker is free for other keys.
     for (const shown of unseenWrites) await shown;
+    this.#echoes.delete(key);
+    const { stir } = echoes;
+    // A key's own write must not cut its back-off short.
+    const isSpent = !requeue || (stir === 'quiet' && this.#settings.managesStatus);
+    if (stir === 'foreign') this.#queue.add(key);
+    else if (stir && !isSpent) this.#followEcho(key, echoCount + 1, requeue?.afterMs ?? Infinity);
     this.#queue.done(key);
     this.#dispatchSoon();
+  }
+
+  /** A reconcile that writes something new each time slows down to the pace that it asked for. */
+  #followEcho(key: string, count: number, askedMs: number): void {
+    const delayMs = echoDelayMs(count, Math.min(askedMs, this.#settings.backoff.maxMs));
+    const add = (): void => {
+      this.#echoCounts.set(key, count);
+      this.#folding.add(key);
+    };
+    if (delayMs > 0) this.#runAgain(key, delayMs, add);
+    else add();
   }
 
   #fail(key: string, error: unknown, failures: number): void {
@@ -195,17 +241,9 @@ export class Runner {
     else log.error(error, 'Reconcile failed', { key }, { nextRetry });
   }
 
-  #runAgain(key: string, delayMs: number): void {
-    if (this.#stopped) return;
-    this.#nextRuns.set(
-      key,
-      this.#host.clock.after(delayMs, () => this.#queue.add(key)),
-    );
+  #runAgain(key: string, delayMs: number, add = (): void => this.#queue.add(key)): void {
+    if (this.#stopped || delayMs === Infinity) return;
+    this.#nextRuns.get(key)?.();
+    this.#nextRuns.set(key, this.#host.clock.after(delayMs, add));
   }
-}
-
-/** Someone else wrote first, which the stores will show in a moment. */
-function isRace(error: unknown): boolean {
-  if (error instanceof DoubtedSnapshot || error instanceof Outdated) return true;
-  return isConflict(error) || isAlreadyExists(error) || isNamespaceGone(error);
 }

@@ -1,5 +1,4 @@
-import type { IncomingMessage } from 'node:http';
-import type { Server } from 'node:https';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { DetailedPeerCertificate, SecureContextOptions } from 'node:tls';
 import type { MessagePort } from 'node:worker_threads';
 import type { Pulse } from '../manager/watchdog.js';
@@ -12,6 +11,7 @@ export interface Visit {
   readonly headers: IncomingMessage['headersDistinct'];
   /** Empty if it is longer than any that we take. */
   readonly body: string;
+  readonly remoteAddress?: string;
   /** The certificates that the caller showed. */
   readonly peer: Partial<DetailedPeerCertificate> | null;
   /** OpenSSL's verdict on them. */
@@ -21,7 +21,8 @@ export interface Visit {
 export interface ListenerData {
   readonly port: number;
   readonly address: string;
-  readonly tls: SecureContextOptions;
+  /** Without this it serves plain HTTP. */
+  readonly tls?: SecureContextOptions;
   readonly hasNamedCertificates: boolean;
   /** The liveness probes that are open to all. */
   readonly probes: readonly string[];
@@ -37,7 +38,7 @@ export type ToListener =
   { readonly id: number; readonly answer: unknown } | { readonly tls: SecureContextOptions };
 
 /**
- * A `Job` that accepts HTTPS requests and hands them to the main thread. While that is stalled, it
+ * A `Job` that accepts requests and hands them to the main thread. While that is stalled, it
  * answers the liveness probes itself, up to the limit of a stall.
  */
 export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
@@ -55,11 +56,23 @@ export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
 
     async replyTo(request: IncomingMessage) {
       const { method = '', url = '', headersDistinct: headers, socket } = request;
-      if (!(socket instanceof tls.TLSSocket)) throw new TypeError('an HTTPS request has no TLS');
-      const visit = { method, url, headers, peer: socket.getPeerCertificate(true) };
+      const secure = socket instanceof tls.TLSSocket ? socket : undefined;
+      const peer = secure?.getPeerCertificate(true) ?? null;
+      const visit = { method, url, headers, peer, remoteAddress: socket.remoteAddress };
       const body = method === 'PUT' ? await this.bodyOf(request) : '';
-      const reply = this.ask<Reply>({ visit: { ...visit, body, authorized: socket.authorized } });
+      const reply = this.ask<Reply>({
+        visit: { ...visit, body, authorized: secure?.authorized ?? false },
+      });
       return data.probes.includes(url.split('?')[0] ?? '') ? this.unlessStalled(reply) : reply;
+    },
+
+    async respond(request: IncomingMessage, response: ServerResponse) {
+      const {
+        status,
+        body,
+        contentType = 'text/plain; charset=utf-8',
+      } = await this.replyTo(request);
+      response.writeHead(status, { 'content-type': contentType }).end(body);
     },
 
     // The caller is not yet known, so little is kept of what it sends.
@@ -87,8 +100,9 @@ export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
     },
   };
 
-  const server: Server = process.getBuiltinModule('node:https').createServer(
-    {
+  const secured =
+    data.tls &&
+    process.getBuiltinModule('node:https').createServer({
       ...data.tls,
       requestCert: true,
       rejectUnauthorized: false,
@@ -99,20 +113,21 @@ export function listen(channel: MessagePort, data: ListenerData & Pulse): void {
           .then((options) => (options ? tls.createSecureContext(options) : undefined))
           .then((context) => use(null, context), use);
       },
-    },
-    (request, response) =>
-      void listener
-        .replyTo(request)
-        .then(({ status, body, contentType = 'text/plain; charset=utf-8' }) =>
-          response.writeHead(status, { 'content-type': contentType }).end(body),
-        ),
+    });
+  const server = secured ?? process.getBuiltinModule('node:http').createServer();
+  server.on(
+    'request',
+    (request: IncomingMessage, response: ServerResponse) =>
+      void listener.respond(request, response),
   );
   channel.on('message', (message: ToListener) => {
-    if ('tls' in message) return server.setSecureContext(message.tls);
+    if ('tls' in message) return secured?.setSecureContext(message.tls);
     waiting.get(message.id)?.(message.answer as never);
     waiting.delete(message.id);
   });
   server
     .on('error', ({ message }) => channel.postMessage({ listenError: message }))
-    .listen(data.port, data.address, () => channel.postMessage({ listenError: undefined }));
+    .listen(data.port, data.address || undefined, () =>
+      channel.postMessage({ listenError: undefined }),
+    );
 }

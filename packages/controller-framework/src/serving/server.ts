@@ -1,19 +1,18 @@
-import { once } from 'node:events';
 import { existsSync, unwatchFile, watchFile } from 'node:fs';
 import { STATUS_CODES } from 'node:http';
 import type { MessagePort } from 'node:worker_threads';
 import { Client } from '../client/client.js';
 import type { Requester } from '../client/requester.js';
-import { UsageError } from '../support/errors.js';
 import { sharedAbortController } from '../support/signals.js';
 import { isEqual } from '../values/compare.js';
 import type { StringMap } from '../values/maps.js';
 import type { Watchdog } from '../manager/watchdog.js';
+import { accept } from './accept.js';
 import { accessMetrics } from './access-metrics.js';
 import { Gatekeeper, type Reviewers } from './access.js';
 import { defaultPair } from './certificates.js';
 import type { ServingValues } from './flags.js';
-import { type FromListener, listen, type ToListener, type Visit } from './listener.js';
+import type { ToListener, Visit } from './listener.js';
 import { followPublishedTrust } from './published-trust.js';
 import { type Reply, route, type Sources } from './routes.js';
 import { readTlsState, tlsFiles } from './tls-state.js';
@@ -32,7 +31,7 @@ export interface Surroundings extends Omit<Sources, 'hiddenMetrics'> {
 
 /** Serves health and metrics over HTTPS until the program exits, also while standing by. */
 export async function serve(surroundings: Surroundings): Promise<void> {
-  const { flags, clock, log, metrics, component, watchdog, onExit } = surroundings;
+  const { flags, clock, log, metrics, component, onExit } = surroundings;
   const { 'secure-port': port, 'bind-address': address } = flags;
   if (port === 0) return;
 
@@ -44,8 +43,7 @@ export async function serve(surroundings: Surroundings): Promise<void> {
   let published: StringMap = {};
   let tls = readTlsState(flags, pair, published);
 
-  const answer = async (request: Visit): Promise<Reply> => {
-    const url = new URL(`https://localhost${request.url.startsWith('/') ? request.url : '/'}`);
+  const answer = async (request: Visit, url: URL): Promise<Reply> => {
     const status = await gatekeeper.refusalFor(request, url.pathname, tls.trust);
     return status
       ? { status, body: STATUS_CODES[status] ?? '' }
@@ -84,25 +82,19 @@ export async function serve(surroundings: Surroundings): Promise<void> {
     });
   }
 
-  const channel = (listener = watchdog.run(listen, {
+  const data = {
     port,
     address,
     tls: tls.options,
     hasNamedCertificates: flags['tls-sni-cert-key'].length > 0,
     probes: ['/healthz', '/livez'].filter((path) => gatekeeper.isOpenToAll(path)),
-  }));
-  channel.on('message', (message: FromListener) => {
-    if ('listenError' in message) return;
-    const send = (reply: unknown): void =>
-      channel.postMessage({ id: message.id, answer: reply } satisfies ToListener);
-    if ('host' in message) return send(tls.optionsFor(message.host));
-    answer(message.visit).then(send, (error: unknown) => {
-      log.error(error, 'Cannot answer a request');
-      send({ status: 500, body: 'Internal Server Error' });
-    });
+  };
+  const { channel, listening } = accept(surroundings, 'secure-port', data, {
+    visit: answer,
+    host: (host) => tls.optionsFor(host),
   });
-  const [{ listenError }] = (await once(channel, 'message')) as [{ listenError?: string }];
-  if (listenError) throw new UsageError(`--secure-port: ${listenError}`);
+  listener = channel;
+  await listening;
   metrics.includeProcess();
   log.info('Serving HTTPS', { address, port });
 }

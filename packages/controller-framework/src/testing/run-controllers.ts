@@ -2,7 +2,9 @@ import type { Controller } from '../manager/controller.js';
 import { defineProgram, type Program } from '../program/program.js';
 import { runProgram } from '../program/run.js';
 import type { Clock } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
 import type { TestCluster } from './cluster.js';
+import { unheededFailures } from './failed-starts.js';
 
 export interface InProcessOptions {
   /** They follow, and so override, the administrator's kubeconfig, no election and no rate limit. */
@@ -21,7 +23,10 @@ export interface InProcess {
   stop(): Promise<number>;
 }
 
-/** Runs a program, or just some controllers, in this process until it or the cluster is stopped. */
+/**
+ * Runs a program, or just some controllers, in this process until it or the cluster is stopped. If
+ * it cannot start, and the test has not asked for `exited`, the cause is printed and fails `waitFor`.
+ */
 export function runControllers<Shared>(
   cluster: Pick<TestCluster, 'kubeconfig' | 'onStop'>,
   subject: Program<Shared> | readonly Controller<Shared>[],
@@ -43,12 +48,18 @@ export function runControllers<Shared>(
   const defaults = [
     `--kubeconfig=${cluster.kubeconfig}`,
     '--leader-elect=false',
-    '--secure-port=0',
+    ...(program.isOperator ? ['--health-port=0', '--drain-timeout=1s'] : ['--secure-port=0']),
     '--kube-api-qps=-1',
   ];
   const firstFlag = args.findIndex((arg) => arg.startsWith('-'));
   const command = firstFlag < 0 ? args : args.slice(0, firstFlag);
   const allArgs = [...command, ...defaults, ...args.slice(command.length)];
+  let [hasStarted, isHeeded] = [false, command.length > 0];
+  let failure: Error | undefined;
+  const heed = (): void => {
+    isHeeded = true;
+    if (failure) unheededFailures.delete(failure);
+  };
   const exited = runProgram(program, {
     args: allArgs,
     signal: stopping.signal,
@@ -58,11 +69,31 @@ export function runControllers<Shared>(
     },
     stderr: record,
     clock,
+    onStarted: () => (hasStarted = true),
+    onFailure(cause) {
+      if (hasStarted || isHeeded) return;
+      failure = new Error(`${program.name} did not start: ${messageOf(cause)}`, { cause });
+      unheededFailures.add(failure);
+      // For a test that waits in some other way, and so will only time out.
+      console.error(failure);
+    },
   });
   const stop = (): Promise<number> => {
+    heed();
     stopping.abort();
     return exited;
   };
   cluster.onStop(stop);
-  return { output: () => output, stdout: () => printed, exited, stop };
+  return {
+    output() {
+      if (failure) heed();
+      return output;
+    },
+    stdout: () => printed,
+    get exited() {
+      heed();
+      return exited;
+    },
+    stop,
+  };
 }

@@ -1,0 +1,2 @@
+/** Why each program that a test runs in its process has failed to start, until the test looks. */
+export const unheededFailures = new Set<Error>();
