@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Finding } from '@outtree/controller-framework';
+import type { Finding } from '@outtree/controller-framework/component';
 import { Node } from '@outtree/controller-framework/kinds';
 import {
   isWrite,
@@ -123,7 +123,9 @@ describe('on the newest release, with every gate', () => {
         `--patch=${JSON.stringify([{ op: 'add', path: '/rules/0/verbs', value }])}`,
       );
     await setVerbs(['list']);
-    onTestFinished(async () => void (await setVerbs(['patch'])));
+    onTestFinished(async () => {
+      await setVerbs(['patch']);
+    });
     await expect
       .poll(() => problems('--controllers=ttl,job'))
       .toEqual(

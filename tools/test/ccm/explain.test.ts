@@ -134,7 +134,9 @@ describe("a Node's part in a load balancer", () => {
   it('is what AWS says of the instances of a classic ELB, if the policy lets it ask', async () => {
     await serve('classic');
     await h.aws.ec2.stopInstances({ InstanceIds: [second.id] });
-    onTestFinished(async () => void (await h.aws.ec2.startInstances({ InstanceIds: [second.id] })));
+    onTestFinished(async () => {
+      await h.aws.ec2.startInstances({ InstanceIds: [second.id] });
+    });
     const output = await explain('service/classic');
     expect(output).toContain(`Node ${first.nodeName} is healthy (InService)`);
     expect(causesIn(output)).toContain(`Node ${second.nodeName} is unhealthy (OutOfService`);
@@ -149,7 +151,9 @@ describe("a Node's part in a load balancer", () => {
   it('is none for each cause that keeps it out', async () => {
     const add = async (name: string, options?: Parameters<Harness['cloud']['addMachine']>[1]) => {
       const { nodeName } = await h.cloud.addMachine(name, options);
-      onTestFinished(async () => void (await h.cluster.kubectl('delete', 'node', nodeName)));
+      onTestFinished(async () => {
+        await h.cluster.kubectl('delete', 'node', nodeName);
+      });
       return nodeName;
     };
     const excluded = await add('excluded', {
@@ -217,7 +221,9 @@ describe('a Service has no load balancer', () => {
     ],
   ])('if it is %s', async (name, sample, expected, flags) => {
     const service = await create(name, sample);
-    onTestFinished(async () => void (await h.client.delete(Service, service)));
+    onTestFinished(async () => {
+      await h.client.delete(Service, service);
+    });
     expect(await explain(`service/${name}`, ...flags)).toMatch(expected);
   });
 

@@ -89,8 +89,9 @@ async function hostsOf(
   const slices = await reader
     .list(EndpointSlice, { namespace, labelSelector })
     .catch(ignoring(isForbidden));
+  // The API server sends null for a slice that is empty.
   const ready = slices
-    ?.flatMap(({ endpoints }) => endpoints ?? [])
+    ?.flatMap(({ endpoints }) => (endpoints as typeof endpoints | null) ?? [])
     .filter(({ conditions }) => conditions?.ready !== false);
   return ready && new Set(ready.map(({ nodeName }) => nodeName));
 }

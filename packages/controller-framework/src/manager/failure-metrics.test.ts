@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest';
 import { Metrics } from '../support/metrics.js';
 import { reportFailingKeys } from './failure-metrics.js';
-import type { RunningController } from './running-controller.js';
 
 test('counts the keys that keep failing, until they pass', async () => {
   const metrics = new Metrics();
   const manager = {
-    controllers: [{ name: 'a' }, { name: 'b' }] as RunningController[],
+    controllers: [{ name: 'a' }, { name: 'b' }],
     failures: [2, 3, 9].map((failures) => ({
       controller: 'a',
       queue: '',

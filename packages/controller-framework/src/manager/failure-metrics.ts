@@ -6,7 +6,7 @@ const IN_A_ROW = 3;
 
 /** Serves how many keys keep failing, which the count of retries cannot tell from passing failures. */
 export function reportFailingKeys(
-  manager: Pick<Manager, 'controllers' | 'failures'>,
+  manager: Pick<Manager, 'failures'> & { readonly controllers: readonly { name: string }[] },
   metrics: Metrics,
 ): void {
   const failing = metrics.gauge({
