@@ -8,6 +8,7 @@ export type { Finding } from './program/doctor/findings.js';
 export { checkValidity, longestLived } from './program/doctor/validity.js';
 export { componentFlags, reportKubernetesVersion } from './program/kubernetes-component.js';
 export type { ReleaseTable } from './manager/release-table.js';
+export type { Right } from './manager/right.js';
 export { kubernetesGates } from './program/releases/kubernetes-gates.js';
 export { formatReference } from './program/reference.js';
 export type { ShadowReport } from './shadow/shadow.js';

@@ -6,7 +6,6 @@ export { defineExplainer } from './manager/explainer.js';
 export type { Explainer, Finding, Inquiry } from './manager/explainer.js';
 export { defineController, skip } from './manager/controller.js';
 export type { Controller, Setup, SetupResult } from './manager/controller.js';
-export type { Right } from './manager/right.js';
 export type { FeatureGates, Gate, GateTable } from './manager/gates.js';
 export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';

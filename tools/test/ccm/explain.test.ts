@@ -111,6 +111,9 @@ describe("a Node's part in a load balancer", () => {
     });
     onTestFinished(() => void (h.aws.settings.failsHealthCheck = () => false));
     h.aws.settings.failsHealthCheck = () => true;
+    const labels = { 'kubernetes.io/service-name': 'local' };
+    const empty = { metadata: { namespace: 'default', name: 'empty', labels }, endpoints: [] };
+    await h.client.create(EndpointSlice, { ...empty, addressType: 'IPv4' });
     expect(await causes('service/local')).toContain('No backend of its load balancer is healthy');
 
     await h.client.create(EndpointSlice, {

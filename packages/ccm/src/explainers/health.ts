@@ -91,7 +91,8 @@ async function hostsOf(
     .catch(ignoring(isForbidden));
   // The API server sends null for a slice that is empty.
   const ready = slices
-    ?.flatMap(({ endpoints }) => (endpoints as typeof endpoints | null) ?? [])
+    ?.flatMap(({ endpoints }) => endpoints)
+    .filter(Boolean)
     .filter(({ conditions }) => conditions?.ready !== false);
   return ready && new Set(ready.map(({ nodeName }) => nodeName));
 }

@@ -1,4 +1,4 @@
-import type { Right } from '@outtree/controller-framework';
+import type { Right } from '@outtree/controller-framework/component';
 import * as kinds from '@outtree/controller-framework/kinds';
 import { SIGNERS } from './identity/certificates/policy.js';
 
