@@ -89,8 +89,10 @@ async function hostsOf(
   const slices = await reader
     .list(EndpointSlice, { namespace, labelSelector })
     .catch(ignoring(isForbidden));
+  // The API server sends null for a slice that is empty.
   const ready = slices
-    ?.flatMap(({ endpoints }) => endpoints ?? [])
+    ?.flatMap(({ endpoints }) => endpoints)
+    .filter(Boolean)
     .filter(({ conditions }) => conditions?.ready !== false);
   return ready && new Set(ready.map(({ nodeName }) => nodeName));
 }
