@@ -66,7 +66,10 @@ export function causesIn(root: Link): Cause[] {
   const visit = (link: Link): void => {
     for (const { objects, reason, message, seconds, remedy, risk } of link.waits ?? []) {
       objects.forEach(visit);
-      if (remedy || !objects.some((each) => each.unexamined !== 'named' && explained.has(titleOf(each))))
+      if (
+        remedy ||
+        !objects.some((each) => each.unexamined !== 'named' && explained.has(titleOf(each)))
+      )
         causes.push({ object: named(link), reason, message, seconds, remedy, risk });
     }
     if (link.waits?.length) explained.add(titleOf(link));

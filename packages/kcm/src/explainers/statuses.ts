@@ -113,10 +113,11 @@ export async function explainService(
   if (spec.selector) return [];
   const labelSelector = { matchLabels: { 'kubernetes.io/service-name': metadata.name } };
   const slices = await reader.list(EndpointSlice, { namespace: metadata.namespace, labelSelector });
-  if (
-    slices.some(({ endpoints }) => endpoints?.some(({ conditions }) => conditions?.ready !== false))
-  )
-    return [];
+  // A slice without endpoints has null in their place.
+  const endpoints = slices.flatMap(
+    (slice) => (slice.endpoints as EndpointSlice['endpoints'] | null) ?? [],
+  );
+  if (endpoints.some(({ conditions }) => conditions?.ready !== false)) return [];
   return [
     {
       reason: 'NoSelector',

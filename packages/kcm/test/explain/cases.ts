@@ -1,7 +1,10 @@
+import type { Kind } from '@outtree/controller-framework';
 import {
   ConfigMap,
   CronJob,
   DaemonSet,
+  Deployment,
+  EndpointSlice,
   HorizontalPodAutoscaler,
   Job,
   Namespace,
@@ -53,7 +56,9 @@ const job = (spec: object = {}, podSpec: object = {}) => ({
     ...spec,
   },
 });
-const cronJob = (spec: object) => ({ spec: { schedule: YEARLY, timeZone: 'Etc/UTC', jobTemplate: job(), ...spec } });
+const cronJob = (spec: object) => ({
+  spec: { schedule: YEARLY, timeZone: 'Etc/UTC', jobTemplate: job(), ...spec },
+});
 const service = (spec: object = {}) => ({
   spec: { selector: { app: 'web' }, ports: [{ port: 80 }], ...spec },
 });
@@ -92,6 +97,11 @@ async function attached(place: Place, nodeName: string) {
   const pod = await place.pod('old', READY, { ...usesData, nodeName });
   const attachment = await place.attachment();
   await setStatus(VolumeAttachment, attachment, { attached: true });
+  await waitFor('the Node to list the volume', async () =>
+    (await cluster.client.get(Node, { name: nodeName }))?.status.volumesAttached?.some(({ name }) =>
+      name.endsWith(place.namespace),
+    ),
+  );
   return { pod, attachment };
 }
 
@@ -117,9 +127,7 @@ export const cases: readonly Case[] = [
       await cluster.client.delete(PersistentVolumeClaim, data);
     },
     ask: ['pvc/data'],
-    causes: [
-      /^PersistentVolumeClaim data ClaimInUse: .*pod db still uses/,
-    ],
+    causes: [/^PersistentVolumeClaim data ClaimInUse: .*pod db still uses/],
   },
   {
     name: 'bound-volume',
@@ -196,6 +204,49 @@ export const cases: readonly Case[] = [
     },
     ask: ['sts/db'],
     causes: [/^Pod db-0 ImagePullBackOff: .*cannot pull shop:2: not found/],
+  },
+  {
+    name: 'outdated',
+    async make({ add, report }) {
+      const set = await add(StatefulSet, 'db', workload('db', {}, { nodeName: 'worker' }));
+      await report('db', CRASHING);
+      const template = { spec: { containers: [{ name: 'main', image: 'shop:3' }] } };
+      await cluster.client.patch(StatefulSet, set, { spec: { template } });
+    },
+    ask: ['sts/db'],
+    causes: [/^Pod db-0 CrashLoopBackOff/, /^StatefulSet db RolloutBlocked: Pod db-0 is outdated/],
+  },
+  {
+    name: 'on-delete',
+    async make({ add, report }) {
+      const template = { spec: { containers: [{ name: 'main', image: 'shop:3' }] } };
+      for (const [app, kind] of Object.entries<Kind>({ db: StatefulSet, agent: DaemonSet })) {
+        const onWorker = { nodeSelector: { role: 'worker' } };
+        const set = await add(
+          kind,
+          app,
+          workload(app, { updateStrategy: { type: 'OnDelete' } }, onWorker),
+        );
+        await report(app, READY);
+        await cluster.client.patch(kind, set, { spec: { template } } as never);
+      }
+    },
+    ask: ['sts/db', 'ds/agent'],
+    causes: [/ UpdateOnDelete: .*leaves 1 pod outdated/],
+  },
+  {
+    name: 'recreate',
+    async make({ deployment, report }) {
+      const made = await deployment(
+        { strategy: { type: 'Recreate' } },
+        { nodeName: 'worker', terminationGracePeriodSeconds: 1 },
+      );
+      await report('web', READY);
+      const template = { spec: { containers: [{ name: 'main', image: 'shop:3' }] } };
+      await cluster.client.patch(Deployment, made, { spec: { template } });
+    },
+    ask: ['deploy/web'],
+    causes: [/^Pod web-\S+ TerminationOverdue: .*kubelet on worker/],
   },
   {
     name: 'unschedulable',
@@ -307,6 +358,20 @@ export const cases: readonly Case[] = [
       ),
     ask: ['svc/web'],
     causes: [/^Service web NamedPortMissing: .*http \(TCP\)/],
+  },
+  {
+    name: 'no-selector',
+    async make({ add }) {
+      await add(Service, 'web', service({ selector: undefined }));
+      await add(
+        EndpointSlice,
+        'web',
+        { addressType: 'IPv4' },
+        { labels: { 'kubernetes.io/service-name': 'web' } },
+      );
+    },
+    ask: ['svc/web'],
+    causes: [/^Service web NoSelector/],
   },
   {
     name: 'no-target',

@@ -165,7 +165,10 @@ describe('with no manager', () => {
       args.includes('/') ? steady(text) : steady(text).split('\n').sort();
     expect(samples).not.toHaveLength(0);
     for (const [, args = '', shown = ''] of samples) {
-      const { text } = await explain(args.trim().split(' '), args.includes('/') ? undefined : later());
+      const { text } = await explain(
+        args.trim().split(' '),
+        args.includes('/') ? undefined : later(),
+      );
       expect(lines(text, args)).toEqual(lines(shown, args));
     }
   });
@@ -300,10 +303,7 @@ describe('with no manager', () => {
     await expect
       .poll(async () => (await causesOf('ns/blind', reader)).slice(0, 2))
       .toEqual(
-        matching([
-          /^Service api NoPodsSelected/,
-          /^APIService v1.shop.example.com ApiUnavailable/,
-        ]),
+        matching([/^Service api NoPodsSelected/, /^APIService v1.shop.example.com ApiUnavailable/]),
       );
     expect((await explain(['svc/api', '-n', 'blind', '--deleting'])).text).toContain(
       'Not seen: shop.example.com/v1: the API does not answer',

@@ -129,11 +129,8 @@ export const horizontalPodAutoscaler: Controller = defineController({
           return undefined;
         }
         const startedAt = clock.monotonic();
-        const report = new Report(
-          autoscaler,
-          context,
-          getOrCreate(inherited, key, () => new Map<string, string>()),
-        );
+        const ownMessages = getOrCreate(inherited, key, () => new Map<string, string>());
+        const report = new Report(autoscaler, context, ownMessages);
         let saved = autoscaler;
         const save = async (): Promise<void> => {
           saved = await client
@@ -145,7 +142,7 @@ export const horizontalPodAutoscaler: Controller = defineController({
         };
         const change = await autoscale({ autoscaler, report, context }, save, shell);
         meterPass(change, report.failed, (clock.monotonic() - startedAt) / 1000);
-        waitsFor(context, autoscalerWaits(autoscaler, report.status));
+        waitsFor(context, autoscalerWaits(autoscaler, report.status, ownMessages));
         await save();
         return requeueAfter(periodMs);
       });

@@ -6,13 +6,13 @@ type Status = HorizontalPodAutoscaler['status'];
 type Way = Pick<Wait, 'remedy' | 'risk'>;
 
 const MAY_SCALE_DOWN = 'Once it works, it may also scale the workload down';
-/** Ours and upstream's, whose message stands after a swap. */
-const NO_REQUEST = /needs a request for|request none of|missing request for/;
+const NO_REQUEST = /needs a request for|request none of/;
 
 /** `status` is as this pass leaves it. A condition after the first that fails is out of date. */
 export function autoscalerWaits(
   { metadata, spec, status: stored }: HorizontalPodAutoscaler,
   status: Status,
+  ownMessages: ReadonlyMap<string, string>,
 ): Wait[] {
   const [able, active, limited] = ['AbleToScale', 'ScalingActive', 'ScalingLimited'].map((type) =>
     findCondition(status.conditions, type),
@@ -24,7 +24,9 @@ export function autoscalerWaits(
       'The metrics ask for fewer replicas, and it scales down only after its stabilization window';
     return able?.reason === 'ScaleDownStabilized' ? [{ reason: able.reason, message }] : [];
   }
-  const { reason = '', message = '', lastTransitionTime } = shown;
+  const { reason = '', message: said = '', lastTransitionTime } = shown;
+  // A message of upstream's, which begins in lower case, stays in the status and may be out of date.
+  const message = (/^[a-z]/.test(said) ? ownMessages.get(reason) : undefined) ?? said;
   if (reason === 'ScalingDisabled')
     return [{ reason, message, remedy: 'Scale the target to at least 1' }];
   const since = timeOf(stored.conditions?.length ? lastTransitionTime : metadata.creationTimestamp);
