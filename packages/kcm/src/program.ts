@@ -8,6 +8,7 @@ import {
 } from '@outtree/controller-framework';
 import { componentFlags, kubernetesGates } from '@outtree/controller-framework/component';
 import manifest from '../package.json' with { type: 'json' };
+import { doctor } from './commands/doctor/command.js';
 import { controllers } from './controllers/index.js';
 import { explainers } from './explainers/index.js';
 
@@ -27,7 +28,7 @@ export const kcm: Program = defineProgram({
   component: 'kube-controller-manager',
   securePort: 10257,
   controllers,
-  commands: [planCommand, explainCommand],
+  commands: [planCommand, explainCommand, doctor],
   explainers,
   gates: kubernetesGates,
   flags: {
