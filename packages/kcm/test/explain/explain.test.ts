@@ -10,6 +10,7 @@ import {
   Pod,
   Secret,
   Service,
+  VolumeAttachment,
 } from '@outtree/controller-framework/kinds';
 import {
   FakeClock,
@@ -20,10 +21,11 @@ import {
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { APIService } from '../../src/controllers/housekeeping/served-kinds.js';
+import { attachmentName } from '../../src/controllers/storage/disks.js';
 import { kcm } from '../../src/index.js';
 import { cluster, proxy, useCluster } from '../cluster.js';
 import { cases, PASSWORD } from './cases.js';
-import { addNode, HOLD, place, unready } from './objects.js';
+import { addNode, DRIVER, HOLD, place, unready } from './objects.js';
 
 useCluster();
 
@@ -201,6 +203,19 @@ describe('with no manager', () => {
     expect(all.filter((line) => / (suspended|paused|tight-budget)\//.test(line))).toEqual([]);
     expect(await list(later(), '-n', 'shop', '--stuck-for=1h')).toEqual([]);
     expect(await list(later(), '-n', 'no-pods')).toEqual(['Service no-pods/web NoPodsSelected']);
+  });
+
+  it('finds a failed detach after which the volume was attached elsewhere, as upstream does', async () => {
+    const name = attachmentName({ driver: DRIVER, handle: 'no-detach' }, 'worker');
+    const spec = {
+      attacher: DRIVER,
+      nodeName: 'worker',
+      source: { persistentVolumeName: 'no-detach' },
+    };
+    await cluster.client.create(VolumeAttachment, { metadata: { name }, spec });
+    const causes = (await causesOf('pod/new', '-n', 'no-detach')).join();
+    expect(causes).toContain('the disk is busy');
+    expect(causes).toContain('has yet to attach the volume to worker');
   });
 
   it('shows the work that nobody does', async () => {

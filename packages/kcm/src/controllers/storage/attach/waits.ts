@@ -32,7 +32,7 @@ export function diskWaits(
     if (attachment && uses.length === 0 && (step === 'mounted' || isDeleting(attachment)))
       unsettled.push(attachment);
     const troubles =
-      step === 'blocked' ? onOtherNodes(diskName, site, steps) : notAttached(site, step);
+      step === 'blocked' ? onOtherNodes(diskName, site, steps) : notAttached(site, step, steps);
     for (const { pod, disk } of troubles.length > 0 ? uses : []) {
       unsettled.push(pod);
       const since = timeOf(pod.metadata.creationTimestamp);
@@ -53,11 +53,19 @@ export function diskWaits(
   ];
 }
 
-function notAttached({ nodeName, attachment }: Site, step: Step): Trouble[] {
+function notAttached(
+  { nodeName, attachment }: Site,
+  step: Step,
+  steps: ReadonlyMap<Site, Step>,
+): Trouble[] {
   const isUnderWay = attachment && (!attachment.status.attached || isDeleting(attachment));
   if (step !== 'attach' && !isUnderWay) return [];
   const message = `is not attached to ${nodeName}`;
-  return [{ reason: 'FailedAttachVolume', message, objects: attachment ? [attachment] : [] }];
+  // kube-controller-manager goes on to attach a volume whose detach from another Node has failed.
+  const objects = [...steps.keys()].flatMap(({ attachment: each }) =>
+    each && (each === attachment || each.status.detachError) ? each : [],
+  );
+  return [{ reason: 'FailedAttachVolume', message, objects }];
 }
 
 function onOtherNodes(diskName: string, site: Site, steps: ReadonlyMap<Site, Step>): Trouble[] {
