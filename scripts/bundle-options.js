@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 /**
@@ -18,6 +19,23 @@ const withoutGeneratedClients = {
 };
 
 /**
+ * The AWS SDK writes the keys of its schemas as `[_constant]`. esbuild must keep whatever has a
+ * computed key, so each start would compile and build the schemas of all of EC2's API.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutUnusedSchemas = {
+  name: 'without-unused-schemas',
+  setup(build) {
+    build.onLoad({ filter: /@aws-sdk.client-.*schemas_\d+\.js$/ }, async ({ path }) => {
+      const source = await readFile(path, 'utf8');
+      const constants = source.matchAll(/^const (_\w+) = ("\w+");$/gm);
+      const literals = new Map([...constants].map(([, name, text]) => [`[${name}]:`, `${text}:`]));
+      return { contents: source.replace(/\[_\w+\]:/g, (key) => literals.get(key) ?? key) };
+    });
+  },
+};
+
+/**
  * @param {string} folder
  * @returns {import('esbuild').BuildOptions}
  */
@@ -32,7 +50,7 @@ export function bundleOptions(folder) {
     conditions: ['@outtree/source', 'module'],
     mainFields: ['module', 'main'],
     minifyWhitespace: true,
-    plugins: [withoutGeneratedClients],
+    plugins: [withoutGeneratedClients, withoutUnusedSchemas],
     logLevel: 'warning',
     // CommonJS dependencies require Node's own modules.
     banner: {
