@@ -25,3 +25,19 @@ test.each<[string, [boolean, number][], string[], string[], string[]]>([
   edits.note('other', ['c'], true, 30_000);
   expect(edits.believe('set', listed, 30_000)).toEqual({ possible, certain });
 });
+
+test('a belief is kept until the list, the edits or their age change it', () => {
+  const edits = new RecentEdits<string>(String);
+  const listed = ['a'];
+  edits.note('set', ['b'], true, 0);
+  const belief = edits.believe('set', listed, 1);
+  expect(edits.believe('set', listed, 2)).toBe(belief);
+  expect(edits.believe('set', ['z'], 2).possible).toEqual(['z', 'b']);
+  expect(edits.believe('set', listed, 2).possible).toEqual(['a', 'b']);
+  edits.note('set', ['b'], false, 3);
+  expect(edits.believe('set', listed, 3).possible).toEqual(['a']);
+  edits.note('set', ['c'], true, 4);
+  edits.note('set', ['d'], true, 5);
+  expect(edits.believe('set', listed, 5).possible).toEqual(['a', 'c', 'd']);
+  expect(edits.believe('set', listed, 30_004).possible).toEqual(['a', 'd']);
+});

@@ -18,9 +18,16 @@ export interface Belief<Member> {
   readonly certain: readonly Member[];
 }
 
+interface EditedSet<Member> {
+  readonly at: number;
+  readonly edits: ReadonlyMap<string, Edit<Member>>;
+  /** Every Service asks about every group of the same list. `edits` is how many still counted. */
+  last?: { listed: readonly Member[]; edits: number; belief: Belief<Member> };
+}
+
 export class RecentEdits<Member> {
   /** The set that was written longest ago comes first. */
-  readonly #sets = new Map<string, { at: number; edits: Map<string, Edit<Member>> }>();
+  readonly #sets = new Map<string, EditedSet<Member>>();
 
   constructor(private readonly keyOf: (member: Member) => string) {}
 
@@ -36,8 +43,14 @@ export class RecentEdits<Member> {
   }
 
   believe(set: string, listed: readonly Member[], now: number): Belief<Member> {
-    const edits = this.#current(set, now);
-    if (edits.length === 0) return { possible: listed, certain: listed };
+    const [edited, edits] = [this.#sets.get(set), this.#current(set, now)];
+    if (!edited || edits.length === 0) return { possible: listed, certain: listed };
+    if (edited.last?.listed !== listed || edited.last.edits !== edits.length)
+      edited.last = { listed, edits: edits.length, belief: this.#beliefIn(listed, edits) };
+    return edited.last.belief;
+  }
+
+  #beliefIn(listed: readonly Member[], edits: readonly Edit<Member>[]): Belief<Member> {
     const shown = new Set(listed.map(this.keyOf));
     const removed = new Set(
       edits.filter((edit) => !edit.isPresent).map((edit) => this.keyOf(edit.member)),
