@@ -2,7 +2,7 @@ import { Inference } from './inference.js';
 import { type Issue, mismatch } from './issues.js';
 import { Depth } from './limits.js';
 import { mixedItems, unprintable } from './literals.js';
-import { type Macro, macroFor, variableNames, variableTypes } from './macros.js';
+import { type Macro, macroOf } from './macros.js';
 import { OVERLOADS, withoutNamespace } from './overloads.js';
 import type { Call, Expression, Item } from './parser.js';
 import {
@@ -12,6 +12,7 @@ import {
   fitsAnywhere,
   formatType,
   heldBy,
+  INT,
   listOf,
   mapOf,
   named,
@@ -19,6 +20,8 @@ import {
   type Type,
   unknownType,
 } from './types.js';
+
+const CHOICE = '_?_:_';
 
 /**
  * The type of a name, or `undefined` for one that is not declared. The API server has compiled every
@@ -130,8 +133,8 @@ class Checker {
       this.#check({ ...args[0], at }, scope);
       return BOOL;
     }
-    const macro = macroFor(call);
-    if (macro && target) return this.#macro(call, macro, target, scope);
+    const macro = macroOf(call);
+    if (macro) return this.#macro(macro, scope);
 
     const formats = name === 'format' ? 1 : 0;
     if (formats) this.#literalChecks.push(() => unprintable(call, this.#typeOf));
@@ -156,36 +159,56 @@ class Checker {
     return this.#fail(at, `found no matching overload for '${name}' applied to '${shown}'`);
   }
 
-  #macro(call: Call, macro: Macro, target: Expression, outer: Scope): Type {
-    const names = variableNames(call, macro);
-    const types = this.#boundTypes(call, macro, target, outer);
+  #macro(macro: Macro, outer: Scope): Type {
+    const { at, variables, guard } = macro;
+    const types = this.#boundTypes(macro, outer);
     const scope: Scope = (name) =>
-      names.includes(name) ? (types[names.indexOf(name)] ?? DYN) : outer(name);
-    const last = call.args.at(-1) ?? target;
-    return macro.result({
-      first: types[0] ?? DYN,
-      last: () => this.#check(last, scope),
-      assertion: () => void this.#isBool(last, scope),
-      optional: () =>
-        this.#apply(call.at, '_?_:_', [BOOL, this.#check(last, scope), optionalOf(unknownType())]),
-      condition: (kept) => {
-        const condition = this.#check(call.args[macro.variables] ?? last, scope);
-        this.#apply(call.at, '_?_:_', [condition, kept, kept]);
-      },
-    });
+      variables.includes(name) ? (types[variables.indexOf(name)] ?? DYN) : outer(name);
+    const result = this.#resultOf(macro, types[0] ?? DYN, scope);
+    if (guard) this.#apply(at, CHOICE, [this.#check(guard, scope), result, result]);
+    return result;
   }
 
-  #boundTypes(call: Call, macro: Macro, target: Expression, scope: Scope): readonly Type[] {
-    const range = this.#check(target, scope);
-    if (macro.unwraps) {
-      this.#apply(call.at, 'hasValue', [range], true);
-      return [this.#apply(call.at, 'value', [range], true)];
+  /** CEL expands a macro into a loop of choices, so its errors speak of those. */
+  #resultOf({ at, operation, body }: Macro, first: Type, scope: Scope): Type {
+    if (operation === 'all' || operation === 'exists') {
+      this.#isBool(body, scope);
+      return BOOL;
     }
-    const types = fitsAnywhere(range) ? [] : variableTypes(range, macro.variables);
-    if (types) return types;
+    const type = this.#check(body, scope);
+    switch (operation) {
+      case 'existsOne':
+        this.#apply(at, CHOICE, [type, INT, INT]);
+        return BOOL;
+      case 'filter':
+        this.#apply(at, CHOICE, [type, listOf(first), listOf(first)]);
+        return listOf(first);
+      case 'sortBy':
+        return listOf(first);
+      case 'map':
+        return listOf(type);
+      case 'transformMap':
+        return mapOf(first, type);
+      case 'transformMapEntry':
+        return type.name === 'map' ? type : mapOf(DYN, DYN);
+      case 'optMap':
+        return optionalOf(type);
+      case 'optFlatMap':
+        return this.#apply(at, CHOICE, [BOOL, type, optionalOf(unknownType())]);
+    }
+  }
+
+  #boundTypes({ at, range, unwraps, variables }: Macro, scope: Scope): readonly Type[] {
+    const type = this.#check(range, scope);
+    if (unwraps) {
+      this.#apply(at, 'hasValue', [type], true);
+      return [this.#apply(at, 'value', [type], true)];
+    }
+    if (fitsAnywhere(type) || type.name === 'map') return type.params;
+    if (type.name === 'list') return variables.length === 1 ? type.params : [INT, ...type.params];
     const failed = this.#fail(
-      target.at,
-      `expression of type '${formatType(range)}' cannot be range of a comprehension (must be list, map, or dynamic)`,
+      range.at,
+      `expression of type '${formatType(type)}' cannot be range of a comprehension (must be list, map, or dynamic)`,
     );
     return [failed, failed];
   }

@@ -20,7 +20,7 @@ export class Inference {
 
   /** Whether each given type can be the wanted one. Only a success teaches anything. */
   fit(given: readonly Type[], wanted: readonly Type[]): boolean {
-    const undo: [Type, Type | undefined][] = [];
+    const undo: Undo = [];
     if (this.#allFit(given, wanted, undo)) return true;
     for (const [unknown, earlier] of undo.reverse()) {
       if (earlier) this.#known.set(unknown, earlier);

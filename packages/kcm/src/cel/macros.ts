@@ -1,88 +1,60 @@
 // The calls that bind variables, such as `list.all(item, ...)`.
 import type { Call, Expression } from './parser.js';
-import { BOOL, DYN, INT, listOf, mapOf, optionalOf, type Type } from './types.js';
 
-/** A macro's view of its arguments, with its variables in scope. */
-export interface Body {
-  /** The type of the first variable. */
-  readonly first: Type;
-  /** Checks the last argument. */
-  readonly last: () => Type;
-  /** Checks that the last argument is a `bool`. */
-  readonly assertion: () => void;
-  /** Checks the argument after the variables as the condition of a choice between two of `kept`. */
-  readonly condition: (kept: Type) => void;
-  /** Checks that the last argument is an optional. */
-  readonly optional: () => Type;
-}
+type Operation =
+  | 'all'
+  | 'exists'
+  | 'existsOne'
+  | 'filter'
+  | 'map'
+  | 'sortBy'
+  | 'transformMap'
+  | 'transformMapEntry'
+  | 'optMap'
+  | 'optFlatMap';
 
-export interface Macro {
-  readonly variables: 1 | 2;
-  /** It binds what an optional holds, and not each item of a list or a map. */
-  readonly unwraps?: boolean;
-  readonly result: (body: Body) => Type;
-}
-
-const quantifier: Macro['result'] = ({ assertion }) => {
-  assertion();
-  return BOOL;
-};
-const counter: Macro['result'] = ({ condition }) => {
-  condition(INT);
-  return BOOL;
-};
-const filtered =
-  (result: Macro['result']): Macro['result'] =>
-  (body) => {
-    const type = result(body);
-    body.condition(type);
-    return type;
-  };
-const toList: Macro['result'] = ({ last }) => listOf(last());
-const toMap: Macro['result'] = ({ first, last }) => mapOf(first, last());
-const toEntries: Macro['result'] = ({ last }) => {
-  const entry = last();
-  return entry.name === 'map' ? entry : mapOf(DYN, DYN);
-};
-const sorted: Macro['result'] = ({ first, last }) => {
-  last();
-  return listOf(first);
-};
-
-/** By name and number of arguments. */
-const MACROS = new Map<string, Macro>([
-  ['all/2', { variables: 1, result: quantifier }],
-  ['all/3', { variables: 2, result: quantifier }],
-  ['exists/2', { variables: 1, result: quantifier }],
-  ['exists/3', { variables: 2, result: quantifier }],
-  ['exists_one/2', { variables: 1, result: counter }],
-  ['exists_one/3', { variables: 2, result: counter }],
-  ['existsOne/3', { variables: 2, result: counter }],
-  ['filter/2', { variables: 1, result: filtered(({ first }) => listOf(first)) }],
-  ['map/2', { variables: 1, result: toList }],
-  ['map/3', { variables: 1, result: filtered(toList) }],
-  ['sortBy/2', { variables: 1, result: sorted }],
-  ['transformList/3', { variables: 2, result: toList }],
-  ['transformList/4', { variables: 2, result: filtered(toList) }],
-  ['transformMap/3', { variables: 2, result: toMap }],
-  ['transformMap/4', { variables: 2, result: filtered(toMap) }],
-  ['transformMapEntry/3', { variables: 2, result: toEntries }],
-  ['transformMapEntry/4', { variables: 2, result: filtered(toEntries) }],
-  ['optMap/2', { variables: 1, unwraps: true, result: ({ last }) => optionalOf(last()) }],
-  ['optFlatMap/2', { variables: 1, unwraps: true, result: ({ optional }) => optional() }],
+/** By name and number of arguments: what it does, and how many variables it binds. */
+const FORMS = new Map<string, [Operation, 1 | 2]>([
+  ['all/2', ['all', 1]],
+  ['all/3', ['all', 2]],
+  ['exists/2', ['exists', 1]],
+  ['exists/3', ['exists', 2]],
+  ['exists_one/2', ['existsOne', 1]],
+  ['exists_one/3', ['existsOne', 2]],
+  ['existsOne/3', ['existsOne', 2]],
+  ['filter/2', ['filter', 1]],
+  ['map/2', ['map', 1]],
+  ['map/3', ['map', 1]],
+  ['sortBy/2', ['sortBy', 1]],
+  ['transformList/3', ['map', 2]],
+  ['transformList/4', ['map', 2]],
+  ['transformMap/3', ['transformMap', 2]],
+  ['transformMap/4', ['transformMap', 2]],
+  ['transformMapEntry/3', ['transformMapEntry', 2]],
+  ['transformMapEntry/4', ['transformMapEntry', 2]],
+  ['optMap/2', ['optMap', 1]],
+  ['optFlatMap/2', ['optFlatMap', 1]],
 ]);
 
-export function macroFor({ name, args }: Call): Macro | undefined {
-  return MACROS.get(`${name}/${args.length}`);
+export interface Macro {
+  readonly at: number;
+  readonly operation: Operation;
+  readonly range: Expression;
+  /** It binds what an optional holds, and not each item of a list or a map. */
+  readonly unwraps: boolean;
+  readonly variables: readonly string[];
+  /** The argument between the variables and the body, which says whether an item counts. */
+  readonly guard?: Expression;
+  readonly body: Expression;
 }
 
-/** The types of the variables over a list or a map, or `undefined` over anything else. */
-export function variableTypes({ name, params }: Type, count: number): readonly Type[] | undefined {
-  if (name === 'map') return params;
-  if (name === 'list') return count === 1 ? params : [INT, ...params];
-  return undefined;
-}
-
-export function variableNames({ args }: Call, { variables }: Macro): string[] {
-  return args.slice(0, variables).map((arg: Expression) => (arg.form === 'name' ? arg.name : ''));
+/** The parts of a call, if it is a macro. */
+export function macroOf({ at, name, target: range, args }: Call): Macro | undefined {
+  const form = FORMS.get(`${name}/${args.length}`);
+  const body = args.at(-1);
+  if (!form || !range || !body) return undefined;
+  const [operation, count] = form;
+  const variables = args.slice(0, count).map((arg) => (arg.form === 'name' ? arg.name : ''));
+  const [guard] = args.slice(count, -1);
+  return { at, operation, range, unwraps: name.startsWith('opt'), variables, guard, body };
 }

@@ -1,10 +1,11 @@
 // What the macros do, such as `list.all(item, ...)`.
 import { Unmanageable } from '../limits.js';
+import type { Macro } from '../macros.js';
+import type { Expression } from '../parser.js';
 import { compare, Dictionary, fail, isList, optional, typeOf, type Value } from './values.js';
 
 /** The values of a macro's variables, for one item. */
 type Row = readonly Value[];
-type Body = (row: Row) => Value;
 
 export function asBool(value: Value): boolean {
   return typeof value === 'boolean' ? value : fail(`${typeOf(value)} is neither true nor false`);
@@ -29,45 +30,42 @@ export function decide<T>(
   return !decisive;
 }
 
-/** `bodies` are the arguments after the variables. Of two, the first is a filter. */
+/** `run` evaluates a part of the macro with its variables bound to a row. */
 export function comprehend(
-  name: string,
+  { operation, variables, guard, body }: Macro,
   range: Value,
-  variables: number,
-  bodies: readonly Body[],
+  run: (part: Expression, row: Row) => Value,
 ): Value {
-  const [first, last = first] = bodies as [Body, Body?];
-  const rows = rowsOf(range, variables);
-  if (name === 'all' || name === 'exists') return decide(rows, first, name === 'exists');
-  const passing = (): Row[] => rows.filter((row) => asBool(first(row)));
-  const kept = bodies.length > 1 ? passing() : rows;
+  const all = rowsOf(range, variables.length);
+  const passing = (test: Expression): Row[] => all.filter((row) => asBool(run(test, row)));
+  const rows = guard ? passing(guard) : all;
+  const resultOf = (row: Row): Value => run(body, row);
   const subject = ([value = null]: Row): Value => value;
-  switch (name) {
-    case 'exists_one':
+  switch (operation) {
+    case 'all':
+    case 'exists':
+      return decide(rows, resultOf, operation === 'exists');
     case 'existsOne':
-      return passing().length === 1;
+      return passing(body).length === 1;
     case 'filter':
-      return passing().map(subject);
+      return passing(body).map(subject);
     case 'map':
-    case 'transformList':
-      return kept.map(last);
+      return rows.map(resultOf);
     case 'transformMap':
-      return new Dictionary(kept.map((row) => [subject(row), last(row)]));
+      return new Dictionary(rows.map((row) => [subject(row), resultOf(row)]));
     case 'transformMapEntry':
-      return merged(kept.map(last));
+      return merged(rows.map(resultOf));
     case 'sortBy':
       return rows
-        .map((row) => ({ row, key: last(row) }))
+        .map((row) => ({ row, key: resultOf(row) }))
         .sort((a, b) =>
           typeOf(a.key) === typeOf(b.key) ? compare(a.key, b.key) : fail('the keys differ in type'),
         )
         .map(({ row }) => subject(row));
     case 'optMap':
-      return optional(rows.map(last)[0]);
+      return optional(rows.map(resultOf)[0]);
     case 'optFlatMap':
-      return rows.map(last)[0] ?? optional(undefined);
-    default:
-      return fail(`${name} is not supported`);
+      return rows.map(resultOf)[0] ?? optional(undefined);
   }
 }
 

@@ -1,5 +1,5 @@
 import { Depth, MAX_STEPS, Unmanageable } from '../limits.js';
-import { macroFor, variableNames } from '../macros.js';
+import { macroOf } from '../macros.js';
 import { withoutNamespace } from '../overloads.js';
 import type { Call, Expression, Item } from '../parser.js';
 import { asBool, comprehend, decide } from './comprehensions.js';
@@ -66,15 +66,15 @@ class Evaluation {
   }
 
   #macro(call: Call, scope: Scope): Value | undefined {
-    const { name, target, args } = call;
-    const macro = macroFor(call);
-    if (!macro || !target) return undefined;
-    const names = variableNames(call, macro);
-    const bodies = args
-      .slice(macro.variables)
-      .map((body) => (bound: readonly Value[]) => this.run(body, extended(scope, names, bound)));
-    const range = this.run(target, scope);
-    return comprehend(name, macro.unwraps ? contentOf(range) : range, macro.variables, bodies);
+    const macro = macroOf(call);
+    if (!macro) return undefined;
+    const { variables, unwraps } = macro;
+    const range = this.run(macro.range, scope);
+    return comprehend(macro, unwraps ? contentOf(range) : range, (part, row) =>
+      this.run(part, (name) =>
+        variables.includes(name) ? row[variables.indexOf(name)] : scope(name),
+      ),
+    );
   }
 
   /** These forms decide which of their operands are evaluated. */
@@ -114,10 +114,6 @@ class Evaluation {
         );
     }
   }
-}
-
-function extended(outer: Scope, names: readonly string[], values: readonly Value[]): Scope {
-  return (name) => (names.includes(name) ? values[names.indexOf(name)] : outer(name));
 }
 
 function required(value: Value | undefined, problem: string): Value {

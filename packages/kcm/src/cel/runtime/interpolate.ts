@@ -1,28 +1,17 @@
 // `'%s has %d'.format([name, count])`.
 import { compareText, lookup } from '@outtree/controller-framework';
+import { CONTROLS } from './literal.js';
 import { STANDARD } from './standard.js';
 import { TIMES } from './times.js';
 import { Dictionary, fail, isList, numberIn, typeOf, type Value } from './values.js';
 
 const RADIXES = { b: 2, o: 8, d: 10, x: 16, X: 16 };
-const ESCAPES = {
-  '\x07': 'a',
-  '\b': 'b',
-  '\f': 'f',
-  '\n': 'n',
-  '\r': 'r',
-  '\t': 't',
-  '\v': 'v',
-  '\\': '\\',
-  '"': '"',
-};
+const ESCAPES = new Map(
+  Object.entries({ ...CONTROLS, '\\': '\\', '"': '"' }).map(([mark, raw]) => [raw, `\\${mark}`]),
+);
 
 export function quote(text: string): string {
-  const escaped = Array.from(text, (character) => {
-    const letter = lookup(ESCAPES, character);
-    return letter ? `\\${letter}` : character;
-  });
-  return `"${escaped.join('')}"`;
+  return `"${Array.from(text, (character) => ESCAPES.get(character) ?? character).join('')}"`;
 }
 
 export function interpolate(template: string, values: readonly Value[]): string {

@@ -3,7 +3,8 @@ import { fail, uint, type Value } from './values.js';
 
 const QUOTED = /^([a-z]*)("""|'''|"|')([^]*)\2$/i;
 const ESCAPE = /(\\(?:[0-3][0-7]{2}|[xX][\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^]))/;
-const CONTROLS = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+/** By the letter that follows a backslash. */
+export const CONTROLS = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 export function literalValue(type: string, text: string): Value {
   if (type === 'null') return null;

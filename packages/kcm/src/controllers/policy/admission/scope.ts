@@ -1,5 +1,6 @@
 // The names that a policy's expressions can use.
 import { check, type Scope } from '../../../cel/checker.js';
+import { formatIssues } from '../../../cel/issues.js';
 import { Unmanageable } from '../../../cel/limits.js';
 import { parse } from '../../../cel/parser.js';
 import {
@@ -84,17 +85,22 @@ export class PolicyScope {
   }
 
   /** Any other name was accepted by the API server, such as `google` in a type's full name. */
-  readonly typeOf: Scope = (name) => (this.#names.has(name) ? this.#names.get(name) : DYN);
+  readonly #typeOf: Scope = (name) => (this.#names.has(name) ? this.#names.get(name) : DYN);
 
-  /** The status has no place for a variable's own errors, so a faulty one is `dyn`. */
-  define(name: string, source: string): void {
+  /** The expression's type, or else `dyn` and what is wrong with it. */
+  check(source: string): { type: Type; problem?: string } {
     try {
-      const { type, issues } = check(parse(source), this.typeOf);
-      this.#variables.set(name, issues.length > 0 ? DYN : asVariable(type));
+      const { type, issues } = check(parse(source), this.#typeOf);
+      return issues.length > 0 ? { type: DYN, problem: formatIssues(source, issues) } : { type };
     } catch (error) {
       if (!(error instanceof Unmanageable)) throw error;
-      this.#variables.set(name, DYN);
+      return { type: DYN, problem: `not checked: ${error.message}` };
     }
+  }
+
+  /** The status has no place for a variable's own errors, so a faulty one is just `dyn`. */
+  define(name: string, source: string): void {
+    this.#variables.set(name, asVariable(this.check(source).type));
   }
 }
 

@@ -1,8 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import { check } from '../../../cel/checker.js';
-import { formatIssues } from '../../../cel/issues.js';
-import { Unmanageable } from '../../../cel/limits.js';
-import { parse } from '../../../cel/parser.js';
 import type { ExpressionWarning, PolicySpec } from './policy.js';
 import { typeOfKind } from './schema-types.js';
 import type { PolicySchemas } from './schemas.js';
@@ -39,8 +35,8 @@ export async function findWarnings(
       if (!source) continue;
       const reports: string[] = [];
       for (const [kind, scope] of scopes) {
-        const report = describeIssues(await setImmediate(source), scope);
-        if (report) reports.push(`${kind}: ${report}\n`);
+        const { problem } = scope.check(await setImmediate(source));
+        if (problem) reports.push(`${kind}: ${problem}\n`);
       }
       const warning = shorten(reports.join('\n'), Math.max(room, MAX_LENGTH_PAST_TOTAL));
       room -= warning.length;
@@ -48,15 +44,6 @@ export async function findWarnings(
     }
   }
   return warnings;
-}
-
-function describeIssues(source: string, scope: PolicyScope): string {
-  try {
-    return formatIssues(source, check(parse(source), scope.typeOf).issues);
-  } catch (error) {
-    if (error instanceof Unmanageable) return `not checked: ${error.message}`;
-    throw error;
-  }
 }
 
 function shorten(text: string, length: number): string {
