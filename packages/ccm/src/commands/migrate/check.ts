@@ -29,6 +29,7 @@ import {
   inTreeEntriesOf,
   isOff,
   type Repair,
+  strayAttachments,
 } from './findings.js';
 
 const CLOUD_READS_AT_ONCE = 8;
@@ -103,12 +104,8 @@ async function gather({ client, volumes, instances, call }: Access): Promise<Fac
     });
   const disks = await tabulate(ids, describe);
 
-  const known = new Set(cluster.nodes.map(({ spec }) => instanceOf(spec.providerID)));
   const suspects = new Set([
-    ...[...disks.values()]
-      .flatMap((disk) => (typeof disk === 'string' ? [] : disk.attachments))
-      .map(({ providerID }) => providerID)
-      .filter((providerID) => !known.has(instanceOf(providerID))),
+    ...strayAttachments({ ...cluster, disks }).map(({ providerID }) => providerID),
     ...cluster.nodes
       .filter((node) => inTreeEntriesOf(node).length > 0)
       .flatMap(({ spec }) => spec.providerID ?? []),
@@ -148,19 +145,16 @@ async function carryOut(
 
 function tableOf(rows: readonly Row[]): string[] {
   if (rows.length === 0) return ['No findings.'];
-  const table = [
-    { check: 'CHECK', subject: 'SUBJECT', problem: 'PROBLEM', remedy: 'REMEDY', fixed: false },
-    ...rows,
+  const widthOf = (column: 'check' | 'subject'): number =>
+    rows.reduce((width, row) => Math.max(width, row[column].length), column.length) + 2;
+  const [checks, subjects] = [widthOf('check'), widthOf('subject')];
+  const line = (check: string, subject: string, text: string): string =>
+    check.padEnd(checks) + subject.padEnd(subjects) + text;
+  return [
+    line('CHECK', 'SUBJECT', 'PROBLEM AND REMEDY'),
+    ...rows.flatMap(({ check, subject, problem, remedy, fixed }) => [
+      line(check, subject, `${problem}.`),
+      line('', '', `${fixed ? 'Fixed' : remedy}.`),
+    ]),
   ];
-  const [checks = 0, subjects = 0] = (['check', 'subject'] as const).map((column) =>
-    table.reduce((width, row) => Math.max(width, row[column].length + 2), 0),
-  );
-  return table.flatMap((row, index) => {
-    const start = row.check.padEnd(checks) + row.subject.padEnd(subjects);
-    if (index === 0) return `${start}PROBLEM AND REMEDY`;
-    return [
-      `${start}${row.problem}.`,
-      `${' '.repeat(start.length)}${row.fixed ? 'Fixed' : row.remedy}.`,
-    ];
-  });
 }

@@ -117,23 +117,31 @@ function missingDriver({ nodes, csiNodes, classes, claims }: Facts): Finding[] {
   return [...lacking, ...pending];
 }
 
-function stuckVolumes({ nodes, disks, instances }: Facts): Finding[] {
+/** The attachments to instances that have no Node. */
+export function strayAttachments({
+  nodes,
+  disks,
+}: Pick<Facts, 'nodes' | 'disks'>): { volumeId: string; providerID: string }[] {
   const known = new Set(nodes.map(({ spec }) => instanceOf(spec.providerID)));
   const volumes = [...disks.values()].filter((disk) => typeof disk !== 'string');
-  return [...new Map(volumes.map((disk) => [disk.id, disk])).values()].flatMap((disk) =>
-    disk.attachments
-      .filter(({ providerID }) => !known.has(instanceOf(providerID)))
-      .map(({ providerID }) => {
-        const state = instances.get(providerID);
-        return {
-          check: 'stuck-volume',
-          subject: `Volume ${disk.id}`,
-          problem: `It is attached to ${instanceOf(providerID)} (${state ?? 'unknown'}), which has no Node`,
-          remedy: detachRemedy(state),
-          ...(isOff(state) && { repair: { volumeId: disk.id, detachFrom: providerID } }),
-        };
-      }),
-  );
+  return [...new Map(volumes.map((disk) => [disk.id, disk])).values()]
+    .flatMap(({ id, attachments }) =>
+      attachments.map(({ providerID }) => ({ volumeId: id, providerID })),
+    )
+    .filter(({ providerID }) => !known.has(instanceOf(providerID)));
+}
+
+function stuckVolumes(facts: Facts): Finding[] {
+  return strayAttachments(facts).map(({ volumeId, providerID }) => {
+    const state = facts.instances.get(providerID);
+    return {
+      check: 'stuck-volume',
+      subject: `Volume ${volumeId}`,
+      problem: `It is attached to ${instanceOf(providerID)} (${state ?? 'unknown'}), which has no Node`,
+      remedy: detachRemedy(state),
+      ...(isOff(state) && { repair: { volumeId, detachFrom: providerID } }),
+    };
+  });
 }
 
 function inTreeEntries({ nodes, disks, instances }: Facts): Finding[] {

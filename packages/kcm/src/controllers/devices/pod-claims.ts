@@ -1,4 +1,10 @@
-import { annotationOf, controllerOf, isDeleting, keyOf } from '@outtree/controller-framework';
+import {
+  annotationOf,
+  controllerOf,
+  isDeleting,
+  keyOf,
+  type Store,
+} from '@outtree/controller-framework';
 import type { PodSpec } from '@outtree/controller-framework/kinds';
 import type { ResourceClaim } from '../../kinds.js';
 import { remembering } from '../../views/remembering.js';
@@ -33,6 +39,14 @@ export function claimKeysOf(pod: PodView): string[] | undefined {
 /** A claim from a template counts only while the pod owns it. */
 export function mayUse(pod: PodView, entry: PodClaim, claim: ResourceClaim): boolean {
   return Boolean(entry.resourceClaimName) || controllerOf(claim)?.uid === pod.metadata.uid;
+}
+
+/** The claims behind the pod's entries, as far as they exist and it may use them. */
+export function claimsOf<C extends ResourceClaim>(pod: PodView, claims: Store<C>): C[] {
+  return (pod.spec.resourceClaims ?? []).flatMap((entry) => {
+    const claim = claims.get(claimKeyOf(pod, entry) ?? '');
+    return claim && mayUse(pod, entry, claim) ? [claim] : [];
+  });
 }
 
 /** The scheduler makes such a claim, owned by the pod, for its containers' extended resources. */

@@ -50,14 +50,7 @@ export class IndexSet {
 
   /** How many indexes are in both. */
   countCommon(other: IndexSet): number {
-    let common = 0;
-    for (let [mine, theirs] = [0, 0]; ;) {
-      const [a, b] = [this.#ranges[mine], other.#ranges[theirs]];
-      if (!a || !b) return common;
-      common += Math.max(Math.min(a[1], b[1]) - Math.max(a[0], b[0]) + 1, 0);
-      if (a[1] < b[1]) mine++;
-      else theirs++;
-    }
+    return this.size + other.size - this.union(other).size;
   }
 
   /** The lowest `count` indexes below `end` that are not in the set. */

@@ -12,6 +12,7 @@ import {
   type Loop,
   matchesSelector,
   reconcileKeys,
+  removeFinalizer,
   requeueAfter,
   splitKey,
   type Store,
@@ -101,11 +102,6 @@ export function freeAbandonedPods(
         const live = await client.get(Job, splitKey(jobKey));
         if (live && live.metadata.uid === controllerOf(pod)?.uid) return requeueAfter(1000);
       }
-      const finalizers = pod.metadata.finalizers?.filter((name) => name !== TRACKING);
-      await client
-        .because('JobOver')
-        .patch(Pod, pod, { metadata: { finalizers } }, { ifUnchanged: true })
-        .catch(ignoring(isNotFound));
-      return undefined;
+      return removeFinalizer(client.because('JobOver'), Pod, pod, TRACKING);
     });
 }

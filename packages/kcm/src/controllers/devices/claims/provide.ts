@@ -14,7 +14,14 @@ import {
 import { Pod } from '@outtree/controller-framework/kinds';
 import { inVersionOf, ResourceClaim, type ResourceClaimTemplate } from '../../../kinds.js';
 import type { PodView } from '../../../views/pods.js';
-import { claimKeyOf, isReservedFor, mayUse, type PodClaim, recordOf } from '../pod-claims.js';
+import {
+  claimKeyOf,
+  claimsOf,
+  isReservedFor,
+  mayUse,
+  type PodClaim,
+  recordOf,
+} from '../pod-claims.js';
 import { asksForAdminAccess, claimFromTemplate, POD_CLAIM_NAME } from './template.js';
 
 const FAILED = 'FailedResourceClaimCreation';
@@ -92,13 +99,9 @@ export async function reserveClaims(
   { client }: Context,
 ): Promise<void> {
   if (!pod.spec.nodeName) return;
-  const wanted = (pod.spec.resourceClaims ?? []).flatMap((entry) => {
-    const claim = claims.get(claimKeyOf(pod, entry) ?? '');
-    return claim?.status.allocation && mayUse(pod, entry, claim) ? claim : [];
-  });
-  for (const claim of new Set(wanted)) {
+  for (const claim of new Set(claimsOf(pod, claims))) {
     // The API server refuses a new consumer of a claim that is being deleted.
-    if (isReservedFor(claim, pod) || isDeleting(claim)) continue;
+    if (!claim.status.allocation || isReservedFor(claim, pod) || isDeleting(claim)) continue;
     const { name, uid } = pod.metadata;
     const reservedFor = [...(claim.status.reservedFor ?? []), { resource: 'pods', name, uid }];
     await client.updateStatus(ResourceClaim, claim, { ...claim.status, reservedFor });

@@ -13,13 +13,7 @@ import {
 import { Pod } from '@outtree/controller-framework/kinds';
 import { DeviceClass, DeviceTaintRule, ResourceClaim, ResourceSlice } from '../../../kinds.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import {
-  claimKeyOf,
-  claimKeysOf,
-  isForExtendedResources,
-  isReservedFor,
-  mayUse,
-} from '../pod-claims.js';
+import { claimKeysOf, claimsOf, isForExtendedResources, isReservedFor } from '../pod-claims.js';
 import type { Device } from '../shapes.js';
 import {
   type Allocated,
@@ -38,10 +32,6 @@ export interface Ruling {
   readonly classes: Store<DeviceClass>;
   readonly standAlone: boolean;
   readonly selects: (expression: string, driver: string, device: Device) => boolean;
-}
-
-function poolKeysOf(claim: ResourceClaim): string[] {
-  return [...new Set(allocatedTo(claim).map(poolKeyOf))];
 }
 
 function extendedUserOf(claim: ResourceClaim): string | undefined {
@@ -68,7 +58,7 @@ export class DeviceSurvey {
     this.slices = cache.of(ResourceSlice);
     this.#users = this.pods.index(claimKeysOf);
     this.#extendedClaims = this.claims.index(extendedUserOf);
-    this.#claimsByPool = this.claims.index(poolKeysOf);
+    this.#claimsByPool = this.claims.index((claim) => allocatedTo(claim).map(poolKeyOf));
     this.#slicesByPool = this.slices.index(slicePoolKey);
   }
 
@@ -94,11 +84,7 @@ export class DeviceSurvey {
   /** A pod that is not placed, or is leaving, has none to be evicted from. */
   devicesOf(pod: PodView): Allocated[] {
     if (!pod.spec.nodeName || isDeleting(pod)) return [];
-    const named = (pod.spec.resourceClaims ?? []).flatMap((entry) => {
-      const claim = this.claims.get(claimKeyOf(pod, entry) ?? '');
-      return claim && mayUse(pod, entry, claim) ? claim : [];
-    });
-    return [...named, ...this.#extendedClaims.get(keyOf(pod))]
+    return [...claimsOf(pod, this.claims), ...this.#extendedClaims.get(keyOf(pod))]
       .filter((claim) => isReservedFor(claim, pod))
       .flatMap(allocatedTo);
   }

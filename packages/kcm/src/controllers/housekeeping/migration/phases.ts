@@ -1,5 +1,4 @@
 import {
-  compareText,
   type Discovery,
   isConditionTrue,
   type ServedKind,
@@ -7,6 +6,7 @@ import {
   withCondition,
 } from '@outtree/controller-framework';
 import type { Condition, StorageVersionMigration } from '../../../kinds.js';
+import { olderFirst } from '../../workloads/family.js';
 
 export type Phase = 'Running' | 'Succeeded' | 'Failed';
 
@@ -39,12 +39,7 @@ export function resourceOf({ spec }: StorageVersionMigration): string {
 export function nextAmong<M extends StorageVersionMigration>(all: readonly M[]): M | undefined {
   return all
     .filter(needsWork)
-    .sort(
-      (a, b) =>
-        Number(isIn(b, 'Running')) - Number(isIn(a, 'Running')) ||
-        compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
-        compareText(a.metadata.name, b.metadata.name),
-    )[0];
+    .sort((a, b) => Number(isIn(b, 'Running')) - Number(isIn(a, 'Running')) || olderFirst(a, b))[0];
 }
 
 /** The kind to rewrite. It is `unknown` while an API that may have it does not answer. */

@@ -1,8 +1,9 @@
 // What ResourceClaims are charged.
-import { compareText, controllerOf, groupBy, Quantity } from '@outtree/controller-framework';
+import { controllerOf, groupBy, Quantity } from '@outtree/controller-framework';
 import type { ResourceClaim } from '../../../kinds.js';
 import { isForExtendedResources } from '../../devices/pod-claims.js';
 import { type DeviceRequest, requestsIn } from '../../devices/shapes.js';
+import { olderFirst } from '../../workloads/family.js';
 import { type Amounts, largest, sum } from './amounts.js';
 import { DEVICE_CLASS } from './pods.js';
 
@@ -64,10 +65,7 @@ export function standInAmong(
   named: string | undefined,
 ): ResourceClaim | undefined {
   if (named !== undefined) return claims.find(({ metadata }) => metadata.name === named);
-  return claims.toSorted(
-    ({ metadata: a }, { metadata: b }) =>
-      compareText(a.creationTimestamp, b.creationTimestamp) || compareText(a.name, b.name),
-  )[0];
+  return claims.toSorted(olderFirst)[0];
 }
 
 function extendedNamesOf(className: string, extended: ExtendedNames): string[] {

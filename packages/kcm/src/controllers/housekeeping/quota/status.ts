@@ -90,27 +90,26 @@ export function quotaStatus(
           : [],
     ],
   ];
-  const measured = new Map<string, Quantity>();
-  for (const name of names) {
-    const count = isChargedToClaims(name, rules)
-      ? undefined
-      : content.count(furtherResource(name, rules) ?? '');
-    if (count !== undefined) measured.set(name, Quantity.of(unscoped ? count : 0));
-  }
-  // Pods and ResourceClaims share an extended resource, which is known only if both are.
-  const unknown = new Set<string>();
-  for (const [covers, measure] of meters) {
-    const usages = names.some(covers) ? measure() : undefined;
-    const total = usages && sum(usages);
-    for (const name of names.filter(covers)) {
-      const amount = total?.get(name) ?? Quantity.zero;
-      measured.set(name, measured.get(name)?.plus(amount) ?? amount);
-      if (!total) unknown.add(name);
-    }
-  }
-  for (const name of unknown) measured.delete(name);
+  const readings = meters
+    .filter(([covers]) => names.some(covers))
+    .map(([covers, measure]) => {
+      const usages = measure();
+      return { covers, total: usages && sum(usages) };
+    });
+  const amountOf = (name: string): Quantity | undefined => {
+    const totals = readings.filter(({ covers }) => covers(name)).map(({ total }) => total);
+    // Pods and ResourceClaims share an extended resource, which is known only if both are.
+    if (!totals.every((total) => total !== undefined)) return undefined;
+    if (totals.length > 0)
+      return totals.reduce(
+        (all, total) => all.plus(total.get(name) ?? Quantity.zero),
+        Quantity.zero,
+      );
+    const count = content.count(countedResource(name) ?? '');
+    return count === undefined ? undefined : Quantity.of(unscoped ? count : 0);
+  };
   const used = names.flatMap((name) => {
-    const [before, amount] = [lookup(quota.status.used, name), measured.get(name)];
+    const [before, amount] = [lookup(quota.status.used, name), amountOf(name)];
     // The same amount can be written in two ways, which is no reason to write.
     const text =
       !amount || (before !== undefined && Quantity.parse(before).compare(amount) === 0)

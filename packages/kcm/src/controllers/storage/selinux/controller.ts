@@ -11,6 +11,7 @@ import {
   PersistentVolumeClaim,
   Pod,
 } from '@outtree/controller-framework/kinds';
+import { MetricFamily } from '../../../metric-family.js';
 import { DiskUsers } from '../disk-users.js';
 import { csiIdOf, diskNameOfVolume, diskOf, disksOf } from '../disks.js';
 import { normal, type Notice, NoticeBoard, warning } from '../notices.js';
@@ -86,17 +87,17 @@ function describe({ property, mine, theirs }: Conflict): Notice {
 }
 
 function exportConflicts(byDisk: ReadonlyMap<string, Conflict[]>, metrics: Metrics): void {
-  const sides = ['pod1', 'pod2'];
-  const gauge = metrics.gauge({
-    name: 'selinux_warning_controller_selinux_volume_conflict',
-    help: 'Two pods that use one volume with different SELinux settings.',
-    labelNames: [
-      'property',
-      ...sides.flatMap((side) => [`${side}_namespace`, `${side}_name`, `${side}_value`]),
-    ],
-  });
+  const sides = ['pod1', 'pod2'].flatMap((pod) => [
+    `${pod}_namespace`,
+    `${pod}_name`,
+    `${pod}_value`,
+  ]);
+  const gauge = new MetricFamily(metrics, 'selinux_warning_controller').gauge(
+    'selinux_volume_conflict',
+    'Two pods that use one volume with different SELinux settings.',
+    ['property', ...sides],
+  );
   metrics.beforeScrape(() => {
-    gauge.reset();
     for (const { property, mine, theirs } of [...byDisk.values()].flat()) {
       const values = [mine, theirs].flatMap(({ pod: { metadata }, [property]: value }) => [
         metadata.namespace,

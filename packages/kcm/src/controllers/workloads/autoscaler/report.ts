@@ -2,7 +2,7 @@ import {
   type Context,
   findCondition,
   getOrCreate,
-  withCondition,
+  timestamp,
   withoutCondition,
 } from '@outtree/controller-framework';
 import type { HorizontalPodAutoscaler } from '@outtree/controller-framework/kinds';
@@ -33,22 +33,16 @@ export class Report {
   condition(type: ConditionType, holds: boolean, reason: string, message: string): void {
     const status = holds ? 'True' : 'False';
     const stored = findCondition(this.autoscaler.status.conditions, type);
-    const [said] =
-      stored?.status === status &&
-      stored.reason === reason &&
-      this.#saysTheSame(stored.message, reason, message)
-        ? [stored]
-        : withCondition(
-            stored && [stored],
-            { type, status, reason, message },
-            this.context.clock.now(),
-          );
+    const lasting = stored?.status === status ? stored : undefined;
+    const lastTransitionTime = lasting?.lastTransitionTime ?? timestamp(this.context.clock.now());
+    const said =
+      lasting?.reason === reason && this.#saysTheSame(lasting.message, reason, message)
+        ? lasting
+        : { type, status, reason, message, lastTransitionTime };
     const { conditions = [], observedGeneration } = this.status;
-    const next = said && { ...said, ...(observedGeneration && { observedGeneration }) };
-    const all = findCondition(conditions, type)
-      ? conditions.map((each) => (each.type === type ? next : each))
-      : [...conditions, next];
-    this.set({ conditions: all.flatMap((each) => each ?? []) });
+    const next = observedGeneration ? { ...said, observedGeneration } : said;
+    const at = conditions.findIndex((each) => each.type === type);
+    this.set({ conditions: at < 0 ? [...conditions, next] : conditions.with(at, next) });
   }
 
   drop(type: ConditionType): void {
