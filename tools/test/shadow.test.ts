@@ -39,7 +39,7 @@ beforeAll(async () => {
 async function startUpstream() {
   const { program, args } = await kcmCommand('upstream', cluster, FLAGS);
   const upstream = startProcess(program, args);
-  onTestFinished(async () => void (await upstream.stop()));
+  onTestFinished(() => upstream.stop());
   return upstream;
 }
 
@@ -56,7 +56,7 @@ async function shadowOf(binary = ourBinary('kcm')) {
     },
     '1s',
   );
-  onTestFinished(async () => void (await shadow.stop()));
+  onTestFinished(() => shadow.stop());
   return shadow;
 }
 

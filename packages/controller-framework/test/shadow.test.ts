@@ -89,7 +89,7 @@ async function shadowOf(work: Work, ...args: string[]) {
     running,
     routes,
     report,
-    async afterPatience() {
+    afterPatience: async () => {
       const before = ended();
       clock.advance(PATIENCE_MS);
       await expect.poll(ended).toBeGreaterThan(before);
@@ -188,9 +188,9 @@ it.each<[string, Work, string]>([
       ),
     'disk d',
   ],
-  // eslint-disable-next-line @typescript-eslint/no-deprecated, @typescript-eslint/require-await -- as a released controller does
   [
     'an announced change',
+    // eslint-disable-next-line @typescript-eslint/no-deprecated, @typescript-eslint/require-await -- as a released controller does
     async (_, { announce }) => announce({ action: 'create', resource: 'disk', name: 'd' }),
     'disk d',
   ],

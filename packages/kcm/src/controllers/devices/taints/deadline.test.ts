@@ -113,7 +113,7 @@ it.each([
 it('a rule threatens a pod if it selects one of its devices', () => {
   const rule = { spec: { taint, deviceSelector: { device: 'gpu' } } };
   const [devices, sources] = situation([slice(1, [gpu()])], []);
-  expect(threatens(rule, [...devices, { ...devices[0]!, device: 'x' }], sources)).toBe(true);
+  expect(threatens(rule, [...devices, { ...devices[0], device: 'x' }], sources)).toBe(true);
 });
 
 it('names the device and the taint', () => {
