@@ -1,5 +1,15 @@
 import { describe, expect, it, vi } from 'vitest';
-import { defineController, generationChanged, labelsChanged, type Outcome, reconcile, ReconcileError, requeueAfter, type Setup, type SetupResult } from '../src/index.js';
+import {
+  defineController,
+  generationChanged,
+  labelsChanged,
+  type Outcome,
+  reconcile,
+  ReconcileError,
+  requeueAfter,
+  type Setup,
+  type SetupResult,
+} from '../src/index.js';
 import { ConfigMap, Secret } from '../src/kinds/index.js';
 import { FakeClock, runControllers, waitFor } from '../src/testing/index.js';
 import { useWidgets } from './operating.js';
@@ -20,7 +30,9 @@ describe('finalizers', () => {
         .finalizer('example.com/b', () => ({ deleted: cleaned.push('b') }))
         .with(() => undefined),
     );
-    await expect.poll(async () => (await w.widget())?.metadata.finalizers).toEqual(['example.com/a', 'example.com/b']);
+    await expect
+      .poll(async () => (await w.widget())?.metadata.finalizers)
+      .toEqual(['example.com/a', 'example.com/b']);
     await remove();
     await expect.poll(w.widget).toBeUndefined();
     expect(cleaned).toEqual(['b', 'a']);
@@ -48,7 +60,10 @@ it.each<[string, unknown, string]>([
   ['some other value', { id: 7 }, '"Reconciled"'],
 ])('does not spin after %s', async (_, returned, line) => {
   await w.add();
-  const { runs, caughtUp, clock, output } = await w.run((setup) => reconcile(widgetsIn(setup)).with(() => returned as Outcome), frozen());
+  const { runs, caughtUp, clock, output } = await w.run(
+    (setup) => reconcile(widgetsIn(setup)).with(() => returned as Outcome),
+    frozen(),
+  );
   await caughtUp();
   clock.advance(1);
   await caughtUp();
@@ -58,7 +73,12 @@ it.each<[string, unknown, string]>([
 
 it('ignores an update that any of several filters ignores', async () => {
   await w.add();
-  const { runs, caughtUp } = await w.run((setup) => reconcile(widgetsIn(setup)).when(generationChanged).when(labelsChanged).with(() => undefined));
+  const { runs, caughtUp } = await w.run((setup) =>
+    reconcile(widgetsIn(setup))
+      .when(generationChanged)
+      .when(labelsChanged)
+      .with(() => undefined),
+  );
   await caughtUp();
   await w.edit({ metadata: { labels: { a: '1' } } });
   await w.edit({ spec: { size: 2 } });
@@ -79,19 +99,25 @@ describe('a reconcile that writes a new status each time', () => {
     throw new ReconcileError('Down', 'the outside is down', options);
   };
 
-  it.each([{ retryAfterMs: 60_000 }, { terminal: true }])('keeps to the back-off of %j, until someone else writes', async (options) => {
-    await w.add();
-    const { runs, caughtUp } = await w.run(counting(fail(options)), frozen());
-    await expect.poll(runs).toBe(1);
-    for (let turn = 0; turn < 2; turn++) await caughtUp();
-    expect(runs()).toBe(1);
-    await w.edit({ metadata: { annotations: { retry: 'now' } } });
-    await expect.poll(runs).toBe(2);
-  });
+  it.each([{ retryAfterMs: 60_000 }, { terminal: true }])(
+    'keeps to the back-off of %j, until someone else writes',
+    async (options) => {
+      await w.add();
+      const { runs, caughtUp } = await w.run(counting(fail(options)), frozen());
+      await expect.poll(runs).toBe(1);
+      for (let turn = 0; turn < 2; turn++) await caughtUp();
+      expect(runs()).toBe(1);
+      await w.edit({ metadata: { annotations: { retry: 'now' } } });
+      await expect.poll(runs).toBe(2);
+    },
+  );
 
   it('slows down to the delay that it asks for', async () => {
     await w.add();
-    const { runs, caughtUp, clock } = await w.run(counting(() => requeueAfter(3000)), frozen());
+    const { runs, caughtUp, clock } = await w.run(
+      counting(() => requeueAfter(3000)),
+      frozen(),
+    );
     await expect.poll(runs).toBe(3);
     for (const pauseMs of [1000, 2000, 3000, 3000]) {
       await caughtUp();
@@ -107,13 +133,16 @@ describe('a reconcile that writes a new status each time', () => {
   it("runs again at once for another's write during its run, though it failed", async () => {
     await w.add();
     let isFirst = true;
-    const { runs } = await w.run((setup) =>
-      reconcile(widgetsIn(setup)).with(async (widget, { client }) => {
-        if (isFirst) await w.edit({ metadata: { annotations: { by: 'another' } } });
-        isFirst = false;
-        await client.patch(Widget, widget, { status: { size: 1 } }, { subresource: 'status' });
-        fail({ terminal: true })();
-      }), frozen());
+    const { runs } = await w.run(
+      (setup) =>
+        reconcile(widgetsIn(setup)).with(async (widget, { client }) => {
+          if (isFirst) await w.edit({ metadata: { annotations: { by: 'another' } } });
+          isFirst = false;
+          await client.patch(Widget, widget, { status: { size: 1 } }, { subresource: 'status' });
+          fail({ terminal: true })();
+        }),
+      frozen(),
+    );
     await expect.poll(runs).toBe(2);
   });
 });
@@ -142,7 +171,9 @@ it('runs an object when one that it references changes', async () => {
       .references(setup.cache.metadataOf(Secret), ({ spec }) => spec?.secret as string | undefined)
       .with(() => undefined),
   );
-  await cluster.client.create(Secret, { metadata: { namespace: await cluster.createNamespace(), name: 'named' } });
+  await cluster.client.create(Secret, {
+    metadata: { namespace: await cluster.createNamespace(), name: 'named' },
+  });
   await cluster.client.create(Secret, { metadata: { namespace, name: 'other' } });
   await caughtUp();
   expect(runs()).toBe(1);
@@ -165,11 +196,19 @@ it.each<[string, (setup: Setup) => unknown, string]>([
     },
     'must be the last call',
   ],
-  ['has two loops that would prune for each other', (setup) => [1, 2].map(() => reconcile(widgetsIn(setup)).children([Secret], () => [])), 'prune'],
+  [
+    'has two loops that would prune for each other',
+    (setup) => [1, 2].map(() => reconcile(widgetsIn(setup)).children([Secret], () => [])),
+    'prune',
+  ],
 ])('fails a test at once, with the cause, if setup %s', async (_, setup, cause) => {
   const printed = vi.spyOn(console, 'error').mockReturnValue();
-  const running = runControllers(w.cluster, [defineController({ name: 'broken', setup: (given) => setup(given) as SetupResult })]);
-  await expect(waitFor('a start', () => running.output().includes('Started controller'))).rejects.toThrow(cause);
+  const running = runControllers(w.cluster, [
+    defineController({ name: 'broken', setup: (given) => setup(given) as SetupResult }),
+  ]);
+  await expect(
+    waitFor('a start', () => running.output().includes('Started controller')),
+  ).rejects.toThrow(cause);
   expect(printed).toHaveBeenCalledOnce();
   printed.mockRestore();
 });

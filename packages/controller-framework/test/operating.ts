@@ -1,6 +1,13 @@
 import { beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
 import { defineController, type Setup, type SetupResult } from '../src/index.js';
-import { type ApiProxy, borrowCluster, FakeClock, runControllers, startApiProxy, type TestCluster } from '../src/testing/index.js';
+import {
+  type ApiProxy,
+  borrowCluster,
+  FakeClock,
+  runControllers,
+  startApiProxy,
+  type TestCluster,
+} from '../src/testing/index.js';
 import { installWidgets, Widget } from './widgets.js';
 
 /** A cluster with widgets behind a proxy, and a namespace for each test. */
@@ -9,9 +16,11 @@ export function useWidgets() {
     cluster: undefined as unknown as TestCluster,
     proxy: undefined as unknown as ApiProxy,
     namespace: '',
-    add: (spec: Widget['spec'] = {}, name = 'w') => world.cluster.client.create(Widget, { metadata: { namespace: world.namespace, name }, spec }),
+    add: (spec: Widget['spec'] = {}, name = 'w') =>
+      world.cluster.client.create(Widget, { metadata: { namespace: world.namespace, name }, spec }),
     widget: (name = 'w') => world.cluster.client.get(Widget, { namespace: world.namespace, name }),
-    edit: async (patch: object) => world.cluster.client.patch(Widget, (await world.widget())!, patch),
+    edit: async (patch: object) =>
+      world.cluster.client.patch(Widget, (await world.widget())!, patch),
     /** The program's writes since the last call. */
     writes: () =>
       world.proxy.requests
@@ -19,13 +28,24 @@ export function useWidgets() {
         .filter(({ verb, resource }) => !/get|list|watch/.test(verb) && resource !== 'events')
         .map(({ verb, resource, subresource = '' }) => `${verb} ${resource} ${subresource}`.trim()),
     async run(setup: (setup: Setup) => SetupResult, clock = new FakeClock()) {
-      const running = runControllers(world.cluster, [defineController({ name: 'subject', setup })], {
-        args: [`--kubeconfig=${world.proxy.kubeconfigFor()}`, '-v=4'],
-        clock,
-      });
+      const running = runControllers(
+        world.cluster,
+        [defineController({ name: 'subject', setup })],
+        {
+          args: [`--kubeconfig=${world.proxy.kubeconfigFor()}`, '-v=4'],
+          clock,
+        },
+      );
       onTestFinished(async () => void (await running.stop()));
       const runs = (name = 'w') =>
-        running.output().split('\n').filter((line) => /"Reconcile(d| failed)"|Lost a race/.test(line) && line.includes(`"${world.namespace}/${name}"`)).length;
+        running
+          .output()
+          .split('\n')
+          .filter(
+            (line) =>
+              /"Reconcile(d| failed)"|Lost a race/.test(line) &&
+              line.includes(`"${world.namespace}/${name}"`),
+          ).length;
       await expect.poll(() => running.output()).toContain('Started controller');
       return {
         ...running,

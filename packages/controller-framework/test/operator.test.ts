@@ -2,7 +2,14 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { type Context, defineController, defineOperator, keyOf, reconcile, runProgram } from '../src/index.js';
+import {
+  type Context,
+  defineController,
+  defineOperator,
+  keyOf,
+  reconcile,
+  runProgram,
+} from '../src/index.js';
 import { Lease, Namespace } from '../src/kinds/index.js';
 import { freePort, runControllers } from '../src/testing/index.js';
 import { useWidgets } from './operating.js';
@@ -16,7 +23,10 @@ const operatorOf = (work: (key: string, context: Context) => unknown = () => und
     controllers: [
       defineController({
         name: 'widgets',
-        setup: ({ cache }) => reconcile(cache.of(Widget)).with(async (widget, context) => void (await work(keyOf(widget), context))),
+        setup: ({ cache }) =>
+          reconcile(cache.of(Widget)).with(
+            async (widget, context) => void (await work(keyOf(widget), context)),
+          ),
       }),
     ],
   });
@@ -27,27 +37,43 @@ function start(work: Parameters<typeof operatorOf>[0], ...args: string[]) {
   return running;
 }
 
-const addIn = (namespace: string) => w.cluster.client.create(Widget, { metadata: { namespace, name: 'w' } });
+const addIn = (namespace: string) =>
+  w.cluster.client.create(Widget, { metadata: { namespace, name: 'w' } });
 
 it("shows its commands, and none of kube-controller-manager's flags", async () => {
   const running = start(undefined, '--help');
   expect(await running.exited).toBe(0);
   expect(running.stdout()).toMatch(/plan[^]*explain[^]*--namespaces[^]*--shadow[^]*--health-port/);
-  expect(running.stdout()).not.toMatch(/feature-gates|secure-port|service-account-cred|migration|kube-system|--master|tls-/);
+  expect(running.stdout()).not.toMatch(
+    /feature-gates|secure-port|service-account-cred|migration|kube-system|--master|tls-/,
+  );
 });
 
 it("finds its cluster by KUBECONFIG, and takes its Lease in the context's namespace", async () => {
   const file = `${w.cluster.folder}/${w.namespace}`;
   await writeFile(file, await readFile(w.cluster.kubeconfig));
-  await w.cluster.kubectl(`--kubeconfig=${file}`, 'config', 'set-context', '--current', `--namespace=${w.namespace}`);
+  await w.cluster.kubectl(
+    `--kubeconfig=${file}`,
+    'config',
+    'set-context',
+    '--current',
+    `--namespace=${w.namespace}`,
+  );
   vi.stubEnv('KUBECONFIG', file);
   const stop = new AbortController();
-  const exited = runProgram(operatorOf(), { args: ['--health-port=0'], signal: stop.signal, stdout: () => undefined, stderr: () => undefined });
+  const exited = runProgram(operatorOf(), {
+    args: ['--health-port=0'],
+    signal: stop.signal,
+    stdout: () => undefined,
+    stderr: () => undefined,
+  });
   onTestFinished(() => {
     stop.abort();
     vi.unstubAllEnvs();
   });
-  await expect.poll(() => w.cluster.client.get(Lease, { namespace: w.namespace, name: 'widget-operator' })).toBeDefined();
+  await expect
+    .poll(() => w.cluster.client.get(Lease, { namespace: w.namespace, name: 'widget-operator' }))
+    .toBeDefined();
   stop.abort();
   expect(await exited).toBe(0);
 });
@@ -58,11 +84,17 @@ it('serves probes and metrics plainly to all, and its other pages only on loopba
   await expect.poll(() => running.output()).toContain('Started controller');
   const read = (path: string, localAddress: string) =>
     new Promise((resolve, reject) => {
-      get({ host: '127.0.0.1', port, path, localAddress, agent: false }, (reply) => resolve(text(reply).then(() => reply.statusCode))).on('error', reject);
+      get({ host: '127.0.0.1', port, path, localAddress, agent: false }, (reply) =>
+        resolve(text(reply).then(() => reply.statusCode)),
+      ).on('error', reject);
     });
   const paths = ['/healthz', '/readyz', '/metrics', '/debug/reconciles', '/configz'];
-  expect(await Promise.all(paths.map((path) => read(path, '127.0.0.1')))).toEqual([200, 200, 200, 200, 200]);
-  expect(await Promise.all(paths.map((path) => read(path, '127.0.0.6')))).toEqual([200, 200, 200, 403, 403]);
+  expect(await Promise.all(paths.map((path) => read(path, '127.0.0.1')))).toEqual([
+    200, 200, 200, 200, 200,
+  ]);
+  expect(await Promise.all(paths.map((path) => read(path, '127.0.0.6')))).toEqual([
+    200, 200, 200, 403, 403,
+  ]);
 });
 
 it.each([
@@ -71,10 +103,17 @@ it.each([
 ])('with --drain-timeout=%s, a long reconcile is %s', async (timeout, expected) => {
   await w.add();
   let state: string | undefined;
-  const running = start(async (_, { clock, signal }) => {
-    state = 'running';
-    state = await clock.sleep(1500, signal).then(() => 'finished', () => 'aborted');
-  }, `--namespaces=${w.namespace}`, `--drain-timeout=${timeout}`);
+  const running = start(
+    async (_, { clock, signal }) => {
+      state = 'running';
+      state = await clock.sleep(1500, signal).then(
+        () => 'finished',
+        () => 'aborted',
+      );
+    },
+    `--namespaces=${w.namespace}`,
+    `--drain-timeout=${timeout}`,
+  );
   await expect.poll(() => state).toBe('running');
   expect([await running.stop(), state]).toEqual([0, expected]);
 });
@@ -83,16 +122,26 @@ it('asks only for the namespaces that it is given', async () => {
   const [a, b] = [await w.cluster.createNamespace(), await w.cluster.createNamespace()];
   for (const namespace of [w.namespace, a]) await addIn(namespace);
   const seen = new Set<string>();
-  start((key) => seen.add(key), `--namespaces=${a},${b}`, `--kubeconfig=${w.proxy.kubeconfigFor()}`);
+  start(
+    (key) => seen.add(key),
+    `--namespaces=${a},${b}`,
+    `--kubeconfig=${w.proxy.kubeconfigFor()}`,
+  );
   await expect.poll(() => seen.size).toBe(1);
   await addIn(b);
   await expect.poll(() => [...seen]).toEqual([`${a}/w`, `${b}/w`]);
-  expect(new Set(w.proxy.requests.filter(({ resource }) => resource).map(({ namespace }) => namespace))).toEqual(new Set([a, b]));
+  expect(
+    new Set(w.proxy.requests.filter(({ resource }) => resource).map(({ namespace }) => namespace)),
+  ).toEqual(new Set([a, b]));
 });
 
 it('follows a selector of namespaces, from none', async () => {
   const label = (value: string | null) =>
-    w.cluster.client.get(Namespace, { name: w.namespace }).then((found) => w.cluster.client.patch(Namespace, found!, { metadata: { labels: { team: value } } }));
+    w.cluster.client
+      .get(Namespace, { name: w.namespace })
+      .then((found) =>
+        w.cluster.client.patch(Namespace, found!, { metadata: { labels: { team: value } } }),
+      );
   await w.add();
   const seen: string[] = [];
   const running = start((key) => seen.push(key), `--namespace-selector=team=${w.namespace}`);
@@ -102,7 +151,11 @@ it('follows a selector of namespaces, from none', async () => {
   await expect.poll(() => seen).toEqual([`${w.namespace}/w`]);
   await label(null);
   await expect.poll(starts).toBe(3);
-  expect(running.output().match(/(?<="Watching some namespaces" namespaces=).*/g)).toEqual(['[]', `["${w.namespace}"]`, '[]']);
+  expect(running.output().match(/(?<="Watching some namespaces" namespaces=).*/g)).toEqual([
+    '[]',
+    `["${w.namespace}"]`,
+    '[]',
+  ]);
 });
 
 it.each([
@@ -118,8 +171,15 @@ it.each([
 
 it('comes with plan and explain', async () => {
   await w.add();
-  const remove = async (key: string, { client }: Context) => client.delete(Widget, (await client.get(Widget, { namespace: w.namespace, name: key.split('/')[1]! }))!);
-  for (const [code, ...command] of [[2, 'plan'], [0, 'explain', 'widget/w', '-n', w.namespace]] as const) {
+  const remove = async (key: string, { client }: Context) =>
+    client.delete(
+      Widget,
+      (await client.get(Widget, { namespace: w.namespace, name: key.split('/')[1]! }))!,
+    );
+  for (const [code, ...command] of [
+    [2, 'plan'],
+    [0, 'explain', 'widget/w', '-n', w.namespace],
+  ] as const) {
     const running = start(remove, ...command, `--namespaces=${w.namespace}`);
     expect(await running.exited, running.output()).toBe(code);
     expect(running.stdout()).toMatch(/delete Widget/);

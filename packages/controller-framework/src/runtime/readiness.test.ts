@@ -1,11 +1,28 @@
 import { expect, it } from 'vitest';
-import { ConfigMap, DaemonSet, Deployment, Job, PersistentVolumeClaim, Pod, ReplicaSet, Service, StatefulSet } from '../kinds/index.js';
+import {
+  ConfigMap,
+  DaemonSet,
+  Deployment,
+  Job,
+  PersistentVolumeClaim,
+  Pod,
+  ReplicaSet,
+  Service,
+  StatefulSet,
+} from '../kinds/index.js';
 import type { Kind } from '../kinds/kind.js';
 import { whyUnready } from './readiness.js';
 
 const all = { observedGeneration: 2, replicas: 3, updatedReplicas: 3, availableReplicas: 3 };
-const daemons = { observedGeneration: 2, desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 2 };
-const having = (type: string, status: string, message?: string) => ({ conditions: [{ type, status, message }] });
+const daemons = {
+  observedGeneration: 2,
+  desiredNumberScheduled: 2,
+  updatedNumberScheduled: 2,
+  numberAvailable: 2,
+};
+const having = (type: string, status: string, message?: string) => ({
+  conditions: [{ type, status, message }],
+});
 
 it.each<[Kind, object, object | undefined, string | undefined]>([
   [ConfigMap, {}, undefined, undefined],
@@ -16,8 +33,18 @@ it.each<[Kind, object, object | undefined, string | undefined]>([
   [Deployment, {}, { ...all, replicas: 4 }, 'has old pods left'],
   [Deployment, { replicas: 0 }, { observedGeneration: 2 }, undefined],
   [ReplicaSet, {}, { ...all, updatedReplicas: undefined }, undefined],
-  [StatefulSet, { updateStrategy: { rollingUpdate: { partition: 2 } } }, { ...all, updatedReplicas: 1 }, undefined],
-  [StatefulSet, { updateStrategy: { type: 'OnDelete' } }, { ...all, updatedReplicas: 0 }, undefined],
+  [
+    StatefulSet,
+    { updateStrategy: { rollingUpdate: { partition: 2 } } },
+    { ...all, updatedReplicas: 1 },
+    undefined,
+  ],
+  [
+    StatefulSet,
+    { updateStrategy: { type: 'OnDelete' } },
+    { ...all, updatedReplicas: 0 },
+    undefined,
+  ],
   [DaemonSet, {}, daemons, undefined],
   [DaemonSet, {}, { ...daemons, numberAvailable: 1 }, 'has 1 of 2 pods available'],
   [Job, {}, {}, 'is not complete'],
@@ -40,5 +67,7 @@ it.each<[Kind, object, object | undefined, string | undefined]>([
 });
 
 it('counts an object that is being deleted as not ready', () => {
-  expect(whyUnready(ConfigMap, { metadata: { deletionTimestamp: 'now' } } as never)).toBe('is being deleted');
+  expect(whyUnready(ConfigMap, { metadata: { deletionTimestamp: 'now' } } as never)).toBe(
+    'is being deleted',
+  );
 });
