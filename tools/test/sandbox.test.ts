@@ -70,7 +70,9 @@ it.concurrent(
     for (const name of ['kcm', 'ccm']) {
       context
         .expect(await paste(shellBlocksIn(`docs/swapping-${name}.md`)))
-        .toMatch(/^No changes[^]*^I.*"Became the leader"[^]*^I.*successfully acquired lease/m);
+        .toMatch(
+          /^No changes[^]*^I.*"Summary of the shadow".* disagreements=0[^]*^I.*"Became the leader"[^]*^I.*successfully acquired lease/m,
+        );
     }
   },
 );

@@ -52,6 +52,7 @@ export async function initControlPlane(
 ): Promise<string> {
   const address = node.instance.privateIp;
   await copyTo(node.machine, join(ROOT, 'deploy/kubeadm'), PATCHES);
+  await copyTo(node.machine, join(ROOT, 'deploy'), '/root/deploy');
   await kubeadm(node, 'init', [
     {
       apiVersion,

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { get } from 'node:https';
 import { dirname, join } from 'node:path';
@@ -17,6 +17,7 @@ import {
 } from '@outtree/controller-framework/testing';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startCloud, type TestCloud } from '../../src/cloud.js';
+import { blocksUnder } from '../../src/docs/commands.js';
 import { newCa, saveCa } from '../../src/parity/fixtures/pki.js';
 import { ourBinary } from '../../src/programs.js';
 import { containerOf, kubeconfigOf } from './container.js';
@@ -93,16 +94,14 @@ test("kcm's shadow runs by the manual's commands, under the shipped role", async
     metadata: { namespace, name: 'kube-controller-manager-first' },
     spec: { containers: [{ name: 'manager', image: 'upstream', command }] },
   });
-  const section = /### kcm as a shadow[^]*?\n## /.exec(
-    readFileSync(inRepository('docs/deploying.md'), 'utf8'),
-  )![0];
-  const [install, remove, addKeys] = [...section.matchAll(/```sh\n([^]*?)```/g)];
+  const [install, , remove] = blocksUnder('docs/kubeadm.md', '3. Shadow');
+  const [addKeys] = blocksUnder('docs/deploying.md', 'kcm as a shadow');
   symlinkSync(inRepository('deploy'), join(cluster.folder, 'deploy'));
-  const follow = async (block: RegExpExecArray | undefined) =>
-    run('bash', ['-eo', 'pipefail', '-c', `cd "$FOLDER"\n${block![1]}`], {
+  const follow = async (block: string | undefined) =>
+    run('bash', ['-eo', 'pipefail', '-c', `cd "$FOLDER"\n${block!}`], {
       FOLDER: cluster.folder,
-      NODE: 'first',
-      REGISTRY: 'registry.example.com',
+      node: 'first',
+      image: 'registry.example.com/outtree:1',
       KUBECONFIG: cluster.kubeconfig,
       KUBECACHEDIR: join(cluster.folder, 'kubectl'),
       PATH: `${dirname(await findProgram('kubectl'))}:${process.env.PATH}`,

@@ -1,11 +1,13 @@
 import { deepEqual, equal, match } from 'node:assert/strict';
 import { Service } from '@outtree/controller-framework/kinds';
 import { type RunningProcess, startProcess } from '@outtree/controller-framework/testing';
+import { blocksUnder } from '../../docs/commands.js';
 import { SHARED_CCM_LEASE, upstreamCcmCommand } from '../../managers.js';
 import { POD_RANGE } from '../kubeadm.js';
 import type { RealCluster } from '../real-cluster.js';
 import { until } from '../until.js';
 import type { Check } from './check.js';
+import { agreement } from './shadowing.js';
 import { namespace } from './web.js';
 
 const LOGS = ['--namespace=kube-system', 'logs', 'deployment/outtree-ccm'];
@@ -55,6 +57,13 @@ export const ccmSwap: Check = {
       const [, report, exitCode] = await install(cluster, mode);
       equal(exitCode, '0', report);
     }
+    await install(cluster, 'shadow');
+    await addLoadBalancer(cluster, 'shadowed');
+    await remove('shadowed');
+    const [, readReport = ''] = blocksUnder('docs/chart.md', 'A shadow');
+    const agreed = await agreement('service-lb-controller', () =>
+      cluster.controlPlane.machine.run(`cd\n${readReport}`),
+    );
     match((await install(cluster, 'run')).join(), /"Standing by"/);
     await upstream.stop('SIGTERM');
     await addLoadBalancer(cluster, 'probe');
@@ -64,6 +73,7 @@ export const ccmSwap: Check = {
     await remove('inherited');
     return [
       'the doctor and plan Jobs found nothing',
+      agreed,
       `${hostname}, the routes and the rules are as upstream left them`,
     ];
   },
