@@ -224,13 +224,11 @@ describe('a managed status', () => {
           size: children(Deployment)[0]?.status.availableReplicas ?? 0,
         })),
     );
-    await expect
-      .poll(status)
-      .toMatchObject({
-        size: 0,
-        observedGeneration: 1,
-        conditions: [{ type: 'Ready', status: 'False', reason: 'ChildNotReady' }],
-      });
+    await expect.poll(status).toMatchObject({
+      size: 0,
+      observedGeneration: 1,
+      conditions: [{ type: 'Ready', status: 'False', reason: 'ChildNotReady' }],
+    });
     const counts = {
       observedGeneration: 1,
       replicas: 1,
@@ -276,12 +274,10 @@ describe('a managed status', () => {
     });
 
     await w.edit({ spec: { fails: null, waits: true } });
-    await expect
-      .poll(status)
-      .toMatchObject({
-        observedGeneration: 2,
-        conditions: [{ reason: 'Provisioning', observedGeneration: 2 }],
-      });
+    await expect.poll(status).toMatchObject({
+      observedGeneration: 2,
+      conditions: [{ reason: 'Provisioning', observedGeneration: 2 }],
+    });
     await caughtUp();
     expect(runs()).toBe(2);
     await w.edit({ spec: { waits: null } });

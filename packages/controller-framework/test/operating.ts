@@ -36,7 +36,7 @@ export function useWidgets() {
           clock,
         },
       );
-      onTestFinished(async () => void (await running.stop()));
+      onTestFinished(() => running.stop().then(() => undefined));
       const runs = (name = 'w') =>
         running
           .output()
@@ -52,7 +52,7 @@ export function useWidgets() {
         clock,
         runs,
         /** Resolves once the loop has seen all that was written before. */
-        async caughtUp() {
+        caughtUp: async () => {
           const name = `marker-${Math.random().toString(36).slice(2)}`;
           await world.add({ isMarker: true }, name);
           await expect.poll(() => runs(name)).toBeGreaterThan(0);

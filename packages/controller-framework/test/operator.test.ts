@@ -24,16 +24,16 @@ const operatorOf = (work: (key: string, context: Context) => unknown = () => und
       defineController({
         name: 'widgets',
         setup: ({ cache }) =>
-          reconcile(cache.of(Widget)).with(
-            async (widget, context) => void (await work(keyOf(widget), context)),
-          ),
+          reconcile(cache.of(Widget)).with(async (widget, context) => {
+            await work(keyOf(widget), context);
+          }),
       }),
     ],
   });
 
 function start(work: Parameters<typeof operatorOf>[0], ...args: string[]) {
   const running = runControllers(w.cluster, operatorOf(work), { args });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(() => running.stop().then(() => undefined));
   return running;
 }
 

@@ -89,11 +89,15 @@ export const DECISIONS: Modules = {
   ],
   'controller-framework/src/runtime': [
     'burst-folding',
+    'child',
+    'echoes',
     'event-series',
     'outcome',
     'ownership',
     'queue',
+    'readiness',
     'recent-keys',
+    'status-report',
   ],
   'controller-framework/src/serving': [
     'access',

@@ -125,3 +125,19 @@ it('keeps an object on which an indexer fails, under the entries that it had', (
   store.put('one/b', coloured('b', 'blue'));
   expect(state()).toEqual([[['blue', 'one/b']], []]);
 });
+
+it('keeps only the latest indexes of functions that a reconcile makes anew, and all stay right', () => {
+  const store = new IndexedStore<Item>(ConfigMap, quietInstruments().log);
+  let calls = 0;
+  const byName = () =>
+    store.index(({ metadata }) => {
+      calls++;
+      return metadata.name;
+    });
+  const fromSetup = byName();
+  store.replace(new Map());
+  const late = Array.from({ length: 100 }, byName);
+  store.put('one/a', named('a'));
+  expect(calls).toBe(1 + 16);
+  for (const index of [fromSetup, ...late]) expect(keys(index.get('a'))).toEqual(['one/a']);
+});
