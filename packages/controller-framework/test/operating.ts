@@ -49,6 +49,7 @@ export function useWidgets() {
       await expect.poll(() => running.output()).toContain('Started controller');
       return {
         ...running,
+        output: () => running.output(),
         clock,
         runs,
         /** Resolves once the loop has seen all that was written before. */
