@@ -67,7 +67,7 @@ describe('IAM', () => {
     vi.stubEnv('OUTTREE_IAM_POLICY', 'kops');
     expect(defaultSettings().policy).toBe('kops');
     vi.stubEnv('OUTTREE_IAM_POLICY', 'kOps');
-    expect(defaultSettings).toThrow('not one of outtree, upstream');
+    expect(defaultSettings).toThrow(/not one of .*kops/);
   });
 });
 
