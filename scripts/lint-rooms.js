@@ -10,7 +10,7 @@ const STOREYS = [
   ['shadow'],
   ['changes'],
   ['cache'],
-  ['client'],
+  ['client', 'resources'],
   ['kinds', 'flags'],
   ['support'],
   ['values'],

@@ -70,7 +70,13 @@ export type { Reader } from './client/reader.js';
 export type { Change, Hold, Premise, Why } from './client/writes.js';
 export { stillCurrent, stillUnchanged } from './changes/premises.js';
 export { defineKind, groupOf, resourceName } from './kinds/kind.js';
-export type { Draft, Kind, Projection, Whole } from './kinds/kind.js';
+export type { Draft, Kind, Named, ObjectOf, Projection, Whole } from './kinds/kind.js';
+
+// Custom resources
+export type { ResourceDefinition, VersionDefinition } from './resources/definition.js';
+export { defineResource } from './resources/resource.js';
+export type { Resource } from './resources/resource.js';
+export type { FieldProblem } from './resources/validation.js';
 
 // Values
 export { Cidr } from './values/cidr.js';

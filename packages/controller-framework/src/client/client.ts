@@ -1,4 +1,4 @@
-import type { Draft, Kind, Whole } from '../kinds/kind.js';
+import type { Draft, Kind, Whole, WrittenAs } from '../kinds/kind.js';
 import { contains, isEquivalent } from '../values/compare.js';
 import type { MergePatch } from '../values/merge-patch.js';
 import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
@@ -77,7 +77,10 @@ export class Client extends Reader {
   }
 
   /** Makes one object, even if the reply is lost and the request has to be repeated. */
-  create<T extends KubeObject>(kind: Kind<T>, draft: NoInfer<Draft<T>>): Promise<Whole<T>> {
+  create<T extends KubeObject, W = T>(
+    kind: Kind<T> & WrittenAs<W>,
+    draft: NoInfer<Draft<W>>,
+  ): Promise<Whole<T>> {
     return createOnce(this.#settings, this.served(kind), draft, (write) =>
       this.#write(write),
     ) as Promise<Whole<T>>;

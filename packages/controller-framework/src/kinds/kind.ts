@@ -16,6 +16,35 @@ export interface Kind<T extends KubeObject = KubeObject> {
   readonly shape?: T;
 }
 
+/** The type of a kind's objects, as in `ObjectOf<typeof Website>`. */
+export type ObjectOf<K extends Kind> = NonNullable<K['shape']>;
+
+/** Marks a kind whose objects are written as `W`, which may lack the fields that have defaults. */
+export interface WrittenAs<W> {
+  /** Never set: it carries the type. */
+  readonly writtenShape?: W;
+}
+
+declare const nameOfKind: unique symbol;
+
+// Any two of these are assignable to each other, and only `Target` tells them apart.
+type Label<Name extends string> = { readonly [K in Name]?: K } & { readonly ''?: never };
+
+/** Gives an object's type the name of its kind, so that a client refuses it with another `Kind`. */
+export interface Named<Name extends string> {
+  readonly kind: string & { readonly [nameOfKind]?: Label<Name> };
+}
+
+/** A kind whose type is `Named`, if it is. */
+export interface KindNamed<Name extends string> {
+  readonly shape?: Named<Name>;
+}
+
+/** An object of the kind with this name, or one whose type does not say. Its metadata is enough. */
+export interface Target<Name extends string> extends KubeObject {
+  readonly kind: string & { readonly [nameOfKind]?: Readonly<Record<string, Name | undefined>> };
+}
+
 /** Names a built-in or custom resource. Without a type argument it is untyped. */
 export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<string, unknown>>>(
   definition: Pick<Kind, 'apiVersion' | 'apiVersions' | 'kind' | 'plural' | 'namespaced'>,

@@ -17,3 +17,4 @@ export type PodTemplateSpec = Wire<api.V1PodTemplateSpec>;
 export type ServicePort = Wire<api.V1ServicePort>;
 export type Taint = Wire<api.V1Taint>;
 export type Toleration = Wire<api.V1Toleration>;
+export type ValidationRule = Wire<api.V1ValidationRule>;
