@@ -29,7 +29,7 @@ const ownSink = refuse(
 export const gateRules = defineConfig(
   {
     files: ['packages/{kcm,ccm}/src/**'],
-    ignores: [TESTS],
+    ignores: [TESTS, 'packages/kcm/src/testing.ts'],
     rules: { 'no-restricted-syntax': ['error', ...inControllers, ...ownSink] },
   },
   {
@@ -43,7 +43,7 @@ export const gateRules = defineConfig(
       TESTS,
       'packages/controller-framework/src/{client,testing}/**',
       // Where the gate is put in, and dry runs.
-      'packages/controller-framework/src/{runtime/host,program/run,changes/plan-sink}.ts',
+      'packages/controller-framework/src/{runtime/host,program/session,changes/plan-sink}.ts',
       // The Lease, events and reviews.
       'packages/controller-framework/src/{election/*,changes/releases,runtime/event-recorder}.ts',
       'packages/controller-framework/src/{changes/rights,program/doctor/access,serving/server}.ts',

@@ -4,6 +4,8 @@ import { defineConfig } from 'eslint/config';
 const STOREYS = [
   ['testing'],
   ['program'],
+  ['manifests'],
+  ['webhooks'],
   ['serving', 'election', 'explain'],
   ['manager'],
   ['runtime'],

@@ -11,6 +11,8 @@ export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';
 export { defineOperator } from './program/operator.js';
 export type { OperatorDefinition } from './program/operator.js';
+export { allow } from './manager/right.js';
+export type { Right } from './manager/right.js';
 export { defineProgram } from './program/program.js';
 export type { Preparation, Program } from './program/program.js';
 export { main, runProgram } from './program/run.js';
@@ -45,6 +47,13 @@ export { child } from './runtime/child.js';
 export type { Child } from './runtime/child.js';
 export type { HasChildren } from './runtime/children.js';
 export type { HasStatus, StatusFields } from './runtime/managed-status.js';
+
+// Webhooks
+export { mutationWebhook, validationWebhook } from './webhooks/admission.js';
+export type { Editable, Verdict } from './webhooks/admission.js';
+export { conversionWebhook } from './webhooks/conversion.js';
+export type { Converted, Spoke } from './webhooks/conversion.js';
+export type { Admission, AdmissionOptions, Webhook } from './webhooks/webhook.js';
 
 // Reading and writing
 export type { Cache, OptionalStore } from './cache/cache.js';

@@ -79,6 +79,7 @@ export const DECISIONS: Modules = {
   'controller-framework/src/flags': ['*'],
   'controller-framework/src/kinds': ['kind'],
   'controller-framework/src/manager': ['gates', 'release-table', 'selection'],
+  'controller-framework/src/manifests': ['controller-rights', 'missing-right', 'rbac'],
   'controller-framework/src/program': ['plan-report', 'removal-limits-flag'],
   'controller-framework/src/program/doctor': ['validity'],
   'controller-framework/src/program/releases': [
@@ -115,6 +116,13 @@ export const DECISIONS: Modules = {
     'yaml-file-{nodes,parser}',
   ],
   'controller-framework/src/values': ['*'],
+  'controller-framework/src/webhooks': [
+    'admission',
+    'conversion',
+    'json-patch',
+    'rotation',
+    'webhook',
+  ],
 
   'csi-migration/src': ['*'],
 

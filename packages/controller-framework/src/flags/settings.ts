@@ -65,6 +65,13 @@ export class Settings {
     return Object.fromEntries(Object.entries(this.flags).map(textOf));
   }
 
+  /** What was given, but for these flags, as arguments that would give it again. */
+  asArguments(except: readonly string[]): string[] {
+    return [...this.#texts]
+      .filter(([name]) => !except.includes(name))
+      .flatMap(([name, texts]) => texts.map((text) => `--${name}=${text}`));
+  }
+
   of<F extends FlagSet>(flags: F): ValuesOf<F> {
     const valueOf = (name: string): unknown => {
       if (this.isGiven(name)) return this.#given.get(name);

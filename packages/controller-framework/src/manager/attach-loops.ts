@@ -1,4 +1,4 @@
-import type { ControllerCache } from '../cache/controller-cache.js';
+import type { Cache } from '../cache/cache.js';
 import { resourceName } from '../kinds/kind.js';
 import { digest } from '../runtime/child.js';
 import { DefinedLoop, type Loop } from '../runtime/loop.js';
@@ -9,7 +9,7 @@ const MAX_NAME_LENGTH = 40;
 /** Checks what a `setup` returned, and lets each loop open the stores of its children. */
 export function attachLoops(
   returned: Loop | readonly Loop[],
-  cache: ControllerCache,
+  cache: Cache & { readonly namespaces?: readonly string[] },
   program: string,
   controller: string,
 ): DefinedLoop[] {

@@ -43,7 +43,7 @@ export interface ControllerName {
 export interface Descriptor<F extends FlagSet, Shared> extends ControllerName {
   /** Its identity in kube-system under `--use-service-account-credentials`. Else the program's. */
   readonly serviceAccount?: string;
-  /** What it asks of the API server besides its watches and events, for `examine` to check. */
+  /** What it asks of the API server besides what its stores and loops do, for `manifests` and `examine`. */
   readonly rights?: readonly Right[];
   /** The source of its events. It is `name` unless given. */
   readonly eventSource?: string;

@@ -29,6 +29,8 @@ export interface Invocation<F extends FlagSet, Shared> extends Instruments {
   readonly plan: () => Promise<Plan>;
   /** Answers a question of `explainCommand`, and stores nothing. */
   readonly explain?: (question: Question) => Promise<Answer>;
+  /** The objects that install an operator, for its command `manifests`. */
+  readonly manifests?: () => Promise<object[]>;
 }
 
 export interface CommandDefinition<F extends FlagSet, Shared> {

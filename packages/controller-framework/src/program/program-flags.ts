@@ -140,7 +140,7 @@ export class ProgramFlags {
       }),
       'removal-limits': removalLimitsFlag(program.controllers),
     };
-    const { isOperator = false } = program;
+    const isOperator = program.operator !== undefined;
     const election = electionFlags(program.component ?? program.name);
     const ownNamespace = flag.string(
       '',
@@ -166,6 +166,7 @@ export class ProgramFlags {
         ]),
       },
       { title: 'Operator', flags: isOperator ? operatorFlags : {} },
+      { title: 'Webhooks', flags: program.operator?.webhookFlags ?? {} },
       { title: 'API server', flags: isOperator ? operatorConnectionFlags : connectionFlags },
       { title: 'Leader election', flags: { ...this.election, ...migrationFlags } },
       { title: 'Shadow mode', flags: this.canShadow ? shadowFlags : {} },

@@ -3,6 +3,7 @@ import type { FlagSet, ValuesOf } from '../flags/flag.js';
 import type { Instruments } from '../support/instruments.js';
 import type { StringMap } from '../values/maps.js';
 import type { Command } from './command.js';
+import type { OperatorParts } from './operator-parts.js';
 import type { Controller } from '../manager/controller.js';
 import type { Explainer } from '../manager/explainer.js';
 import type { GateTable } from '../manager/gates.js';
@@ -38,7 +39,7 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   readonly flags?: F;
   readonly gates?: GateTable;
   /** Set by `defineOperator`. */
-  readonly isOperator?: boolean;
+  readonly operator?: OperatorParts;
   /** Defaults that follow from other flags, by name and as they would be typed. A given value wins. */
   readonly impliedFlags?: (
     flagsOf: <Other extends FlagSet>(flags: Other) => ValuesOf<Other>,

@@ -10,6 +10,7 @@ import { servePlainly } from '../serving/plain-server.js';
 import { serve } from '../serving/server.js';
 import { sharedAbortController } from '../support/signals.js';
 import { getOrCreate } from '../values/maps.js';
+import type { ServedWebhooks } from '../webhooks/serve-webhooks.js';
 import { operatorFlags, probeFlags } from './operator-flags.js';
 import type { Session } from './session.js';
 
@@ -20,6 +21,8 @@ export interface Hooks {
   readonly onEndlessStall?: () => void;
   /** Called once the controllers are set up and the port is open. */
   readonly onStarted?: () => void;
+  /** Is told of each request of an operator that is refused for lack of a right. */
+  readonly onMissingRight?: (message: string) => void;
 }
 
 /** The controllers as they were set up for one release, or one set of namespaces. */
@@ -41,7 +44,7 @@ export async function runManager<Shared>(
   const { program, settings, flags, instruments, signal } = session.parts;
   const [{ log }, { component, shadow }, { version }] = [instruments, session, program];
   // An operator learns the namespace of its Lease from its connection.
-  if (program.isOperator) await session.connection();
+  if (program.operator) await session.connection();
   const electionSettings = shadow ? undefined : readElectionSettings(settings, flags.election);
   const requester = await session.requester('leader-election');
   const migration = readMigration(settings.of(migrationFlags), component);
@@ -49,6 +52,7 @@ export async function runManager<Shared>(
     log.warn('Leader migration has no effect without --leader-elect');
 
   let current: Lineup | undefined;
+  let webhooks: ServedWebhooks | undefined;
   const watchdog = new Watchdog(log, () => {
     current?.manager.logStall();
     onEndlessStall?.();
@@ -56,7 +60,7 @@ export async function runManager<Shared>(
   const leadership = new Leadership(
     requester,
     component,
-    program.isOperator ? settings.of(operatorFlags)['drain-timeout'] : undefined,
+    program.operator ? settings.of(operatorFlags)['drain-timeout'] : undefined,
   );
   const elections = new Map<string, Election>();
   const onRestore = (): void => current?.manager.cache.distrust();
@@ -75,6 +79,7 @@ export async function runManager<Shared>(
   try {
     signal.throwIfAborted();
     const startedAt = instruments.clock.now();
+    webhooks = await program.operator?.serveWebhooks(session);
     const release = await session.release();
     await release?.askBriefly();
     const setUp = async (): Promise<Lineup> => {
@@ -89,6 +94,7 @@ export async function runManager<Shared>(
         manager.controllers,
         seats.flatMap(({ election }) => election ?? []),
         release,
+        webhooks,
       );
       const metrics = instruments.metrics.until(closed.signal);
       closed.signal.addEventListener('abort', health.report({ ...instruments, metrics }));
@@ -106,7 +112,7 @@ export async function runManager<Shared>(
       watchdog,
     };
     const { 'health-port': port, 'health-address': address } = settings.of(probeFlags);
-    await (program.isOperator
+    await (program.operator
       ? servePlainly(sources, { port, address })
       : serve({
           ...sources,
@@ -130,6 +136,7 @@ export async function runManager<Shared>(
     if (!signal.aborted) throw error;
   } finally {
     await leadership.resign();
+    await webhooks?.close();
     current?.close();
     await watchdog.stop();
   }

@@ -1,7 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { Gate } from '../changes/gate.js';
-import { recorder } from '../changes/record.js';
-import { Client } from '../client/client.js';
 import { Settings } from '../flags/settings.js';
 import { stopSignal } from '../signals.js';
 import { type Clock, systemClock } from '../support/clock.js';
@@ -102,6 +99,7 @@ async function dispatch<Shared>(program: Program<Shared>, options: RunOptions): 
     instruments,
     controllerClock,
     signal: options.signal,
+    onMissingRight: options.onMissingRight,
   });
   try {
     if (command) return await runCommand(command, session, options.stdout);
@@ -156,6 +154,7 @@ function runCommand<Shared>(
   print: (text: string) => void,
 ): Promise<number> {
   const { settings, instruments, controllerClock: clock, signal } = session.parts;
+  const { operator } = session.parts.program;
   return command.run({
     ...instruments,
     clock,
@@ -170,13 +169,12 @@ function runCommand<Shared>(
     },
     async connect() {
       const purpose = command.name.replaceAll(' ', '-');
-      const { log, metrics } = instruments;
-      const gate = new Gate({ record: recorder(metrics, purpose), log, signal });
-      return new Client({ requester: await session.requester(purpose), signal, gate });
+      return session.client(await session.requester(purpose), purpose, signal);
     },
     examine: () => examine(session),
     prepare: () => session.shared(),
     plan: () => session.plan(),
     explain: (question) => explainIn(session, question),
+    manifests: operator && (() => operator.manifests(session)),
   });
 }

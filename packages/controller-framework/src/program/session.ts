@@ -1,6 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { Brakes } from '../changes/brakes.js';
+import { Gate } from '../changes/gate.js';
+import { recorder } from '../changes/record.js';
 import { LeaseReleases } from '../changes/releases.js';
+import { Client } from '../client/client.js';
 import { Connection } from '../client/connection.js';
 import { loadKubeconfig, ownNamespace } from '../client/kubeconfig.js';
 import type { Rate } from '../client/rate-limiter.js';
@@ -40,6 +43,7 @@ interface SessionParts<Shared> {
   readonly instruments: Instruments;
   readonly controllerClock: Clock;
   readonly signal: AbortSignal;
+  readonly onMissingRight?: (message: string) => void;
 }
 
 /** One run of a program: makes each of its parts when first asked, and closes them all. */
@@ -48,7 +52,8 @@ export class Session<Shared> {
   readonly component: string;
   /** Only for the manager itself, under `--shadow`. It outlasts a change of release. */
   readonly shadow: Shadow | undefined;
-  readonly #added: Controller<Shared>[] = [];
+  /** The controllers that `prepare` has added. */
+  readonly added: Controller<Shared>[] = [];
   readonly #cleanUps: (() => void)[] = [];
   /** Aborts when the program is told to stop, or ends. */
   readonly #open: AbortSignal;
@@ -96,9 +101,9 @@ export class Session<Shared> {
       path,
       server: master || undefined,
       context: takesContext ? settings.of(contextFlags).context : undefined,
-      byHand: flags.command !== undefined || program.isOperator,
+      byHand: flags.command !== undefined || program.operator !== undefined,
     });
-    if (program.isOperator)
+    if (program.operator)
       settings.imply({ 'leader-elect-resource-namespace': ownNamespace(connection.server) });
     if (flags.command) {
       const { url, context } = connection.server;
@@ -112,8 +117,12 @@ export class Session<Shared> {
   }
 
   async #connectWith(source: KubeconfigSource): Promise<Connection> {
-    const { instruments } = this.parts;
-    const connection = new Connection(await loadKubeconfig(source, instruments), instruments);
+    const { program, flags, instruments, onMissingRight } = this.parts;
+    const server = await loadKubeconfig(source, instruments);
+    // A command runs with a person's rights, which no manifest gives.
+    const operator = flags.command ? undefined : program.operator;
+    const connection =
+      operator?.connect(server, instruments, onMissingRight) ?? new Connection(server, instruments);
     this.onExit(() => connection.close());
     return connection;
   }
@@ -123,6 +132,13 @@ export class Session<Shared> {
       userAgent: `${this.userAgent}/${purpose}`,
       rate: this.rate,
     });
+  }
+
+  /** For changes that are no reconcile's. They pass the gate, but need no Lease. */
+  client(requester: Requester, purpose: string, signal: AbortSignal): Client {
+    const { log, metrics } = this.parts.instruments;
+    const gate = new Gate({ record: recorder(metrics, purpose), log, signal });
+    return new Client({ requester, signal, gate });
   }
 
   /** For another kubeconfig than the program's own. */
@@ -143,7 +159,7 @@ export class Session<Shared> {
         flags: settings.of(program.flags ?? {}),
         signal,
         ...(command && !command.makesChanges && { connect }),
-        addController: (controller) => this.#added.push(controller),
+        addController: (controller) => this.added.push(controller),
         onExit: (cleanUp) => this.onExit(cleanUp),
       })) as Shared;
     return (this.#shared ??= prepare());
@@ -195,7 +211,7 @@ export class Session<Shared> {
     settings.useDefaults(behaviour?.flagDefaults ?? {});
     if (behaviour) reportGates(behaviour, metrics);
     const { apiVersion, kind } = Lease;
-    const watched = program.isOperator
+    const watched = program.operator
       ? await watchedNamespaces(
           settings.of(operatorFlags),
           await this.requester('namespaces'),
@@ -225,7 +241,7 @@ export class Session<Shared> {
     reportFailingKeys(manager, metrics);
     const shared = await this.shared();
     for (const controller of program.controllers) await manager.add(controller, shared);
-    for (const controller of this.#added) await manager.add(controller, shared, true);
+    for (const controller of this.added) await manager.add(controller, shared, true);
     for (const gate of gates.unheeded) instruments.log.warn('Feature gate has no effect', { gate });
     return manager;
   }

@@ -20,18 +20,28 @@ export interface WatchedNamespaces {
   readonly outdated?: AbortSignal;
 }
 
+export function checkNamespace(flagName: string, name: string): void {
+  if (!/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(name))
+    throw new UsageError(`--${flagName}: ${JSON.stringify(name)} is not the name of a namespace`);
+}
+
+/** Those of `--namespaces`, or `undefined` if it names none. */
+export function namedNamespaces(flags: ValuesOf<typeof operatorFlags>): string[] | undefined {
+  const { namespaces, 'namespace-selector': selector } = flags;
+  if (namespaces.length === 0) return undefined;
+  for (const name of namespaces) checkNamespace('namespaces', name);
+  if (selector) throw new UsageError('give either --namespaces or --namespace-selector');
+  return [...new Set(namespaces)];
+}
+
 /** The namespaces that the flags name at this moment. It follows the selector until `closed`. */
 export async function watchedNamespaces(
-  { namespaces, 'namespace-selector': selector }: ValuesOf<typeof operatorFlags>,
+  flags: ValuesOf<typeof operatorFlags>,
   requester: Requester,
   closed: AbortSignal,
 ): Promise<WatchedNamespaces> {
-  const invalid = namespaces.find((name) => !/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(name));
-  if (invalid !== undefined)
-    throw new UsageError(`--namespaces: ${JSON.stringify(invalid)} is not the name of a namespace`);
-  if (!selector) return namespaces.length > 0 ? { names: [...new Set(namespaces)] } : {};
-  if (namespaces.length > 0)
-    throw new UsageError('give either --namespaces or --namespace-selector');
+  const [named, selector] = [namedNamespaces(flags), flags['namespace-selector']];
+  if (!selector) return { names: named };
 
   const selection = { labelSelector: parseSelector(selector) };
   const listed = await new Reader({ requester, signal: closed })

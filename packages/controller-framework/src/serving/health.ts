@@ -27,6 +27,7 @@ export class Health {
     controllers: readonly RunningController[],
     elections: readonly Election[] = [],
     release?: Pick<Election, 'problem'>,
+    private readonly webhooks?: Pick<Election, 'problem'>,
   ) {
     this.#release = release;
     this.#controllers = controllers;
@@ -42,6 +43,7 @@ export class Health {
   get readiness(): Checks {
     const checks = new Map(this.liveness);
     if (this.#release) checks.set('release', this.#release.problem);
+    if (this.webhooks) checks.set('webhooks', this.webhooks.problem);
     for (const [name, problem] of this.#controllers.flatMap(({ readiness }) => readiness))
       checks.set(name, problem);
     for (const election of this.#elections) {

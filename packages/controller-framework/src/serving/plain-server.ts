@@ -1,6 +1,6 @@
 import type { Watchdog } from '../manager/watchdog.js';
 import { accept } from './accept.js';
-import { route, type Sources } from './routes.js';
+import { probe, route, type Sources } from './routes.js';
 
 const LIVENESS = ['/healthz', '/livez'];
 const OPEN_TO_ALL = [...LIVENESS, '/readyz', '/metrics'];
@@ -15,10 +15,15 @@ export async function servePlainly(
   if (port === 0) return;
   const data = { port, address, hasNamedCertificates: false, probes: LIVENESS };
   await accept(surroundings, 'health-port', data, {
-    visit: async (visit, url) =>
-      OPEN_TO_ALL.includes(url.pathname) || LOOPBACK.includes(visit.remoteAddress ?? '')
+    async visit(visit, url) {
+      if (url.pathname === '/readyz/webhooks') {
+        const { readiness } = surroundings.current().health;
+        return probe(new Map([['webhooks', readiness.get('webhooks')]]), url);
+      }
+      return OPEN_TO_ALL.includes(url.pathname) || LOOPBACK.includes(visit.remoteAddress ?? '')
         ? route({ ...visit, url }, { ...surroundings, hiddenMetrics: [] })
-        : { status: 403, body: 'this page answers only on loopback; use kubectl port-forward\n' },
+        : { status: 403, body: 'this page answers only on loopback; use kubectl port-forward\n' };
+    },
   }).listening;
   surroundings.metrics.includeProcess();
   surroundings.log.info('Serving HTTP', { address: address || undefined, port });

@@ -97,7 +97,7 @@ function json(value: unknown): Reply {
 }
 
 /** Names each failing part. The path is open to all, so the causes stay in the log. */
-function probe(problems: Checks, { pathname, searchParams }: URL): Reply {
+export function probe(problems: Checks, { pathname, searchParams }: URL): Reply {
   const checks = [...problems].filter(([name]) => !searchParams.getAll('exclude').includes(name));
   const healthy = checks.every(([, problem]) => problem === undefined);
   if (healthy && !searchParams.has('verbose')) return { status: 200, body: 'ok' };

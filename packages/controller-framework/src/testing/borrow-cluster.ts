@@ -1,4 +1,5 @@
-import { startCluster, type TestCluster } from './cluster.js';
+import { runCleanUps } from './clean-ups.js';
+import { type ClusterOptions, startCluster, type TestCluster } from './cluster.js';
 import { rememberObjects } from './etcd.js';
 
 interface Spare {
@@ -12,7 +13,9 @@ const spares: Spare[] = [];
  * Like `startCluster()`, but `stop` only puts the cluster's objects back as they were at the
  * start. The servers go to the next borrower in this process, and end when the process does.
  */
-export async function borrowCluster(): Promise<TestCluster> {
+export async function borrowCluster(
+  options: Pick<ClusterOptions, 'with'> = {},
+): Promise<TestCluster> {
   const spare = spares.pop() ?? (await startSpare());
   const cleanUps: (() => unknown)[] = [
     async (): Promise<void> => {
@@ -20,15 +23,20 @@ export async function borrowCluster(): Promise<TestCluster> {
       spares.push(spare);
     },
   ];
-  return {
+  const cluster: TestCluster = {
     ...spare.cluster,
     startScheduler: () =>
       Promise.reject(new Error('a scheduler would outlive the loan, so use startCluster')),
     onStop: (cleanUp) => void cleanUps.push(cleanUp),
-    async stop() {
-      for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-    },
+    stop: () => runCleanUps(cleanUps),
   };
+  try {
+    for (const add of options.with ?? []) await add(cluster);
+    return cluster;
+  } catch (error) {
+    await cluster.stop();
+    throw error;
+  }
 }
 
 async function startSpare(): Promise<Spare> {

@@ -9,6 +9,7 @@ import { promisify } from 'node:util';
 import type { Client } from '../client/client.js';
 import { Namespace } from '../kinds/core.js';
 import { type AuditEntry, readAuditLog } from './audit.js';
+import { runCleanUps } from './clean-ups.js';
 import { connect, type Connected } from './connect.js';
 import { ADMIN, ControlPlaneFiles, type Users } from './control-plane-files.js';
 import { type Restore, startEtcd } from './etcd.js';
@@ -18,7 +19,12 @@ import { findProgram } from './programs.js';
 
 const START_TIMEOUT_MS = 180_000;
 
+/** Adds something to a cluster that has started, and ends it with `onStop`. */
+export type ClusterAddOn = (cluster: TestCluster) => Promise<unknown>;
+
 export interface ClusterOptions {
+  /** What runs in it from the start, such as `workloads` of `@outtree/kcm/testing`. */
+  readonly with?: readonly ClusterAddOn[];
   /** The path of another kube-apiserver, such as an older release's. */
   readonly apiServer?: string;
   /** Added to kube-apiserver's, such as `--feature-gates=...`. */
@@ -31,7 +37,7 @@ export interface ClusterOptions {
   readonly audit?: boolean;
 }
 
-/** Real etcd and kube-apiserver on loopback, with RBAC. No controller, scheduler or kubelet runs. */
+/** Real etcd and kube-apiserver on loopback, with RBAC. No controller, scheduler or kubelet runs unless it is added. */
 export interface TestCluster {
   readonly url: string;
   readonly etcdUrl: string;
@@ -82,9 +88,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<OwnClu
     rmSync(files.folder, { recursive: true, force: true, maxRetries: 3 });
   const cleanUps: (() => unknown)[] = [removeFolder, () => process.off('exit', removeFolder)];
   process.on('exit', removeFolder);
-  const stop = async (): Promise<void> => {
-    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-  };
+  const stop = (): Promise<void> => runCleanUps(cleanUps);
   const launch = (program: string, name: string, args: readonly string[]): RunningProcess => {
     const child = startProcess(program, args, { logFile: join(files.folder, `${name}.log`) });
     cleanUps.push(() => child.stop());
@@ -123,7 +127,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<OwnClu
     };
     cleanUps.push(() => admin?.close());
     const client = await startApiServer(etcdUrl);
-    return {
+    const cluster: OwnCluster = {
       url,
       etcdUrl,
       kubeconfig,
@@ -173,6 +177,8 @@ export async function startCluster(options: ClusterOptions = {}): Promise<OwnClu
       onStop: (cleanUp) => void cleanUps.push(cleanUp),
       stop,
     };
+    for (const add of options.with ?? []) await add(cluster);
+    return cluster;
   } catch (error) {
     await stop();
     throw error;

@@ -11,6 +11,8 @@ export interface InProcessOptions {
   readonly args?: readonly string[];
   /** The time that the controllers see, such as a `FakeClock`. */
   readonly clock?: Clock;
+  /** Is told of each request of an operator that is refused for lack of a right. */
+  readonly onMissingRight?: (message: string) => void;
 }
 
 export interface InProcess {
@@ -30,7 +32,7 @@ export interface InProcess {
 export function runControllers<Shared>(
   cluster: Pick<TestCluster, 'kubeconfig' | 'onStop'>,
   subject: Program<Shared> | readonly Controller<Shared>[],
-  { args = [], clock }: InProcessOptions = {},
+  { args = [], clock, onMissingRight }: InProcessOptions = {},
 ): InProcess {
   const program =
     'controllers' in subject
@@ -48,7 +50,8 @@ export function runControllers<Shared>(
   const defaults = [
     `--kubeconfig=${cluster.kubeconfig}`,
     '--leader-elect=false',
-    ...(program.isOperator ? ['--health-port=0', '--drain-timeout=1s'] : ['--secure-port=0']),
+    ...(program.operator ? ['--health-port=0', '--drain-timeout=1s'] : ['--secure-port=0']),
+    ...(program.operator?.webhookFlags ? ['--webhook-port=0'] : []),
     '--kube-api-qps=-1',
   ];
   const firstFlag = args.findIndex((arg) => arg.startsWith('-'));
@@ -69,6 +72,7 @@ export function runControllers<Shared>(
     },
     stderr: record,
     clock,
+    onMissingRight,
     onStarted: () => (hasStarted = true),
     onFailure(cause) {
       if (hasStarted || isHeeded) return;

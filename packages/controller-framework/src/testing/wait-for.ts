@@ -10,7 +10,7 @@ export interface WaitOptions {
 type Falsy = false | 0 | '' | null | undefined;
 
 /** Polls until the probe gives a truthy value, and returns it. An error from the probe ends it,
- * and so does a program of `runControllers` whose `setup` has thrown. */
+ * and so does a program of `runControllers` whose `setup` has thrown, or an operator that lacks a right. */
 export async function waitFor<T>(
   what: string,
   probe: () => T | Falsy | Promise<T | Falsy>,
