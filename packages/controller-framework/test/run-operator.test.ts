@@ -7,6 +7,7 @@ import {
   defineOperator,
   isConditionTrue,
   keyOf,
+  type KubeObject,
   mutationWebhook,
   reconcile,
   type Right,
@@ -65,8 +66,9 @@ async function start(subject = operator, options?: OperatorOptions) {
   return running;
 }
 
+// An apply, since a create is sent again after a failed webhook.
 const add = (namespace: string, name: string, spec = { min: 1, max: 2 }) =>
-  cluster.client.create(Gadget, { metadata: { namespace, name }, spec });
+  cluster.client.apply(Gadget, { metadata: { namespace, name }, spec }, { fieldManager: 'test' });
 
 const untilReady = (name: { namespace: string; name: string }) =>
   waitFor(`${keyOf(name)} to be ready`, async () => {
@@ -129,7 +131,10 @@ it('runs children, status, finalizers, events and webhooks under the generated r
     /denied the request: spec: min must not exceed max/,
   );
   await expect(
-    client.create(Gadget.versions.v1alpha1, { metadata, spec: { range: 'confidential' } }),
+    client.update(Gadget.versions.v1alpha1, {
+      ...(await client.get(Gadget.versions.v1alpha1, metadata))!,
+      spec: { range: 'confidential' },
+    }),
   ).rejects.toThrow('confidential is no range');
   expect(running.output()).toMatch(/A webhook failed.*gadgets\.ts/);
   expect(running.output()).not.toContain('confidential');
@@ -141,29 +146,8 @@ it('runs children, status, finalizers, events and webhooks under the generated r
   ).rejects.toThrow(/"system:serviceaccount:gadget-operator:gadget-operator" cannot list/);
 });
 
-it('starts on objects that need its conversion, and fails no request while a replica leaves', async () => {
-  const namespace = await cluster.createNamespace();
-  const first = await start();
-  await untilReady((await add(namespace, 'old')).metadata);
-  await first.stop();
-
-  const args = ['--webhook-shutdown-delay=1s', '-v=4'];
-  const leader = await start(operator, { args });
-  const standby = await start(operator, { args: ['-v=4'] });
-  expect(standby.output()).not.toContain('Started controller');
-  let hasLeft = false;
-  void leader.stop().then(() => (hasLeft = true));
-  for (let count = 0; !(hasLeft as boolean); count++) await add(namespace, `during-${count}`);
-  expect(standby.output()).toContain('Answered a review');
-  await untilReady((await add(namespace, 'new')).metadata);
-  await cluster.client.deleteCollection(Gadget, namespace);
-});
-
-it('lets finalizers go while it is away, and nothing else', async () => {
+async function expectOnlyFinalizersToGo(gadget: KubeObject) {
   const { client } = cluster;
-  const running = await start();
-  const gadget = await untilReady((await add(await cluster.createNamespace(), 'g')).metadata);
-  await running.stop();
   const metadata = { finalizers: null };
   for (const patch of [
     { metadata, spec: { max: 9 } },
@@ -174,6 +158,29 @@ it('lets finalizers go while it is away, and nothing else', async () => {
   await client.delete(Gadget, gadget);
   await client.patch(Gadget, gadget, { metadata });
   expect(await client.get(Gadget, gadget.metadata)).toBeUndefined();
+}
+
+it('lets finalizers go while away, starts on objects that need its conversion, and fails no request while a replica leaves', async () => {
+  const namespace = await cluster.createNamespace();
+  const first = await start();
+  await untilReady((await add(namespace, 'old')).metadata);
+  const gadget = await untilReady((await add(namespace, 'stuck')).metadata);
+  await first.stop();
+  await expectOnlyFinalizersToGo(gadget);
+
+  const args = ['--webhook-shutdown-delay=1s', '-v=4'];
+  const leader = await start(operator, { args });
+  await add(namespace, 'connecting');
+  const standby = await start(operator, { args: ['-v=4'] });
+  expect(standby.output()).not.toContain('Started controller');
+  const logged = leader.output().length;
+  let hasLeft = false;
+  void leader.stop().then(() => (hasLeft = true));
+  for (let count = 0; !(hasLeft as boolean); count++) await add(namespace, `during-${count}`);
+  expect(leader.output().slice(logged)).toContain('Answered a review');
+  expect(standby.output()).toContain('Answered a review');
+  await untilReady((await add(namespace, 'new')).metadata);
+  await cluster.client.deleteCollection(Gadget, namespace);
 });
 
 const copier = (name: string, rights: Right[]) =>

@@ -12,7 +12,7 @@ import { stringifyJson } from '../values/stringify.js';
 import type { Installation } from '../webhooks/names.js';
 import type { TestCluster } from './cluster.js';
 import { waitFor } from './wait-for.js';
-import { firstBundle, untilRead, wired } from './wire-webhooks.js';
+import { firstBundle, isInForce, wired } from './wire-webhooks.js';
 
 /** The test's own process stands in for these. */
 const NOT_INSTALLED = ['Deployment', 'Service', 'PodDisruptionBudget'];
@@ -43,9 +43,26 @@ export async function install(
   for (const manifest of wanted) {
     const { kind, metadata, rules = [], webhooks } = manifest;
     if (kind === 'CustomResourceDefinition') await untilServed(cluster, metadata.name);
-    if (webhooks) await untilRead(cluster, manifest, own);
+    if (webhooks) {
+      await waitFor(`the ${kind} to hold`, () => isInForce(cluster, manifest, own), SOON);
+      cluster.onStop(() => withdraw(cluster, manifest, own));
+    }
     for (const rule of rules as Rule[]) await untilAllowed(cluster, own, metadata.namespace, rule);
   }
+}
+
+/** The next test to borrow the servers must not meet webhooks that nobody serves. */
+async function withdraw(
+  cluster: TestCluster,
+  configuration: Manifest,
+  own: Installation,
+): Promise<void> {
+  const { client } = cluster;
+  const kind = kindOf(configuration);
+  const stored = await client.get(kind, configuration.metadata);
+  if (stored) await client.delete(kind, stored);
+  const isGone = async (): Promise<boolean> => !(await isInForce(cluster, configuration, own));
+  await waitFor(`the ${kind.kind} to lapse`, isGone, SOON);
 }
 
 function kindOf({ apiVersion, kind, metadata }: Manifest): Kind {

@@ -7,8 +7,8 @@ import { stringifyJson } from '../values/stringify.js';
 import { caBundleOf, readKeyring, rotatedData } from '../webhooks/keyring.js';
 import { type Installation, serviceHost, webhookObjects } from '../webhooks/names.js';
 import type { TestCluster } from './cluster.js';
-import { waitFor } from './wait-for.js';
 
+const PROBE = 'probe.testing.outtree';
 const PROBE_LABEL = 'outtree/webhook-probe';
 
 interface Called {
@@ -35,7 +35,7 @@ export async function firstBundle({ client }: TestCluster, own: Installation): P
   return caBundleOf(readKeyring(data, host));
 }
 
-/** The manifest with a URL in place of the Service. A configuration also gets a probe for `untilRead`. */
+/** The manifest with a URL in place of the Service. A configuration also gets a probe for `isInForce`. */
 export function wired(manifest: Manifest, { url, caBundle }: Loopback): Manifest {
   const rewired = (called: Called): object => ({
     ...called,
@@ -50,7 +50,7 @@ export function wired(manifest: Manifest, { url, caBundle }: Loopback): Manifest
     return { ...manifest, spec: { ...spec, conversion } };
   }
   const probe = {
-    name: 'probe.testing.outtree',
+    name: PROBE,
     clientConfig: { url: `${url}/probe`, caBundle },
     rules: [
       { apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], operations: ['CREATE'] },
@@ -62,19 +62,17 @@ export function wired(manifest: Manifest, { url, caBundle }: Loopback): Manifest
   return webhooks ? { ...manifest, webhooks: [...webhooks.map(rewired), probe] } : manifest;
 }
 
-/** Resolves once the API server goes by this configuration, which shows in that its probe fails. */
-export async function untilRead(
+/** Whether the API server goes by this configuration, which shows in that its probe fails. */
+export function isInForce(
   { client }: TestCluster,
   configuration: Manifest,
   { namespace }: Installation,
-): Promise<void> {
+): Promise<boolean> {
   const metadata = { namespace, name: 'probe', labels: probeLabels(configuration) };
   const asDryRun = { fieldManager: 'probe', dryRun: 'All' };
-  await waitFor(`the API server to read the ${configuration.kind}`, () =>
-    client.apply(ConfigMap, { metadata }, asDryRun).then(
-      () => false,
-      (error: unknown) => messageOf(error).includes('probe.testing.outtree'),
-    ),
+  return client.apply(ConfigMap, { metadata }, asDryRun).then(
+    () => false,
+    (error: unknown) => messageOf(error).includes(PROBE),
   );
 }
 

@@ -24,6 +24,7 @@ type Review<Shared> = (endpoint: Endpoint<Shared>, body: string) => Promise<Repl
 /** The HTTPS port of an operator's webhooks. No handshake works until it is given a certificate. */
 export class WebhookServer<Shared> implements CertificateSink {
   readonly #server: Server;
+  readonly #open = new Set<Promise<unknown>>();
   #pair: Pair | undefined;
   #failure = 'it is being made';
   #heldBytes = 0;
@@ -36,6 +37,9 @@ export class WebhookServer<Shared> implements CertificateSink {
   ) {
     const limits = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS };
     this.#server = createServer(limits, (request, response) => {
+      const ended = new Promise((resolve) => response.on('close', resolve));
+      this.#open.add(ended);
+      void ended.then(() => this.#open.delete(ended));
       // Only reading can fail, and then the caller has gone.
       this.#handle(request, response).catch(() => response.destroy());
     });
@@ -89,8 +93,12 @@ export class WebhookServer<Shared> implements CertificateSink {
   async close(): Promise<void> {
     this.drain();
     const longestMs = Math.max(...this.endpoints.map((each) => each.timeoutSeconds)) * 1000;
-    const closed = new Promise((resolve) => this.#server.close(resolve));
-    await waitAtMost(this.instruments.clock, longestMs, closed);
+    // Its callback would also wait for the spare connections that have never had a request.
+    this.#server.close();
+    const answered = async (): Promise<void> => {
+      for (const ended of this.#open) await ended;
+    };
+    await waitAtMost(this.instruments.clock, longestMs, answered());
     this.#server.closeAllConnections();
   }
 
