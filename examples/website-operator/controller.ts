@@ -15,6 +15,7 @@ export const websiteController = defineController({
         const { namespace, name } = site.metadata;
         const labels = { website: name };
         const containers = [{ name: 'web', image: site.spec.image }];
+        // eslint-disable-next-line @typescript-eslint/no-deprecated
         const { status } = await client.createOrPatch(Deployment, deployments.get(site.metadata), {
           metadata: { namespace, name, ownerReferences: [controlledBy(site)] },
           spec: {

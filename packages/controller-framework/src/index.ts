@@ -70,7 +70,8 @@ export type { Reader } from './client/reader.js';
 export type { Change, Hold, Premise, Why } from './client/writes.js';
 export { stillCurrent, stillUnchanged } from './changes/premises.js';
 export { defineKind, groupOf, resourceName } from './kinds/kind.js';
-export type { Draft, Kind, Named, ObjectOf, Projection, Whole } from './kinds/kind.js';
+export type { Draft, Kind, ObjectOf, Projection, Whole } from './kinds/kind.js';
+export type { Named } from './kinds/named.js';
 
 // Custom resources
 export type { ResourceDefinition, VersionDefinition } from './resources/definition.js';

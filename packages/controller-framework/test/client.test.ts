@@ -146,6 +146,7 @@ it('keeps keys that are special in JavaScript, and fields that it does not know'
   });
 });
 
+/* eslint-disable @typescript-eslint/no-deprecated -- it was released, and must keep working */
 it('writes neither a status nor an object that is already as wanted', async () => {
   const widget = await client.create(Widget, { metadata: { namespace, name: 'owner' } });
   const wanted = {
@@ -167,6 +168,7 @@ it('writes neither a status nor an object that is already as wanted', async () =
     'does not own it',
   );
 });
+/* eslint-enable @typescript-eslint/no-deprecated */
 
 it('applies on the server', async () => {
   const apply = (data: Record<string, string>) =>

@@ -58,21 +58,21 @@ function volumeIdOf({ csi, awsElasticBlockStore }: PersistentVolume['spec'] = {}
 }
 
 function registrar(cache: Cache): Loop {
-  const csiNodes = cache.of(CSINode);
   return reconcile(cache.of(Node))
     .named('registrar')
     .with(async (node, { client }) => {
       const [zone, nodeID] = [labelOf(node, Labels.zone), node.spec.providerID?.split('/').at(-1)];
       if (!zone || !nodeID || labelOf(node, CSI_ZONE_KEY)) return;
       const { name, uid } = node.metadata;
-      await client.createOrPatch(CSINode, csiNodes.get(name), {
+      const registration = {
         metadata: {
           name,
           annotations: { [MigrationAnnotations.migratedPlugins]: IN_TREE_PLUGIN },
           ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name, uid }],
         },
         spec: { drivers: [{ name: CSI_DRIVER, nodeID, topologyKeys: [CSI_ZONE_KEY] }] },
-      });
+      };
+      await client.apply(CSINode, registration, { fieldManager: CSI_DRIVER, force: true });
       await client.patch(Node, node, { metadata: { labels: { [CSI_ZONE_KEY]: zone } } });
     });
 }

@@ -1,9 +1,13 @@
 import type { Premise } from '../client/writes.js';
 import type { Kind } from '../kinds/kind.js';
-import { isDeleting, type KubeObject } from '../values/object.js';
+import type { KindNamed, Target } from '../kinds/named.js';
+import { isDeleting } from '../values/object.js';
 
 /** The API server still has this very object, with this spec, and is not deleting it. */
-export function stillCurrent(kind: Kind, { metadata }: KubeObject): Premise {
+export function stillCurrent<Name extends string = string>(
+  kind: Kind & KindNamed<Name>,
+  { metadata }: NoInfer<Target<Name>>,
+): Premise {
   return async (reader) => {
     const live = await reader.get(kind, metadata);
     return (
@@ -15,7 +19,10 @@ export function stillCurrent(kind: Kind, { metadata }: KubeObject): Premise {
 }
 
 /** Nothing has written the object since it was read, not even its status. */
-export function stillUnchanged(kind: Kind, { metadata }: KubeObject): Premise {
+export function stillUnchanged<Name extends string = string>(
+  kind: Kind & KindNamed<Name>,
+  { metadata }: NoInfer<Target<Name>>,
+): Premise {
   return async (reader) =>
     (await reader.get(kind, metadata))?.metadata.resourceVersion === metadata.resourceVersion;
 }

@@ -1,4 +1,5 @@
-import type { Draft, Kind, Whole, WrittenAs } from '../kinds/kind.js';
+import type { Draft, Kind, Partly, Whole, WrittenAs } from '../kinds/kind.js';
+import type { KindNamed, Target } from '../kinds/named.js';
 import { contains, isEquivalent } from '../values/compare.js';
 import type { MergePatch } from '../values/merge-patch.js';
 import { controllerOf, type KubeObject, keyOf, type ObjectName } from '../values/object.js';
@@ -87,9 +88,9 @@ export class Client extends Reader {
   }
 
   /** Replaces the object, and fails with a conflict if it has changed since it was read. */
-  update<T extends KubeObject>(
-    kind: Kind<T>,
-    object: NoInfer<Whole<T>>,
+  update<T extends KubeObject, Name extends string = string>(
+    kind: Kind<T> & KindNamed<Name>,
+    object: NoInfer<Whole<T> & Target<Name>>,
     subresource?: string,
   ): Promise<Whole<T>> {
     return this.#write(
@@ -99,9 +100,12 @@ export class Client extends Reader {
   }
 
   /** Like `update` on the status subresource, but sends nothing if the status is the same. */
-  async updateStatus<T extends KubeObject & { readonly status?: unknown }>(
-    kind: Kind<T>,
-    object: NoInfer<Whole<T>>,
+  async updateStatus<
+    T extends KubeObject & { readonly status?: unknown },
+    Name extends string = string,
+  >(
+    kind: Kind<T> & KindNamed<Name>,
+    object: NoInfer<Whole<T> & Target<Name>>,
     status: NoInfer<T['status']>,
   ): Promise<Whole<T>> {
     return isEquivalent(object.status, status)
@@ -110,9 +114,9 @@ export class Client extends Reader {
   }
 
   /** Sends a merge patch that carries the target's UID, so that it cannot hit a namesake. */
-  patch<T extends KubeObject>(
-    kind: Kind<T>,
-    target: KubeObject,
+  patch<T extends KubeObject, Name extends string = string>(
+    kind: Kind<T> & KindNamed<Name>,
+    target: NoInfer<Target<Name>>,
     patch: NoInfer<MergePatch<T>>,
     options?: PatchOptions,
   ): Promise<Whole<T>> {
@@ -120,22 +124,29 @@ export class Client extends Reader {
   }
 
   /** Like `patch`, but lists such as conditions are merged by key. Only for built-in kinds. */
-  strategicPatch<T extends KubeObject>(
-    kind: Kind<T>,
-    target: KubeObject,
+  strategicPatch<T extends KubeObject, Name extends string = string>(
+    kind: Kind<T> & KindNamed<Name>,
+    target: NoInfer<Target<Name>>,
     patch: object,
     options?: PatchOptions,
   ): Promise<Whole<T>> {
     return this.#patch('application/strategic-merge-patch+json', kind, target, patch, options);
   }
 
-  /** Server-side apply. */
+  /**
+   * Server-side apply. The draft holds just the fields that this manager means to own, so any may be
+   * left out, and one that it sent before and now leaves out is removed. It creates an absent object.
+   */
   apply<T extends KubeObject>(
     kind: Kind<T>,
-    draft: NoInfer<Draft<T>> & { readonly metadata: ObjectName },
+    draft: NoInfer<Draft<T> | Partly<Draft<T>>> & { readonly metadata: ObjectName },
     { subresource, ...query }: ApplyOptions,
   ): Promise<Whole<T>> {
-    const body = { ...draft, apiVersion: this.served(kind).apiVersion, kind: kind.kind };
+    const body = {
+      ...(draft as object),
+      apiVersion: this.served(kind).apiVersion,
+      kind: kind.kind,
+    };
     const contentType = 'application/apply-patch+yaml';
     return this.#write({
       method: 'PATCH',
@@ -151,6 +162,8 @@ export class Client extends Reader {
   /**
    * Creates `wanted` if `current` is absent, and patches `current` if it lacks anything in
    * `wanted`. A `wanted` that has a controlling owner never takes over another's object.
+   * @deprecated It never removes a field, and patches for ever a value that the server rewrites.
+   * Declare the object with a loop's `.children`, or use `apply`.
    */
   async createOrPatch<T extends KubeObject>(
     kind: Kind<T>,
@@ -171,7 +184,11 @@ export class Client extends Reader {
   }
 
   /** Deletes this very object, by UID. Resolves to false if it was already gone. */
-  async delete(kind: Kind, target: KubeObject, options: DeleteOptions = {}): Promise<boolean> {
+  async delete<Name extends string = string>(
+    kind: Kind & KindNamed<Name>,
+    target: NoInfer<Target<Name>>,
+    options: DeleteOptions = {},
+  ): Promise<boolean> {
     const { ifUnchanged, prepare, ...sent } = options;
     const body = {
       apiVersion: 'v1',

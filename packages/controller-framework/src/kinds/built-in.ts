@@ -1,11 +1,11 @@
 import type { KubeObject } from '../values/object.js';
-import { defineKind, type Kind } from './kind.js';
+import { defineKind, type Kind, pluralOf } from './kind.js';
 
 function inScope(namespaced: boolean) {
   return <T extends KubeObject>(
     apiVersion: string,
     kind: string,
-    plural = kind.toLowerCase() + (kind.endsWith('s') ? 'es' : 's'),
+    plural = pluralOf(kind.toLowerCase()),
   ): Kind<T> => defineKind({ apiVersion, kind, plural, namespaced });
 }
 

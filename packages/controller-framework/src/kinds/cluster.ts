@@ -1,81 +1,40 @@
 import type * as api from '@kubernetes/client-node';
 import { builtIn } from './built-in.js';
+import type { Named } from './named.js';
 import type { ClusterScoped, Namespaced } from './wire.js';
 
-export type CustomResourceDefinition = ClusterScoped<api.V1CustomResourceDefinition>;
+export type CustomResourceDefinition = ClusterScoped<api.V1CustomResourceDefinition> &
+  Named<'CustomResourceDefinition'>;
 export const CustomResourceDefinition = builtIn.clusterScoped<CustomResourceDefinition>(
   'apiextensions.k8s.io/v1',
   'CustomResourceDefinition',
 );
 
-export type Lease = Namespaced<api.V1Lease>;
+export type Lease = Namespaced<api.V1Lease> & Named<'Lease'>;
 export const Lease = builtIn.namespaced<Lease>('coordination.k8s.io/v1', 'Lease');
 
-export type EndpointSlice = Namespaced<api.V1EndpointSlice>;
-export const EndpointSlice = builtIn.namespaced<EndpointSlice>(
-  'discovery.k8s.io/v1',
-  'EndpointSlice',
+export type FlowSchema = ClusterScoped<api.V1FlowSchema> & Named<'FlowSchema'>;
+export const FlowSchema = builtIn.clusterScoped<FlowSchema>(
+  'flowcontrol.apiserver.k8s.io/v1',
+  'FlowSchema',
 );
 
-export type IPAddress = ClusterScoped<api.V1IPAddress>;
-export const IPAddress = builtIn.clusterScoped<IPAddress>('networking.k8s.io/v1', 'IPAddress');
-
-export type ServiceCIDR = ClusterScoped<api.V1ServiceCIDR>;
-export const ServiceCIDR = builtIn.clusterScoped<ServiceCIDR>(
-  'networking.k8s.io/v1',
-  'ServiceCIDR',
+export type PriorityLevelConfiguration = ClusterScoped<api.V1PriorityLevelConfiguration> &
+  Named<'PriorityLevelConfiguration'>;
+export const PriorityLevelConfiguration = builtIn.clusterScoped<PriorityLevelConfiguration>(
+  'flowcontrol.apiserver.k8s.io/v1',
+  'PriorityLevelConfiguration',
 );
 
-export type CSIDriver = ClusterScoped<api.V1CSIDriver>;
-export const CSIDriver = builtIn.clusterScoped<CSIDriver>('storage.k8s.io/v1', 'CSIDriver');
+export type RuntimeClass = ClusterScoped<api.V1RuntimeClass> & Named<'RuntimeClass'>;
+export const RuntimeClass = builtIn.clusterScoped<RuntimeClass>('node.k8s.io/v1', 'RuntimeClass');
 
-export type CSINode = ClusterScoped<api.V1CSINode>;
-export const CSINode = builtIn.clusterScoped<CSINode>('storage.k8s.io/v1', 'CSINode');
-
-export type StorageClass = ClusterScoped<api.V1StorageClass>;
-export const StorageClass = builtIn.clusterScoped<StorageClass>(
-  'storage.k8s.io/v1',
-  'StorageClass',
+export type PriorityClass = ClusterScoped<api.V1PriorityClass> & Named<'PriorityClass'>;
+export const PriorityClass = builtIn.clusterScoped<PriorityClass>(
+  'scheduling.k8s.io/v1',
+  'PriorityClass',
 );
 
-export type VolumeAttachment = ClusterScoped<api.V1VolumeAttachment>;
-export const VolumeAttachment = builtIn.clusterScoped<VolumeAttachment>(
-  'storage.k8s.io/v1',
-  'VolumeAttachment',
-);
-
-export type VolumeAttributesClass = ClusterScoped<api.V1VolumeAttributesClass>;
-export const VolumeAttributesClass = builtIn.clusterScoped<VolumeAttributesClass>(
-  'storage.k8s.io/v1',
-  'VolumeAttributesClass',
-);
-
-export type ClusterRole = ClusterScoped<api.V1ClusterRole>;
-export const ClusterRole = builtIn.clusterScoped<ClusterRole>(
-  'rbac.authorization.k8s.io/v1',
-  'ClusterRole',
-);
-
-export type ClusterRoleBinding = ClusterScoped<api.V1ClusterRoleBinding>;
-export const ClusterRoleBinding = builtIn.clusterScoped<ClusterRoleBinding>(
-  'rbac.authorization.k8s.io/v1',
-  'ClusterRoleBinding',
-);
-
-export type CertificateSigningRequest = ClusterScoped<api.V1CertificateSigningRequest>;
-export const CertificateSigningRequest = builtIn.clusterScoped<CertificateSigningRequest>(
-  'certificates.k8s.io/v1',
-  'CertificateSigningRequest',
-);
-
-export type TokenReview = ClusterScoped<api.V1TokenReview>;
-export const TokenReview = builtIn.clusterScoped<TokenReview>(
-  'authentication.k8s.io/v1',
-  'TokenReview',
-);
-
-export type SubjectAccessReview = ClusterScoped<api.V1SubjectAccessReview>;
-export const SubjectAccessReview = builtIn.clusterScoped<SubjectAccessReview>(
-  'authorization.k8s.io/v1',
-  'SubjectAccessReview',
-);
+/** The `Event` of `events.k8s.io`, which is another view of the same objects. */
+export type EventsEvent = Namespaced<api.EventsV1Event> & Named<'Event'>;
+export const EventsEvent = builtIn.namespaced<EventsEvent>('events.k8s.io/v1', 'Event');

@@ -25,26 +25,6 @@ export interface WrittenAs<W> {
   readonly writtenShape?: W;
 }
 
-declare const nameOfKind: unique symbol;
-
-// Any two of these are assignable to each other, and only `Target` tells them apart.
-type Label<Name extends string> = { readonly [K in Name]?: K } & { readonly ''?: never };
-
-/** Gives an object's type the name of its kind, so that a client refuses it with another `Kind`. */
-export interface Named<Name extends string> {
-  readonly kind: string & { readonly [nameOfKind]?: Label<Name> };
-}
-
-/** A kind whose type is `Named`, if it is. */
-export interface KindNamed<Name extends string> {
-  readonly shape?: Named<Name>;
-}
-
-/** An object of the kind with this name, or one whose type does not say. Its metadata is enough. */
-export interface Target<Name extends string> extends KubeObject {
-  readonly kind: string & { readonly [nameOfKind]?: Readonly<Record<string, Name | undefined>> };
-}
-
 /** Names a built-in or custom resource. Without a type argument it is untyped. */
 export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<string, unknown>>>(
   definition: Pick<Kind, 'apiVersion' | 'apiVersions' | 'kind' | 'plural' | 'namespaced'>,
@@ -54,6 +34,12 @@ export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<s
 
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+/** The regular English plural of a word in lower case. */
+export function pluralOf(word: string): string {
+  if (/[^aeiou]y$/.test(word)) return `${word.slice(0, -1)}ies`;
+  return /([sxz]|[cs]h)$/.test(word) ? `${word}es` : `${word}s`;
 }
 
 /** `pods` or `deployments.apps`: the same for every version of a resource. */
@@ -78,3 +64,10 @@ export type Draft<T> = Omit<T, keyof KubeObject | 'spec' | 'status'> &
   Partial<Pick<T, Extract<keyof T, 'spec' | 'status'>>> & {
     readonly metadata: Partial<ObjectMeta>;
   };
+
+/** Any part of a `T`, at any depth, as a server-side apply may send. */
+export type Partly<T> = T extends readonly (infer Item)[]
+  ? readonly Partly<Item>[]
+  : T extends object
+    ? { readonly [K in keyof T]?: Partly<T[K]> }
+    : T;

@@ -4,6 +4,21 @@ import type { KubeObject, NamespacedObject } from '../values/object.js';
 type Int64Field =
   `${'activeDeadline' | 'startingDeadline' | 'toleration' | 'terminationGracePeriod'}Seconds`;
 
+type Hyphenated<Name> = Name extends `${infer Head}_${infer Rest}`
+  ? `${Head}-${Hyphenated<Rest>}`
+  : Name;
+
+/** The library renames reserved words, and the keys of a JSON Schema that are not identifiers. */
+type WireKey<T, K> = K extends `_${infer Name}`
+  ? Name
+  : K extends `x_kubernetes_${string}`
+    ? Hyphenated<K>
+    : K extends 'ref' | 'schema'
+      ? 'x_kubernetes_list_type' extends keyof T
+        ? `$${K}`
+        : K
+      : K;
+
 /**
  * A type from `@kubernetes/client-node` as it is in JSON: times are strings and no field is
  * renamed. It is read-only because cached objects are shared.
@@ -14,7 +29,7 @@ export type Wire<T> = T extends Date
     ? readonly Wire<Item>[]
     : T extends object
       ? {
-          readonly [K in keyof T as K extends `_${infer Name}` ? Name : K]: K extends Int64Field
+          readonly [K in keyof T as WireKey<T, K>]: K extends Int64Field
             ? T[K] | bigint
             : Wire<T[K]>;
         }
@@ -24,5 +39,7 @@ export type Wire<T> = T extends Date
 type Body<T> = Omit<T, keyof KubeObject | 'spec' | 'status'> &
   Required<Pick<T, Extract<keyof T, 'spec' | 'status'>>>;
 
+/** A stored object of a type from `@kubernetes/client-node`, whose kind has no namespaces. */
 export type ClusterScoped<T> = KubeObject & Body<Wire<T>>;
+/** A stored object of a type from `@kubernetes/client-node`, in a namespace. */
 export type Namespaced<T> = NamespacedObject & Body<Wire<T>>;

@@ -1,6 +1,7 @@
 // Pure: the CustomResourceDefinition of a definition.
 
 import type { CustomResourceDefinition } from '../kinds/cluster.js';
+import { pluralOf } from '../kinds/kind.js';
 import type { ResourceDefinition, VersionDefinition } from './definition.js';
 import { columnsOf, scaleOf, selectableFieldsOf } from './field-paths.js';
 import { objectSchemaOf } from './object-schema.js';
@@ -21,6 +22,7 @@ const DOMAIN = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)+$/;
 const OPTIONS = 'group kind versions scope plural singular shortNames categories description';
 const VERSION_OPTIONS =
   'spec status rules columns scale selectableFields storage served deprecated';
+const SCALE_OPTIONS = 'specReplicasPath statusReplicasPath labelSelectorPath';
 
 export function crdOf(definition: ResourceDefinition): CrdManifest {
   const { group, kind, scope = 'Namespaced', description } = definition;
@@ -32,6 +34,8 @@ export function crdOf(definition: ResourceDefinition): CrdManifest {
         `${JSON.stringify(group)} is not a domain`,
         'Use one such as example.com',
       );
+    if (!['Namespaced', 'Cluster'].includes(scope))
+      refuse('the scope', `${JSON.stringify(scope)} is unknown`, 'It is Namespaced or Cluster');
     const storage = storageVersionOf(definition);
     const versions = Object.entries(definition.versions).map(([name, version]) =>
       within(name, () => versionOf(name, version, name === storage, description)),
@@ -71,11 +75,6 @@ function namesOf(definition: ResourceDefinition): CrdManifest['spec']['names'] {
   });
 }
 
-function pluralOf(word: string): string {
-  if (/[^aeiou]y$/.test(word)) return `${word.slice(0, -1)}ies`;
-  return /([sxz]|[cs]h)$/.test(word) ? `${word}es` : `${word}s`;
-}
-
 function versionOf(
   name: string,
   version: VersionDefinition,
@@ -84,7 +83,8 @@ function versionOf(
 ): CrdVersion {
   assertLabel(name);
   assertOptions(version, VERSION_OPTIONS);
-  const { served = true, deprecated } = version;
+  const { served = true, deprecated, scale } = version;
+  if (typeof scale === 'object') assertOptions(scale, SCALE_OPTIONS);
   const schema = objectSchemaOf(version, description);
   return withoutUndefined({
     name,

@@ -6,7 +6,13 @@ import { PRESERVE_UNKNOWN, refuse, type Structural, withoutUndefined } from './s
 
 const USUAL_COLUMNS: Readonly<Record<string, Column>> = {
   Ready: { jsonPath: '.status.conditions[?(@.type=="Ready")].status' },
-  Age: { jsonPath: '.metadata.creationTimestamp', type: 'date' },
+  Age: { jsonPath: '.metadata.creationTimestamp' },
+};
+const TIME = { type: 'string', format: 'date-time' };
+/** A CRD may not describe the metadata. */
+const METADATA: Structural = {
+  [PRESERVE_UNKNOWN]: true,
+  properties: { generation: { type: 'integer' }, creationTimestamp: TIME, deletionTimestamp: TIME },
 };
 const SCALARS = ['integer', 'number', 'boolean'];
 
@@ -64,10 +70,10 @@ function assertType(root: Structural, path: string, user: string, types: readonl
 function fieldAt(root: Structural, path: string, user: string): Structural {
   if (!path.startsWith('.')) refuse(user, `names ${path}`, 'Begin the path with a dot');
   const steps = path.match(/\[[^\]]*\]|\.(\\.|[^.[\\])*/g) ?? [];
-  let field = root;
+  let field: Structural = { properties: { ...root.properties, metadata: METADATA } };
   for (const step of steps) {
     const name = step.slice(1).replace(/\\(.)/g, '$1');
-    const isOpen = /^\.\*?$|^\[['"]/.test(step) || (field === root && name === 'metadata');
+    const isOpen = /^\.\*?$|^\[['"]/.test(step);
     const next = step.startsWith('[')
       ? field.items
       : (lookup(field.properties, name) ?? field.additionalProperties);

@@ -1,4 +1,5 @@
-import { defineKind, type Kind, type Named, type WrittenAs } from '../kinds/kind.js';
+import { defineKind, type Kind, type WrittenAs } from '../kinds/kind.js';
+import type { Named } from '../kinds/named.js';
 import type { Condition } from '../kinds/parts.js';
 import type { KubeObject, NamespacedObject } from '../values/object.js';
 import { crdOf, type CrdManifest, storageVersionOf } from './crd.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Client } from '../client/client.js';
-import { SubjectAccessReview, TokenReview } from '../kinds/cluster.js';
+import { SubjectAccessReview, TokenReview } from '../kinds/access.js';
 import type { Clock } from '../support/clock.js';
 import { RecentMap } from '../support/recent-map.js';
 import type { Judgement } from './access-metrics.js';

@@ -3,7 +3,7 @@ import type { Connection } from '../../client/connection.js';
 import { accessOf } from '../../client/own-access.js';
 import { Requester } from '../../client/requester.js';
 import { builtIn } from '../../kinds/built-in.js';
-import { SubjectAccessReview } from '../../kinds/cluster.js';
+import { SubjectAccessReview } from '../../kinds/access.js';
 import type { Right } from '../../manager/right.js';
 import { mapConcurrently } from '../../support/concurrency.js';
 import { getOrCreate } from '../../values/maps.js';

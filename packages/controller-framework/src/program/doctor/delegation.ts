@@ -1,4 +1,4 @@
-import { SubjectAccessReview, TokenReview } from '../../kinds/cluster.js';
+import { SubjectAccessReview, TokenReview } from '../../kinds/access.js';
 import { ConfigMap } from '../../kinds/core.js';
 import type { Right } from '../../manager/right.js';
 import type { ServingValues } from '../../serving/flags.js';

@@ -38,7 +38,7 @@ export function checksOf(schema: JsonSchema, path: string): Structural {
       JUNCTORS.map((key) => [key, (schema[key] as unknown[] | undefined)?.map(nested)]),
     ),
     not: schema.not === undefined ? undefined : nested(schema.not),
-    enum: 'const' in schema ? [schema.const] : (schema.enum as unknown[] | undefined),
+    enum: schema.const !== undefined ? [schema.const] : (schema.enum as unknown[] | undefined),
     ...bound(schema, 'minimum', 'exclusiveMinimum', 1),
     ...bound(schema, 'maximum', 'exclusiveMaximum', -1),
     ...textChecks(schema, path),

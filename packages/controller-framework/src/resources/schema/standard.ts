@@ -5,7 +5,7 @@ import { isEqual } from '../../values/compare.js';
 import { lookup } from '../../values/maps.js';
 import { type JsonSchema, refuse, type Structural } from './node.js';
 import { structuralOf } from './structural.js';
-import { zodOptions } from './zod.js';
+import { optionsFor } from './vendors.js';
 
 type Step = PropertyKey | { readonly key: PropertyKey };
 
@@ -65,8 +65,7 @@ function converted(schema: StandardSchema, side: 'input' | 'output', path: strin
   const { vendor, jsonSchema } = schema['~standard'];
   if (!jsonSchema) refuse(path, `comes from ${vendor}, which gives no JSON Schema`, GIVE_BOTH);
   try {
-    const libraryOptions = vendor === 'zod' ? zodOptions : undefined;
-    return jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
+    return jsonSchema[side]({ target: 'draft-2020-12', libraryOptions: optionsFor(vendor) });
   } catch (error) {
     return refuse(path, `cannot be converted by ${vendor} (${messageOf(error)})`, GIVE_BOTH);
   }

@@ -78,7 +78,7 @@ function convert(given: unknown, at: Place): Alternative {
       `Check its spelling. ${IN_A_RULE}`,
     );
 
-  const union = alternativesOf(schema);
+  const union = alternativesOf(schema, path);
   const shape = union
     ? {
         ...unionOf(
@@ -149,13 +149,15 @@ function intersection(a: JsonSchema, b: JsonSchema, path: string): JsonSchema {
 /** A schema that has one type of its own is no union: its `anyOf` only limits the value. */
 function alternativesOf(
   schema: JsonSchema,
+  path: string,
 ): { alternatives: unknown[]; junctor?: 'anyOf' | 'oneOf'; beside: JsonSchema } | undefined {
   const { type } = schema;
   const values = 'const' in schema ? [schema.const] : (schema.enum as unknown[] | undefined);
   if (typeof type === 'string') return undefined;
   if (values) {
-    const alternatives = values.map((value) => ({ type: typeOf(value), const: value }));
-    return { alternatives, beside: {} };
+    const isWhole = values.every((value) => typeof value !== 'number' || Number.isInteger(value));
+    const alternatives = values.map((value) => ({ type: typeOf(value, isWhole), const: value }));
+    return { alternatives, beside: { ...schema, const: undefined, enum: undefined } };
   }
   if (Array.isArray(type)) {
     const bare = Object.entries(schema).filter(([key]) => !COPIED.includes(key));
@@ -164,14 +166,18 @@ function alternativesOf(
   }
   const junctor = (['anyOf', 'oneOf'] as const).find((key) => Array.isArray(schema[key]));
   if (!junctor || 'properties' in schema) return undefined;
+  const stray = ['items', 'additionalProperties', 'propertyNames', 'uniqueItems'].find(
+    (key) => key in schema,
+  );
+  if (stray) refuse(path, `has ${stray} beside a union`, 'Move it into each alternative');
   const beside = { ...schema, [junctor]: undefined };
   return { alternatives: schema[junctor] as unknown[], junctor, beside };
 }
 
-function typeOf(value: unknown): string {
+function typeOf(value: unknown, isWhole: boolean): string {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'array';
-  return Number.isInteger(value) ? 'integer' : typeof value;
+  return isWhole && typeof value === 'number' ? 'integer' : typeof value;
 }
 
 function shapeOf(schema: JsonSchema, place: Place): Structural {

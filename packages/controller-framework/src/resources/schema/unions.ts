@@ -27,13 +27,13 @@ export function unionOf(
   const present = alternatives.filter(({ schema }) => schema.type !== 'null');
   const isNullable = alternatives.some(({ schema }) => schema.type === 'null' || schema.nullable);
   if (present.length === 0) return { type: 'null' };
-  const groups = groupBy(present, ({ schema }) => schema.type ?? 'any value');
+  const anything = present.find(({ schema }) => !schema.type && schema[PRESERVE_UNKNOWN]);
+  if (anything) return anything.schema;
+  const groups = groupBy(present, ({ schema }) => schema.type ?? 'integer or string');
   const merged = new Map([...groups].map(([type, same]) => [type, ofOneType(same, path, junctor)]));
-  const [only, integer, text] = [
-    [...merged.values()][0],
-    merged.get('integer'),
-    merged.get('string'),
-  ];
+  const [only] = merged.values();
+  const [text, number] = [merged.get('string'), merged.get('number')];
+  const integer = number?.enum?.every(Number.isInteger) ? number : merged.get('integer');
   const union =
     (merged.size === 1 && only) ||
     (merged.size === 2 && integer && text && intOrString(integer, text, path)) ||
@@ -45,10 +45,11 @@ export function unionOf(
   return isNullable ? nullable(union) : union;
 }
 
-/** The server tests a null against the `enum` too. */
-export function nullable(schema: Structural): Structural {
-  const values = schema.enum && [...new Set([...schema.enum, null])];
-  return withoutUndefined({ ...schema, nullable: true, enum: values });
+/** The server refuses a null under any `enum`, but does not look into `allOf` for one. */
+export function nullable({ enum: values, ...schema }: Structural): Structural {
+  const listed = values ? [{ enum: values.filter((value) => value !== null) }] : [];
+  const allOf = [...((schema.allOf ?? []) as Structural[]), ...listed];
+  return { ...schema, nullable: true, ...(allOf.length > 0 && { allOf }) };
 }
 
 function ofOneType(
@@ -124,7 +125,7 @@ function intOrString(integer: Structural, text: Structural, path: string): Struc
       ...shared,
       enum: [...integer.enum, ...text.enum],
     });
-  const unsayable = ['anyOf', 'oneOf', 'not'].some((key) => key in integer || key in text);
+  const unsayable = ['allOf', 'anyOf', 'oneOf', 'not'].some((key) => key in integer || key in text);
   if (unsayable || integer.enum || (text.format && !text.pattern)) {
     refuse(
       path,

@@ -1,4 +1,5 @@
-// Zod throws without a path for what JSON lacks, and leaves out the flags of a pattern.
+// For what JSON lacks, Zod throws without a path, and ArkType allows any value. Zod also leaves out
+// the flags of a pattern. These options make each mark the part, so that it is refused with its path.
 
 import { lookup } from '../../values/maps.js';
 import { REFUSED } from './structural.js';
@@ -25,16 +26,16 @@ const REMEDIES = {
   ),
 };
 
-function refusalOf({ type, checks = [] }: Definition): [string, string] | undefined {
+function refusalOf({ type, pattern, checks = [] }: Definition): [string, string] | undefined {
   const remedy = lookup(REMEDIES, type);
   if (remedy) return [`is a ${type}, which JSON does not have`, remedy];
-  return checks.some((check) => /[ims]/.test(check._zod.def.pattern?.flags ?? ''))
+  const patterns = [pattern, ...checks.map((check) => check._zod.def.pattern)];
+  return patterns.some((each) => /[ims]/.test(each?.flags ?? ''))
     ? ['has a pattern with flags, which a CRD cannot carry', 'Write the pattern without them']
     : undefined;
 }
 
-/** Makes Zod mark such parts, so that they are refused with their paths. */
-export const zodOptions = {
+const zod = {
   unrepresentable: 'any',
   override({
     zodSchema,
@@ -47,3 +48,12 @@ export const zodOptions = {
     if (refusal) jsonSchema[REFUSED] = refusal;
   },
 };
+
+const notJson = (): object => ({
+  [REFUSED]: ['is not JSON', 'Use a string, a number or an object'],
+});
+const arktype = { fallback: { date: notJson, domain: notJson, proto: notJson, unit: notJson } };
+
+export function optionsFor(vendor: string): Record<string, unknown> | undefined {
+  return lookup<Record<string, unknown>>({ zod, arktype }, vendor);
+}
