@@ -2,7 +2,7 @@ import { defineConfig } from 'eslint/config';
 
 /** The framework's folders from the top down. Each may import only from a later row. */
 const STOREYS = [
-  ['testing'],
+  ['testing', 'cli'],
   ['program'],
   ['serving', 'election', 'explain'],
   ['manager'],

@@ -66,6 +66,7 @@ export const DECISIONS: Modules = {
     'versions',
   ],
   'controller-framework/src/changes': ['brakes', 'estimate', 'gate', 'record', 'removal-limit'],
+  'controller-framework/src/cli/types': ['definitions', 'module', 'type-text'],
   'controller-framework/src/client': [
     'credentials',
     'errors',
@@ -87,6 +88,8 @@ export const DECISIONS: Modules = {
     'release',
     'sightings',
   ],
+  'controller-framework/src/resources': ['crd', 'field-paths', 'object-schema', 'validation'],
+  'controller-framework/src/resources/schema': ['*'],
   'controller-framework/src/runtime': [
     'burst-folding',
     'event-series',

@@ -1,9 +1,18 @@
-import { type Document, isMap, isScalar, type YAMLMap } from 'yaml';
+import { type Document, isMap, isScalar, type Tags, type YAMLMap } from 'yaml';
 import { UsageError } from './errors.js';
 import { readTextFile } from './text-file.js';
 import { parseYaml } from './yaml-file-parser.js';
 
 export { parseYaml, yamlProblem } from './yaml-file-parser.js';
+
+/** As kubectl reads YAML: version 1.1, but with dates and `12:30` as text. */
+export const KUBECTL_YAML = {
+  schema: 'yaml-1.1',
+  customTags: (tags: Tags): Tags =>
+    tags.filter(
+      (tag) => typeof tag === 'string' || !(tag.tag.endsWith('timestamp') || tag.format === 'TIME'),
+    ),
+} as const;
 
 interface YamlFile {
   /** Absent when the file holds nothing but comments and empty documents. */
