@@ -2,15 +2,17 @@ import { defineConfig } from 'eslint/config';
 
 /** The framework's folders from the top down. Each may import only from a later row. */
 const STOREYS = [
-  ['testing'],
+  ['testing', 'cli'],
   ['program'],
+  ['manifests'],
+  ['webhooks'],
   ['serving', 'election', 'explain'],
   ['manager'],
   ['runtime'],
   ['shadow'],
   ['changes'],
   ['cache'],
-  ['client'],
+  ['client', 'resources'],
   ['kinds', 'flags'],
   ['support'],
   ['values'],

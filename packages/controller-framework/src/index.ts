@@ -11,6 +11,8 @@ export { formatPlan, planExitCode } from './program/plan-report.js';
 export type { Plan, PlanNote } from './manager/plan.js';
 export { defineOperator } from './program/operator.js';
 export type { OperatorDefinition } from './program/operator.js';
+export { allow } from './manager/right.js';
+export type { Right } from './manager/right.js';
 export { defineProgram } from './program/program.js';
 export type { Preparation, Program } from './program/program.js';
 export { main, runProgram } from './program/run.js';
@@ -46,6 +48,13 @@ export type { Child } from './runtime/child.js';
 export type { HasChildren } from './runtime/children.js';
 export type { HasStatus, StatusFields } from './runtime/managed-status.js';
 
+// Webhooks
+export { mutationWebhook, validationWebhook } from './webhooks/admission.js';
+export type { Editable, Verdict } from './webhooks/admission.js';
+export { conversionWebhook } from './webhooks/conversion.js';
+export type { Converted, Spoke } from './webhooks/conversion.js';
+export type { Admission, AdmissionOptions, Webhook } from './webhooks/webhook.js';
+
 // Reading and writing
 export type { Cache, OptionalStore } from './cache/cache.js';
 export type { Index, Store } from './cache/store.js';
@@ -70,7 +79,14 @@ export type { Reader } from './client/reader.js';
 export type { Change, Hold, Premise, Why } from './client/writes.js';
 export { stillCurrent, stillUnchanged } from './changes/premises.js';
 export { defineKind, groupOf, resourceName } from './kinds/kind.js';
-export type { Draft, Kind, Projection, Whole } from './kinds/kind.js';
+export type { Draft, Kind, ObjectOf, Projection, Whole } from './kinds/kind.js';
+export type { Named } from './kinds/named.js';
+
+// Custom resources
+export type { ResourceDefinition, VersionDefinition } from './resources/definition.js';
+export { defineResource } from './resources/resource.js';
+export type { Resource } from './resources/resource.js';
+export type { FieldProblem } from './resources/validation.js';
 
 // Values
 export { Cidr } from './values/cidr.js';

@@ -66,6 +66,7 @@ export const DECISIONS: Modules = {
     'versions',
   ],
   'controller-framework/src/changes': ['brakes', 'estimate', 'gate', 'record', 'removal-limit'],
+  'controller-framework/src/cli/types': ['definitions', 'module', 'type-text'],
   'controller-framework/src/client': [
     'credentials',
     'errors',
@@ -79,6 +80,7 @@ export const DECISIONS: Modules = {
   'controller-framework/src/flags': ['*'],
   'controller-framework/src/kinds': ['kind'],
   'controller-framework/src/manager': ['gates', 'release-table', 'selection'],
+  'controller-framework/src/manifests': ['controller-rights', 'missing-right', 'rbac'],
   'controller-framework/src/program': ['plan-report', 'removal-limits-flag'],
   'controller-framework/src/program/doctor': ['validity'],
   'controller-framework/src/program/releases': [
@@ -87,6 +89,8 @@ export const DECISIONS: Modules = {
     'release',
     'sightings',
   ],
+  'controller-framework/src/resources': ['crd', 'field-paths', 'object-schema', 'validation'],
+  'controller-framework/src/resources/schema': ['*'],
   'controller-framework/src/runtime': [
     'burst-folding',
     'child',
@@ -119,6 +123,13 @@ export const DECISIONS: Modules = {
     'yaml-file-{nodes,parser}',
   ],
   'controller-framework/src/values': ['*'],
+  'controller-framework/src/webhooks': [
+    'admission',
+    'conversion',
+    'json-patch',
+    'rotation',
+    'webhook',
+  ],
 
   'csi-migration/src': ['*'],
 

@@ -16,6 +16,15 @@ export interface Kind<T extends KubeObject = KubeObject> {
   readonly shape?: T;
 }
 
+/** The type of a kind's objects, as in `ObjectOf<typeof Website>`. */
+export type ObjectOf<K extends Kind> = NonNullable<K['shape']>;
+
+/** Marks a kind whose objects are written as `W`, which may lack the fields that have defaults. */
+export interface WrittenAs<W> {
+  /** Never set: it carries the type. */
+  readonly writtenShape?: W;
+}
+
 /** Names a built-in or custom resource. Without a type argument it is untyped. */
 export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<string, unknown>>>(
   definition: Pick<Kind, 'apiVersion' | 'apiVersions' | 'kind' | 'plural' | 'namespaced'>,
@@ -25,6 +34,12 @@ export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<s
 
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+/** The regular English plural of a word in lower case. */
+export function pluralOf(word: string): string {
+  if (/[^aeiou]y$/.test(word)) return `${word.slice(0, -1)}ies`;
+  return /([sxz]|[cs]h)$/.test(word) ? `${word}es` : `${word}s`;
 }
 
 /** `pods` or `deployments.apps`: the same for every version of a resource. */
@@ -49,3 +64,10 @@ export type Draft<T> = Omit<T, keyof KubeObject | 'spec' | 'status'> &
   Partial<Pick<T, Extract<keyof T, 'spec' | 'status'>>> & {
     readonly metadata: Partial<ObjectMeta>;
   };
+
+/** Any part of a `T`, at any depth, as a server-side apply may send. */
+export type Partly<T> = T extends readonly (infer Item)[]
+  ? readonly Partly<Item>[]
+  : T extends object
+    ? { readonly [K in keyof T]?: Partly<T[K]> }
+    : T;
