@@ -55,6 +55,11 @@ export default defineConfig(
     },
   },
   {
+    // It becomes someone else's project, which knows the framework by its name.
+    files: ['packages/controller-framework/template/**'],
+    rules: { '@nx/enforce-module-boundaries': 'off' },
+  },
+  {
     files: ['packages/ccm/src/**'],
     ignores: ['packages/ccm/src/main.ts'],
     rules: {

@@ -14,7 +14,7 @@ import { ROOT } from '../packaging/workspace.js';
 import { findDeployTool } from '../programs.js';
 import { ebsDriver } from '../sandbox/ebs-driver.js';
 import { openVolumes } from '../sandbox/ebs.js';
-import { buildImage } from './build-image.js';
+import { buildFolder, buildImage } from './build-image.js';
 import { serveEbsNodePlugin } from './ebs-node-plugin.js';
 import { ImageLayout } from './image-layout.js';
 import { API_PORT, initControlPlane, joinWorker, POD_RANGE, SERVICE_RANGE } from './kubeadm.js';
@@ -55,6 +55,8 @@ export interface RealCluster {
   addWorker(): Promise<RealNode>;
   /** Runs kubectl as the administrator, and gives it `input`. */
   kubectl(args: readonly string[], input?: string): Promise<string>;
+  /** Builds the Dockerfile of a folder, so that the Nodes can pull it. */
+  buildImage(folder: string, image: string): Promise<void>;
   /** Runs helm as the administrator, in kube-system. */
   helm(...args: string[]): Promise<string>;
   /** Installs or upgrades the chart as the release `ccm`, with this cluster's values and then these. */
@@ -125,7 +127,7 @@ export async function startRealCluster(
   await installChart();
   await Promise.all([makeUsable(controlPlane, client, aws), addWorker(), addWorker()]);
   const parts = { ...untilExit, folder, ours, client, aws, configFile, controlPlane, workers };
-  return { ...parts, addWorker, kubectl, helm, installChart };
+  return { ...parts, addWorker, kubectl, helm, installChart, buildImage: (source, image) => buildFolder(vpc.router, registry, source, image) };
 }
 
 async function startAccount(

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { messageOf } from '@outtree/controller-framework';
 import { samplesIn } from '../docs/samples.js';
+import { followTutorial } from './tutorial.js';
 import { manifestIn, packageFolders, ROOT } from './workspace.js';
 
 const project = mkdtempSync(join(tmpdir(), 'outtree-packages-'));
@@ -87,6 +88,7 @@ try {
   tarballs.forEach(lint);
   install(tarballs);
   tryExamples();
+  followTutorial();
   tryBinaries();
   tryRepository();
 } catch (error) {

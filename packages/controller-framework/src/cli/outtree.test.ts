@@ -111,7 +111,7 @@ const REFUSALS: [string | Buffer, string, string[]?][] = [
   [Buffer.from([0xff, 0xfe, 0x61, 0]), 'cannot read stdin'],
   [Buffer.alloc(32 * 2 ** 20 + 1), 'larger than 32 MiB'],
   [yaml, 'cannot read absent.yaml: ENOENT', ['types', '-', 'absent.yaml']],
-  [yaml, 'name a command: types', []],
+  [yaml, 'name a command: new, types', []],
   [yaml, 'unknown command "type"; did you mean types?', ['type']],
   [yaml, "Unknown option '--out'", ['types', '--out']],
 ];

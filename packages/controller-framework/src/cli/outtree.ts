@@ -2,10 +2,11 @@ import { parseArgs } from 'node:util';
 import { messageOf, UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/suggest.js';
 import { lookup } from '../values/maps.js';
+import { scaffold } from './new/command.js';
 import type { Subcommand, Terminal } from './subcommand.js';
 import { types } from './types/command.js';
 
-const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = { types };
+const SUBCOMMANDS: Readonly<Record<string, Subcommand>> = { new: scaffold, types };
 
 const HELP = Object.entries(SUBCOMMANDS)
   .map(([name, { usage, summary }]) => `outtree ${name} ${usage}\n    ${summary}\n`)

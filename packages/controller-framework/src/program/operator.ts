@@ -14,6 +14,7 @@ import { planCommand } from './command.js';
 import { explainCommand } from './explain-command.js';
 import { manifestsCommand, manifestsIn } from './manifests-command.js';
 import { OperatorConnection } from './operator-connection.js';
+import { checkOperatorName } from './operator-name.js';
 import type { Program, ProgramDefinition } from './program.js';
 import type { Session } from './session.js';
 
@@ -47,10 +48,7 @@ export function defineOperator<F extends FlagSet, Shared = unknown>({
 }: OperatorDefinition<F, Shared>): Program<Shared> {
   const { name, version = '0.0.0', summary = `Runs the operator ${name}.` } = program;
   const { commands = [], controllers = [] } = program;
-  if (!/^[a-z]([a-z\d-]{0,50}[a-z\d])?$/.test(name))
-    throw new TypeError(
-      `an operator's name is at most 52 lower-case letters, digits and hyphens, from a letter, and ${JSON.stringify(name)} is not`,
-    );
+  checkOperatorName(name);
   const unconverted = new Set(resources.map(resourceName));
   for (const { type, kind } of webhooks) {
     if (type === 'convert' && !unconverted.delete(resourceName(kind)))

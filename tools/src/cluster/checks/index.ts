@@ -2,6 +2,7 @@ import { messageOf } from '@outtree/controller-framework';
 import type { RealCluster } from '../real-cluster.js';
 import type { Check } from './check.js';
 import { joining } from './joining.js';
+import { operator } from './operator.js';
 import { powerLoss } from './power-loss.js';
 import { refusedHeartbeats } from './refused-heartbeats.js';
 import { rolloutAndDrain } from './rollout-and-drain.js';
@@ -15,7 +16,7 @@ import { workloads } from './workloads.js';
  * The Secret's fault is mostly waiting, and what runs beside it shows that the manager still works.
  */
 const STAGES: readonly (readonly Check[])[][] = [
-  [[joining]],
+  [[joining], [operator]],
   [[unreadableSecret], [workloads, rolloutAndDrain, refusedHeartbeats]],
   [[powerLoss, ccmSwap, kcmSwap]],
 ];

@@ -1,0 +1,4 @@
+import { main } from '@outtree/controller-framework';
+import { operator } from './operator.js';
+
+await main(operator);
