@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { discover } from '../client/discovery.js';
 import { ignoring, isAlreadyExists } from '../client/errors.js';
-import { SubjectAccessReview } from '../kinds/cluster.js';
+import { SubjectAccessReview } from '../kinds/access.js';
 import { Namespace, ServiceAccount } from '../kinds/core.js';
 import { defineKind, type Kind, resourceName } from '../kinds/kind.js';
 import type { Manifest } from '../manifests/manifest.js';

@@ -1,6 +1,10 @@
 import type { Client } from '../client/client.js';
+import {
+  MutatingWebhookConfiguration,
+  ValidatingWebhookConfiguration,
+} from '../kinds/extensions.js';
 import { CustomResourceDefinition } from '../kinds/cluster.js';
-import { defineKind, type Kind, resourceName } from '../kinds/kind.js';
+import { type Kind, resourceName } from '../kinds/kind.js';
 import { annotationOf, type KubeObject } from '../values/object.js';
 import { clusterName, INJECT_CA_FROM, type Installation, webhookObjects } from './names.js';
 import type { Webhook } from './webhook.js';
@@ -25,10 +29,7 @@ export interface CallerName {
 }
 
 export function configurationKind(type: 'validate' | 'mutate'): Kind {
-  const kind = `${type === 'mutate' ? 'Mutating' : 'Validating'}WebhookConfiguration`;
-  const plural = `${kind.toLowerCase()}s`;
-  const apiVersion = 'admissionregistration.k8s.io/v1';
-  return defineKind({ apiVersion, kind, plural, namespaced: false });
+  return type === 'mutate' ? MutatingWebhookConfiguration : ValidatingWebhookConfiguration;
 }
 
 /** The objects that tell the API server to call these webhooks. */
