@@ -127,7 +127,14 @@ export async function startRealCluster(
   await installChart();
   await Promise.all([makeUsable(controlPlane, client, aws), addWorker(), addWorker()]);
   const parts = { ...untilExit, folder, ours, client, aws, configFile, controlPlane, workers };
-  return { ...parts, addWorker, kubectl, helm, installChart, buildImage: (source, image) => buildFolder(vpc.router, registry, source, image) };
+  return {
+    ...parts,
+    addWorker,
+    kubectl,
+    helm,
+    installChart,
+    buildImage: (source, image) => buildFolder(vpc.router, registry, source, image),
+  };
 }
 
 async function startAccount(

@@ -1,6 +1,5 @@
 import type { Why } from '../client/writes.js';
 import type { KubeObject } from '../values/object.js';
-import type { Context } from './context.js';
 
 /** What keeps a reconcile from finishing its work, in the form of a reason. */
 export interface Wait extends Pick<Why, 'reason' | 'objects'> {
@@ -18,6 +17,9 @@ export interface Wait extends Pick<Why, 'reason' | 'objects'> {
 }
 
 /** Says what this reconcile waits for. It changes nothing of when the key runs again. */
-export function waitsFor(context: Pick<Context, 'onWait'>, waits: Wait | readonly Wait[]): void {
+export function waitsFor(
+  context: { readonly onWait?: (wait: Wait) => void },
+  waits: Wait | readonly Wait[],
+): void {
   for (const wait of [waits].flat()) context.onWait?.(wait);
 }

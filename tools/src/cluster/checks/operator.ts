@@ -51,9 +51,17 @@ export const operator: Check = {
 
     const metadata = { namespace: 'default', name: 'login' };
     const replicaTo = (to: string): string =>
-      JSON.stringify({ apiVersion: `${GROUP}/v1alpha1`, kind: 'Replica', metadata, spec: { secret: 'login', to } });
+      JSON.stringify({
+        apiVersion: `${GROUP}/v1alpha1`,
+        kind: 'Replica',
+        metadata,
+        spec: { secret: 'login', to },
+      });
     const labels = { [`${GROUP}/shared`]: 'true' };
-    const source = await client.create(Secret, { metadata: { ...metadata, labels }, stringData: { user: 'shop' } });
+    const source = await client.create(Secret, {
+      metadata: { ...metadata, labels },
+      stringData: { user: 'shop' },
+    });
     await kubectl(`label namespace ${NAME} ${GROUP}/accepts-from=default`);
     // kube-proxy learns of ready pods a moment after they are so.
     await until('its Service to answer', () =>
@@ -62,14 +70,18 @@ export const operator: Check = {
     await rejects(kubectl('create --filename=-', replicaTo('default')), /onto itself/);
     await kubectl('create --filename=-', replicaTo(`${NAME}, ${NAME}`));
     await kubectl('wait replica/login --for=condition=Ready --timeout=2m');
-    const copy = (): Promise<Secret | undefined> => client.get(Secret, { namespace: NAME, name: 'login' });
+    const copy = (): Promise<Secret | undefined> =>
+      client.get(Secret, { namespace: NAME, name: 'login' });
     deepEqual((await copy())?.data, source.data);
 
     const state = { isRolling: true, reads: 0 };
     await rollout('restart');
     const rolled = rollout('status --timeout=4m').finally(() => (state.isRolling = false));
     const reading = until('the rollout', async () => {
-      equal(await kubectl(`get replicas.v1alpha1.${GROUP} login --output=jsonpath={.spec.to}`), NAME);
+      equal(
+        await kubectl(`get replicas.v1alpha1.${GROUP} login --output=jsonpath={.spec.to}`),
+        NAME,
+      );
       state.reads++;
       return !state.isRolling;
     });
