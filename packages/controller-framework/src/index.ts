@@ -70,10 +70,11 @@ export type { Reader } from './client/reader.js';
 export type { Change, Hold, Premise, Why } from './client/writes.js';
 export { stillCurrent, stillUnchanged } from './changes/premises.js';
 export { defineKind, groupOf, resourceName } from './kinds/kind.js';
-export type { Draft, Kind, ObjectOf, Projection, Whole } from './kinds/kind.js';
-export type { Named } from './kinds/named.js';
+export type { Draft, Kind, ObjectOf, Projection, Whole, WrittenAs } from './kinds/kind.js';
+export type { KindNamed, Named, Target } from './kinds/named.js';
 
 // Custom resources
+export type { CrdManifest } from './resources/crd.js';
 export type { ResourceDefinition, VersionDefinition } from './resources/definition.js';
 export { defineResource } from './resources/resource.js';
 export type { Resource } from './resources/resource.js';

@@ -29,8 +29,11 @@ it('names every part of every stable kind', () => {
   const mentioned = named
     .flatMap((name) => models[name]!.attributeTypeMap)
     .flatMap(({ type }) => type.match(/\w*V\d\w+/g) ?? []);
-  // The first two are in the root export, and the last is a string.
-  expect([...new Set(mentioned)].filter((name) => !named.includes(name)).sort()).toEqual(
-    ['V1LabelSelector', 'V1ObjectMeta', 'V1MicroTime'].sort(),
-  );
+  // A MicroTime is a string, and the root export has the other names.
+  expect([...new Set(mentioned)].filter((name) => !named.includes(name)).sort()).toEqual([
+    'V1DeleteOptions',
+    'V1LabelSelector',
+    'V1MicroTime',
+    'V1ObjectMeta',
+  ]);
 });

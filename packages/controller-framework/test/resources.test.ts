@@ -1,9 +1,16 @@
 import { type } from 'arktype';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { defineResource, isInvalid, type Resource } from '../src/index.js';
+import {
+  defineController,
+  defineResource,
+  isInvalid,
+  reconcile,
+  ReconcileError,
+  type Resource,
+} from '../src/index.js';
 import { CustomResourceDefinition } from '../src/kinds/index.js';
-import { borrowCluster, type TestCluster, waitFor } from '../src/testing/index.js';
+import { borrowCluster, runControllers, type TestCluster, waitFor } from '../src/testing/index.js';
 
 const rule = (rule: string, message: string) => ({
   'x-kubernetes-validations': [{ rule, message }],
@@ -207,14 +214,27 @@ describe.concurrent('the API server', () => {
     expect(site.spec.ports?.map((port) => port.name)).toEqual(['a', 'b']);
   });
 
-  it('takes a status of conditions alone, and shows the columns', async () => {
-    const ready = { type: 'Ready', status: 'True', reason: 'Reconciled', message: '' };
-    const conditions = [
-      { ...ready, observedGeneration: 1, lastTransitionTime: '2020-01-02T03:04:05Z' },
-    ];
-    const status = { observedGeneration: 1, conditions };
-    const site = await cluster.client.updateStatus(Website, await create('shown'), status);
-    expect(site.status).toEqual(status);
+  it("takes a loop's status, also after a failure, and shows the columns", async ({ expect }) => {
+    const controller = defineController({
+      name: 'website',
+      setup: ({ cache }) =>
+        reconcile(cache.of(Website, { fieldSelector: { 'metadata.name': 'shown' } }))
+          .status()
+          .with((site, { setStatus }) => {
+            if (site.spec.image !== 'a')
+              throw new ReconcileError('NoImage', 'it has none', { terminal: true });
+            setStatus({ replicas: site.spec.replicas });
+          }),
+    });
+    runControllers(cluster, [controller]);
+    const site = await create('shown', { image: '' });
+    const status = async () => (await cluster.client.get(Website, site.metadata))?.status;
+    await expect.poll(status).toMatchObject({
+      observedGeneration: 1,
+      conditions: [{ type: 'Ready', status: 'False', observedGeneration: 1 }, { type: 'Stalled' }],
+    });
+    await cluster.client.patch(Website, site, { spec: { image: 'a' } });
+    await expect.poll(status).toMatchObject({ observedGeneration: 2, replicas: 1 });
     expect(await cluster.kubectl('get', 'site', 'shown', '-n', namespace)).toMatch(
       /^NAME +IMAGE +REPLICAS +READY +AGE\nshown +a +1 +True +\d+s/,
     );

@@ -32,7 +32,7 @@ function lint(tarball: string): void {
 
 function install(tarballs: readonly string[]): void {
   const { devDependencies: pinned = {} } = manifestIn(ROOT);
-  const tools = ['typescript', '@types/node', 'vitest'].map(
+  const tools = ['typescript', '@types/node', 'vitest', 'zod'].map(
     (name) => `${name}@${pinned[name] ?? ''}`,
   );
   writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, type: 'module' }));

@@ -1,46 +1,26 @@
-import { basename, join, sep } from 'node:path';
+import { basename } from 'node:path';
 import ts from 'typescript';
+import {
+  entryPointsOf,
+  exportsOf,
+  isIn,
+  isTopLevel,
+  targetOf,
+  textOf,
+} from './surface-declarations.js';
 import { manifestIn } from './workspace.js';
-
-const printer = ts.createPrinter({ removeComments: true });
-
-function entryPointsOf(folder: string): { specifier: string; file: string }[] {
-  const { name, exports = {} } = manifestIn(folder);
-  return Object.entries(exports).map(([path, { types }]) => ({
-    specifier: name + path.slice(1),
-    file: join(folder, types),
-  }));
-}
-
-function textOf(declaration: ts.Node): string {
-  const prefix = ts.isVariableDeclaration(declaration) ? 'const ' : '';
-  const text = printer
-    .printNode(ts.EmitHint.Unspecified, declaration, declaration.getSourceFile())
-    .replace(/^(export )?(declare )?/, '')
-    .replace(/^ *(#private|private .*);\n/gm, '')
-    // Moving a file changes nothing for a user.
-    .replace(/import\("\.[^"]*"\)\./g, '');
-  return prefix + text;
-}
 
 function reportOn(folder: string, program: ts.Program): string {
   const checker = program.getTypeChecker();
   const declarationsOf = (symbol: ts.Symbol): ts.Declaration[] =>
-    (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol)
-      .declarations ?? [];
-  const isOwn = (node: ts.Node): boolean =>
-    !ts.isSourceFile(node) &&
-    (ts.isVariableDeclaration(node) || ts.isSourceFile(node.parent)) &&
-    node.getSourceFile().fileName.startsWith(join(folder, 'dist') + sep);
+    targetOf(checker, symbol).declarations ?? [];
+  const isOwn = (node: ts.Node): boolean => isTopLevel(node) && isIn(folder, node);
   const section = (title: string, texts: readonly string[]): string =>
     `## ${title}\n\n\`\`\`ts\n${texts.join('\n')}\n\`\`\`\n`;
 
   const exported = new Set<ts.Node>();
   const sections = entryPointsOf(folder).map(({ specifier, file }) => {
-    const source = program.getSourceFile(file);
-    const entry = source && checker.getSymbolAtLocation(source);
-    if (!entry) throw new Error(`${file} is missing: run \`npm run build\``);
-    const symbols = checker.getExportsOfModule(entry).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const symbols = exportsOf(program, file);
     for (const declaration of symbols.flatMap(declarationsOf)) exported.add(declaration);
     const texts = symbols.flatMap((symbol) =>
       declarationsOf(symbol).map((each) => `export /* ${symbol.name} */ ${textOf(each)}`),
@@ -69,8 +49,9 @@ function reportOn(folder: string, program: ts.Program): string {
 }
 
 /** For each built package, a Markdown page of the declarations that its users can see. */
-export function surfaceReports(folders: readonly string[]): { name: string; text: string }[] {
-  const files = folders.flatMap(entryPointsOf).map(({ file }) => file);
-  const program = ts.createProgram(files, { module: ts.ModuleKind.NodeNext, types: [] });
+export function surfaceReports(
+  program: ts.Program,
+  folders: readonly string[],
+): { name: string; text: string }[] {
   return folders.map((folder) => ({ name: basename(folder), text: reportOn(folder, program) }));
 }

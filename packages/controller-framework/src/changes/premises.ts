@@ -3,7 +3,10 @@ import type { Kind } from '../kinds/kind.js';
 import type { KindNamed, Target } from '../kinds/named.js';
 import { isDeleting } from '../values/object.js';
 
-/** The API server still has this very object, with this spec, and is not deleting it. */
+/**
+ * The API server still has this very object, with this spec, and is not deleting it. For a kind
+ * that has no generation, a change of content goes unnoticed.
+ */
 export function stillCurrent<Name extends string = string>(
   kind: Kind & KindNamed<Name>,
   { metadata }: NoInfer<Target<Name>>,

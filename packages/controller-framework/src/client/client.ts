@@ -19,19 +19,25 @@ import {
 
 const STATUS_CHANGED: Why = { reason: 'StatusChanged' };
 
+/** Where a patch goes, and on what condition. */
 export interface PatchOptions {
   readonly subresource?: string;
   /** Fail with a conflict if the object has changed since `target` was read. */
   readonly ifUnchanged?: boolean;
 }
 
+/**
+ * Who applies, and to what. Use one `fieldManager` for each set of fields that you send together.
+ */
 export interface ApplyOptions {
+  /** The name under which the server records who owns the fields. */
   readonly fieldManager: string;
   /** Take over fields that another manager holds. */
   readonly force?: boolean;
   readonly subresource?: string;
 }
 
+/** How to delete. What is not given is the API server's default for the kind. */
 export interface DeleteOptions {
   readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
   readonly gracePeriodSeconds?: number;
@@ -77,7 +83,10 @@ export class Client extends Reader {
     return this.#settings.why;
   }
 
-  /** Makes one object, even if the reply is lost and the request has to be repeated. */
+  /**
+   * Makes one object, even if the reply is lost and the request has to be repeated. It needs a
+   * `name` or a `generateName`, and fails as `isAlreadyExists` if another has the name.
+   */
   create<T extends KubeObject, W = T>(
     kind: Kind<T> & WrittenAs<W>,
     draft: NoInfer<Draft<W>>,
@@ -87,7 +96,10 @@ export class Client extends Reader {
     ) as Promise<Whole<T>>;
   }
 
-  /** Replaces the object, and fails with a conflict if it has changed since it was read. */
+  /**
+   * Replaces the object, and fails with a conflict if it has changed since it was read. Fields that
+   * the type does not know are sent back as they came. A status needs `updateStatus`.
+   */
   update<T extends KubeObject, Name extends string = string>(
     kind: Kind<T> & KindNamed<Name>,
     object: NoInfer<Whole<T> & Target<Name>>,
@@ -113,7 +125,10 @@ export class Client extends Reader {
       : this.update(kind, { ...object, status }, 'status');
   }
 
-  /** Sends a merge patch that carries the target's UID, so that it cannot hit a namesake. */
+  /**
+   * Sends a merge patch that carries the target's UID, so that it cannot hit a namesake. `null`
+   * removes a field, and a list is replaced whole, so give `ifUnchanged` when you edit one.
+   */
   patch<T extends KubeObject, Name extends string = string>(
     kind: Kind<T> & KindNamed<Name>,
     target: NoInfer<Target<Name>>,
@@ -134,8 +149,9 @@ export class Client extends Reader {
   }
 
   /**
-   * Server-side apply. The draft holds just the fields that this manager means to own, so any may be
-   * left out, and one that it sent before and now leaves out is removed. It creates an absent object.
+   * Server-side apply. The draft holds just the fields that this manager means to own, and one that
+   * it alone sent before and now leaves out is removed. It names no UID, and creates an absent
+   * object.
    */
   apply<T extends KubeObject>(
     kind: Kind<T>,
@@ -183,7 +199,10 @@ export class Client extends Reader {
       : this.patch(kind, current, patch as MergePatch<T>, { ifUnchanged: true });
   }
 
-  /** Deletes this very object, by UID. Resolves to false if it was already gone. */
+  /**
+   * Deletes this very object, by UID. Resolves to false if it was already gone. True means that the
+   * deletion has begun: finalizers and a grace period can keep the object for longer.
+   */
   async delete<Name extends string = string>(
     kind: Kind & KindNamed<Name>,
     target: NoInfer<Target<Name>>,

@@ -2,6 +2,7 @@ import { defineKind, type Kind } from '../kinds/kind.js';
 import { readApiGroups } from './api-groups.js';
 import type { Reader } from './reader.js';
 
+/** A kind as discovery describes it. Its objects are untyped. */
 export interface ServedKind extends Kind {
   /** Its singular and its short names. */
   readonly aliases?: readonly string[];
@@ -11,6 +12,9 @@ export interface ServedKind extends Kind {
   readonly preferred: boolean;
 }
 
+/**
+ * What the API server served at one moment. A kind of an `unavailable` API is unknown, not absent.
+ */
 export interface Discovery {
   /** Every resource in every version that is served. */
   readonly kinds: readonly ServedKind[];

@@ -15,7 +15,7 @@ export interface Status {
   };
 }
 
-/** The API server's refusal of a request. */
+/** The API server's refusal of a request. `code` is the HTTP status, and `status` the body. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
 
@@ -69,19 +69,22 @@ export function isGone(error: unknown): boolean {
   );
 }
 
+/** A create met an object of that name, which may be another's or one that is being deleted. */
 export function isAlreadyExists(error: unknown): boolean {
   return hasReason(error, 'AlreadyExists');
 }
 
-/** The object has changed since it was read. */
+/** The object has changed since it was read, or an apply met a field of another manager. */
 export function isConflict(error: unknown): boolean {
   return hasReason(error, 'Conflict');
 }
 
+/** RBAC, a quota, an admission plugin or a namespace that is being deleted refused the request. */
 export function isForbidden(error: unknown): boolean {
   return hasReason(error, 'Forbidden');
 }
 
+/** The object failed validation, so the same request will fail again. */
 export function isInvalid(error: unknown): boolean {
   return hasReason(error, 'Invalid');
 }
@@ -94,6 +97,9 @@ export function isNamespaceGone(error: unknown): boolean {
   );
 }
 
+/**
+ * The API server gave this reason among the causes of its refusal, such as `FieldManagerConflict`.
+ */
 export function hasCause(error: unknown, cause: string): boolean {
   return (
     error instanceof ApiError &&

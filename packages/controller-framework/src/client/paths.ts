@@ -9,7 +9,7 @@ import {
 
 export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
 
-/** Which objects of a kind to list or watch. */
+/** Which objects of a kind to list or watch. All parts must hold, and none selects everything. */
 export interface Selection {
   readonly namespace?: string;
   readonly labelSelector?: LabelSelector;

@@ -27,6 +27,10 @@ export class Reader {
     return reply === undefined ? undefined : (received(served, reply) as Whole<T>);
   }
 
+  /**
+   * All the selected objects as of one moment, read in pages and held in memory. Without a
+   * namespace it lists them all. It fails if the kind is not served.
+   */
   async list<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): Promise<Whole<T>[]> {
     const { requester, signal } = this.#settings;
     return (await listAll(requester, { kind: this.served(kind), selection, signal })) as Whole<T>[];
@@ -59,6 +63,9 @@ export class Reader {
     return requester.json({ ...options, method: 'GET', path, signal });
   }
 
+  /**
+   * Reads a subresource that answers in JSON, such as `scale`. It rejects if the object is absent.
+   */
   getSubresource(kind: Kind, name: ObjectName, subresource: string): Promise<unknown> {
     return this.getPath(objectPath(this.served(kind), name, subresource));
   }

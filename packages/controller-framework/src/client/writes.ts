@@ -71,6 +71,7 @@ export interface Why {
 /** The reason of a change that was given none. */
 export const RECONCILE: Why = { reason: 'Reconcile' };
 
+/** A doubt about a change, which keeps it from being made until an operator releases it. */
 export interface Hold {
   /** What makes the change doubtful, as a clause. */
   readonly cause: string;

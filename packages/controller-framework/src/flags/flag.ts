@@ -2,6 +2,7 @@ import { Cidr } from '../values/cidr.js';
 import { formatDuration, parseDuration } from '../values/duration.js';
 import type { StringMap } from '../values/maps.js';
 
+/** A command-line flag whose value is a `T`. Make one with `flag`. */
 export interface Flag<T> {
   /** How the help names its value. A `boolean` flag needs none. */
   readonly type: string;
@@ -19,6 +20,7 @@ export interface Flag<T> {
 
 /** Flags by name. Controllers that share a flag must share its object. */
 export type FlagSet = Readonly<Record<string, Flag<unknown>>>;
+/** The parsed values of a set of flags, by name. */
 export type ValuesOf<F extends FlagSet> = { readonly [Name in keyof F]: F[Name]['default'] };
 
 interface Range {

@@ -25,13 +25,17 @@ export interface WrittenAs<W> {
   readonly writtenShape?: W;
 }
 
-/** Names a built-in or custom resource. Without a type argument it is untyped. */
+/**
+ * Names a built-in or custom resource. Without a type argument it is untyped. Nothing checks the
+ * type, or the names, against the cluster.
+ */
 export function defineKind<T extends KubeObject = KubeObject & Readonly<Record<string, unknown>>>(
   definition: Pick<Kind, 'apiVersion' | 'apiVersions' | 'kind' | 'plural' | 'namespaced'>,
 ): Kind<T> {
   return { ...definition, group: groupOf(definition.apiVersion) };
 }
 
+/** `apps` for `apps/v1`, and the empty string for the core group's `v1`. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }
@@ -59,7 +63,7 @@ export type Whole<T> = T & { readonly [whole]: true };
 export type Projection<T extends KubeObject, P> = Pick<T, keyof KubeObject> &
   Omit<P, typeof whole | keyof KubeObject>;
 
-/** An object to create or apply. */
+/** An object to create. The client adds its `apiVersion` and `kind`. */
 export type Draft<T> = Omit<T, keyof KubeObject | 'spec' | 'status'> &
   Partial<Pick<T, Extract<keyof T, 'spec' | 'status'>>> & {
     readonly metadata: Partial<ObjectMeta>;

@@ -88,7 +88,6 @@ export type DaemonSetCondition = Wire<api.V1DaemonSetCondition>;
 export type DaemonSetSpec = Wire<api.V1DaemonSetSpec>;
 export type DaemonSetStatus = Wire<api.V1DaemonSetStatus>;
 export type DaemonSetUpdateStrategy = Wire<api.V1DaemonSetUpdateStrategy>;
-export type DeleteOptions = Wire<api.V1DeleteOptions>;
 export type DeploymentCondition = Wire<api.V1DeploymentCondition>;
 export type DeploymentSpec = Wire<api.V1DeploymentSpec>;
 export type DeploymentStatus = Wire<api.V1DeploymentStatus>;

@@ -4,7 +4,7 @@ export interface Backoff {
   readonly maxMs: number;
 }
 
-/** The delay after the given number of failures in a row, counted from 1. */
+/** The delay after the given number of failures in a row, counted from 1. It has no jitter. */
 export function backoffDelay({ initialMs, maxMs }: Backoff, failures: number): number {
   return Math.min(initialMs * 2 ** (failures - 1), maxMs);
 }

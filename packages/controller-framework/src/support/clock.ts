@@ -41,6 +41,9 @@ class SystemClock extends Clock {
   }
 }
 
+/**
+ * The real time. A controller uses the clock of its context instead, so that a test can move it.
+ */
 export const systemClock: Clock = new SystemClock();
 
 /** Resolves when `wake` is called, which must be later, and rejects when the signal aborts. */

@@ -3,6 +3,7 @@ export class UsageError extends Error {
   override readonly name = 'UsageError';
 }
 
+/** The message of whatever was thrown, without its stack or its causes. */
 export function messageOf(error: unknown): string {
   // A connection that failed on every address of a host has no message of its own.
   if (error instanceof AggregateError && !error.message)

@@ -27,7 +27,10 @@ export async function withChildAbort<T>(
   }
 }
 
-/** Runs `work` with a signal that aborts after `ms`, or when `parent` does. */
+/**
+ * Runs `work` with a signal that aborts after `ms`, or when `parent` does. It settles only when
+ * `work` does, so that must heed the signal.
+ */
 export function withTimeout<T>(
   clock: Clock,
   ms: number,

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
+/** As Kubernetes spells it. */
 export type IpFamily = 'IPv4' | 'IPv6';
 
 /** A range of IP addresses. A single address is a range of one. */
@@ -22,7 +23,9 @@ export class Cidr {
     this.last = address | hostMask;
   }
 
-  /** Reads `10.0.0.0/16` or `fd00::/64`, dropping any host bits and leading zeros. */
+  /**
+   * Reads `10.0.0.0/16` or `fd00::/64`, dropping any host bits and leading zeros, or else throws.
+   */
   static parse(text: string): Cidr {
     // The API server stores `010.0.0.0/024`, and reads its numbers as decimal.
     const plain = text.replace(/(?<=^|[./:])0+(?=[\da-f])/gi, '');

@@ -6,6 +6,7 @@ interface ConditionLike {
   readonly lastTransitionTime?: string;
 }
 
+/** The first condition of this type. */
 export function findCondition<C extends ConditionLike>(
   conditions: readonly C[] | undefined,
   type: string,
@@ -13,6 +14,7 @@ export function findCondition<C extends ConditionLike>(
   return conditions?.find((condition) => condition.type === type);
 }
 
+/** False also if the condition is absent or `Unknown`. It does not look at `observedGeneration`. */
 export function isConditionTrue(
   conditions: readonly ConditionLike[] | undefined,
   type: string,
@@ -33,6 +35,7 @@ export function withCondition<C extends ConditionLike>(
   return conditions.map((condition) => (condition === current ? next : condition));
 }
 
+/** A copy of the list without the conditions of this type. */
 export function withoutCondition<C extends ConditionLike>(
   conditions: readonly C[] | undefined,
   type: string,

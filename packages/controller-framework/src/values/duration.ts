@@ -3,7 +3,9 @@ const UNIT_MS = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1000, m: 6
 const TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|\u00b5s|\u03bcs|ms|s|m|h)/gy;
 const LONGEST_MS = 2 ** 63 / 1e6;
 
-/** Reads a Go duration such as `1m30s`, in milliseconds. */
+/**
+ * Reads a Go duration such as `1m30s`, in milliseconds. It throws for any other text, such as `1d`.
+ */
 export function parseDuration(text: string): number {
   const unsigned = text.replace(/^[+-]/, '');
   if (unsigned === '0') return 0;

@@ -59,6 +59,7 @@ function markLargeIntegers(text: string): string {
   return marked + text.slice(copied);
 }
 
+/** True for any object but an array or `null`, so also for an instance of a class. */
 export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -10,7 +10,10 @@ export type MergePatch<T> = T extends readonly unknown[]
     ? { readonly [K in keyof T]?: MergePatch<T[K]> | null }
     : T;
 
-/** The patch that turns `before` into `after`, or `undefined` when they are equal. */
+/**
+ * The patch that turns `before` into `after`, or `undefined` when they are equal. It cannot set a
+ * field to `null`, since that removes it.
+ */
 export function mergePatchBetween<T extends object>(
   before: T,
   after: T,

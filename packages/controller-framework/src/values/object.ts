@@ -1,5 +1,6 @@
 import { lookup, type StringMap } from './maps.js';
 
+/** Ties an object to an owner in its own namespace, or to one that has no namespace. */
 export interface OwnerReference {
   readonly apiVersion: string;
   readonly kind: string;
@@ -33,10 +34,12 @@ export interface KubeObject {
   readonly metadata: ObjectMeta;
 }
 
+/** A stored object of a kind that has namespaces. */
 export interface NamespacedObject extends KubeObject {
   readonly metadata: ObjectMeta & { readonly namespace: string };
 }
 
+/** Where an object is. Its `metadata` will do. A kind that has namespaces needs the namespace. */
 export interface ObjectName {
   readonly name: string;
   readonly namespace?: string;
@@ -48,11 +51,13 @@ export function keyOf(target: ObjectName | { readonly metadata: ObjectName }): s
   return namespace ? `${namespace}/${name}` : name;
 }
 
+/** The reverse of `keyOf`. */
 export function splitKey(key: string): ObjectName {
   const slash = key.indexOf('/');
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
 
+/** The label's value. It is safe for any key, even `constructor`. */
 export function labelOf(
   object: { readonly metadata?: { readonly labels?: StringMap } },
   key: string,
@@ -60,6 +65,7 @@ export function labelOf(
   return lookup(object.metadata?.labels, key);
 }
 
+/** The annotation's value. It is safe for any key, even `constructor`. */
 export function annotationOf(
   object: { readonly metadata?: { readonly annotations?: StringMap } },
   key: string,
@@ -67,10 +73,12 @@ export function annotationOf(
   return lookup(object.metadata?.annotations, key);
 }
 
+/** Its deletion has begun, and waits for finalizers or a grace period. */
 export function isDeleting({ metadata }: KubeObject): boolean {
   return Boolean(metadata.deletionTimestamp);
 }
 
+/** Whether this copy of the object has the finalizer. */
 export function hasFinalizer({ metadata }: KubeObject, finalizer: string): boolean {
   return metadata.finalizers?.includes(finalizer) ?? false;
 }

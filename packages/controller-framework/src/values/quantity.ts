@@ -28,6 +28,7 @@ export class Quantity {
     return new Quantity(BigInt(millis) * 1_000_000n, format);
   }
 
+  /** Reads `500m`, `1.5Gi` or `1e3`, and throws for what is no quantity. */
   static parse(input: string | number): Quantity {
     const text = String(input);
     const match = SYNTAX.exec(text);

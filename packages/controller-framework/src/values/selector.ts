@@ -2,6 +2,7 @@ import { parseInt64 } from './integer.js';
 import { compareText } from './compare.js';
 import { lookup, type StringMap } from './maps.js';
 
+/** One term of a selector. */
 export interface Requirement {
   readonly key: string;
   /** `In`, `NotIn`, `Exists`, `DoesNotExist` or, in a node selector, `Gt` or `Lt`. */
@@ -18,6 +19,7 @@ export interface LabelSelector {
 /** Field paths and the values that they must have, such as `{ 'metadata.name': 'default' }`. */
 export type FieldSelector = StringMap;
 
+/** An empty selector matches everything, and a term with an unknown operator nothing. */
 export function matchesSelector(selector: LabelSelector, labels: StringMap | undefined): boolean {
   const { matchLabels = {}, matchExpressions = [] } = selector;
   return (
@@ -77,7 +79,10 @@ const OPERATORS: StringMap = {
   notin: 'NotIn',
 };
 
-/** Reads a selector as kubectl takes it: `app=web,tier notin (a,b),!legacy`. */
+/**
+ * Reads a selector as kubectl takes it: `app=web,tier notin (a,b),!legacy`. It throws if it is
+ * none.
+ */
 export function parseSelector(text: string): LabelSelector {
   const compact = text.trim().replace(/\s+/g, ' ');
   const terms = [...compact.matchAll(TERM)];

@@ -7,6 +7,7 @@ import {
   INT_OR_STRING,
   PRESERVE_UNKNOWN,
   refuse,
+  RULES,
   type Structural,
   withoutUndefined,
 } from './node.js';
@@ -125,7 +126,9 @@ function intOrString(integer: Structural, text: Structural, path: string): Struc
       ...shared,
       enum: [...integer.enum, ...text.enum],
     });
-  const unsayable = ['allOf', 'anyOf', 'oneOf', 'not'].some((key) => key in integer || key in text);
+  const unsayable = ['allOf', 'anyOf', 'oneOf', 'not', RULES].some(
+    (key) => key in integer || key in text,
+  );
   if (unsayable || integer.enum || (text.format && !text.pattern)) {
     refuse(
       path,
