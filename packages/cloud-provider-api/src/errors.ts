@@ -1,10 +1,16 @@
 import type { EnsuredLoadBalancer } from './capabilities/load-balancers.js';
+import { isOfKind, markKinds } from './error-kinds.js';
 
 /** The base of every error that this interface gives a meaning. Any other error is retried. */
 export class CloudError extends Error {
   override readonly name: string = 'CloudError';
   /** From an `ensure` that went on past this failure: what the host should report all the same. */
   partial?: Partial<EnsuredLoadBalancer>;
+
+  /** Makes `instanceof` hold for the errors of any other copy or version of this package. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return isOfKind(value, this);
+  }
 }
 
 /** The provider cannot start with this configuration. The message is one line, with the remedy. */
@@ -42,3 +48,13 @@ export class RetryLaterError extends CloudError {
     super(message, options);
   }
 }
+
+markKinds({
+  CloudError,
+  CloudConfigError,
+  InstanceNotFoundError,
+  VolumeNotFoundError,
+  InvalidRequestError,
+  ChangeHeldError,
+  RetryLaterError,
+});
