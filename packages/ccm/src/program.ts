@@ -5,10 +5,12 @@ import { Node } from '@outtree/controller-framework/kinds';
 import { classDefaults } from './class-defaults.js';
 import { type Cloud, type CloudController, readOnlyCall } from './cloud.js';
 import { commands } from './commands/index.js';
+import { migrateCommands } from './commands/migrate/index.js';
 import { controllers } from './controllers/index.js';
 import { guarded } from './essentials/guarded-provider.js';
 import { explainers } from './explainers/index.js';
 import { ignoredFlags } from './ignored-flags.js';
+import { providerFlagValues, withProviderFlags } from './provider-flags.js';
 
 export interface CloudManagerOptions {
   /** The name of the binary. */
@@ -16,6 +18,8 @@ export interface CloudManagerOptions {
   readonly version: string;
   /** The values that `--cloud-provider` can take. */
   readonly providers: readonly ProviderDefinition<CloudController>[];
+  /** Whether to offer the commands that migrate EBS volumes. By default, if a provider is `aws`. */
+  readonly ebsCommands?: boolean;
 }
 
 /** A cloud controller manager for these providers, to run with the framework's `main`. */
@@ -23,6 +27,7 @@ export function cloudControllerManager({
   name,
   version,
   providers,
+  ebsCommands = providers.some((provider) => provider.name === 'aws'),
 }: CloudManagerOptions): Program<Cloud> {
   const registry = new ProviderRegistry(providers);
   const choices = registry.names.join(', ');
@@ -46,10 +51,10 @@ export function cloudControllerManager({
     component: 'cloud-controller-manager',
     securePort: 10258,
     controllers,
-    commands,
+    commands: ebsCommands ? [...commands, ...migrateCommands] : commands,
     explainers,
     gates: kubernetesGates,
-    flags: { ...flags, ...ignoredFlags },
+    flags: withProviderFlags({ ...flags, ...ignoredFlags }, providers),
     impliedFlags: classDefaults,
     async prepare({ flags: values, log, clock, metrics, signal, connect, addController, onExit }) {
       const {
@@ -60,11 +65,12 @@ export function cloudControllerManager({
       if (!providerName)
         throw new UsageError(`--cloud-provider is needed; this program has: ${choices}`);
       const config = path ? { path, text: readTextFile('cloud-config', path) } : undefined;
+      const ownFlags = providerFlagValues(providerName, providers, values);
       const call = readOnlyCall(signal, log);
       const listNodes = connect && (async (): Promise<Node[]> => (await connect()).list(Node));
       const provider = await registry
         .get(providerName)
-        .create({ config, clusterName, listNodes, log, clock, metrics }, call);
+        .create({ config, clusterName, flags: ownFlags, listNodes, log, clock, metrics }, call);
       onExit(() => provider.close?.());
       await provider.initialize?.({ startController: addController }, call);
       return {

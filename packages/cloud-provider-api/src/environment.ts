@@ -35,6 +35,8 @@ export interface ProviderEnvironment {
   readonly config?: { readonly path: string; readonly text: string };
   /** The value of `--cluster-name`. */
   readonly clusterName: string;
+  /** The values of the provider's own flags. `flagValues` gives them their types. */
+  readonly flags?: Readonly<Record<string, string | number | boolean>>;
   /**
    * Given only to a command that changes nothing. Someone may run that on their own machine, where
    * the cluster's Nodes are the only way to learn what the config leaves out.

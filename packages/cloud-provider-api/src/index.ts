@@ -7,6 +7,7 @@ export type * from './capabilities/routes.js';
 export type * from './capabilities/volumes.js';
 export type * from './environment.js';
 export * from './errors.js';
+export * from './flags.js';
 export type * from './objects.js';
 export type * from './provider.js';
 export { ProviderRegistry } from './registry.js';

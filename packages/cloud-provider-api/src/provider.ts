@@ -5,6 +5,7 @@ import type { LoadBalancers } from './capabilities/load-balancers.js';
 import type { Routes } from './capabilities/routes.js';
 import type { Volumes } from './capabilities/volumes.js';
 import type { ProviderEnvironment } from './environment.js';
+import type { ProviderFlags } from './flags.js';
 
 /** What a provider may ask of the controller manager that runs it. */
 export interface ProviderHost<Controller> {
@@ -34,6 +35,8 @@ export interface CloudProvider<Controller = never> {
 export interface ProviderDefinition<Controller = never> {
   /** The value of `--cloud-provider` that selects it. */
   readonly name: string;
+  /** The host shows these in its help, validates them, and passes their values to `create`. */
+  readonly flags?: ProviderFlags;
   /** May read the cloud but not change it. Rejects with `CloudConfigError` on a bad config. */
   create(environment: ProviderEnvironment, call: Call): Promise<CloudProvider<Controller>>;
 }

@@ -4,9 +4,12 @@ import ts from 'typescript';
 import { describe, expect, it } from 'vitest';
 import { manifestIn, packageFolders, ROOT } from './workspace.js';
 
+/** It ships only inside the binary's bundle, so what it alone imports is not installed. */
+const BUNDLED_ONLY = join(ROOT, 'packages/ccm/src/main.ts');
+
 function packagesImportedIn(folder: string) {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /(?<!\.test)\.ts$/.test(file))
+    .filter((file) => /(?<!\.test)\.ts$/.test(file) && join(folder, file) !== BUNDLED_ONLY)
     .flatMap((file) => ts.preProcessFile(readFileSync(join(folder, file), 'utf8')).importedFiles)
     .map(({ fileName }) => fileName)
     .filter((path) => !/^(\.|node:)/.test(path))
@@ -30,9 +33,9 @@ describe.each(packages)('$name', ({ folder, dependencies = {} }) => {
 });
 
 it('all packages have one version, and ask for that of each other', () => {
-  const versions = packages.flatMap(({ version, dependencies = {} }) => [
+  const versions = packages.flatMap(({ version, dependencies, devDependencies }) => [
     version,
-    ...packages.flatMap(({ name }) => dependencies[name] ?? []),
+    ...packages.flatMap(({ name }) => dependencies?.[name] ?? devDependencies?.[name] ?? []),
   ]);
   expect([...new Set(versions)]).toHaveLength(1);
 });
