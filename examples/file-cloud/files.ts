@@ -46,19 +46,29 @@ function checked(json: unknown): Inventory {
   return json as Inventory;
 }
 
-/** The resources of one kind: a folder beside the inventory, with a JSON file each. */
+/** Where one cluster keeps its resources. */
+export interface Account {
+  readonly inventoryPath: string;
+  readonly clusterName: string;
+}
+
+/** One cluster's resources of one kind: a folder beside the inventory, with a JSON file each. */
 export class Resources<Resource> {
+  readonly #inventoryPath: string;
   readonly #folder: string;
 
   constructor(
-    private readonly inventoryPath: string,
+    { inventoryPath, clusterName }: Account,
     private readonly kind: string,
+    /** Whether an update takes something away, which the host's brakes need to know. */
+    private readonly loses?: (before: Resource, after: Resource) => boolean,
   ) {
-    this.#folder = join(dirname(inventoryPath), `${kind}s`);
+    this.#inventoryPath = inventoryPath;
+    this.#folder = join(dirname(inventoryPath), `${encodeURIComponent(clusterName)}-${kind}s`);
   }
 
   async list(call: Call): Promise<Resource[]> {
-    await readInventory(this.inventoryPath, call);
+    await readInventory(this.#inventoryPath, call);
     const files = (await readdir(this.#folder).catch(ignoreMissing)) ?? [];
     const paths = files.filter((file) => file.endsWith('.json')).map((f) => join(this.#folder, f));
     const resources = await Promise.all(paths.map((path) => this.#read(path)));
@@ -67,7 +77,7 @@ export class Resources<Resource> {
 
   async get(name: string, call: Call): Promise<Resource | undefined> {
     // A missing file means "absent" only while the cloud itself is there.
-    await readInventory(this.inventoryPath, call);
+    await readInventory(this.#inventoryPath, call);
     return this.#read(this.#pathOf(name));
   }
 
@@ -76,7 +86,8 @@ export class Resources<Resource> {
     const [before, path] = [await this.get(name, call), this.#pathOf(name)];
     if (isDeepStrictEqual(before, after)) return;
     const action = after === undefined ? 'delete' : before === undefined ? 'create' : 'update';
-    await call.change({ action, resource: this.kind, name, before, after }, async () => {
+    const removes = before && after && this.loses?.(before, after);
+    await call.change({ action, resource: this.kind, name, before, after, removes }, async () => {
       if (after === undefined) return rm(path, { force: true });
       await mkdir(this.#folder, { recursive: true });
       await writeFile(`${path}.new`, JSON.stringify(after, null, 2));

@@ -17,7 +17,7 @@ const ownIpam: CloudController = defineController({
 });
 
 const withIpam: ProviderDefinition<CloudController> = {
-  name: fileCloud.name,
+  ...fileCloud,
   create: async (environment, call) => ({
     ...(await fileCloud.create(environment, call)),
     initialize: (host) => host.startController(ownIpam),
@@ -35,7 +35,12 @@ it('runs as a controller manager, beside a controller that the provider starts',
     providers: [withIpam],
   });
   runControllers(cluster, program, {
-    args: ['--cloud-provider=file-cloud', `--cloud-config=${config}`, '--cluster-cidr=10.1.0.0/16'],
+    args: [
+      '--cloud-provider=file-cloud',
+      `--cloud-config=${config}`,
+      '--cluster-cidr=10.1.0.0/16',
+      '--file-cloud-domain=lb.test',
+    ],
   });
 
   await new Kubelets(cluster).addNode('node-1', {
@@ -54,5 +59,5 @@ it('runs as a controller manager, beside a controller that the provider starts',
     .toContain('RouteCreated');
   await expect
     .poll(() => cluster.kubectl('get', 'service/web'))
-    .toContain(`${service.metadata.uid}.file-cloud.test`);
+    .toContain(`${service.metadata.uid}.lb.test`);
 });

@@ -6,6 +6,7 @@ import { type Call, type CloudNode, createCall } from '@outtree/cloud-provider-a
 import { conformanceChecks, type TestCloud } from '@outtree/cloud-provider-api/conformance';
 import { afterAll, expect, test, vi } from 'vitest';
 import type { Machine } from './files.js';
+import type { LoadBalancer } from './load-balancers.js';
 import { fileCloud } from './provider.js';
 
 const folder = await mkdtemp(join(tmpdir(), 'file-cloud-'));
@@ -21,11 +22,18 @@ function setState({ metadata: { name } }: CloudNode, state: Machine['state']) {
   return save();
 }
 
-const createProvider = (call: Call) =>
+async function startMachine(zone = 'rack-a') {
+  const [name, ip] = [`node-${machines.size + 1}`, `192.0.2.${machines.size + 1}`];
+  machines.set(name, { name, ip, zone, state: 'running' });
+  await save();
+  return { metadata: { name }, spec: { providerID: `file-cloud://${name}` } };
+}
+
+const createProvider = (call: Call, clusterName = 'test') =>
   fileCloud.create(
     {
       config: { path, text: '' },
-      clusterName: 'test',
+      clusterName,
       log: { info: vi.fn(), warn: vi.fn() },
       clock: { now: Date.now, sleep: (ms, signal) => sleep(ms, undefined, { signal }) },
     },
@@ -42,12 +50,7 @@ const cloud: TestCloud = {
     machines.clear();
     await save();
   },
-  async startMachine() {
-    const [name, ip] = [`node-${machines.size + 1}`, `192.0.2.${machines.size + 1}`];
-    machines.set(name, { name, ip, zone: 'rack-a', state: 'running' });
-    await save();
-    return { metadata: { name }, spec: { providerID: `file-cloud://${name}` } };
-  },
+  startMachine,
   stopMachine: (node) => setState(node, 'shutdown'),
   terminateMachine: (node) => setState(node, 'terminated'),
   startOutage: () => rm(path),
@@ -55,9 +58,31 @@ const cloud: TestCloud = {
     const files = (await readdir(folder, { recursive: true })).filter((f) => f.endsWith('.json'));
     return Promise.all(files.sort().map(async (f) => [f, await readFile(join(folder, f), 'utf8')]));
   },
+  ignoredFields: [],
+  startMachineElsewhere: async () => ({ node: await startMachine('rack-b'), zone: 'rack-b' }),
+  describeMachine: ({ metadata }) =>
+    Promise.resolve({
+      addresses: [{ type: 'InternalIP', address: machines.get(metadata.name)!.ip }],
+      region: 'basement',
+    }),
+  async describeLoadBalancer({ metadata }) {
+    const text = await readFile(
+      join(folder, 'test-load-balancers', `${metadata.uid}.json`),
+      'utf8',
+    );
+    const { listeners, backends } = JSON.parse(text) as LoadBalancer;
+    const members = [...machines.values()].filter(({ ip }) => backends.includes(ip));
+    return { listeners, backends: members.map(({ name }) => name) };
+  },
+  addCluster: () =>
+    Promise.resolve({ createProvider: (call) => createProvider(call, 'other'), startMachine }),
+  // A folder has no pages, so a few of each resource will do.
+  shortenPages: () => Promise.resolve(1),
 };
 
-for (const { name, run } of await conformanceChecks(cloud)) test(name, run);
+const checks = await conformanceChecks(cloud);
+for (const { name, run } of checks) test(name, run);
+for (const { name, reason } of checks.skipped) test.todo(`${name} (${reason})`);
 
 const call = createCall({ signal: new AbortController().signal });
 

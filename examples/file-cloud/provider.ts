@@ -2,45 +2,44 @@
 // written beside that file.
 
 import {
-  type Call,
   CloudConfigError,
   type CloudNode,
-  type CloudService,
-  type Ingress,
+  flagValues,
   InstanceNotFoundError,
   type Instances,
-  InvalidRequestError,
-  type LoadBalancers,
   type ProviderDefinition,
   type Routes,
   type Zones,
 } from '@outtree/cloud-provider-api';
-import { type Inventory, type Machine, readInventory, Resources } from './files.js';
+import { type Account, type Inventory, type Machine, readInventory, Resources } from './files.js';
+import { loadBalancers } from './load-balancers.js';
+import { findMachine, providerIdOf, SCHEME } from './machines.js';
 
-const SCHEME = 'file-cloud://';
-
-export const fileCloud: ProviderDefinition = {
-  name: 'file-cloud',
-  async create({ config }, call) {
-    if (!config) throw new CloudConfigError('set --cloud-config to a JSON file of machines');
-    const { path } = config;
-    await readInventory(path, call);
-    return {
-      instances: instances(path),
-      zones: zones(path),
-      loadBalancers: loadBalancers(path),
-      routes: routes(path),
-    };
+const flags = {
+  'file-cloud-domain': {
+    help: "The domain of the load balancers' host names.",
+    default: 'file-cloud.test',
+    validate: (domain: string) => (/^[a-z\d.-]+$/.test(domain) ? undefined : 'is no DNS name'),
   },
 };
 
-function providerIdOf({ metadata, spec }: CloudNode): string {
-  return spec?.providerID ?? SCHEME + metadata.name;
-}
-
-function findMachine({ machines }: Inventory, providerID: string): Machine | undefined {
-  return machines.find(({ name }) => SCHEME + name === providerID);
-}
+export const fileCloud: ProviderDefinition = {
+  name: 'file-cloud',
+  flags,
+  async create(environment, call) {
+    const { config, clusterName } = environment;
+    if (!config) throw new CloudConfigError('set --cloud-config to a JSON file of machines');
+    const { path } = config;
+    await readInventory(path, call);
+    const account = { inventoryPath: path, clusterName };
+    return {
+      instances: instances(path),
+      zones: zones(path),
+      loadBalancers: loadBalancers(account, flagValues(flags, environment)['file-cloud-domain']),
+      routes: routes(account),
+    };
+  },
+};
 
 function liveMachine(inventory: Inventory, node: CloudNode): Machine {
   const machine = findMachine(inventory, providerIdOf(node));
@@ -71,43 +70,12 @@ function zones(path: string): Zones {
   };
 }
 
-function loadBalancers(path: string): LoadBalancers {
-  const balancers = new Resources<{ listeners: string[]; backends: string[] }>(
-    path,
-    'load-balancer',
-  );
-  const ingressOf = ({ metadata }: CloudService): Ingress[] => [
-    { hostname: `${metadata.uid}.file-cloud.test` },
-  ];
-
-  async function addressesOf(nodes: readonly CloudNode[], call: Call): Promise<string[]> {
-    const inventory = await readInventory(path, call);
-    return nodes.flatMap((node) => findMachine(inventory, providerIdOf(node))?.ip ?? []).sort();
-  }
-
-  return {
-    async get(service, call) {
-      return (await balancers.get(service.metadata.uid, call)) && ingressOf(service);
-    },
-    async ensure(service, nodes, call) {
-      const listeners = (service.spec?.ports ?? []).flatMap(({ protocol, port, nodePort }) =>
-        nodePort ? `${protocol ?? 'TCP'} ${port} -> ${nodePort}` : [],
-      );
-      if (listeners.length === 0) throw new InvalidRequestError('give the Service a node port');
-      const backends = await addressesOf(nodes, call);
-      await balancers.set(service.metadata.uid, { listeners, backends }, call);
-      return { ingress: ingressOf(service), unapplied: [] };
-    },
-    delete: (service, call) => balancers.set(service.metadata.uid, undefined, call),
-  };
-}
-
-function routes(path: string): Routes {
-  const table = new Resources<{ destinationCidr: string; target: string }>(path, 'route');
+function routes(account: Account): Routes {
+  const table = new Resources<{ destinationCidr: string; target: string }>(account, 'route');
   return {
     ipFamilies: ['IPv4', 'IPv6'],
     async list(nodes, call) {
-      const inventory = await readInventory(path, call);
+      const inventory = await readInventory(account.inventoryPath, call);
       return (await table.list(call)).map((route) => ({
         ...route,
         nodeName: nodes.find((node) => providerIdOf(node) === route.target)?.metadata.name,

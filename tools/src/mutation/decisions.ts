@@ -31,6 +31,7 @@ export const DECISIONS: Modules = {
   'aws-provider/src/routes': ['coverage'],
   'aws-provider/src/volumes': ['parameters'],
 
+  'ccm/src': ['provider-flags'],
   'ccm/src/commands': ['applied-service', 'service-manifests', 'spelling'],
   'ccm/src/commands/migrate': [
     'conversion-target',
@@ -55,7 +56,8 @@ export const DECISIONS: Modules = {
   'ccm/src/explainers': ['parts'],
   'ccm/src/essentials': ['verdict'],
 
-  'cloud-provider-api/src': ['call', 'errors', 'registry'],
+  'cloud-provider-api/src': ['call', 'error-kinds', 'errors', 'flags', 'registry'],
+  'cloud-provider-api/src/conformance': ['rule'],
 
   'controller-framework/src/cache': [
     'indexed-store',

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { messageOf } from '@outtree/controller-framework';
 import { samplesIn } from '../docs/samples.js';
+import { tryAnotherCloud } from './another-cloud.js';
 import { manifestIn, packageFolders, ROOT } from './workspace.js';
 
 const project = mkdtempSync(join(tmpdir(), 'outtree-packages-'));
@@ -88,6 +89,7 @@ try {
   install(tarballs);
   tryExamples();
   tryBinaries();
+  tryAnotherCloud(project, tarballs);
   tryRepository();
 } catch (error) {
   console.error(messageOf(error));

@@ -1,9 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { awsProvider } from '@outtree/aws-provider';
-import type { CloudNode } from '@outtree/cloud-provider-api';
-import { conformanceChecks, type TestCloud } from '@outtree/cloud-provider-api/conformance';
+import type { Call, CloudNode } from '@outtree/cloud-provider-api';
+import {
+  conformanceChecks,
+  type LoadBalancerFacts,
+  type TestCloud,
+} from '@outtree/cloud-provider-api/conformance';
 import { afterAll, expect, test, vi } from 'vitest';
 import { type AwsCluster, startAws } from '../../src/aws/index.js';
+import { AwsError } from '../../src/aws/protocol.js';
 
 const aws = await startAws();
 for (const [name, value] of Object.entries(aws.env)) vi.stubEnv(name, value);
@@ -19,19 +24,25 @@ async function instanceTags() {
   );
 }
 
+const PREFIX = 'service.beta.kubernetes.io/aws-load-balancer-';
+
+const providerOf = (served: AwsCluster, call: Call) =>
+  awsProvider.create(
+    {
+      config: { path: 'cloud.conf', text: aws.cloudConfig(served) },
+      clusterName: 'kubernetes',
+      log: { info: vi.fn(), warn: vi.fn() },
+      clock: { now: Date.now, sleep: (ms, signal) => sleep(ms / 100, undefined, { signal }) },
+    },
+    call,
+  );
+
+let stopIntercepting: (() => void) | undefined;
+
 const cloud: TestCloud = {
   zone: 'us-east-1a',
   unknownProviderID: 'aws:///us-east-1a/i-0123456789abcdef0',
-  createProvider: (call) =>
-    awsProvider.create(
-      {
-        config: { path: 'cloud.conf', text: aws.cloudConfig(cluster) },
-        clusterName: 'kubernetes',
-        log: { info: vi.fn(), warn: vi.fn() },
-        clock: { now: Date.now, sleep: (ms, signal) => sleep(ms / 100, undefined, { signal }) },
-      },
-      call,
-    ),
+  createProvider: (call) => providerOf(cluster, call),
   async reset() {
     await aws.reset();
     // Other policies lack the rights to tag instances, and to read the tags of orphans.
@@ -48,6 +59,69 @@ const cloud: TestCloud = {
   },
   snapshot: async () => ({ ...(await aws.inventory()), instanceTags: await instanceTags() }),
   wait: () => Promise.resolve(),
+  ignoredFields: [],
+  invalidAnnotations: { [`${PREFIX}healthcheck-interval`]: 'often' },
+  async startMachineElsewhere() {
+    const zone = 'us-east-1b';
+    const subnet = { VpcId: cluster.vpcId, AvailabilityZone: zone, CidrBlock: '10.0.200.0/24' };
+    const subnetId = (await aws.ec2.createSubnet(subnet)).Subnet?.SubnetId;
+    return cluster.launchInstance({ zone, subnetId });
+  },
+  async describeMachine(node) {
+    const { Reservations } = await aws.ec2.describeInstances(idsOf(node));
+    const { PrivateIpAddress, PrivateDnsName, InstanceType } = Reservations![0]!.Instances![0]!;
+    const addresses = [
+      { type: 'InternalIP', address: PrivateIpAddress! },
+      { type: 'InternalDNS', address: PrivateDnsName! },
+    ];
+    return { addresses, instanceType: InstanceType, region: 'us-east-1' };
+  },
+  async describeLoadBalancer() {
+    const { classicLoadBalancers, networkLoadBalancers, targetGroups } = await aws.inventory();
+    const listeners = [
+      ...classicLoadBalancers
+        .flatMap((each) => each.listeners)
+        .map((each) => ({ ...each, nodePort: each.instancePort })),
+      ...networkLoadBalancers
+        .flatMap((each) => each.listeners)
+        .map((each) => ({
+          ...each,
+          nodePort: targetGroups.find(({ name }) => name === each.targetGroup)?.port,
+        })),
+    ];
+    const machines = new Set([
+      ...classicLoadBalancers.flatMap(({ instances }) => instances),
+      ...targetGroups.flatMap(({ targets }) => targets.map(({ id }) => id)),
+    ]);
+    const Filters = [{ Name: 'tag:Name', Values: [...machines] }];
+    const { Reservations = [] } = await aws.ec2.describeInstances({ Filters });
+    return {
+      listeners: listeners as LoadBalancerFacts['listeners'],
+      backends: Reservations.map(({ Instances }) => Instances![0]!.PrivateDnsName!),
+    };
+  },
+  async addCluster() {
+    const other = await aws.createCluster({ clusterId: 'other', zones: 1 });
+    return {
+      createProvider: (call) => providerOf(other, call),
+      startMachine: async () => (await other.launchInstance()).node,
+    };
+  },
+  shortenPages() {
+    aws.faults.shortPages();
+    return Promise.resolve(1);
+  },
+  interceptRequests(before) {
+    stopIntercepting?.();
+    stopIntercepting = aws.faults.intercept(
+      () => true,
+      (request, next) =>
+        before().then(
+          () => next(request),
+          () => Promise.reject(new AwsError('ServiceUnavailable', undefined, 503)),
+        ),
+    );
+  },
 };
 
 const checksOf = (tested: TestCloud) =>
@@ -56,9 +130,25 @@ const checksOf = (tested: TestCloud) =>
     throw error;
   });
 
-for (const { name, run } of await checksOf(cloud)) test(name, run);
+/** These take several minutes on moto, so they run only with OUTTREE_ALL_CHECKS=1. */
+const SLOW = [
+  /any failed|lease is lost|request that hangs|of many (?!machines is found)/,
+  /heeds an edit of (?!the node port)|ensure of an edit|nothing to do|source ranges mean/,
+  /: (updateBackends|describeHealth) |(?<=orphans: )(delete|list) (?!takes)/,
+  /have a load balancer each|while there is no Node|Node with|order of the Nodes|again after/,
+  /^with an NLB.*(serves|nodeLabelsOf|removal|never had|namespace|given orphans|during the list)/,
+];
 
-const serviceAnnotations = { 'service.beta.kubernetes.io/aws-load-balancer-type': 'nlb' };
+function declare(name: string, run: () => Promise<void>) {
+  const isLeftOut = !process.env.OUTTREE_ALL_CHECKS && SLOW.some((slow) => slow.test(name));
+  test.skipIf(isLeftOut)(name, run);
+}
+
+const checks = await checksOf(cloud);
+test('the test cloud has every hook', () => expect(checks.skipped).toEqual([]));
+for (const { name, run } of checks) declare(name, run);
+
+const serviceAnnotations = { [`${PREFIX}type`]: 'nlb' };
 for (const { name, run } of await checksOf({ ...cloud, serviceAnnotations })) {
-  if (/^(loadBalancers|orphans):/.test(name)) test(`with an NLB, ${name}`, run);
+  if (/^(loadBalancers|orphans):/.test(name)) declare(`with an NLB, ${name}`, run);
 }

@@ -1,47 +1,87 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Call, type CloudChange, createCall } from '../call.js';
+import { isDeepStrictEqual } from 'node:util';
+import { type Call, type CallOptions, type CloudChange, createCall } from '../call.js';
 import { RetryLaterError } from '../errors.js';
 import type { CloudNode } from '../objects.js';
-import type { AnyProvider, TestCloud } from './test-cloud.js';
+import { faultOfChange, faultOfWarning } from './reports.js';
+import type { AnyProvider, TestCloud, TestCluster } from './test-cloud.js';
 
 export type Capability = Exclude<keyof AnyProvider, 'close'>;
 
 /** Something to ask of a provider, once all that it needs is in the cloud. */
 export type Request<Result = unknown> = (call: Call) => Promise<Result>;
 
-/** One promise of the interface, and how to catch a provider breaking it. */
-export interface Rule {
-  readonly needs: readonly Capability[];
-  readonly name: string;
-  check(trial: Trial): Promise<void>;
-}
-
-/** The rules of one capability, by name. */
-export function rulesOf(
-  needs: readonly [Capability, ...Capability[]],
-  checks: Readonly<Record<string, Rule['check']>>,
-): Rule[] {
-  return Object.entries(checks).map(([name, check]) => ({
-    needs,
-    name: `${needs[0]}: ${name}`,
-    check,
-  }));
-}
-
 const MAX_RETRIES = 200;
+
+/** Runs `body` on an empty cloud and a new provider. */
+export async function inTrial<Result>(
+  cloud: TestCloud,
+  timeoutMs: number,
+  body: (trial: Trial) => Result | Promise<Result>,
+): Promise<Result> {
+  const deadline = new AbortController();
+  const trial = new Trial(cloud, deadline.signal);
+  let timer: NodeJS.Timeout | undefined;
+  // A provider that ignores its signal must fail too, and not hang the run.
+  const timeout = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => {
+      reject(new Error(`the check did not end within ${timeoutMs} ms`));
+      deadline.abort();
+    }, timeoutMs);
+  });
+  try {
+    const result = await Promise.race([trial.startOver().then(() => body(trial)), timeout]);
+    if (trial.faults[0]) assert.fail(trial.faults[0]);
+    return result;
+  } finally {
+    clearTimeout(timer);
+    trial.close();
+  }
+}
 
 /** One run of one rule. It plays the host: it starts the provider and makes the calls. */
 export class Trial {
   #provider: AnyProvider = {};
+  readonly #others: Trial[] = [];
 
   constructor(
     readonly cloud: TestCloud,
     readonly signal: AbortSignal,
+    readonly cluster: TestCluster = cloud,
+    /** Seen within a call, where the provider could swallow an error. Any of them fails the check. */
+    readonly faults: string[] = [],
   ) {}
 
   get call(): Call {
-    return createCall({ signal: this.signal });
+    return this.callWith({});
+  }
+
+  /** For a method that must only look. */
+  get readingCall(): Call {
+    return this.callWith({
+      onChange: ({ action, resource }) => {
+        const fault = `it tried to ${action} a ${resource} where it should only read`;
+        this.note(fault);
+        throw new Error(fault);
+      },
+    });
+  }
+
+  callWith({ signal, onChange, ...options }: Partial<CallOptions>): Call {
+    return createCall({
+      ...options,
+      signal: signal ? AbortSignal.any([this.signal, signal]) : this.signal,
+      onChange: (change) => {
+        this.note(faultOfChange(change));
+        onChange?.(change);
+      },
+      onWarning: (warning) => this.note(faultOfWarning(warning)),
+    });
+  }
+
+  note(fault: string | undefined): void {
+    if (fault) this.faults.push(fault);
   }
 
   get unknownNode(): CloudNode {
@@ -58,17 +98,27 @@ export class Trial {
   }
 
   async startOver(): Promise<void> {
+    // A check that has timed out must not reset the cloud under the next one.
+    this.signal.throwIfAborted();
     await this.cloud.reset();
     await this.restart();
   }
 
   async restart(): Promise<void> {
     this.close();
-    const onChange = (): never => assert.fail('creating a provider must not change the cloud');
-    this.#provider = await this.cloud.createProvider(createCall({ signal: this.signal, onChange }));
+    this.#provider = await this.cluster.createProvider(this.readingCall);
+  }
+
+  /** Starts a second provider, whose changes this one does not hear of. */
+  async anotherProcess(cluster = this.cluster): Promise<Trial> {
+    const other = new Trial(this.cloud, this.signal, cluster, this.faults);
+    this.#others.push(other);
+    await other.restart();
+    return other;
   }
 
   close(): void {
+    for (const other of this.#others.splice(0)) other.close();
     this.#provider.close?.();
     this.#provider = {};
   }
@@ -89,14 +139,14 @@ export class Trial {
   async changesOf(request: Request, { planning = false } = {}): Promise<CloudChange[]> {
     const changes: CloudChange[] = [];
     const onChange = (change: CloudChange): void => void changes.push(change);
-    await this.complete(request, createCall({ signal: this.signal, planning, onChange }));
+    await this.complete(request, this.callWith({ planning, onChange }));
     return changes;
   }
 
   /** Kills the provider once its `nth` change has taken effect, before it hears so. */
   async crashAfter(nth: number, request: Request): Promise<void> {
     const crash = new AbortController();
-    const call = createCall({ signal: AbortSignal.any([this.signal, crash.signal]) });
+    const call = this.callWith({ signal: crash.signal });
     const started: Promise<unknown>[] = [];
     const crashing: Call = {
       ...call,
@@ -113,14 +163,12 @@ export class Trial {
     await this.restart();
   }
 
+  async differsFrom(snapshot: unknown): Promise<boolean> {
+    return !isDeepStrictEqual(await this.cloud.snapshot(), snapshot);
+  }
+
   async expectSnapshot(expected: unknown, otherwise: string): Promise<void> {
-    const actual = await this.cloud.snapshot();
-    try {
-      assert.deepEqual(actual, expected);
-    } catch (cause) {
-      // A message given to `assert` would replace its diff.
-      throw new Error(`${otherwise}\n${(cause as Error).message}`, { cause });
-    }
+    expectEqual(await this.cloud.snapshot(), expected, otherwise);
   }
 
   /** Runs `action`, and expects to find the cloud as it was. */
@@ -133,6 +181,26 @@ export class Trial {
   async expectEffect(request: Request, otherwise: string): Promise<void> {
     const before = await this.cloud.snapshot();
     await this.complete(request);
-    assert.notDeepEqual(await this.cloud.snapshot(), before, otherwise);
+    assert.ok(await this.differsFrom(before), otherwise);
   }
+
+  /** Expects the request to find nothing to do. */
+  async expectSettled(request: Request, otherwise: string): Promise<void> {
+    expectEqual(await this.changesOf(request), [], otherwise);
+  }
+}
+
+export function expectEqual(actual: unknown, expected: unknown, otherwise: string): void {
+  try {
+    assert.deepEqual(actual, expected);
+  } catch (cause) {
+    // A message given to `assert` would replace its diff.
+    throw new Error(`${otherwise}\n${(cause as Error).message}`, { cause });
+  }
+}
+
+/** An optional member that a rule's conditions have asked for. */
+export function given<Value>(value: Value | undefined): Value {
+  assert.ok(value !== undefined, 'an optional member has gone, or gave nothing');
+  return value;
 }

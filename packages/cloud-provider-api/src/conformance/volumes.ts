@@ -4,7 +4,8 @@ import { VolumeNotFoundError } from '../errors.js';
 import type { CloudNode } from '../objects.js';
 import { Labels } from '../well-known.js';
 import { changeRules, readRules } from './calls.js';
-import { type Request, type Rule, rulesOf, type Trial } from './trial.js';
+import { only, type Rule, rulesOf } from './rule.js';
+import { given, type Request, type Trial } from './trial.js';
 
 const SIZE_GIB = 10;
 
@@ -13,7 +14,7 @@ function creating(trial: Trial, name = 'data'): Request<Volume> {
   return (call) => trial.use('volumes').create(request, call);
 }
 
-async function createVolume(trial: Trial, name?: string): Promise<string> {
+export async function createVolume(trial: Trial, name?: string): Promise<string> {
   return (await trial.complete(creating(trial, name))).id;
 }
 
@@ -53,6 +54,22 @@ export const volumeRules: Rule[] = [
       }, 'the attachment changed');
     },
 
+    async 'attach again gives the same device, and detach and delete take only the given volume'(
+      trial,
+    ) {
+      const [volumes, node] = [trial.use('volumes'), await trial.cloud.startMachine()];
+      const kept = await createVolume(trial);
+      const device = await attach(trial, kept, node);
+      await trial.expectNoEffect(async () => {
+        const id = await createVolume(trial, 'data-2');
+        await attach(trial, id, node);
+        assert.equal(await attach(trial, kept, node), device);
+        await trial.complete((call) => volumes.detach(id, node, call));
+        assert.deepEqual((await volumes.describe(id, trial.readingCall)).attachments, []);
+        await trial.complete((call) => volumes.delete(id, call));
+      }, 'the other volume was harmed');
+    },
+
     async 'resize grows a volume, and never shrinks it'(trial) {
       const [volumes, id] = [trial.use('volumes'), await createVolume(trial)];
       const grown = await trial.complete((call) => volumes.resize(id, 2 * SIZE_GIB, call));
@@ -76,6 +93,36 @@ export const volumeRules: Rule[] = [
       await assert.rejects(volumes.attach(id, node, call), VolumeNotFoundError);
     },
   }),
+  ...only(
+    { hook: 'startMachineElsewhere' },
+    rulesOf(['volumes'], {
+      async 'a volume is made, and labelled, in the zone that was asked for'(trial) {
+        const [{ zone }, volumes] = [
+          given(await trial.cloud.startMachineElsewhere?.()),
+          trial.use('volumes'),
+        ];
+        const { id } = await trial.complete((call) =>
+          volumes.create({ name: 'data', sizeGiB: SIZE_GIB, zone }, call),
+        );
+        assert.equal((await volumes.describe(id, trial.readingCall)).zone, zone);
+        assert.equal((await volumes.labels(id, trial.readingCall))[Labels.zone], zone);
+      },
+    }),
+  ),
+  ...only(
+    { hook: 'describeMachine' },
+    rulesOf(['volumes'], {
+      async 'labels give the region'(trial) {
+        const { region } = given(
+          await trial.cloud.describeMachine?.(await trial.cloud.startMachine()),
+        );
+        const labels = await trial
+          .use('volumes')
+          .labels(await createVolume(trial), trial.readingCall);
+        assert.equal(labels[Labels.region], region ?? labels[Labels.region]);
+      },
+    }),
+  ),
   ...(['describe', 'labels'] as const).flatMap((method) =>
     readRules('volumes', method, async (trial) => {
       const id = await createVolume(trial);
