@@ -6,6 +6,7 @@ import { join, relative } from 'node:path';
 import { messageOf } from '@outtree/controller-framework';
 import { samplesIn } from '../docs/samples.js';
 import { followTutorial } from './tutorial.js';
+import { tryAnotherCloud } from './another-cloud.js';
 import { manifestIn, packageFolders, ROOT } from './workspace.js';
 
 const project = mkdtempSync(join(tmpdir(), 'outtree-packages-'));
@@ -90,6 +91,7 @@ try {
   tryExamples();
   followTutorial();
   tryBinaries();
+  tryAnotherCloud(project, tarballs);
   tryRepository();
 } catch (error) {
   console.error(messageOf(error));
