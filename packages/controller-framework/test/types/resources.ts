@@ -15,11 +15,12 @@ declare const client: Client;
 declare const cache: Cache;
 const metadata = { namespace: 'a', name: 'b' };
 
+const old = type({ picture: 'string = "a"' });
 const Website = defineResource({
   group: 'example.com',
   kind: 'Website',
   versions: {
-    v1beta1: { spec: type({ picture: 'string' }) },
+    v1beta1: { spec: { schema: old, jsonSchema: old.toJsonSchema() } },
     v1: {
       storage: true,
       spec: z.object({

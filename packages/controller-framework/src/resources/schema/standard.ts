@@ -30,7 +30,7 @@ interface StandardSchema {
  * any other, give the `jsonSchema` beside it. That alone gives a CRD, but no type or validation.
  */
 export type Schema =
-  StandardSchema | { readonly jsonSchema: JsonSchema; readonly schema?: StandardSchema };
+  StandardSchema | { readonly jsonSchema: object; readonly schema?: StandardSchema };
 
 export type TypeOf<S, Side extends 'input' | 'output'> = S extends StandardSchema
   ? NonNullable<S['~standard']['types']>[Side]
@@ -43,7 +43,7 @@ const GIVE_BOTH = 'Give it as { schema, jsonSchema }';
 export function structureOf(schema: Schema, path: string): Structural {
   if (!('~standard' in Object(schema) || 'jsonSchema' in Object(schema)))
     refuse(path, 'is not a Standard Schema', 'Give a JSON Schema as { jsonSchema }');
-  if (!('~standard' in schema)) return structuralOf(schema.jsonSchema, path);
+  if (!('~standard' in schema)) return structuralOf(schema.jsonSchema as JsonSchema, path);
   const written = structuralOf(converted(schema, 'input', path), path);
   assertStoredAsRead(written, converted(schema, 'output', path), path);
   return written;
