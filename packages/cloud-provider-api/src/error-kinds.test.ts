@@ -45,6 +45,7 @@ test.each([
   Object.assign(new Error(), { name: 'InstanceNotFoundError' }),
   new (named('InvalidRequestError', named('OAuthError', Error)))(''),
   new (named('Cloud2Error', Error))(''),
+  new (named('Cloud_Error', Error))(''),
 ])("%s is no provider's error", (value) => {
   expect(kindsOf(value)).toEqual([]);
 });
@@ -54,4 +55,9 @@ test("a provider's subclass has only its own instances", () => {
   expect(new Quota('', 1)).toBeInstanceOf(Quota);
   expect(new ours.RetryLaterError('', 1)).not.toBeInstanceOf(Quota);
   expect(new (named('Quota', ours.CloudError))('')).not.toBeInstanceOf(Quota);
+});
+
+test('the mark is the one that every other version looks for', () => {
+  const mark = Symbol.for('@outtree/cloud-provider-api/error-kind');
+  expect(Reflect.get(ours.RetryLaterError.prototype, mark)).toBe('RetryLaterError');
 });

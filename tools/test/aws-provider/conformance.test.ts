@@ -130,17 +130,18 @@ const checksOf = (tested: TestCloud) =>
     throw error;
   });
 
-/** These take several minutes on moto, so they run only with OUTTREE_ALL_CHECKS=1. */
-const SLOW = [
-  /any failed|lease is lost|request that hangs|of many (?!machines is found)/,
-  /heeds an edit of (?!the node port)|ensure of an edit|nothing to do|source ranges mean/,
-  /: (updateBackends|describeHealth) |(?<=orphans: )(delete|list) (?!takes)/,
+/** All the checks take over ten minutes on moto, so these run only with OUTTREE_ALL_CHECKS=1. */
+const LEFT_OUT = [
+  /any failed|lease is lost|request that hangs|of many (?!machines is found)|creating the provider/,
+  /heeds an edit|ensure of an edit|nothing to do|source ranges mean|they remember|invalid setting/,
+  /: (updateBackends|describeHealth|serves) |orphans: (delete|list|a Service) |notices an outage/,
   /have a load balancer each|while there is no Node|Node with|order of the Nodes|again after/,
-  /^with an NLB.*(serves|nodeLabelsOf|removal|never had|namespace|given orphans|during the list)/,
+  /nodeLabelsOf|as a removal|never had|is doubted|sets each tag|attach again|of the same name/,
+  /^with an NLB.*(isOtherCluster|leads to)/,
 ];
 
 function declare(name: string, run: () => Promise<void>) {
-  const isLeftOut = !process.env.OUTTREE_ALL_CHECKS && SLOW.some((slow) => slow.test(name));
+  const isLeftOut = !process.env.OUTTREE_ALL_CHECKS && LEFT_OUT.some((each) => each.test(name));
   test.skipIf(isLeftOut)(name, run);
 }
 

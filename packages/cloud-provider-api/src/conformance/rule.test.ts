@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { type Conditions, reasonToSkip } from './rule.js';
+import { type Conditions, only, reasonToSkip, rulesOf } from './rule.js';
 import type { TestCloud } from './test-cloud.js';
 
 test.each<[Conditions, Partial<TestCloud>, boolean, string | undefined]>([
@@ -15,4 +15,18 @@ test.each<[Conditions, Partial<TestCloud>, boolean, string | undefined]>([
   expect(reasonToSkip(rule, cloud as TestCloud, isBasic)).toEqual(
     reason && expect.stringContaining(reason),
   );
+});
+
+test('a rule is named after its first capability, and keeps the conditions of each `only`', () => {
+  const check = () => Promise.resolve();
+  const rules = rulesOf(['orphans', 'routes'], { 'it works': check });
+  expect(only({ hook: 'addCluster' }, only({ sparesBasic: true }, rules))).toEqual([
+    {
+      name: 'orphans: it works',
+      needs: ['orphans', 'routes'],
+      check,
+      hook: 'addCluster',
+      sparesBasic: true,
+    },
+  ]);
 });
