@@ -16,6 +16,6 @@ export { isUnsent } from './support/errors.js';
 export { readCertificates, readPemFile } from './support/pem.js';
 export { RecentMap } from './support/recent-map.js';
 export { readTextFile } from './support/text-file.js';
-export { parseYaml, readYamlMapping, yamlProblem } from './support/yaml-file.js';
+export { KUBECTL_YAML, parseYaml, readYamlMapping, yamlProblem } from './support/yaml-file.js';
 export { parseInt64 } from './values/integer.js';
 export { stringifyLikeGo } from './values/stringify.js';

@@ -1,19 +1,11 @@
 import { addAbortSignal, type Readable } from 'node:stream';
 import { messageOf, UsageError } from '@outtree/controller-framework';
-import { parseYaml, readTextFile } from '@outtree/controller-framework/component';
-import type { Document, Tags } from 'yaml';
+import { KUBECTL_YAML, parseYaml, readTextFile } from '@outtree/controller-framework/component';
+import type { Document } from 'yaml';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
-/** As kubectl reads YAML: version 1.1, but with dates and `12:30` as text. */
-export const DIALECT = {
-  schema: 'yaml-1.1',
-  resolveKnownTags: false,
-  customTags: (tags: Tags): Tags =>
-    tags.filter(
-      (tag) => typeof tag === 'string' || !(tag.tag.endsWith('timestamp') || tag.format === 'TIME'),
-    ),
-} as const;
+export const DIALECT = { ...KUBECTL_YAML, resolveKnownTags: false } as const;
 
 export interface ManifestFile {
   /** For messages. */

@@ -10,6 +10,7 @@ export type Listener<T> = (before: T | undefined, after: T | undefined) => void;
 /** The values under which an index files an object. */
 export type Indexer<T> = (object: T) => string | readonly string[] | undefined;
 
+/** Finds a store's objects by the values that an indexer gave them. It follows the store. */
 export interface Index<T> {
   get(value: string): T[];
   count(value: string): number;

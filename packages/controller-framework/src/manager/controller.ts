@@ -30,6 +30,7 @@ export function skip(reason: string): Skipped {
   return { skipped: reason };
 }
 
+/** What `setup` returns: one loop, several, or `skip(reason)`. */
 export type SetupResult = Loop | readonly Loop[] | Skipped;
 
 export interface ControllerName {
@@ -76,6 +77,7 @@ export interface CloudOnlyDescriptor extends ControllerName {
   readonly flags?: FlagSet;
 }
 
+/** What `defineController` returns. It holds no state, so several programs can list it. */
 export type Controller<Shared = unknown> = Descriptor<FlagSet, Shared> | CloudOnlyDescriptor;
 
 /** Declares a controller. Help, `--controllers` and its flags all follow from this. */

@@ -2,6 +2,7 @@ import { type Flag, parseBoolean, splitList, splitPair } from '../flags/flag.js'
 import { didYouMean } from '../support/suggest.js';
 import { lookup } from '../values/maps.js';
 
+/** A feature gate, which `--feature-gates` turns on or off. */
 export interface Gate {
   readonly stage: 'alpha' | 'beta' | 'stable' | 'deprecated';
   readonly default: boolean;
@@ -11,10 +12,15 @@ export interface Gate {
   readonly absent?: boolean;
 }
 
+/** A program's feature gates by name. */
 export type GateTable = Readonly<Record<string, Gate>>;
 
 const STAGE_SWITCHES = { alpha: 'AllAlpha', beta: 'AllBeta' };
 
+/**
+ * A program's feature gates as its flags set them. `enabled` throws for a name that is not in the
+ * table.
+ */
 export class FeatureGates {
   readonly table: GateTable;
   /** The gates that `--feature-gates` names. */

@@ -14,6 +14,7 @@ import type { RunningController } from './running-controller.js';
 const SYNC_CHECK_MS = 250;
 const NOT_SERVED = 'the API server does not serve it';
 
+/** One thing that a plan says beside its changes. */
 export interface PlanNote {
   readonly controller: string;
   /** The key or the object that it is about. */

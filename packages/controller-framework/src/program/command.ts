@@ -47,18 +47,22 @@ export interface CommandDefinition<F extends FlagSet, Shared> {
   run(invocation: Invocation<F, Shared>): Promise<number>;
 }
 
+/** A subcommand of a program. Make one with `defineCommand`. */
 export type Command<Shared = unknown> = CommandDefinition<FlagSet, Shared>;
 
+/** Declares a subcommand, for the `commands` of a program. */
 export function defineCommand<F extends FlagSet, Shared = unknown>(
   command: CommandDefinition<F, Shared>,
 ): Command<Shared> {
   return command;
 }
 
+/** `--output` and `-o`, for a command that prints text or JSON. */
 export const outputFlags = {
   output: { ...flag.choice('text', ['text', 'json'], 'The format of the report.'), short: 'o' },
 };
 
+/** The command `plan`. It lists only the first writes, and not what would follow from them. */
 export const planCommand: Command = defineCommand({
   name: 'plan',
   summary:

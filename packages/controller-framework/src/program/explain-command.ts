@@ -4,6 +4,7 @@ import { flag } from '../flags/flag.js';
 import { UsageError } from '../support/errors.js';
 import { type Command, defineCommand, outputFlags } from './command.js';
 
+/** The command `explain`, which says what an object waits for, and changes nothing. */
 export const explainCommand: Command = defineCommand({
   name: 'explain',
   summary:

@@ -8,6 +8,7 @@ import type { Controller } from '../manager/controller.js';
 import type { Explainer } from '../manager/explainer.js';
 import type { GateTable } from '../manager/gates.js';
 
+/** What a program's `prepare` gets. It runs before any controller is set up. */
 export interface Preparation<F extends FlagSet, Shared> extends Instruments {
   readonly flags: ValuesOf<F>;
   /** Aborts when the program is told to stop. */
@@ -48,6 +49,7 @@ export interface ProgramDefinition<F extends FlagSet, Shared> {
   prepare?(preparation: Preparation<F, NoInfer<Shared>>): Shared | Promise<Shared>;
 }
 
+/** A whole command line, which does nothing until `main` or `runProgram` runs it. */
 export type Program<Shared = unknown> = ProgramDefinition<FlagSet, Shared>;
 
 /** What the help and the flags follow from. */

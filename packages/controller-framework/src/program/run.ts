@@ -19,6 +19,7 @@ import { releaseFlags } from './releases/release.js';
 import { type Hooks, runManager } from './run-manager.js';
 import { Session } from './session.js';
 
+/** What `runProgram` uses in place of the process's arguments, signals and output. */
 export interface RunOptions extends Hooks {
   readonly args: readonly string[];
   /** Stops the program gracefully. */

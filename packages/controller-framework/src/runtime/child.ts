@@ -1,7 +1,7 @@
 // Pure: what a declared child is sent as, and whether the stored one is already that.
 
 import { createHash } from 'node:crypto';
-import { type Draft, type Kind, resourceName } from '../kinds/kind.js';
+import { type Draft, type Kind, resourceName, type WrittenAs } from '../kinds/kind.js';
 import { isRecord } from '../values/json.js';
 import { lookup } from '../values/maps.js';
 import {
@@ -31,9 +31,9 @@ export interface Child {
 export type Applied = Draft<KubeObject> & { readonly metadata: ObjectName };
 
 /** Declares one child. Its name and its namespace are the owner's unless the draft gives them. */
-export function child<T extends KubeObject>(
-  kind: Kind<T>,
-  draft: NoInfer<Omit<Draft<T>, 'metadata'>> & Partial<Pick<Draft<T>, 'metadata'>>,
+export function child<T extends KubeObject, W extends KubeObject = T>(
+  kind: Kind<T> & WrittenAs<W>,
+  draft: NoInfer<Omit<Draft<W>, 'metadata'> & Partial<Pick<Draft<W>, 'metadata'>>>,
 ): Child {
   return { kind, draft };
 }

@@ -34,6 +34,7 @@ export interface Declaration<T> {
   readonly declare: Declare<T>;
 }
 
+/** What `.children` adds to the context of a reconcile. */
 export interface HasChildren {
   /** The owner's declared children of this kind, as they are after this reconcile's apply. */
   readonly children: <C extends KubeObject>(kind: Kind<C>) => Whole<C>[];

@@ -3,6 +3,7 @@ import type { KubeObject } from '../values/object.js';
 
 export const CHANGE_HELD = 'ChangeHeld';
 
+/** What an event is about. A reference serves for an object that is not at hand. */
 export type EventTarget = KubeObject | ObjectReference;
 
 /** Records events in the background. It never fails, and drops what it cannot deliver. */

@@ -19,6 +19,7 @@ export type StatusFields<T> = T extends { readonly status?: infer S }
     }
   : never;
 
+/** What `.status` adds to the context of a reconcile. */
 export interface HasStatus<T> {
   /**
    * Adds to the one write of the status that ends the reconcile, also if it throws later. A field

@@ -57,6 +57,7 @@ export function ownerKeyIn(owners: Store<KubeObject>, child: KubeObject): string
   return owner ? keyOf(owner) : controllerKey(child, owners.kind);
 }
 
+/** What `claimChildren` decides on: an owner, the store of its children, and its selector. */
 export interface Claim<T extends KubeObject> {
   readonly owner: KubeObject;
   readonly ownerKind: Kind;

@@ -39,7 +39,12 @@ export function changed<T>(pick: (object: T) => unknown): UpdateFilter<T> {
   return (before, after) => !isEqual(pick(before), pick(after));
 }
 
+/**
+ * Passes the updates that raise `metadata.generation`, as one of the spec does. For a kind that has
+ * no generation, such as a ConfigMap, it passes none.
+ */
 export const generationChanged: UpdateFilter<KubeObject> = changed(
   ({ metadata }) => metadata.generation,
 );
+/** Passes the updates that change a label. */
 export const labelsChanged: UpdateFilter<KubeObject> = changed(({ metadata }) => metadata.labels);

@@ -36,6 +36,10 @@ export type Interceptor = (
   request: ProxiedRequest,
 ) => Fault | undefined | Promise<Fault | undefined>;
 
+/**
+ * A way to the API server that records requests and can inject faults. Only clients that use
+ * `kubeconfigFor` or `url` pass it.
+ */
 export interface ApiProxy {
   readonly url: string;
   /** Every request so far, in order of arrival. */

@@ -1,3 +1,4 @@
+/** A request that reached an `ApiProxy`, whether or not it was passed on. */
 export interface ProxiedRequest {
   /** As RBAC names it: `get`, `list`, `watch`, `create`, `update`, `patch` or `delete`. */
   readonly verb: string;
@@ -40,6 +41,7 @@ export function describeRequest(
   };
 }
 
+/** True for each verb but `get`, `list` and `watch`, so also for a review or a dry run. */
 export function isWrite({ verb }: Pick<ProxiedRequest, 'verb'>): boolean {
   return !['get', 'list', 'watch'].includes(verb);
 }

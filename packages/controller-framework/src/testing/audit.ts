@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 
+/** One request, as the API server logged it. */
 export interface AuditEntry {
   readonly user: string;
   readonly userAgent: string;

@@ -22,6 +22,7 @@ const START_TIMEOUT_MS = 180_000;
 /** Adds something to a cluster that has started, and ends it with `onStop`. */
 export type ClusterAddOn = (cluster: TestCluster) => Promise<unknown>;
 
+/** What `startCluster` takes. */
 export interface ClusterOptions {
   /** What runs in it from the start, such as `workloads` of `@outtree/kcm/testing`. */
   readonly with?: readonly ClusterAddOn[];

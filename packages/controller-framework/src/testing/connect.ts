@@ -8,6 +8,7 @@ import { Logger } from '../support/logger.js';
 import { Metrics } from '../support/metrics.js';
 import { sharedAbortController } from '../support/signals.js';
 
+/** A client, and a way to close its connections. */
 export interface Connected {
   readonly client: Client;
   readonly close: () => void;

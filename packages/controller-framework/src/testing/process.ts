@@ -5,6 +5,7 @@ import { type WaitOptions, waitFor } from './wait-for.js';
 
 const KEPT_OUTPUT_CHARACTERS = 1_000_000;
 
+/** What `startProcess` takes. */
 export interface ProcessOptions {
   /** Added to this process's environment. */
   readonly env?: NodeJS.ProcessEnv;
@@ -12,6 +13,7 @@ export interface ProcessOptions {
   readonly logFile?: string;
 }
 
+/** A program that `startProcess` started. */
 export interface RunningProcess {
   readonly pid: number | undefined;
   /** The exit code, or the signal that ended it. */

@@ -6,6 +6,7 @@ import { messageOf } from '../support/errors.js';
 import type { TestCluster } from './cluster.js';
 import { unheededFailures } from './failed-starts.js';
 
+/** What `runControllers` takes. */
 export interface InProcessOptions {
   /** They follow, and so override, the administrator's kubeconfig, no election and no rate limit. */
   readonly args?: readonly string[];
@@ -15,6 +16,7 @@ export interface InProcessOptions {
   readonly onMissingRight?: (message: string) => void;
 }
 
+/** A program that `runControllers` started. */
 export interface InProcess {
   /** Its log and output so far. */
   output(): string;

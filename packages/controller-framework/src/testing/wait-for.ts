@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unheededFailures } from './failed-starts.js';
 
+/** When `waitFor` gives up. */
 export interface WaitOptions {
   /** 60 s unless given. */
   readonly timeoutMs?: number;

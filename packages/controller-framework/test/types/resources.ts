@@ -3,6 +3,7 @@ import { expectTypeOf } from 'vitest';
 import { z } from 'zod';
 import {
   type Cache,
+  child,
   type Client,
   defineResource,
   type ObjectOf,
@@ -80,3 +81,7 @@ export const loop = reconcile(cache.of(Website))
     // @ts-expect-error the status has no such field
     setStatus({ address: 'a' });
   });
+
+child(Website, { spec: { image: 'a' } });
+// @ts-expect-error: only a field with a default may be left out.
+child(Website, { spec: {} });

@@ -22,6 +22,7 @@ const KILLED_BY_SIGTERM = { exitCode: 143 };
 /** A real kubelet tries a refused heartbeat again at least this often. */
 const LONGEST_RETRY_MS = 7000;
 
+/** How all the nodes of one `Kubelets` behave. */
 export interface KubeletOptions {
   /** Also bind new pods to the nodes, in turn, so that no scheduler is needed. True unless given. */
   readonly schedule?: boolean;

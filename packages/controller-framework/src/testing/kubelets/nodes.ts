@@ -9,6 +9,7 @@ import { microTimestamp, timestamp } from '../../values/time.js';
 
 const CAPACITY = { cpu: '64', memory: '256Gi', pods: '1000' };
 
+/** What a simulated node registers with. */
 export interface NodeOptions {
   readonly labels?: StringMap;
   readonly annotations?: StringMap;
