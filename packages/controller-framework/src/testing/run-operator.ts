@@ -15,6 +15,7 @@ import { waitFor } from './wait-for.js';
 
 const READY_TIMEOUT_MS = 30_000;
 
+/** How `runOperator` installs and starts an operator. */
 export interface OperatorOptions extends Pick<InProcessOptions, 'clock'> {
   /** Its flags. The manifests are made with them too, so `--namespaces` also narrows its roles. */
   readonly args?: readonly string[];
@@ -22,6 +23,7 @@ export interface OperatorOptions extends Pick<InProcessOptions, 'clock'> {
   readonly namespace?: string;
 }
 
+/** One replica that `runOperator` has started. It stops with its cluster at the latest. */
 export interface RunningOperator extends InProcess {
   readonly namespace: string;
   /** Its ServiceAccount's. */
