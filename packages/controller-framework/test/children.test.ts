@@ -12,10 +12,10 @@ import {
   type Setup,
   waitsFor,
 } from '../src/index.js';
-import { ConfigMap, Deployment, Secret, Service } from '../src/kinds/index.js';
+import { type Condition, ConfigMap, Deployment, Secret, Service } from '../src/kinds/index.js';
 import { FakeClock } from '../src/testing/index.js';
 import { useWidgets } from './operating.js';
-import { Widget } from './widgets.js';
+import { installWidgets, Widget } from './widgets.js';
 
 const w = useWidgets();
 const KINDS = [ConfigMap, Deployment, Secret, Service];
@@ -203,6 +203,33 @@ describe('declared children', () => {
     await expect.poll(() => get(Secret)).toBeDefined();
     await w.edit({ spec: { size: 2 } });
     await expect.poll(output).toContain('add ConfigMap to the kinds');
+  });
+
+  it('are made when their kind arrives, and are no error when it goes again', async () => {
+    const Probe = defineKind({
+      apiVersion: 'late.example.com/v1',
+      kind: 'Probe',
+      plural: 'probes',
+      namespaced: true,
+    });
+    await w.add();
+    const { clock } = await w.run((setup) =>
+      reconcile(widgetsIn(setup))
+        .children([], () => [child(Probe, {})], { ifServed: [Probe] })
+        .status(),
+    );
+    const readyFor = async () => {
+      const { status } = (await w.widget()) as { status?: { conditions?: Condition[] } };
+      const ready = findCondition(status?.conditions, 'Ready');
+      return ready?.status === 'True' && ready.observedGeneration;
+    };
+    await expect.poll(readyFor).toBe(1);
+    await installWidgets(w.cluster, Probe);
+    await expect.poll(() => (clock.advance(1000), get(Probe))).toBeDefined();
+
+    await w.cluster.kubectl('delete', 'crd', 'probes.late.example.com');
+    await w.edit({ spec: { size: 2 } });
+    await expect.poll(() => (clock.advance(1000), readyFor())).toBe(2);
   });
 });
 

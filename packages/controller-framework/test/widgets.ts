@@ -1,4 +1,4 @@
-import { defineKind, type NamespacedObject } from '../src/index.js';
+import { defineKind, type Kind, type NamespacedObject, resourceName } from '../src/index.js';
 import { CustomResourceDefinition } from '../src/kinds/index.js';
 import { type TestCluster, waitFor } from '../src/testing/index.js';
 
@@ -14,18 +14,18 @@ export const Widget = defineKind<Widget>({
   namespaced: true,
 });
 
-export async function installWidgets({ client }: TestCluster) {
+export async function installWidgets({ client }: TestCluster, served: Kind = Widget) {
   const schema = {
     openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
   };
   await client.create(CustomResourceDefinition, {
-    metadata: { name: 'widgets.example.com' },
+    metadata: { name: resourceName(served) },
     spec: {
-      group: 'example.com',
+      group: served.group,
       scope: 'Namespaced',
-      names: { kind: 'Widget', plural: 'widgets' },
+      names: { kind: served.kind, plural: served.plural },
       versions: [{ name: 'v1', served: true, storage: true, schema, subresources: { status: {} } }],
     },
   });
-  await waitFor('widgets to be served', () => client.list(Widget).catch(() => undefined));
+  await waitFor('widgets to be served', () => client.list(served).catch(() => undefined));
 }

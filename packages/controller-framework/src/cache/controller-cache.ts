@@ -143,6 +143,18 @@ export class ControllerCache implements Cache {
     );
   }
 
+  /** Calls back each time that a kind which it can do without is served after it was not. */
+  onArrival(listener: () => void): void {
+    const follow = async ({ watch }: Need): Promise<never> => {
+      for (;;) {
+        await watch.untilUnserved();
+        await watch.untilListed();
+        listener();
+      }
+    };
+    for (const need of this.#required) if (need.ifServed) void follow(need);
+  }
+
   catchUp(catchUp: (watch: Watch) => Promise<void>): Promise<void>[] {
     return this.#required.map((each) => unlessDispensable(each, catchUp(each.watch)));
   }

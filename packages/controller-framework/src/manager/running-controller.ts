@@ -113,6 +113,11 @@ export class RunningController {
         labelNames: ['manager', 'name'],
       })
       .set({ manager: manager.userAgent.split('/')[0] ?? '', name: this.name }, 1);
+    // A kind that arrives with no objects triggers nothing, though the reconciles may now use it.
+    this.cache.onArrival(() => {
+      for (const loop of this.loops)
+        for (const key of loop.settings.primary?.keys() ?? []) loop.add(key);
+    });
     instruments.log.info('Started controller');
     const firstKeys = this.#recentKeys.map((stopNoting) => stopNoting());
     await Promise.all(this.runners.map((runner, index) => runner.run(stopping, firstKeys[index])));

@@ -1,5 +1,7 @@
 import type { Index, Store } from '../cache/store.js';
 import { stillCurrent } from '../changes/premises.js';
+import { ignoring } from '../client/errors.js';
+import { isUnserved } from '../client/served-versions.js';
 import { type Kind, resourceName, type Whole } from '../kinds/kind.js';
 import { tryEach } from '../support/concurrency.js';
 import { controllerOf, isDeleting, type KubeObject, keyOf, splitKey } from '../values/object.js';
@@ -42,6 +44,7 @@ export interface HasChildren {
 
 interface Watched {
   readonly kind: Kind;
+  readonly mayBeAbsent: boolean;
   readonly store: Store<KubeObject>;
   readonly byOwner: Index<KubeObject>;
 }
@@ -63,8 +66,14 @@ export class Children<T extends KubeObject> {
     const labelSelector = { matchLabels: { [DECLARED_BY]: declarer } };
     for (const { kinds, ifServed } of declarations) {
       for (const kind of kinds.filter((each) => !this.#watched.has(resourceName(each)))) {
-        const store = cache.of(kind, { labelSelector, ifServed: ifServed.includes(kind) });
-        this.#watched.set(resourceName(kind), { kind, store, byOwner: store.index(keyFor) });
+        const mayBeAbsent = ifServed.includes(kind);
+        const store = cache.of(kind, { labelSelector, ifServed: mayBeAbsent });
+        this.#watched.set(resourceName(kind), {
+          kind,
+          mayBeAbsent,
+          store,
+          byOwner: store.index(keyFor),
+        });
         this.triggers.push({
           store,
           onChange: (before, after, queue) => {
@@ -101,8 +110,11 @@ export class Children<T extends KubeObject> {
   ): Promise<void> {
     const wanted = await this.#wantedBy(owner, context);
     await tryEach([...wanted], AT_ONCE, async ([id, { kind, body }]) => {
-      const stored = await this.#apply(owner, kind, body, context);
+      const stored = await this.#apply(owner, kind, body, context).catch(
+        ignoring((error) => this.#watching(kind).mayBeAbsent && isUnserved(error)),
+      );
       applied.set(id, stored);
+      if (!stored) return;
       const lack = whyUnready(kind, stored);
       if (lack)
         waitsFor(context, {
