@@ -12,11 +12,11 @@ const PACKAGE = fileURLToPath(new URL('../../..', import.meta.url));
 const TEMPLATE = join(PACKAGE, 'template');
 
 export const scaffold: Subcommand = {
-  usage: 'FOLDER [KIND.GROUP]',
+  usage: '[FOLDER [KIND.GROUP]]',
   summary:
     "Makes an operator of the folder's name, with a test and a Dockerfile, and installs its packages.",
-  async run([given, resource, ...surplus], { stdout }) {
-    if (given === undefined || surplus.length > 0)
+  async run([given = '.', resource, ...surplus], { stdout }) {
+    if (surplus.length > 0)
       throw new UsageError('name a folder and perhaps a kind, as in: new shop Website.example.com');
     const folder = resolve(given);
     const names = namesOf(basename(folder), resource);

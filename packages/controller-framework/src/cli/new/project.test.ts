@@ -2,14 +2,14 @@ import { expect, it } from 'vitest';
 import { namesOf, renamed } from './project.js';
 
 it.each([
-  [['shop'], { name: 'shop', kind: 'Greeting', group: 'example.com' }],
+  [['My Shop'], { name: 'my-shop', kind: 'Greeting', group: 'example.com' }],
   [['a-1', 'Site.web.example.org'], { name: 'a-1', kind: 'Site', group: 'web.example.org' }],
 ] as const)('%j names an operator', ([name, resource], names) => {
   expect(namesOf(name, resource)).toEqual(names);
 });
 
 it.each([
-  ['My Shop', 'Site.example.com', "an operator's name"],
+  ['1st', 'Site.example.com', "an operator's name"],
   ['shop', 'Site', 'group'],
   ['shop', "Site.example.com'", 'group'],
   ['shop', 'site.example.com', 'kind'],

@@ -1,29 +1,29 @@
 // Pure: what a new operator is called, and what its files hold.
 
+import { checkOperatorName } from '../../program/operator-name.js';
 import { crdOf } from '../../resources/crd.js';
 import { messageOf, UsageError } from '../../support/errors.js';
-import { checkOperatorName } from '../../program/operator-name.js';
 
 /** The names that the template's files use. */
 const SAMPLE = { name: 'my-operator', kind: 'Greeting', group: 'example.com' };
-/** The template imports or uses these, so a kind of such a name would not compile. */
-const TAKEN = ['ConfigMap'];
 
 const TOOLS = { '@types/node': '20', esbuild: '0.28', typescript: '6', vitest: '4' };
 
 export type Names = typeof SAMPLE;
 
 /** `resource` is a kind and its group, such as `Website.example.com`. */
-export function namesOf(name: string, resource = `${SAMPLE.kind}.${SAMPLE.group}`): Names {
+export function namesOf(folder: string, resource = `${SAMPLE.kind}.${SAMPLE.group}`): Names {
   const [kind = '', ...domain] = resource.split('.');
   const group = domain.join('.');
+  const name = folder.toLowerCase().replace(/[^a-z\d]+/g, '-');
   try {
     checkOperatorName(name);
     crdOf({ group, kind, versions: { v1: {} } });
   } catch (cause) {
     throw new UsageError(messageOf(cause), { cause });
   }
-  if (TAKEN.includes(kind)) throw new UsageError(`${kind} is a built-in kind; choose another`);
+  // The template imports that one.
+  if (kind === 'ConfigMap') throw new UsageError(`${kind} is a built-in kind; choose another`);
   return { name, kind, group };
 }
 
