@@ -1,11 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  isConditionTrue,
-  type KubeObject,
-  mapConcurrently,
-  type Store,
-} from '@outtree/controller-framework';
-import { Deployment, EndpointSlice, Job, Pod } from '@outtree/controller-framework/kinds';
+import { isConditionTrue, mapConcurrently } from '@outtree/controller-framework';
+import { Deployment, Job, Pod } from '@outtree/controller-framework/kinds';
 import { type RunningProcess, waitFor } from '@outtree/controller-framework/testing';
 import type { Implementation } from '../managers.js';
 import {
@@ -17,6 +12,7 @@ import {
   separately,
   type Size,
 } from './benchmark.js';
+import { tally, type UntilCount, untilEndpoints } from './endpoints.js';
 import { appsOf, createApps, createBarePods, createNamespaces, POD_SPEC } from './load.js';
 import { PATIENCE, Rig, until } from './rig.js';
 import { usageOf } from './usage.js';
@@ -24,26 +20,6 @@ import { usageOf } from './usage.js';
 const READY = 'Until all pods are ready endpoints (s)';
 const SETTLE_MS = 10_000;
 const LATENCY_SAMPLES = 100;
-
-/** Keeps the sum of a count over a store's objects, without scanning it. */
-function tally<T extends KubeObject>(store: Store<T>, count: (object: T) => number): () => number {
-  let total = store.list().reduce((sum, object) => sum + count(object), 0);
-  store.subscribe(
-    (before, after) => (total += (after ? count(after) : 0) - (before ? count(before) : 0)),
-  );
-  return () => total;
-}
-
-async function untilEndpoints(rig: Rig): Promise<(count: number) => Promise<void>> {
-  const slices = await rig.follow(EndpointSlice);
-  const ready = tally(
-    slices,
-    ({ endpoints }) =>
-      (endpoints as typeof endpoints | null)?.filter(({ conditions }) => conditions?.ready)
-        .length ?? 0,
-  );
-  return (count) => until(slices, () => ready() === count);
-}
 
 async function floor(rig: Rig, size: Size): Promise<Figures> {
   const pods = await rig.follow(Pod);
@@ -56,11 +32,7 @@ async function floor(rig: Rig, size: Size): Promise<Figures> {
 }
 
 /** The time from scaling one Deployment up by one until the new pod is a ready endpoint. */
-async function quietChanges(
-  rig: Rig,
-  size: Size,
-  endpoints: (count: number) => Promise<void>,
-): Promise<Figures> {
+async function quietChanges(rig: Rig, size: Size, endpoints: UntilCount): Promise<Figures> {
   const { client } = rig.cluster;
   const samples: number[] = [];
   for (const deployment of (await client.list(Deployment)).slice(0, LATENCY_SAMPLES)) {
@@ -98,7 +70,7 @@ async function cascade({ cluster: { client } }: Rig, size: Size): Promise<void> 
 interface Loaded {
   readonly figures: Figures;
   readonly leader: RunningProcess;
-  readonly endpoints: (count: number) => Promise<void>;
+  readonly endpoints: UntilCount;
 }
 
 async function startAndLoad(rig: Rig, implementation: Implementation, size: Size): Promise<Loaded> {
@@ -109,20 +81,18 @@ async function startAndLoad(rig: Rig, implementation: Implementation, size: Size
   );
   await rig.untilQuiet();
 
-  const [idle, writesBefore] = [usageOf(leader), await rig.writes()];
+  const [idle, costs] = [usageOf(leader), await rig.meter(leader)];
   const readySeconds = await secondsFor(() =>
     createApps(rig.cluster.client, size).then(() => endpoints(size.deployments * size.replicas)),
   );
   // Status writes and events that trail the endpoints are part of the cost.
   await sleep(SETTLE_MS);
-  const loaded = usageOf(leader);
   const figures = {
     'Start to first reconcile (s)': startSeconds,
     'Resident memory before the load (MiB)': idle.residentMiB,
     [READY]: readySeconds,
-    'CPU for that (s)': loaded.cpuSeconds - idle.cpuSeconds,
-    'API writes for that': (await rig.writes()) - writesBefore,
-    'Peak resident memory (MiB)': loaded.peakMiB,
+    ...(await costs()),
+    'Peak resident memory (MiB)': usageOf(leader).peakMiB,
     'Longest gap between Lease renewals (s)': longestGap(renewals),
   };
   return { figures, leader, endpoints };
@@ -182,7 +152,7 @@ export const job: Benchmark = {
         await rig.follow(Job),
       ];
       await rig.untilQuiet();
-      const before = usageOf(manager);
+      const costs = await rig.meter(manager);
       const spec = {
         completions: size.completions,
         parallelism: 100,
@@ -197,7 +167,7 @@ export const job: Benchmark = {
       });
       return {
         'Until the Job is complete (s)': seconds,
-        'CPU for that (s)': usageOf(manager).cpuSeconds - before.cpuSeconds,
+        ...(await costs()),
       };
     }),
   ),

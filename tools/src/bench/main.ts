@@ -13,12 +13,15 @@ import {
   USUAL_SIZE,
 } from './benchmark.js';
 import { classic, newNodes, nlb, throttled } from './ccm.js';
+import { steady, zoneLoss } from './everyday.js';
 import { deployments, job, load } from './kcm.js';
 
 const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   deployments,
   load,
   job,
+  steady,
+  'zone-loss': zoneLoss,
   'cold-start': coldStart,
   failover,
   classic,

@@ -19,11 +19,18 @@ import {
 } from '@outtree/controller-framework/testing';
 import { follow } from '../follow.js';
 import { type Implementation, kcmCommand } from '../managers.js';
-import { secondsSince, type Size, upTo } from './benchmark.js';
+import { type Figures, secondsSince, type Size, upTo } from './benchmark.js';
+import { usageOf } from './usage.js';
 
 export const PATIENCE = { timeoutMs: 3_600_000 };
 export const MANAGER_LEASE = { namespace: 'kube-system', name: 'kube-controller-manager' };
 const QUIET_MS = 5000;
+
+export const zoneName = (zone: number): string => `zone-${zone}`;
+const nodeName = (node: number): string => `node-${node}`;
+
+/** Without `zones`, the Nodes are in none. */
+type Layout = Size & { readonly zones?: number };
 
 /** A fresh cluster with its Nodes, and the means to watch a manager work on it. */
 export class Rig {
@@ -31,21 +38,31 @@ export class Rig {
 
   private constructor(
     readonly cluster: TestCluster,
-    private readonly size: Size,
+    private readonly size: Layout,
   ) {
     this.kubelets = new Kubelets(cluster);
   }
 
-  static async use<T>(size: Size, work: (rig: Rig) => Promise<T>): Promise<T> {
+  static async use<T>(size: Layout, work: (rig: Rig) => Promise<T>): Promise<T> {
     const rig = new Rig(await startCluster({ audit: true, serviceAccountAdmission: true }), size);
     try {
-      await mapConcurrently(upTo(size.nodes), 32, (number) =>
-        rig.kubelets.addNode(`node-${number}`),
+      const { nodes, zones } = size;
+      await mapConcurrently(upTo(nodes), 32, (node) =>
+        rig.kubelets.addNode(nodeName(node), {
+          labels: zones ? { 'topology.kubernetes.io/zone': zoneName(node % zones) } : {},
+        }),
       );
       return await work(rig);
     } finally {
       await rig.cluster.stop();
     }
+  }
+
+  nodesIn(zone: number): string[] {
+    const { nodes, zones = 1 } = this.size;
+    return upTo(nodes)
+      .filter((node) => node % zones === zone)
+      .map(nodeName);
   }
 
   /** With every default controller, leader election and HTTPS, as in a real cluster. */
@@ -92,9 +109,18 @@ export class Rig {
     return times;
   }
 
-  /** All that the manager has written so far, events and Leases included. */
-  async writes(): Promise<number> {
-    return (await this.#managerWrites()).length;
+  /** Resolves to a function that gives what the manager has cost since, the API server included. */
+  async meter(manager: RunningProcess): Promise<() => Promise<Figures>> {
+    const read = async (): Promise<Figures> => ({
+      'CPU for that (s)': usageOf(manager).cpuSeconds,
+      "The API server's CPU for that (s)": await this.#serverCpuSeconds(),
+      'API writes for that': (await this.#managerWrites()).length,
+    });
+    const before = await read();
+    return async () =>
+      Object.fromEntries(
+        Object.entries(await read()).map(([name, now]) => [name, now - (before[name] ?? NaN)]),
+      );
   }
 
   /** Waits until the manager has done what a new cluster asks of it, and writes only its Lease. */
@@ -104,6 +130,11 @@ export class Rig {
       const writes = await this.#managerWrites();
       [before, now] = [now, writes.filter(({ resource }) => resource !== 'leases').length];
     }
+  }
+
+  async #serverCpuSeconds(): Promise<number> {
+    const metrics = await this.cluster.kubectl('get', '--raw=/metrics');
+    return Number(/^process_cpu_seconds_total (\S+)/m.exec(metrics)?.[1]);
   }
 
   async #managerWrites(): Promise<AuditEntry[]> {
