@@ -328,7 +328,8 @@ describe('a workload that cannot converge', () => {
     expect((await eventOf('RolloutBlocked')).message).toMatch(/pod web-1, .* delete it/);
     expect(await images()).toEqual(['v1', 'broken']);
 
-    await kubectl('delete', 'pod/web-1');
+    // kubectl can wait for ever on a pod that comes back under the same name.
+    await kubectl('delete', 'pod/web-1', '--wait=false');
     await untilStatus(StatefulSet, { availableReplicas: 2, updatedReplicas: 2 });
   });
 });
