@@ -1,12 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { startProcess } from '@outtree/controller-framework/testing';
 import type { TestContext } from 'vitest';
+import { shellBlocksOf } from '../src/docs/commands.js';
 
 /** The commands of all the page's `sh` blocks, in order. */
-export const shellBlocksIn = (page: string) =>
-  [...readFileSync(page, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)]
-    .map(([, block]) => block)
-    .join('');
+export const shellBlocksIn = (page: string) => shellBlocksOf(readFileSync(page, 'utf8')).join('');
 
 /** Runs commands as a user would in the other terminal, and fails at the first that does. */
 export async function pasteAfter(exportLine: string, commands: string, context: TestContext) {

@@ -8,5 +8,9 @@ export function blocksUnder(page: string, heading: string): string[] {
     .split(/^##+ /m)
     .find((text) => text.startsWith(`${heading}\n`));
   if (section === undefined) throw new Error(`${page} has no heading ${JSON.stringify(heading)}`);
-  return [...section.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, block = '']) => block);
+  return shellBlocksOf(section);
+}
+
+export function shellBlocksOf(markdown: string): string[] {
+  return [...markdown.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, block = '']) => block);
 }
