@@ -1,3 +1,4 @@
+import type { Extent } from '../client/extent.js';
 import { unreadable, whyUnreadable } from '../client/unreadable.js';
 import type { Kind } from '../kinds/kind.js';
 import type { Clock } from '../support/clock.js';
@@ -5,12 +6,19 @@ import { messageOf } from '../support/errors.js';
 import type { Logger } from '../support/logger.js';
 import { type KubeObject, keyOf } from '../values/object.js';
 import { IndexedStore } from './indexed-store.js';
+import { messageReadBy } from './reading.js';
 import { shareParts } from './sharing.js';
 
 export type Project = (object: KubeObject) => object;
 
 export const keepAll: Project = (object) => object;
 export const keepMetadata: Project = () => ({});
+
+/** Holds a list until all of it is in. */
+export interface Staging {
+  readonly add: (object: KubeObject) => void;
+  readonly clear: () => void;
+}
 
 interface View {
   readonly project: Project;
@@ -64,8 +72,12 @@ export class Mirror {
     return this.#views.length === 0;
   }
 
-  get metadataOnly(): boolean {
-    return this.#views.every(({ project }) => project === keepMetadata);
+  /** What serves all of its stores. */
+  get extent(): Extent {
+    const [first = 'metadata', ...others] = this.#views
+      .filter(({ project }) => project !== keepMetadata)
+      .map(({ project }) => messageReadBy(project) ?? 'whole');
+    return others.every((other) => other === first) ? first : 'whole';
   }
 
   /** Any store that is filled. All have the same keys and metadata. */
@@ -113,11 +125,11 @@ export class Mirror {
    * meanwhile. After a restore of etcd, one version of an object can have two contents.
    */
   async replace(
-    list: (onObject: (object: KubeObject) => void) => Promise<string>,
+    list: (staging: Staging) => Promise<string>,
     mayBeRestored: boolean,
   ): Promise<void> {
     const staged = new Map(this.#views.map((view) => [view, new Map<string, KubeObject>()]));
-    const version = await list((object) => {
+    const add = (object: KubeObject): void => {
       const key = (this.receiving = keyOf(object));
       for (const [view, objects] of staged) {
         const cached = view.store.get(key);
@@ -125,7 +137,8 @@ export class Mirror {
         objects.set(key, isKnown ? cached : toKeep(view, object, cached));
       }
       this.receiving = undefined;
-    });
+    };
+    const version = await list({ add, clear: () => staged.forEach((objects) => objects.clear()) });
     const changes = [...staged].map(([{ store }, objects]) => ({
       store,
       transitions: store.replace(objects),

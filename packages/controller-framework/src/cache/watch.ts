@@ -1,6 +1,6 @@
 import type { Frame } from '../client/codec.js';
 import { ignoring, TransportError } from '../client/errors.js';
-import { listEach, PAGE_SIZE, received } from '../client/listing.js';
+import { PAGE_SIZE, received } from '../client/listing.js';
 import type { Selection } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
 import { isUnserved } from '../client/served-versions.js';
@@ -16,6 +16,7 @@ import { sharedAbortController, withChildAbort } from '../support/signals.js';
 import { Trouble } from '../support/trouble.js';
 import { keyOf } from '../values/object.js';
 import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
+import { Lister } from './lister.js';
 import { Mirror } from './mirror.js';
 import { EndedEarly, isOutdated, isRefusal, moreUrgent, type Need, needAfter } from './recovery.js';
 import { Survey } from './survey.js';
@@ -56,6 +57,7 @@ export class Watch {
   readonly #declared: Kind;
   readonly #selection: Selection;
   readonly #requester: Requester;
+  readonly #lister: Lister;
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #writes: AwaitedWrites;
@@ -77,6 +79,7 @@ export class Watch {
     this.#declared = kind;
     this.#selection = selection;
     this.#requester = requester;
+    this.#lister = new Lister(requester);
     this.#pauses = requester.connection.pauses;
     this.#clock = clock;
     this.#unwatchedPauses = new UnwatchedPauses(this.#pauses, clock);
@@ -266,11 +269,12 @@ export class Watch {
     const startedAt = this.#clock.monotonic();
     const { mirror } = this;
     const previous = mirror.version;
-    const request = { selection: this.#selection, metadataOnly: mirror.metadataOnly, signal };
     await this.#requester.connection.versions.find(this.#declared, (kind) =>
       mirror.replace(
-        async (onObject) =>
-          this.#unlessStale(await listEach(this.#requester, { ...request, kind }, onObject)),
+        async (staging) => {
+          const request = { kind, selection: this.#selection, extent: mirror.extent, signal };
+          return this.#unlessStale(await this.#lister.list(request, staging));
+        },
         this.#need === 'distrust',
       ),
     );
@@ -302,8 +306,8 @@ export class Watch {
 
   async #watch(signal: AbortSignal, timeoutSeconds: number): Promise<void> {
     const startedAt = this.#clock.monotonic();
-    const { metadataOnly, version: resourceVersion } = this.mirror;
-    const request = { kind: this.kind, selection: this.#selection, metadataOnly, signal };
+    const { extent, version: resourceVersion } = this.mirror;
+    const request = { kind: this.kind, selection: this.#selection, extent, signal };
     await this.#unwatchedPauses.during(() =>
       watchEach(this.#requester, { ...request, resourceVersion, timeoutSeconds }, (frame) =>
         this.#receive(frame),

@@ -1,3 +1,10 @@
+import { isRecord } from '../values/json.js';
+import { ApiError, type Status, TransportError } from './errors.js';
+
+// etcd stores 1.5 MiB an object by default, and JSON's escapes can take six times that.
+const MAX_OBJECT_MIB = 256;
+const FRAME_TYPES: readonly unknown[] = ['MODIFIED', 'ADDED', 'DELETED', 'BOOKMARK'];
+
 export interface ListMetadata {
   readonly resourceVersion: string;
   readonly continue?: string;
@@ -11,12 +18,17 @@ export interface ListReader {
 
 export interface Frame {
   readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
-  readonly object: { readonly metadata: { readonly resourceVersion: string } };
+  readonly object: {
+    readonly metadata: {
+      readonly resourceVersion: string;
+      readonly annotations?: Readonly<Record<string, string>>;
+    };
+  };
 }
 
 /** What is left of an object in a list or a frame, if no more than its metadata can be parsed. */
 export class Unparsed {
-  constructor(readonly metadata: object) {}
+  constructor(readonly metadata: object | undefined) {}
 }
 
 export type Bytes = AsyncIterable<Buffer>;
@@ -26,10 +38,26 @@ export type Bytes = AsyncIterable<Buffer>;
  * Bytes that are cut off, or damaged beyond that, give a `TransportError`, which never quotes them.
  */
 export interface Codec {
-  /** The `Accept` header for whole objects, or for this form of them. */
-  accept(form?: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string;
-  readObject(bytes: Bytes): Promise<unknown>;
   readList(bytes: Bytes, reader: ListReader): Promise<ListMetadata>;
   /** Rejects with an `ApiError` on an error frame. */
   readFrames(bytes: Bytes, onFrame: (frame: Frame) => void): Promise<void>;
+}
+
+export function asFrame(frame: unknown): Frame {
+  if (isRecord(frame) && isRecord(frame.object)) {
+    const { type, object } = frame;
+    if (type === 'ERROR') throw new ApiError((object as Status).code ?? 500, object);
+    if (FRAME_TYPES.includes(type) && isRecord(object.metadata)) return frame as unknown as Frame;
+  }
+  throw new TransportError('a watch frame is not a watch event');
+}
+
+export function refuseIfTooLarge(objectBytes: number): void {
+  if (objectBytes > MAX_OBJECT_MIB * 2 ** 20)
+    throw new TransportError(`the reply has an object of more than ${MAX_OBJECT_MIB} MiB`);
+}
+
+// The parser's message would quote the reply, which can hold a secret.
+export function damaged(format: 'JSON' | 'protobuf' = 'JSON'): TransportError {
+  return new TransportError(`the reply was cut off, or is not ${format}`);
 }

@@ -1,15 +1,10 @@
 import { isEqual } from '../values/compare.js';
 import { isRecord } from '../values/json.js';
-import { type Bytes, type Codec, type Frame, type ListMetadata, Unparsed } from './codec.js';
-import { ApiError, type Status, TransportError } from './errors.js';
-import { damaged, JsonScanner, parseReply } from './json-scanner.js';
+import { asFrame, type Bytes, type Codec, damaged, type ListMetadata, Unparsed } from './codec.js';
+import { TransportError } from './errors.js';
+import { JsonScanner, parseReply } from './json-scanner.js';
 
-const FRAME_TYPES: readonly unknown[] = ['MODIFIED', 'ADDED', 'DELETED', 'BOOKMARK'];
-
-export const jsonCodec: Codec = {
-  accept: (form) =>
-    form ? `application/json;as=${form};g=meta.k8s.io;v=v1,application/json` : 'application/json',
-
+export const jsonCodec: Codec & { readObject(bytes: Bytes): Promise<unknown> } = {
   async readObject(bytes) {
     const objects: unknown[] = [];
     await readEach(bytes, 0, (object) => objects.push(object));
@@ -86,13 +81,4 @@ function metadataIn(envelope: string): ListMetadata | undefined {
   const { metadata, items } = { ...defaults, ...list };
   if (!isRecord(metadata) || (items !== null && !isEqual(items, []))) return undefined;
   return { resourceVersion: '', ...metadata };
-}
-
-function asFrame(frame: unknown): Frame {
-  if (isRecord(frame) && isRecord(frame.object)) {
-    const { type, object } = frame;
-    if (type === 'ERROR') throw new ApiError((object as Status).code ?? 500, object);
-    if (FRAME_TYPES.includes(type) && isRecord(object.metadata)) return frame as unknown as Frame;
-  }
-  throw new TransportError('a watch frame is not a watch event');
 }

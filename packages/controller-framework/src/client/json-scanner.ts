@@ -1,8 +1,6 @@
 import { parseJson } from '../values/json.js';
-import { TransportError } from './errors.js';
+import { damaged, refuseIfTooLarge } from './codec.js';
 
-// etcd stores 1.5 MiB an object by default, and JSON's escapes can take six times that.
-const MAX_OBJECT_MIB = 256;
 /** A number can be beyond 2^53 from this length on. */
 const LONG_NUMBER_DIGITS = 16;
 
@@ -107,9 +105,7 @@ export class JsonScanner {
 
   #keep(piece: Buffer): void {
     this.#pieces.push(piece);
-    this.#length += piece.length;
-    if (this.#length > MAX_OBJECT_MIB * 2 ** 20)
-      throw new TransportError(`the reply has an object of more than ${MAX_OBJECT_MIB} MiB`);
+    refuseIfTooLarge((this.#length += piece.length));
   }
 
   #take(): string {
@@ -139,9 +135,4 @@ export function parseReply(
     if (left === undefined) throw damaged();
     return left;
   }
-}
-
-// The parser's message would quote the reply, which can hold a secret.
-export function damaged(): TransportError {
-  return new TransportError('the reply was cut off, or is not JSON');
 }

@@ -3,7 +3,7 @@ import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
 import { type ListMetadata, Unparsed } from './codec.js';
 import { TransportError } from './errors.js';
-import { jsonCodec } from './json-codec.js';
+import { acceptFor, codecFor, type Extent } from './extent.js';
 import { collectionPath, type Selection, selectionQuery } from './paths.js';
 import type { Requester } from './requester.js';
 import { unreadable } from './unreadable.js';
@@ -11,21 +11,23 @@ import { unreadable } from './unreadable.js';
 export const PAGE_SIZE = 500;
 const LARGEST_PAGE_SIZE = 2500;
 
-interface ListRequest {
+export interface ListRequest {
   readonly kind: Kind;
   readonly selection: Selection;
-  readonly metadataOnly?: boolean;
+  readonly extent?: Extent;
   readonly signal: AbortSignal;
 }
 
 /**
  * Hands on each object of one consistent, current list as it arrives, and resolves to the list's
- * version. No version is asked for: a cached one can be old.
+ * version. No version is asked for: a cached one can be old. If the first page is not all,
+ * `otherwise` may get the whole list in another way, and resolve to its version.
  */
 export async function listEach(
   requester: Requester,
-  { kind, selection, metadataOnly, signal }: ListRequest,
+  { kind, selection, extent = 'whole', signal }: ListRequest,
   onObject: (object: KubeObject) => void,
+  otherwise?: () => Promise<string | undefined>,
 ): Promise<string> {
   let listed = 0;
   const ahead = new Map<string, Promise<ListMetadata>>();
@@ -35,19 +37,20 @@ export async function listEach(
         method: 'GET',
         path: collectionPath(kind, selection.namespace),
         query: { ...selectionQuery(selection), limit: pageSizeAfter(listed), continue: token },
-        accept: jsonCodec.accept(metadataOnly ? 'PartialObjectMetadataList' : undefined),
+        accept: acceptFor(kind, extent, 'list'),
         signal,
       },
       async (bytes) => {
         await previous;
-        return jsonCodec.readList(bytes, {
+        return codecFor(extent, bytes).readList(bytes, {
           onObject(object) {
             listed++;
             onObject(received(kind, object));
           },
           // The server makes the next page while this one is parsed.
           onEarlyMetadata(metadata) {
-            if (metadata.continue) ahead.set(metadata.continue, readPage(metadata.continue, page));
+            if (metadata.continue && (token || !otherwise))
+ ahead.set(metadata.continue, readPage(metadata.continue, page));
           },
         });
       },
@@ -57,6 +60,8 @@ export async function listEach(
     return page;
   };
   let metadata = await readPage();
+  const version = metadata.continue && (await otherwise?.());
+  if (version) return version;
   while (metadata.continue)
     metadata = await (ahead.get(metadata.continue) ?? readPage(metadata.continue));
   return metadata.resourceVersion;

@@ -49,7 +49,7 @@ export class Reader {
     return listAll(asCache ? reader : requester, {
       kind: this.served(kind),
       selection,
-      metadataOnly: true,
+      extent: 'metadata',
       signal,
     });
   }

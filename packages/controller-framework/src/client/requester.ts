@@ -1,4 +1,3 @@
-import type { Readable } from 'node:stream';
 import type { Histogram } from 'prom-client';
 import { messageOf } from '../support/errors.js';
 import { withTimeout } from '../support/signals.js';
@@ -9,6 +8,7 @@ import type { Credentials } from './credentials.js';
 import { ApiError, TransportError } from './errors.js';
 import { parseReply } from './json-scanner.js';
 import { type Query, withQuery } from './paths.js';
+import { PROTOBUF, refusalIn } from './protobuf/codec.js';
 import { type Rate, RateLimiter } from './rate-limiter.js';
 import type { HttpResponse } from './transport.js';
 
@@ -27,6 +27,10 @@ export interface ApiRequest {
   readonly signal: AbortSignal;
   /** Runs just before each attempt leaves, and stops it by throwing. */
   readonly beforeSend?: () => void;
+}
+
+export interface Reply extends Bytes {
+  readonly contentType?: string;
 }
 
 interface Identity {
@@ -71,11 +75,11 @@ export class Requester {
   }
 
   async json(request: ApiRequest): Promise<unknown> {
-    return parseReply(await this.read(request, readText));
+    return parseReply(String(await this.read(request, readAll)));
   }
 
   /** Hands the reply's body to `consume`. Repeats only what the server certainly did not carry out. */
-  async read<T>(request: ApiRequest, consume: (body: Bytes) => Promise<T>): Promise<T> {
+  async read<T>(request: ApiRequest, consume: (body: Reply) => Promise<T>): Promise<T> {
     const { instruments, server } = this.connection;
     const labels = { verb: request.method, host: server.url.host };
     const text = bodyOf(request);
@@ -93,11 +97,11 @@ export class Requester {
         REQUEST_TIMEOUT_MS,
         request.signal,
         async (signal) => {
-          const { status, headers, body } = await this.#send({ ...request, signal }, text);
-          if (status >= 300)
-            return { status, headers, refusal: await readText(bytesOf(body, onEnd)) };
+          const response = await this.#send({ ...request, signal }, text);
+          const { status, headers, body } = response;
+          if (status >= 300) return { status, headers, refusal: await refusalOf(response, onEnd) };
           try {
-            return { result: await consume(bytesOf(body, onEnd)) };
+            return { result: await consume(replyOf(response, onEnd)) };
           } catch (error) {
             // A body that is left unread would hold its stream for good.
             body.destroy();
@@ -113,16 +117,16 @@ export class Requester {
       if (refused && retryAfterMs >= 0 && attempt < MAX_ATTEMPTS) {
         await instruments.clock.sleep(retryAfterMs, request.signal);
       } else if (status !== 401 || attempt > 1) {
-        throw ApiError.fromResponse(status, refusal);
+        throw refusal;
       }
     }
   }
 
   /** Resolves to the reply's body as it arrives. There is no time limit and no retry. */
-  async stream(request: ApiRequest): Promise<Bytes> {
-    const { status, body } = await this.#send(request, bodyOf(request));
-    if (status >= 300) throw ApiError.fromResponse(status, await readText(bytesOf(body)));
-    return bytesOf(body);
+  async stream(request: ApiRequest): Promise<Reply> {
+    const response = await this.#send(request, bodyOf(request));
+    if (response.status >= 300) throw await refusalOf(response);
+    return replyOf(response);
   }
 
   #send(
@@ -149,10 +153,24 @@ function bodyOf({ body }: ApiRequest): string | undefined {
   return body === undefined ? undefined : stringifyJson(body);
 }
 
-async function* bytesOf(body: Readable, onEnd?: (size: number) => void): Bytes {
+async function refusalOf(response: HttpResponse, onEnd?: OnEnd): Promise<ApiError> {
+  const reply = replyOf(response, onEnd);
+  const body = await readAll(reply);
+  return reply.contentType?.startsWith(PROTOBUF)
+    ? refusalIn(response.status, body)
+    : ApiError.fromResponse(response.status, body.toString());
+}
+
+type OnEnd = (size: number) => void;
+
+function replyOf({ headers, body }: HttpResponse, onEnd?: OnEnd): Reply {
+  return Object.assign(bytesOf(body, onEnd), { contentType: headers['content-type'] });
+}
+
+async function* bytesOf(body: Bytes, onEnd?: OnEnd): Bytes {
   let size = 0;
   try {
-    for await (const chunk of body as Bytes) {
+    for await (const chunk of body) {
       size += chunk.length;
       yield chunk;
     }
@@ -162,8 +180,8 @@ async function* bytesOf(body: Readable, onEnd?: (size: number) => void): Bytes {
   }
 }
 
-async function readText(bytes: Bytes): Promise<string> {
+async function readAll(bytes: Bytes): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of bytes) chunks.push(chunk);
-  return Buffer.concat(chunks).toString();
+  return Buffer.concat(chunks);
 }

@@ -1,26 +1,23 @@
-import type { Kind } from '../kinds/kind.js';
 import { withTimeout } from '../support/signals.js';
 import type { Frame } from './codec.js';
-import { jsonCodec } from './json-codec.js';
-import { collectionPath, type Selection, selectionQuery } from './paths.js';
+import { acceptFor, codecFor } from './extent.js';
+import type { ListRequest } from './listing.js';
+import { collectionPath, selectionQuery } from './paths.js';
 import type { Requester } from './requester.js';
 
 const LATE_END_MS = 15_000;
+const STREAMED_LIST = { sendInitialEvents: true, resourceVersionMatch: 'NotOlderThan' };
 
-interface WatchRequest {
-  readonly kind: Kind;
-  readonly selection: Selection;
-  readonly metadataOnly: boolean;
-  /** Only what came after it is sent. */
-  readonly resourceVersion: string;
+interface WatchRequest extends ListRequest {
+  /** Only what came after it is sent. Without it, a streamed list comes first. */
+  readonly resourceVersion?: string;
   readonly timeoutSeconds: number;
-  readonly signal: AbortSignal;
 }
 
 /** Hands on each frame until the server ends the watch. Rejects if it does not, well past its time. */
 export function watchEach(
   requester: Requester,
-  { kind, selection, metadataOnly, resourceVersion, timeoutSeconds, signal }: WatchRequest,
+  { kind, selection, extent = 'whole', resourceVersion, timeoutSeconds, signal }: WatchRequest,
   onFrame: (frame: Frame) => void,
 ): Promise<void> {
   const { clock } = requester.connection.instruments;
@@ -33,12 +30,13 @@ export function watchEach(
         watch: true,
         allowWatchBookmarks: true,
         resourceVersion,
+        ...(resourceVersion === undefined && STREAMED_LIST),
         timeoutSeconds,
       },
-      accept: jsonCodec.accept(metadataOnly ? 'PartialObjectMetadata' : undefined),
+      accept: acceptFor(kind, extent, 'watch'),
       signal: deadline,
     });
-    await jsonCodec
+    await codecFor(extent, chunks)
       .readFrames(chunks, (frame) => {
         deadline.throwIfAborted();
         onFrame(frame);

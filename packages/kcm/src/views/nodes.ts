@@ -5,11 +5,14 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
+import { nodeMessage, reading, type ValueOf } from '@outtree/controller-framework/protobuf';
+
+type NodeRead = ValueOf<typeof nodeMessage>;
 
 interface NodeFields {
-  readonly spec: Node['spec'];
+  readonly spec: NodeRead['spec'];
   readonly status: Pick<
-    Node['status'],
+    NodeRead['status'],
     'conditions' | 'allocatable' | 'volumesAttached' | 'volumesInUse'
   >;
 }
@@ -17,12 +20,13 @@ interface NodeFields {
 /** What kcm keeps of a Node. Most of a real one's size is its list of images. */
 export type NodeView = Projection<Node, NodeFields>;
 
-function projectNode({
-  spec,
-  status: { conditions, allocatable, volumesAttached, volumesInUse },
-}: Node): NodeFields {
-  return { spec, status: { conditions, allocatable, volumesAttached, volumesInUse } };
-}
+const projectNode = reading(
+  nodeMessage,
+  ({ spec, status: { conditions, allocatable, volumesAttached, volumesInUse } }): NodeFields => ({
+    spec,
+    status: { conditions, allocatable, volumesAttached, volumesInUse },
+  }),
+);
 
 /** The one store of Nodes that all controllers share. */
 export function nodesIn(cache: Cache): Store<NodeView> {

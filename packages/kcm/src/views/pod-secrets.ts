@@ -1,14 +1,13 @@
-import type { Container, PodSpec } from '@outtree/controller-framework/kinds';
-
-type Volume = NonNullable<PodSpec['volumes']>[number];
+import type { ContainerRead, SpecRead } from './pod-message.js';
+import type { PodVolume } from './volume-message.js';
 
 /** The Secrets that a pod names outside its volumes. It runs for every pod, so it allocates little. */
-export function secretsOutsideVolumes(spec: PodSpec): string[] | undefined {
+export function secretsOutsideVolumes(spec: SpecRead): string[] | undefined {
   let names: Set<string> | undefined;
   const add = (name: string | undefined): void => {
     if (name) (names ??= new Set()).add(name);
   };
-  const visit = ({ env, envFrom }: Pick<Container, 'env' | 'envFrom'>): void => {
+  const visit = ({ env, envFrom }: Pick<ContainerRead, 'env' | 'envFrom'>): void => {
     env?.forEach(({ valueFrom }) => add(valueFrom?.secretKeyRef?.name));
     envFrom?.forEach(({ secretRef }) => add(secretRef?.name));
   };
@@ -20,13 +19,13 @@ export function secretsOutsideVolumes(spec: PodSpec): string[] | undefined {
 }
 
 export function secretsUsedBy(pod: {
-  readonly spec: Pick<PodSpec, 'volumes'>;
+  readonly spec: Pick<SpecRead, 'volumes'>;
   readonly secretsOutsideVolumes?: readonly string[];
 }): string[] {
   return [...(pod.secretsOutsideVolumes ?? []), ...(pod.spec.volumes ?? []).flatMap(secretsOf)];
 }
 
-function secretsOf(volume: Volume): string[] {
+function secretsOf(volume: PodVolume): string[] {
   const { cephfs, cinder, flexVolume, iscsi, rbd, scaleIO, storageos } = volume;
   const plugin = cephfs ?? cinder ?? flexVolume ?? iscsi ?? rbd ?? scaleIO ?? storageos;
   return [

@@ -5,18 +5,21 @@ import {
   type Projection,
   type Store,
 } from '@outtree/controller-framework';
+import { Pod } from '@outtree/controller-framework/kinds';
+import { reading } from '@outtree/controller-framework/protobuf';
 import {
-  type Container,
-  type ContainerStatus,
-  Pod,
-  type PodSpec,
-  type PodStatus,
-} from '@outtree/controller-framework/kinds';
+  type ContainerRead,
+  type ContainerStatusRead,
+  podMessage,
+  type PodRead,
+  type SpecRead,
+} from './pod-message.js';
 import { secretsOutsideVolumes } from './pod-secrets.js';
+import type { PodVolume } from './volume-message.js';
 
-export type ContainerView = Pick<Container, 'name' | 'ports' | 'resources' | 'restartPolicy'>;
+export type ContainerView = Pick<ContainerRead, 'name' | 'ports' | 'resources' | 'restartPolicy'>;
 export type ContainerStatusView = Pick<
-  ContainerStatus,
+  ContainerStatusRead,
   'name' | 'restartCount' | 'resources' | 'allocatedResources'
 > & {
   readonly running?: boolean;
@@ -26,7 +29,7 @@ export type ContainerStatusView = Pick<
 interface PodFields {
   readonly secretsOutsideVolumes?: readonly string[];
   readonly spec: Pick<
-    PodSpec,
+    SpecRead,
     | 'activeDeadlineSeconds'
     | 'affinity'
     | 'hostname'
@@ -43,7 +46,7 @@ interface PodFields {
     readonly initContainers?: readonly ContainerView[];
   };
   readonly status: Pick<
-    PodStatus,
+    PodRead['status'],
     'conditions' | 'phase' | 'podIPs' | 'reason' | 'resourceClaimStatuses' | 'startTime'
   > & {
     readonly containerStatuses?: readonly ContainerStatusView[];
@@ -54,7 +57,9 @@ interface PodFields {
 /** What kcm keeps of a Pod. Pods are most of its memory, so add a field only when it is read. */
 export type PodView = Projection<Pod, PodFields>;
 
-export function projectPod({ spec, status }: Pod): PodFields {
+export const projectPod = reading(podMessage, fieldsOf);
+
+function fieldsOf({ spec, status }: PodRead): PodFields {
   return {
     secretsOutsideVolumes: secretsOutsideVolumes(spec),
     spec: {
@@ -91,13 +96,13 @@ function isOfInterest({
   configMap,
   downwardAPI,
   emptyDir,
-}: NonNullable<PodSpec['volumes']>[number]): boolean {
+}: PodVolume): boolean {
   return projected
     ? (projected.sources?.some(({ secret }) => secret) ?? false)
     : !(configMap ?? downwardAPI ?? emptyDir);
 }
 
-function projectContainer({ name, ports, resources, restartPolicy }: Container): ContainerView {
+function projectContainer({ name, ports, resources, restartPolicy }: ContainerRead): ContainerView {
   return { name, ports, resources, restartPolicy };
 }
 
@@ -107,7 +112,7 @@ function projectContainerStatus({
   resources,
   allocatedResources,
   state,
-}: ContainerStatus): ContainerStatusView {
+}: ContainerStatusRead): ContainerStatusView {
   const ended = state?.terminated;
   return {
     name,

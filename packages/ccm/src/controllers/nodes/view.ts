@@ -5,18 +5,19 @@ import {
   type Store,
 } from '@outtree/controller-framework';
 import { Node } from '@outtree/controller-framework/kinds';
+import { nodeMessage, reading, type ValueOf } from '@outtree/controller-framework/protobuf';
+
+type NodeRead = ValueOf<typeof nodeMessage>;
 
 interface NodeFields {
-  readonly spec: Node['spec'];
-  readonly status: Pick<Node['status'], 'addresses' | 'conditions'>;
+  readonly spec: NodeRead['spec'];
+  readonly status: Pick<NodeRead['status'], 'addresses' | 'conditions'>;
 }
 
 /** What ccm keeps of a Node. */
 export type NodeView = Projection<Node, NodeFields>;
 
-function project({ spec, status: { addresses, conditions } }: Node): NodeFields {
-  return { spec, status: { addresses, conditions } };
-}
+const project = reading(nodeMessage, ({ spec, status: { addresses, conditions } }): NodeFields => ({ spec, status: { addresses, conditions } }));
 
 export function nodesIn(cache: Cache): Store<NodeView> {
   return cache.of(Node, { project });

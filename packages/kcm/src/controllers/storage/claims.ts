@@ -9,12 +9,12 @@ import {
 import type {
   PersistentVolume,
   PersistentVolumeClaim,
-  PodSpec,
 } from '@outtree/controller-framework/kinds';
 import { remembering } from '../../views/remembering.js';
+import type { PodVolume } from '../../views/volume-message.js';
 
-export type PodVolume = NonNullable<PodSpec['volumes']>[number];
-export type PodWithVolumes = NamespacedObject & { readonly spec: Pick<PodSpec, 'volumes'> };
+export type { PodVolume };
+export type PodWithVolumes = NamespacedObject & { readonly spec: { readonly volumes?: readonly PodVolume[] } };
 
 /** A resizer leaves the old size here until the file system has grown too. */
 export const PRE_RESIZE_CAPACITY = 'volume.alpha.kubernetes.io/pre-resize-capacity';
