@@ -15,9 +15,27 @@ it.each([
     const clock = new FakeClock(0);
     const delays: unknown[] = [];
     const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, clock);
-    for (let trigger = 0; trigger < earlier; trigger++) queue.add('a');
+    for (let trigger = 0; trigger < earlier; trigger++) queue.add('other');
     clock.advance(pauseMs);
     queue.add('a', askedMs);
     expect(delays.at(-1)).toBe(heldMs);
   },
 );
+
+it.each([
+  ['few changes delay nothing', 8, 'a', 0],
+  ['a trickle spaces the runs of one key', 18, 'a', 900],
+  ['a trickle delays no key that has been quiet', 18, 'b', 0],
+])('%s', (_name, perSecond, key, heldMs) => {
+  const clock = new FakeClock(0);
+  const delays: unknown[] = [];
+  const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, clock);
+  for (let trigger = 0; trigger < 30 * perSecond; trigger++) {
+    clock.advance(1000 / perSecond);
+    queue.add(`other-${trigger}`);
+  }
+  queue.add('a');
+  clock.advance(100);
+  queue.add(key);
+  expect(delays.at(-1)).toBeCloseTo(heldMs);
+});
