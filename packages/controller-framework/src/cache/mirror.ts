@@ -1,4 +1,5 @@
 import type { Extent } from '../client/extent.js';
+import { onlyMetadata } from '../client/protobuf/common.js';
 import { unreadable, whyUnreadable } from '../client/unreadable.js';
 import type { Kind } from '../kinds/kind.js';
 import type { Clock } from '../support/clock.js';
@@ -74,7 +75,7 @@ export class Mirror {
 
   /** What serves all of its stores. */
   get extent(): Extent {
-    const [first = 'metadata', ...others] = this.#views
+    const [first = onlyMetadata, ...others] = this.#views
       .filter(({ project }) => project !== keepMetadata)
       .map(({ project }) => messageReadBy(project) ?? 'whole');
     return others.every((other) => other === first) ? first : 'whole';

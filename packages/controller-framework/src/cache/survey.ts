@@ -1,9 +1,7 @@
+import { acceptFor } from '../client/extent.js';
 import { collectionPath, type Query, type Selection } from '../client/paths.js';
 import type { Requester } from '../client/requester.js';
 import type { Kind } from '../kinds/kind.js';
-
-const METADATA_IN_JSON =
-  'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 
 export interface Stored {
   readonly version: string;
@@ -45,7 +43,7 @@ export class Survey {
 
   async #head(query: Query, signal: AbortSignal): Promise<Head> {
     const path = collectionPath(this.kind, this.selection.namespace);
-    const accept = METADATA_IN_JSON;
+    const accept = acceptFor(this.kind, 'metadata', 'list');
     return (await this.requester.json({ method: 'GET', path, query, accept, signal })) as Head;
   }
 }

@@ -2,6 +2,7 @@ import { PassThrough, Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { ApiError } from '../client/errors.js';
+import { bytesOf, type Reply } from '../client/reply.js';
 import type { ApiRequest, Requester } from '../client/requester.js';
 import { ConfigMap } from '../kinds/core.js';
 import { quietInstruments } from '../testing/connect.js';
@@ -22,11 +23,11 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0, 
       pauses: new Pauses(clock),
       versions: new ServedVersions(),
     },
-    read(request: ApiRequest, consume: (bytes: Readable) => unknown) {
+    read(request: ApiRequest, consume: (reply: Reply) => unknown) {
       requests.push(request);
       if (versions[0] === 'refused') return Promise.reject(new ApiError(429, {}));
       const list = { metadata: { resourceVersion: versions.shift() }, items };
-      return consume(Readable.from([Buffer.from(JSON.stringify(list))]));
+      return consume({ bytes: bytesOf(Readable.from([Buffer.from(JSON.stringify(list))])) });
     },
     json(request: ApiRequest) {
       requests.push(request);
@@ -37,7 +38,7 @@ async function silentWatch(project = keepAll, versions = ['5', '10'], size = 0, 
       requests.push(request);
       const body = new PassThrough();
       request.signal.addEventListener('abort', () => body.destroy());
-      return Promise.resolve(body);
+      return Promise.resolve({ bytes: bytesOf(body) });
     },
   };
   const watch = new Watch(server as unknown as Requester, ConfigMap, {});

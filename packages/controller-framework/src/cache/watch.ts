@@ -270,13 +270,10 @@ export class Watch {
     const { mirror } = this;
     const previous = mirror.version;
     await this.#requester.connection.versions.find(this.#declared, (kind) =>
-      mirror.replace(
-        async (staging) => {
-          const request = { kind, selection: this.#selection, extent: mirror.extent, signal };
-          return this.#unlessStale(await this.#lister.list(request, staging));
-        },
-        this.#need === 'distrust',
-      ),
+      mirror.replace(async (staging) => {
+        const request = { kind, selection: this.#selection, extent: mirror.extent, signal };
+        return this.#unlessStale(await this.#lister.list(request, staging));
+      }, this.#need === 'distrust'),
     );
     if (this.isUnserved) this.#trouble.end();
     this.#unserved.clear();

@@ -31,7 +31,8 @@ export class Unparsed {
   constructor(readonly metadata: object | undefined) {}
 }
 
-export type Bytes = AsyncIterable<Buffer>;
+/** Hands on each chunk of a body, and resolves at its end. It rejects with what `onChunk` throws. */
+export type Bytes = (onChunk: (chunk: Buffer) => void) => Promise<void>;
 
 /**
  * Turns a reply's bytes into objects, one at a time, and may leave out their managed fields.

@@ -5,6 +5,7 @@ import { stringifyJson } from '../values/stringify.js';
 import { type Frame, type ListMetadata, Unparsed } from './codec.js';
 import { ApiError, TransportError } from './errors.js';
 import { jsonCodec } from './json-codec.js';
+import { bytesOf } from './reply.js';
 
 // Shrinking a failure takes seconds, and a mutation run has hundreds.
 const RUNS = { seed: 1, numRuns: 200, endOnFailure: true };
@@ -13,7 +14,7 @@ function inChunks(text: string, size = Infinity) {
   const bytes = Buffer.from(text);
   const chunks = [];
   for (let at = 0; at < bytes.length; at += size) chunks.push(bytes.subarray(at, at + size));
-  return Readable.from(chunks);
+  return bytesOf(Readable.from(chunks));
 }
 
 async function readList(text: string, size?: number) {

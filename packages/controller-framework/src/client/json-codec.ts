@@ -27,7 +27,7 @@ export const jsonCodec: Codec & { readObject(bytes: Bytes): Promise<unknown> } =
       if (metadata) onEarlyMetadata(metadata);
       onObject(value);
     });
-    for await (const chunk of bytes) scanner.push(chunk);
+    await bytes((chunk) => scanner.push(chunk));
     const metadata = metadataIn(envelope + scanner.end());
     if (!metadata) throw new TransportError('the reply is not a list');
     return metadata;
@@ -48,7 +48,7 @@ async function readEach(
     if (before.trim()) throw damaged();
     onValue(parseReply(text, parse, salvage));
   });
-  for await (const chunk of bytes) scanner.push(chunk);
+  await bytes((chunk) => scanner.push(chunk));
   if (scanner.end().trim()) throw damaged();
 }
 

@@ -40,9 +40,9 @@ export async function listEach(
         accept: acceptFor(kind, extent, 'list'),
         signal,
       },
-      async (bytes) => {
+      async (reply) => {
         await previous;
-        return codecFor(extent, bytes).readList(bytes, {
+        return codecFor(extent, reply).readList(reply.bytes, {
           onObject(object) {
             listed++;
             onObject(received(kind, object));
@@ -50,7 +50,7 @@ export async function listEach(
           // The server makes the next page while this one is parsed.
           onEarlyMetadata(metadata) {
             if (metadata.continue && (token || !otherwise))
- ahead.set(metadata.continue, readPage(metadata.continue, page));
+              ahead.set(metadata.continue, readPage(metadata.continue, page));
           },
         });
       },

@@ -1,15 +1,12 @@
 import type { Histogram } from 'prom-client';
-import { messageOf } from '../support/errors.js';
 import { withTimeout } from '../support/signals.js';
 import { stringifyJson } from '../values/stringify.js';
-import type { Bytes } from './codec.js';
 import type { Connection } from './connection.js';
 import type { Credentials } from './credentials.js';
-import { ApiError, TransportError } from './errors.js';
 import { parseReply } from './json-scanner.js';
 import { type Query, withQuery } from './paths.js';
-import { PROTOBUF, refusalIn } from './protobuf/codec.js';
 import { type Rate, RateLimiter } from './rate-limiter.js';
+import { readAll, refusalOf, type Reply, replyOf } from './reply.js';
 import type { HttpResponse } from './transport.js';
 
 // Just above the API server's own limit, so that its more telling error comes first.
@@ -27,10 +24,6 @@ export interface ApiRequest {
   readonly signal: AbortSignal;
   /** Runs just before each attempt leaves, and stops it by throwing. */
   readonly beforeSend?: () => void;
-}
-
-export interface Reply extends Bytes {
-  readonly contentType?: string;
 }
 
 interface Identity {
@@ -75,11 +68,11 @@ export class Requester {
   }
 
   async json(request: ApiRequest): Promise<unknown> {
-    return parseReply(String(await this.read(request, readAll)));
+    return parseReply(String(await this.read(request, ({ bytes }) => readAll(bytes))));
   }
 
   /** Hands the reply's body to `consume`. Repeats only what the server certainly did not carry out. */
-  async read<T>(request: ApiRequest, consume: (body: Reply) => Promise<T>): Promise<T> {
+  async read<T>(request: ApiRequest, consume: (reply: Reply) => Promise<T>): Promise<T> {
     const { instruments, server } = this.connection;
     const labels = { verb: request.method, host: server.url.host };
     const text = bodyOf(request);
@@ -99,9 +92,10 @@ export class Requester {
         async (signal) => {
           const response = await this.#send({ ...request, signal }, text);
           const { status, headers, body } = response;
-          if (status >= 300) return { status, headers, refusal: await refusalOf(response, onEnd) };
+          const reply = replyOf(response, onEnd);
+          if (status >= 300) return { status, headers, refusal: await refusalOf(status, reply) };
           try {
-            return { result: await consume(replyOf(response, onEnd)) };
+            return { result: await consume(reply) };
           } catch (error) {
             // A body that is left unread would hold its stream for good.
             body.destroy();
@@ -125,7 +119,7 @@ export class Requester {
   /** Resolves to the reply's body as it arrives. There is no time limit and no retry. */
   async stream(request: ApiRequest): Promise<Reply> {
     const response = await this.#send(request, bodyOf(request));
-    if (response.status >= 300) throw await refusalOf(response);
+    if (response.status >= 300) throw await refusalOf(response.status, replyOf(response));
     return replyOf(response);
   }
 
@@ -151,37 +145,4 @@ export class Requester {
 
 function bodyOf({ body }: ApiRequest): string | undefined {
   return body === undefined ? undefined : stringifyJson(body);
-}
-
-async function refusalOf(response: HttpResponse, onEnd?: OnEnd): Promise<ApiError> {
-  const reply = replyOf(response, onEnd);
-  const body = await readAll(reply);
-  return reply.contentType?.startsWith(PROTOBUF)
-    ? refusalIn(response.status, body)
-    : ApiError.fromResponse(response.status, body.toString());
-}
-
-type OnEnd = (size: number) => void;
-
-function replyOf({ headers, body }: HttpResponse, onEnd?: OnEnd): Reply {
-  return Object.assign(bytesOf(body, onEnd), { contentType: headers['content-type'] });
-}
-
-async function* bytesOf(body: Bytes, onEnd?: OnEnd): Bytes {
-  let size = 0;
-  try {
-    for await (const chunk of body) {
-      size += chunk.length;
-      yield chunk;
-    }
-    onEnd?.(size);
-  } catch (cause) {
-    throw new TransportError(`the reply was cut off: ${messageOf(cause)}`, { cause });
-  }
-}
-
-async function readAll(bytes: Bytes): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of bytes) chunks.push(chunk);
-  return Buffer.concat(chunks);
 }

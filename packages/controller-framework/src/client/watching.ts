@@ -22,7 +22,7 @@ export function watchEach(
 ): Promise<void> {
   const { clock } = requester.connection.instruments;
   return withTimeout(clock, timeoutSeconds * 1000 + LATE_END_MS, signal, async (deadline) => {
-    const chunks = await requester.stream({
+    const reply = await requester.stream({
       method: 'GET',
       path: collectionPath(kind, selection.namespace),
       query: {
@@ -36,8 +36,8 @@ export function watchEach(
       accept: acceptFor(kind, extent, 'watch'),
       signal: deadline,
     });
-    await codecFor(extent, chunks)
-      .readFrames(chunks, (frame) => {
+    await codecFor(extent, reply)
+      .readFrames(reply.bytes, (frame) => {
         deadline.throwIfAborted();
         onFrame(frame);
       })

@@ -1,5 +1,3 @@
-import { Readable } from 'node:stream';
-import { finished } from 'node:stream/promises';
 import type { Kind } from '../kinds/kind.js';
 import { isRecord } from '../values/json.js';
 import type { KubeObject } from '../values/object.js';
@@ -33,7 +31,7 @@ export async function sendWrite(
       signal,
       beforeSend: assertAllowed,
     };
-    const reply = await requester.read(request, (bytes) => jsonCodec.readObject(bytes));
+    const reply = await requester.read(request, ({ bytes }) => jsonCodec.readObject(bytes));
     if (deleted) {
       observe?.(deleted);
       return reply;
@@ -62,7 +60,7 @@ export async function sendCollectionDelete(
   // The reply can hold every deleted object, so it is read and not kept.
   await requester.read(
     { method: 'DELETE', path, body, signal, beforeSend: assertAllowed },
-    (bytes) => finished(Readable.from(bytes).resume()),
+    ({ bytes }) => bytes(() => undefined),
   );
 }
 

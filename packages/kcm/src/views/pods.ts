@@ -91,12 +91,7 @@ function fieldsOf({ spec, status }: PodRead): PodFields {
 }
 
 /** Every pod has a large projected volume for its token, which no controller reads. */
-function isOfInterest({
-  projected,
-  configMap,
-  downwardAPI,
-  emptyDir,
-}: PodVolume): boolean {
+function isOfInterest({ projected, configMap, downwardAPI, emptyDir }: PodVolume): boolean {
   return projected
     ? (projected.sources?.some(({ secret }) => secret) ?? false)
     : !(configMap ?? downwardAPI ?? emptyDir);

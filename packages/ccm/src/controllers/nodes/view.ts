@@ -17,7 +17,10 @@ interface NodeFields {
 /** What ccm keeps of a Node. */
 export type NodeView = Projection<Node, NodeFields>;
 
-const project = reading(nodeMessage, ({ spec, status: { addresses, conditions } }): NodeFields => ({ spec, status: { addresses, conditions } }));
+const project = reading(nodeMessage, ({ spec, status: { addresses, conditions } }): NodeFields => ({
+  spec,
+  status: { addresses, conditions },
+}));
 
 export function nodesIn(cache: Cache): Store<NodeView> {
   return cache.of(Node, { project });

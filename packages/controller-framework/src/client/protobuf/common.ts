@@ -22,17 +22,10 @@ function converted<From, To>(shape: Shape<From>, convert: (value: From) => To): 
   return { wireType: shape.wireType, read: (reader) => convert(shape.read(reader) as From) };
 }
 
-// Formatting a date is slow, and neighbours mostly have the same one.
-let latest = { seconds: NaN, formatted: '' };
-
 export const time = converted(
   wholeOf<{ seconds?: number }>({ seconds: [1, counter] }),
-  ({ seconds }) => {
-    if (seconds === undefined) return undefined;
-    if (seconds !== latest.seconds)
-      latest = { seconds, formatted: new Date(seconds * 1000).toISOString().replace('.000', '') };
-    return latest.formatted;
-  },
+  ({ seconds }) =>
+    seconds === undefined ? undefined : new Date(seconds * 1000).toISOString().replace('.000', ''),
 ) as Shape<string>;
 
 function mapOf(item: Shape<string>): Shape<StringMap> {

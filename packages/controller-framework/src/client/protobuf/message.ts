@@ -1,6 +1,7 @@
 import type { Reader } from 'protobufjs/minimal.js';
 import type { Partly } from '../../kinds/kind.js';
 import { isRecord } from '../../values/json.js';
+import { LatestValue } from './latest-value.js';
 import { DELIMITED, type Shape, trimmed } from './shapes.js';
 
 /** A field's number and shape. One that JSON inlines begins with the number of its holder. */
@@ -27,6 +28,7 @@ export interface Message<T> extends Shape<T> {
 interface Leaf {
   readonly name: string;
   readonly shape: Shape<unknown>;
+  readonly latest: LatestValue;
 }
 
 /** By the number of the field. */
@@ -47,8 +49,9 @@ export function partOf<T>(): <F extends { readonly [K in keyof T]?: Field<Partly
 function messageOf<T>(fields: Fields): Message<T> {
   const table: Table = [];
   const leaves = Object.entries(fields).map(([name, field]): Leaf => {
-    if (field.length === 2) return (table[field[0]] = { name, shape: field[1] });
-    return (((table[field[0]] ??= []) as Table)[field[1]] = { name, shape: field[2] });
+    const [holder, number, shape] =
+      field.length === 2 ? [table, ...field] : [(table[field[0]] ??= []), field[1], field[2]];
+    return ((holder as Table)[number] = { name, shape, latest: new LatestValue() });
   });
   return {
     wireType: DELIMITED,
@@ -88,9 +91,33 @@ function readFields(reader: Reader, table: Table, into: Record<string, unknown>)
     } else if (Array.isArray(entry)) {
       readNested(reader, entry, into);
     } else {
-      const value = entry.shape.read(reader, into[entry.name]);
+      const value = readField(reader, tag, entry, into[entry.name]);
       if (value !== undefined) into[entry.name] = value;
     }
   }
   return into;
+}
+
+/** Reads all the items of a list or a map at once: the API server writes them side by side. */
+function readField(reader: Reader, tag: number, { shape, latest }: Leaf, sofar: unknown): unknown {
+  if (sofar !== undefined) throw new RangeError('a field comes twice');
+  if (shape.wireType !== DELIMITED) return shape.read(reader);
+  const start = reader.pos;
+  do reader.skipType(DELIMITED);
+  while (takeTag(reader, tag));
+  const isRepeat = latest.repeats(reader.buf, start, reader.pos);
+  if (latest.shared !== undefined) return latest.shared;
+  let value: unknown;
+  reader.pos = start;
+  do value = shape.read(reader, value);
+  while (takeTag(reader, tag));
+  if (isRepeat) latest.share(value);
+  return value;
+}
+
+function takeTag(reader: Reader, tag: number): boolean {
+  const { pos } = reader;
+  if (pos < reader.len && reader.uint32() === tag) return true;
+  reader.pos = pos;
+  return false;
 }

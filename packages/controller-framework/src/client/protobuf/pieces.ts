@@ -16,7 +16,7 @@ export async function parseEach<T>(
   let needed = 0;
   let held: Buffer[] = [];
   let heldLength = 0;
-  for await (const chunk of bytes) {
+  await bytes((chunk) => {
     for (let at = 0; at < chunk.length || (parser && needed === 0);) {
       let step: IteratorResult<number, T>;
       if (parser) {
@@ -37,6 +37,6 @@ export async function parseEach<T>(
         refuseIfTooLarge((needed = step.value));
       }
     }
-  }
+  });
   if (parser) throw damaged('protobuf');
 }

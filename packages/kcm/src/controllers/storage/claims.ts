@@ -6,15 +6,14 @@ import {
   Quantity,
   type StringMap,
 } from '@outtree/controller-framework';
-import type {
-  PersistentVolume,
-  PersistentVolumeClaim,
-} from '@outtree/controller-framework/kinds';
+import type { PersistentVolume, PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
 import { remembering } from '../../views/remembering.js';
 import type { PodVolume } from '../../views/volume-message.js';
 
 export type { PodVolume };
-export type PodWithVolumes = NamespacedObject & { readonly spec: { readonly volumes?: readonly PodVolume[] } };
+export type PodWithVolumes = NamespacedObject & {
+  readonly spec: { readonly volumes?: readonly PodVolume[] };
+};
 
 /** A resizer leaves the old size here until the file system has grown too. */
 export const PRE_RESIZE_CAPACITY = 'volume.alpha.kubernetes.io/pre-resize-capacity';
