@@ -29,6 +29,7 @@ export interface Commons {
   readonly userAgent: string;
   readonly rate: Rate;
   readonly useServiceAccounts: boolean;
+  readonly pacesEchoes: boolean;
   /** Given under `--shadow`, where nothing is sent. */
   readonly shadow?: Shadow;
 }
@@ -153,6 +154,7 @@ export class RunningController {
       record: recorder(instruments.metrics, this.name),
       plan,
       shadow,
+      pacesEchoes: manager.pacesEchoes,
       untilShown: (outcome) => this.cache.untilShown(outcome, signal),
       untilTrusted: () => this.cache.untilTrusted(),
       doubts: () => this.cache.doubts,

@@ -226,6 +226,8 @@ export class Session<Shared> {
       gates,
       keptOff: behaviour?.keptOff,
       waitsForKinds: behaviour !== undefined,
+      // Upstream's controllers get another try from their own writes, however long their back-off.
+      pacesEchoes: behaviour === undefined,
       brakes: await this.#brakes(metrics, closed),
       lease: { apiVersion, kind, ...leaseOf(settings.of(flags.election)) },
       selected: settings.of(flags.selection).controllers,

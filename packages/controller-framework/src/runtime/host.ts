@@ -28,6 +28,8 @@ export interface Host extends Instruments {
   readonly plan?: Planner;
   /** With this, they are refused, and compared with what the live manager does. */
   readonly shadow?: Understudy;
+  /** Without this, a reconcile's own write queues its key as anyone else's does. */
+  readonly pacesEchoes: boolean;
   readonly untilShown: (outcome: WriteOutcome) => Promise<unknown> | undefined;
   /** No reconcile starts while this gives a promise. */
   readonly untilTrusted: () => Promise<void> | undefined;

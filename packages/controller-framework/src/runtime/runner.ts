@@ -42,6 +42,8 @@ export class Runner {
   readonly #unsettled = new Set<Promise<void>>();
   readonly #failing = new Map<string, Failure>();
   readonly #nextRuns = new Map<string, Cancel>();
+  /** When each retry that has not come yet is due. */
+  readonly #retriesDue = new Map<string, number>();
   /** For each key that is taken. */
   readonly #echoes = new Map<string, Echoes>();
   /** For a key that only its own writes have queued, how often in a row they have. */
@@ -168,7 +170,7 @@ export class Runner {
     const [echoes, echoCount] = [new Echoes(), this.#echoCounts.get(key) ?? 0];
     /** Absent after a failure. */
     let requeue: Requeue | undefined;
-    this.#echoes.set(key, echoes);
+    if (this.#host.pacesEchoes) this.#echoes.set(key, echoes);
     this.#echoCounts.delete(key);
     this.#working.set(key, startedAt);
     this.#metrics.waited.observe(waitedMs / 1000);
@@ -185,7 +187,7 @@ export class Runner {
           if (shown) unseenWrites.push(shown);
         },
       });
-      this.#failing.delete(key);
+      this.#forgive(key);
       requeue = outcome ?? { afterMs: Infinity };
       this.#runAgain(key, requeue.afterMs);
       log.verbose(4, 'Reconciled', { key });
@@ -224,21 +226,31 @@ export class Runner {
     const { clock, log, client } = this.#host;
     if (client.signal.aborted) return;
     if (isHeld(error)) {
-      this.#failing.delete(key);
+      this.#forgive(key);
       return this.#runAgain(key, RECHECK_HELD_MS);
     }
     const known = error instanceof ReconcileError ? error : undefined;
-    const delayMs = known?.terminal
-      ? undefined
-      : (known?.retryAfterMs ?? backoffDelay(this.#settings.backoff, failures));
+    // A run that a change brought forward does not put off the retry that was due.
+    const dueInMs = Math.max((this.#retriesDue.get(key) ?? Infinity) - clock.monotonic(), 0);
+    const backoffMs = Math.min(backoffDelay(this.#settings.backoff, failures), dueInMs);
+    const delayMs = known?.terminal ? undefined : (known?.retryAfterMs ?? backoffMs);
     const nextRetry =
       delayMs === undefined ? undefined : new Date(clock.now() + delayMs).toISOString();
     this.#failing.set(key, { key, failures, error: messageOf(error), nextRetry });
     this.#metrics.retries.inc();
-    if (delayMs !== undefined) this.#runAgain(key, delayMs);
+    this.#retriesDue.set(key, clock.monotonic() + (delayMs ?? Infinity));
+    this.#runAgain(key, delayMs ?? Infinity, () => {
+      this.#retriesDue.delete(key);
+      this.#queue.add(key);
+    });
     if (isRace(error) && failures < 10)
       log.verbose(4, 'Lost a race; retrying', { key, err: error });
     else log.error(error, 'Reconcile failed', { key }, { nextRetry });
+  }
+
+  #forgive(key: string): void {
+    this.#failing.delete(key);
+    this.#retriesDue.delete(key);
   }
 
   #runAgain(key: string, delayMs: number, add = (): void => this.#queue.add(key)): void {
