@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { UsageError } from '../../support/errors.js';
 import type { Subcommand } from '../subcommand.js';
-import { namesOf, renamed, settingsOf } from './project.js';
+import { namesOf, packageJsonOf, renamed, SETTINGS } from './project.js';
 
 const PACKAGE = fileURLToPath(new URL('../../..', import.meta.url));
 const TEMPLATE = join(PACKAGE, 'template');
@@ -20,10 +20,12 @@ export const scaffold: Subcommand = {
       throw new UsageError('name a folder and perhaps a kind, as in: new shop Website.example.com');
     const folder = resolve(given);
     const names = namesOf(basename(folder), resource);
-    const files = new Map(Object.entries(settingsOf(names, '')));
+    const files = new Map(Object.entries(SETTINGS));
     for (const name of await readdir(TEMPLATE))
       files.set(name, renamed(await readFile(join(TEMPLATE, name), 'utf8'), names));
-    const taken = [...files.keys(), 'vendor'].filter((name) => existsSync(join(folder, name)));
+    const taken = ['package.json', ...files.keys(), 'vendor'].filter((name) =>
+      existsSync(join(folder, name)),
+    );
     if (taken.length > 0)
       throw new UsageError(`${folder} already holds ${taken.join(', ')}; name another folder`);
 
@@ -32,8 +34,8 @@ export const scaffold: Subcommand = {
     const npm = (...args: string[]): Promise<{ stdout: string }> =>
       promisify(execFile)('npm', args, { cwd: folder });
     const packed = await npm('pack', '--loglevel=error', '--pack-destination=vendor', PACKAGE);
-    const settings = settingsOf(names, `file:vendor/${packed.stdout.trim()}`);
-    for (const [name, text] of files) await writeFile(join(folder, name), settings[name] ?? text);
+    files.set('package.json', packageJsonOf(names, `file:vendor/${packed.stdout.trim()}`));
+    for (const [name, text] of files) await writeFile(join(folder, name), text);
     stdout(`Made ${folder}. Installing its packages.\n`);
     await npm('install', '--no-audit', '--no-fund');
     stdout('Run npm test there, and then edit operator.ts.\n');

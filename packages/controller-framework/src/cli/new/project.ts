@@ -36,29 +36,33 @@ export function renamed(template: string, { name, kind, group }: Names): string 
   return template.replace(/my-operator|Greeting|example\.com/g, (word) => names.get(word) ?? word);
 }
 
-/** The files that are not in the template, because npm or an editor would act on them there. */
-export function settingsOf({ name }: Names, framework: string): Record<string, string> {
-  const json = (value: object): string => `${JSON.stringify(value, undefined, 2)}\n`;
-  return {
-    '.gitignore': 'dist\nnode_modules\n',
-    'package.json': json({
-      name,
-      private: true,
-      type: 'module',
-      scripts: { build: 'tsc && node build.mjs', test: 'vitest run' },
-      dependencies: { '@outtree/controller-framework': framework, zod: '4' },
-      devDependencies: TOOLS,
-    }),
-    'tsconfig.json': json({
-      compilerOptions: {
-        target: 'ES2023',
-        module: 'NodeNext',
-        types: ['node'],
-        strict: true,
-        noUncheckedIndexedAccess: true,
-        skipLibCheck: true,
-        noEmit: true,
-      },
-    }),
-  };
+/** These files are not in the template, because npm or an editor would act on them there. */
+export const SETTINGS: Readonly<Record<string, string>> = {
+  '.gitignore': 'dist\nnode_modules\n',
+  'tsconfig.json': json({
+    compilerOptions: {
+      target: 'ES2023',
+      module: 'NodeNext',
+      types: ['node'],
+      strict: true,
+      noUncheckedIndexedAccess: true,
+      skipLibCheck: true,
+      noEmit: true,
+    },
+  }),
+};
+
+export function packageJsonOf({ name }: Names, framework: string): string {
+  return json({
+    name,
+    private: true,
+    type: 'module',
+    scripts: { build: 'tsc && node build.mjs', test: 'vitest run' },
+    dependencies: { '@outtree/controller-framework': framework, zod: '4' },
+    devDependencies: TOOLS,
+  });
+}
+
+function json(value: object): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
 }
