@@ -1,6 +1,7 @@
 import type { Client, PatchOptions } from '../client/client.js';
 import { ignoring, isNotFound } from '../client/errors.js';
 import type { Kind } from '../kinds/kind.js';
+import type { KindNamed, Target } from '../kinds/named.js';
 import { hasFinalizer, type KubeObject } from '../values/object.js';
 
 type Options = Pick<PatchOptions, 'subresource'>;
@@ -9,10 +10,10 @@ type Options = Pick<PatchOptions, 'subresource'>;
  * Saves the finalizer, and resolves to the object with its new metadata. Fails with a conflict if
  * the object has changed since it was read, so that nobody else's finalizer is lost.
  */
-export async function addFinalizer<T extends KubeObject>(
+export async function addFinalizer<T extends KubeObject, Name extends string = string>(
   client: Client,
-  kind: Kind,
-  object: T,
+  kind: Kind & KindNamed<Name>,
+  object: T & NoInfer<Target<Name>>,
   finalizer: string,
   options?: Options,
 ): Promise<T> {
@@ -28,10 +29,10 @@ export async function addFinalizer<T extends KubeObject>(
 }
 
 /** Like `addFinalizer`, fails if the object has changed. Succeeds if it is gone. */
-export async function removeFinalizer(
+export async function removeFinalizer<Name extends string = string>(
   client: Client,
-  kind: Kind,
-  object: KubeObject,
+  kind: Kind & KindNamed<Name>,
+  object: NoInfer<Target<Name>>,
   finalizer: string | readonly string[],
   options?: Options,
 ): Promise<void> {

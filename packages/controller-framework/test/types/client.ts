@@ -1,6 +1,7 @@
 // `npm run typecheck` compiles this folder. Nothing runs it.
 import { expectTypeOf } from 'vitest';
 import {
+  addFinalizer,
   type Cache,
   type Client,
   defineKind,
@@ -8,6 +9,7 @@ import {
   type Kind,
   type KubeObject,
   type NamespacedObject,
+  removeFinalizer,
   stillCurrent,
   stillUnchanged,
   type Whole,
@@ -51,6 +53,10 @@ export async function refusesAnObjectOfAnotherKind() {
   stillCurrent(ConfigMap, pod);
   // @ts-expect-error a pod is no ConfigMap
   stillUnchanged(ConfigMap, pod);
+  // @ts-expect-error a pod is no ConfigMap
+  await addFinalizer(client, ConfigMap, pod, 'a');
+  // @ts-expect-error a pod is no ConfigMap
+  await removeFinalizer(client, ConfigMap, pod, 'a');
   for (const each of cache.metadataOf(Pod).list()) {
     await client.delete(Pod, each);
     // @ts-expect-error the metadata remembers its kind
@@ -128,3 +134,29 @@ expectTypeOf<CustomResourceDefinitionVersion>().toHaveProperty('schema');
 expectTypeOf<DeviceAttribute>().toHaveProperty('int');
 expectTypeOf<LimitRangeItem>().toHaveProperty('default');
 expectTypeOf<NetworkPolicyIngressRule>().toHaveProperty('from');
+
+export async function finalizesWhatMayBeOfTheKind<T extends KubeObject, P extends Pod>(
+  kind: Kind<T>,
+  object: T,
+  somePod: P,
+  anyKind: Kind,
+): Promise<P> {
+  expectTypeOf(await addFinalizer(client, Pod, pod, 'a')).toEqualTypeOf<Whole<Pod>>();
+  await addFinalizer<Pod>(client, Pod, pod, 'a');
+  await addFinalizer(client, kind, object, 'a');
+  await addFinalizer(client, anyKind, pod, 'a');
+  await addFinalizer(client, Pod, unknown, 'a');
+  await addFinalizer(client, Pod, object, 'a');
+  await removeFinalizer(client, kind, object, 'a');
+  await removeFinalizer(client, anyKind, pod, 'a');
+  await removeFinalizer(client, Pod, unknown, 'a');
+  await removeFinalizer(client, Pod, object, 'a');
+  await removeFinalizer(client, Pod, somePod, 'a');
+  return addFinalizer(client, Pod, somePod, 'a');
+}
+
+export async function finalizesOneOfSeveralKinds(either: Pod | Secret) {
+  const kind = 'spec' in either ? Pod : Secret;
+  await addFinalizer(client, kind, either, 'a');
+  await removeFinalizer(client, kind, either, 'a');
+}
