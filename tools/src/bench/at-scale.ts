@@ -41,6 +41,7 @@ async function stopAndFreeLease(
 
 async function startCold(rig: Rig, implementation: Implementation): Promise<Figures> {
   const renewals = await rig.leaseRenewals();
+  const serverCpuBefore = await rig.serverCpuSeconds();
   const startedAt = performance.now();
   const { seconds, result: manager } = await rig.timeToReconcile(() => start(rig, implementation));
   await untilPodIsMade(rig);
@@ -53,6 +54,7 @@ async function startCold(rig: Rig, implementation: Implementation): Promise<Figu
     'CPU until 30 s after that (s)': cpuSeconds,
     'Peak resident memory (MiB)': peakMiB,
     'Longest gap between Lease renewals (s)': longestGap(renewals),
+    "The API server's CPU for that (s)": (await rig.serverCpuSeconds()) - serverCpuBefore,
   };
   await stopAndFreeLease(rig, manager);
   return figures;
@@ -110,7 +112,7 @@ function onLargeCluster(summary: string, size: Benchmark['size'], run: typeof fa
 }
 
 export const coldStart = onLargeCluster(
-  "A cold start on a settled cluster at Kubernetes' published limits",
+  'A cold start on a settled cluster',
   { nodes: 5000, deployments: 5000, replicas: 30 },
   startCold,
 );

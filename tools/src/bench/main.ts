@@ -16,16 +16,27 @@ import { classic, newNodes, nlb, throttled } from './ccm.js';
 import { steady, zoneLoss } from './everyday.js';
 import { deployments, job, load } from './kcm.js';
 
+function sized(benchmark: Benchmark, size: Partial<Size>): Benchmark {
+  return { ...benchmark, size: { ...benchmark.size, ...size } };
+}
+
+const MANY_LOAD_BALANCERS = { services: 300, nodes: 100 };
+
 const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
-  deployments,
+  deployments: sized(deployments, { namespaces: 50 }),
   load,
+  'default-rate': { ...sized(load, { qps: 0 }), subjects: ['upstream', 'ours'] },
   job,
   steady,
   'zone-loss': zoneLoss,
   'cold-start': coldStart,
+  'cold-start-30k': sized(coldStart, { nodes: 1000, deployments: 1000 }),
   failover,
   classic,
+  'classic-55': sized(classic, { services: 55 }),
+  'classic-300': sized(classic, MANY_LOAD_BALANCERS),
   nlb,
+  'nlb-300': sized(nlb, MANY_LOAD_BALANCERS),
   throttled,
   'new-nodes': newNodes,
 };
@@ -48,10 +59,12 @@ function table(results: ReadonlyMap<Subject, readonly Figures[]>): string {
         median('ours'),
         median('ours') / median('upstream'),
         median('floor'),
+        median('ours') / median('floor'),
       ].map(show),
     ];
   });
-  return [['Median', 'Upstream', 'Ours', 'Ratio', 'Floor'], Array<string>(5).fill('---'), ...rows]
+  const head = ['Median', 'Upstream', 'Ours', 'Ratio', 'Floor', 'Ours to the floor'];
+  return [head, head.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
 }

@@ -113,7 +113,7 @@ export class Rig {
   async meter(manager: RunningProcess): Promise<() => Promise<Figures>> {
     const read = async (): Promise<Figures> => ({
       'CPU for that (s)': usageOf(manager).cpuSeconds,
-      "The API server's CPU for that (s)": await this.#serverCpuSeconds(),
+      "The API server's CPU for that (s)": await this.serverCpuSeconds(),
       'API writes for that': (await this.#managerWrites()).length,
     });
     const before = await read();
@@ -132,7 +132,7 @@ export class Rig {
     }
   }
 
-  async #serverCpuSeconds(): Promise<number> {
+  async serverCpuSeconds(): Promise<number> {
     const metrics = await this.cluster.kubectl('get', '--raw=/metrics');
     return Number(/^process_cpu_seconds_total (\S+)/m.exec(metrics)?.[1]);
   }

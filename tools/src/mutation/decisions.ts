@@ -60,6 +60,7 @@ export const DECISIONS: Modules = {
   'cloud-provider-api/src/conformance': ['rule'],
 
   'controller-framework/src/cache': [
+    'lister',
     'indexed-store',
     'indexes',
     'recovery',
@@ -72,8 +73,10 @@ export const DECISIONS: Modules = {
   'controller-framework/src/client': [
     'credentials',
     'errors',
+    'extent',
     'json-*',
     'paths',
+    'protobuf/{codec,latest-value,message,pieces}',
     'proxy',
     'rate-limiter',
   ],
