@@ -3,6 +3,7 @@ import { PAGE_SIZE } from '../src/client/listing.js';
 import {
   type Cache,
   defineController,
+  defineProgram,
   keyOf,
   mapConcurrently,
   reconcileKeys,
@@ -19,7 +20,7 @@ it('fills a store from a streamed list, or from pages where the server cannot st
   const names = Array.from({ length: PAGE_SIZE + 1 }, (_, number) => `map-${number}`);
   const keys = (await mapConcurrently(names, 16, add)).map(keyOf);
 
-  const requestsFor = async (open: 'of' | 'metadataOf', later: string) => {
+  const requestsFor = async (open: 'of' | 'metadataOf', later: string, ...flags: string[]) => {
     proxy.requests.length = 0;
     let store: ReturnType<Cache['metadataOf']> | undefined;
     const reader = defineController({
@@ -29,8 +30,15 @@ it('fills a store from a streamed list, or from pages where the server cannot st
         return reconcileKeys().withKey(() => undefined);
       },
     });
-    const running = runControllers(cluster, [reader], {
-      args: [`--kubeconfig=${proxy.kubeconfigFor()}`],
+    const program = defineProgram({
+      name: 'test',
+      version: '0',
+      summary: '',
+      controllers: [reader],
+      gates: { WatchListClient: { stage: 'beta', default: true } },
+    });
+    const running = runControllers(cluster, program, {
+      args: [`--kubeconfig=${proxy.kubeconfigFor()}`, ...flags],
     });
     await waitFor('the list', () => store?.synced);
     expect(store?.keys().sort()).toEqual(keys.toSorted());
@@ -44,6 +52,11 @@ it('fills a store from a streamed list, or from pages where the server cannot st
 
   expect(await requestsFor('of', 'as-json')).toEqual(['list', 'stream', 'watch']);
   expect(await requestsFor('metadataOf', 'as-protobuf')).toEqual(['list', 'stream', 'watch']);
+  expect(await requestsFor('of', 'gated', '--feature-gates=WatchListClient=false')).toEqual([
+    'list',
+    'list',
+    'watch',
+  ]);
   proxy.intercept(({ url }) =>
     url.searchParams.has('sendInitialEvents') ? { status: 422 } : undefined,
   );

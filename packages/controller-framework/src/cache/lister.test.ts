@@ -39,7 +39,7 @@ function listing(frames: object[], { isLong = true, ends = false } = {}) {
       return Promise.resolve({ bytes: bytesOf(body) });
     },
   };
-  const lister = new Lister(server as unknown as Requester);
+  const lister = new Lister(server as unknown as Requester, true);
   const list = async () => {
     const names: string[] = [];
     const request = { kind: ConfigMap, selection: {}, signal: new AbortController().signal };

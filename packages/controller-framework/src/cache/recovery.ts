@@ -21,6 +21,9 @@ export class EndedEarly extends Error {
   override readonly name = 'EndedEarly';
 }
 
+/** A list would have taken the stores back in time. */
+export class OlderList extends Error {}
+
 interface Circumstances {
   /** The request before this one broke as well. */
   readonly brokeBefore: boolean;
@@ -35,7 +38,7 @@ export function needAfter(
   { brokeBefore, wasPaused, isLasting }: Circumstances,
 ): Need {
   const isBroken = error instanceof TransportError;
-  if (isOutage(error) || (isBroken && brokeBefore)) return 'distrust';
+  if (isOutage(error) || error instanceof OlderList || (isBroken && brokeBefore)) return 'distrust';
   if (wasPaused && (isBroken || error instanceof EndedEarly)) return 'distrust';
   // A restore with a bumped revision, which the server may have had time for.
   if (isOutdated(error)) return wasPaused || brokeBefore ? 'distrust' : 'list';

@@ -23,19 +23,23 @@ export interface Subscription {
 interface Options {
   readonly metrics: Metrics;
   readonly waitsForKinds?: boolean;
+  /** Long lists are streamed where the server can. */
+  readonly mayStream?: boolean;
 }
 
 /** A process's watches: one for each kind and selection, however many controllers read it. */
 export class SharedCache {
   readonly requester: Requester;
   readonly waitsForKinds: boolean;
+  readonly #mayStream: boolean;
   readonly #watches = new Map<string, Watch>();
   readonly #running = new WeakSet<Watch>();
   #cancelCheck: Cancel | undefined;
 
-  constructor(requester: Requester, { metrics, waitsForKinds = false }: Options) {
+  constructor(requester: Requester, { metrics, waitsForKinds = false, mayStream = true }: Options) {
     this.requester = requester;
     this.waitsForKinds = waitsForKinds;
+    this.#mayStream = mayStream;
     const labelNames = ['resource'] as const;
     const lag = metrics.gauge({
       name: 'cache_lag_seconds',
@@ -85,7 +89,11 @@ export class SharedCache {
   ): Subscription {
     const query = { ...selectionQuery(selection), versions: kind.apiVersions?.join() };
     const id = withQuery(collectionPath(kind, selection.namespace), query);
-    const watch = getOrCreate(this.#watches, id, () => new Watch(this.requester, kind, selection));
+    const watch = getOrCreate(
+      this.#watches,
+      id,
+      () => new Watch(this.requester, kind, selection, this.#mayStream),
+    );
     watch.mayBeUnserved ||= mayBeUnserved;
     const store = watch.mirror.open(project);
     // A list that is under way fills only the stores that it began with.

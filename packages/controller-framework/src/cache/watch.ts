@@ -16,6 +16,7 @@ import { sharedAbortController, withChildAbort } from '../support/signals.js';
 import { Trouble } from '../support/trouble.js';
 import { keyOf } from '../values/object.js';
 import { AwaitedWrites, type KnownWrite } from './awaited-writes.js';
+import { CatchUps } from './catch-ups.js';
 import { Lister } from './lister.js';
 import { Mirror } from './mirror.js';
 import { EndedEarly, isOutdated, isRefusal, moreUrgent, type Need, needAfter } from './recovery.js';
@@ -28,8 +29,6 @@ const RETRY = { initialMs: 200, maxMs: 10_000 };
 const WATCH_SECONDS = 120;
 const SHORT_WATCH_SECONDS = 1;
 const SILENCE_AFTER_WRITE_MS = 30_000;
-/** After this many in a row, etcd is taken to have been restored from a backup. */
-const DOUBTED_LISTS = 3;
 /** Listing this many costs little more than asking whether there is anything new. */
 const FEW_OBJECTS = 100;
 /** After this many, the readers go on with what they have, as upstream's do from the start. */
@@ -37,15 +36,6 @@ const REFUSED_LISTS = 4;
 
 /** Ends the current request so that the loop can take its next step. It is no failure. */
 class Interruption extends Error {}
-
-interface CatchUp {
-  readonly since: number;
-  /** Reaching this version is enough. */
-  version?: string;
-  /** It also ends if the server keeps refusing the list. */
-  readonly isHold?: boolean;
-  readonly wake: () => void;
-}
 
 /** Keeps a mirror current: lists, then watches, and recovers from every failure by itself. */
 export class Watch {
@@ -61,6 +51,7 @@ export class Watch {
   readonly #clock: Clock;
   readonly #log: Logger;
   readonly #writes: AwaitedWrites;
+  readonly #catchUps = new CatchUps();
   readonly #unserved = new Latch();
   readonly #trouble: Trouble;
   readonly #pauses: Pauses;
@@ -69,17 +60,15 @@ export class Watch {
   #step: AbortController | undefined;
   #need: Need = 'list';
   #heardAt = 0;
-  #staleLists = 0;
   #refusals = 0;
   #brokeLast = false;
-  #catchUps: CatchUp[] = [];
 
-  constructor(requester: Requester, kind: Kind, selection: Selection) {
+  constructor(requester: Requester, kind: Kind, selection: Selection, mayStream = false) {
     const { clock, log } = requester.connection.instruments;
     this.#declared = kind;
     this.#selection = selection;
     this.#requester = requester;
-    this.#lister = new Lister(requester);
+    this.#lister = new Lister(requester, mayStream);
     this.#pauses = requester.connection.pauses;
     this.#clock = clock;
     this.#unwatchedPauses = new UnwatchedPauses(this.#pauses, clock);
@@ -141,7 +130,7 @@ export class Watch {
     this.#stopped.abort(new Interruption());
     this.#writes.onList(Infinity, true);
     this.mirror.wake();
-    this.#caughtUp(() => true);
+    this.#catchUps.onList(Infinity);
   }
 
   untilShown(write: KnownWrite): Promise<void> | undefined {
@@ -162,13 +151,13 @@ export class Watch {
 
   /** Resolves once the list that is under way, or else the next, is in the stores. */
   untilListed(): Promise<void> {
-    return new Promise((wake) => this.#catchUps.push({ since: -Infinity, wake }));
+    return this.#catchUps.until({ since: -Infinity });
   }
 
   /** Resolves once the stores cannot be from before a restore, or is `undefined` if that is now. */
   untilTrusted(): Promise<void> | undefined {
     if (this.#need !== 'distrust' || this.#refusals >= REFUSED_LISTS) return undefined;
-    return new Promise((wake) => this.#catchUps.push({ since: -Infinity, isHold: true, wake }));
+    return this.#catchUps.until({ since: -Infinity, isHold: true });
   }
 
   distrust(): void {
@@ -177,10 +166,9 @@ export class Watch {
 
   /** Resolves once a list that began after this call is in the stores. */
   relist(): Promise<void> {
-    return new Promise((wake) => {
-      this.#catchUps.push({ since: this.#clock.monotonic(), wake });
-      this.#interrupt('list');
-    });
+    const listed = this.#catchUps.until({ since: this.#clock.monotonic() });
+    this.#interrupt('list');
+    return listed;
   }
 
   /** Resolves once the stores show all that was stored before this call. */
@@ -231,7 +219,7 @@ export class Watch {
       this.#require(needAfter(error, { brokeBefore: this.#brokeLast, wasPaused, isLasting }));
       this.#brokeLast = error instanceof TransportError;
       this.#refusals = this.#mustList && isRefusal(error) ? this.#refusals + 1 : 0;
-      if (this.#refusals >= REFUSED_LISTS) this.#caughtUp(({ isHold = false }) => isHold);
+      if (this.#refusals >= REFUSED_LISTS) this.#catchUps.onRefusals();
       return true;
     }
     return false;
@@ -258,7 +246,7 @@ export class Watch {
   #takeStep(signal: AbortSignal): Promise<void> {
     if (this.#mustList) return this.#list(signal);
     if (this.#need === 'check') return this.#check(signal);
-    const brief = this.lastError !== undefined || this.#catchUps.length > 0;
+    const brief = this.lastError !== undefined || this.#catchUps.isAwaited;
     return this.#watch(
       signal,
       brief ? SHORT_WATCH_SECONDS : Math.round(jitter(WATCH_SECONDS, 0.5)),
@@ -270,9 +258,9 @@ export class Watch {
     const { mirror } = this;
     const previous = mirror.version;
     await this.#requester.connection.versions.find(this.#declared, (kind) =>
-      mirror.replace(async (staging) => {
+      mirror.replace((staging) => {
         const request = { kind, selection: this.#selection, extent: mirror.extent, signal };
-        return this.#unlessStale(await this.#lister.list(request, staging));
+        return this.#lister.list(request, staging, mirror.version);
       }, this.#need === 'distrust'),
     );
     if (this.isUnserved) this.#trouble.end();
@@ -281,17 +269,7 @@ export class Watch {
     [this.#brokeLast, this.#refusals] = [false, 0];
     this.#log.verbose(4, 'Listed', { objects: mirror.filled?.size });
     this.#writes.onList(startedAt, !isAtLeast(mirror.version, previous));
-    this.#caughtUp(({ since }) => since <= startedAt);
-  }
-
-  /** A list that would take the cache back in time is believed only if it keeps coming. */
-  #unlessStale(version: string): string {
-    if (!isAtLeast(version, this.mirror.version) && ++this.#staleLists <= DOUBTED_LISTS) {
-      this.#require('distrust');
-      throw new Error('the list is older than the cache');
-    }
-    this.#staleLists = 0;
-    return version;
+    this.#catchUps.onList(startedAt);
   }
 
   async #check(signal: AbortSignal): Promise<void> {
@@ -318,7 +296,7 @@ export class Watch {
     if (isEarly || wasPaused) this.#require('check');
     if (isEarly) return;
     this.#heard();
-    this.#caughtUp(({ since, version }) => version !== undefined && since <= startedAt);
+    this.#catchUps.onWatchEnd(startedAt);
   }
 
   #receive({ type, object: raw }: Frame): void {
@@ -327,8 +305,7 @@ export class Watch {
     if (object) this.mirror.apply(keyOf(object), type === 'DELETED' ? undefined : object);
     const reached = (this.mirror.version = raw.metadata.resourceVersion);
     if (object) this.#writes.onEvent(keyOf(object));
-    if (this.#catchUps.length > 0)
-      this.#caughtUp(({ version }) => version !== undefined && isAtLeast(reached, version));
+    this.#catchUps.onVersion(reached);
   }
 
   #heard(): void {
@@ -337,11 +314,6 @@ export class Watch {
     this.#unwatchedPauses.noteHeard();
     if (this.lastError !== undefined) this.#log.verbose(3, 'Watching again');
     this.#trouble.end();
-  }
-
-  #caughtUp(isOver: (catchUp: CatchUp) => boolean): void {
-    for (const { wake } of this.#catchUps.filter(isOver)) wake();
-    this.#catchUps = this.#catchUps.filter((catchUp) => !isOver(catchUp));
   }
 
   /** Resolves to whether that was enough, which it is not if etcd went back or the server lags. */
@@ -353,11 +325,10 @@ export class Watch {
     const version = await this.#survey.cached(signal);
     if (!isAtLeast(mirror.version, version)) {
       if ((mirror.filled?.size ?? 0) <= PAGE_SIZE) return false;
-      // That version may belong to no event. A watch that the server ends has sent all it had.
-      await new Promise<void>((wake) => {
-        this.#catchUps.push({ since: this.#clock.monotonic(), version, wake });
-        this.#interrupt('nothing');
-      });
+      // That version may belong to no event, so the watch is made a brief one.
+      const reached = this.#catchUps.until({ since: this.#clock.monotonic(), version });
+      this.#interrupt('nothing');
+      await reached;
     }
     // Before etcd 3.4.31, the server's cache of a quiet kind stays at the version of its last event.
     const isProven = [version, mirror.version].some((each) => isAtLeast(each, stored.version));

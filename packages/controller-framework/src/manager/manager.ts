@@ -36,6 +36,9 @@ interface ManagerSettings extends Commons {
   readonly clock: Clock;
 }
 
+/** An operator has no such gate, and streams. */
+const STREAMS = 'WatchListClient';
+
 /** The controllers that one program has set up, and the cache that they share. */
 export class Manager {
   readonly controllers: RunningController[] = [];
@@ -54,7 +57,7 @@ export class Manager {
     // Each watch makes one request at a time, and a rate limit would only delay the first reconcile.
     this.cache = new SharedCache(
       new Requester(settings.connection, { userAgent: `${settings.userAgent}/shared-informers` }),
-      settings,
+      { ...settings, mayStream: !(STREAMS in this.gates.table) || this.gates.enabled(STREAMS) },
     );
   }
 
