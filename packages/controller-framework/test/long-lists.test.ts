@@ -1,7 +1,8 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { PAGE_SIZE } from '../src/client/listing.js';
 import {
-  type Cache,
+  type KubeObject,
+  type Store,
   defineController,
   defineProgram,
   keyOf,
@@ -22,11 +23,13 @@ it('fills a store from a streamed list, or from pages where the server cannot st
 
   const requestsFor = async (open: 'of' | 'metadataOf', later: string, ...flags: string[]) => {
     proxy.requests.length = 0;
-    let store: ReturnType<Cache['metadataOf']> | undefined;
+    let store: Store<KubeObject> | undefined;
     const reader = defineController({
       name: 'reader',
       setup({ cache }) {
-        store = cache[open](ConfigMap, { namespace });
+        const selection = { namespace };
+        store =
+          open === 'of' ? cache.of(ConfigMap, selection) : cache.metadataOf(ConfigMap, selection);
         return reconcileKeys().withKey(() => undefined);
       },
     });

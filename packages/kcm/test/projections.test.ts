@@ -42,7 +42,7 @@ function follow(kind: Kind, project: (object: never) => object) {
     },
   });
   const running = runControllers(cluster, [follower]);
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(() => running.stop().then(() => undefined));
   return waitFor('the store', () => objects?.synced && objects);
 }
 

@@ -39,3 +39,12 @@ it.each([
   queue.add(key);
   expect(delays.at(-1)).toBeCloseTo(heldMs);
 });
+
+it('holds no urgent key back, however many came before', () => {
+  const delays: unknown[] = [];
+  const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, new FakeClock(0));
+  for (let trigger = 0; trigger < 500; trigger++) queue.add('a');
+  queue.add('a', 0, { urgent: true });
+  queue.add('a', 30, { urgent: true });
+  expect(delays.slice(-3)).toEqual([1000, 0, 30]);
+});

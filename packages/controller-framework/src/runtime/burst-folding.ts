@@ -22,7 +22,8 @@ export function foldingBursts(queue: Queue, clock: Clock): Queue {
   const [burstDelay, trickleGap] = [counting(BURST), counting(TRICKLE)];
   const dueAt = new RecentMap<string, number>(REMEMBERED_KEYS);
   return {
-    add(key, askedMs = 0) {
+    add(key, askedMs = 0, options) {
+      if (options?.urgent) return queue.add(key, askedMs);
       const now = clock.monotonic();
       const [previous = -Infinity, gapMs] = [dueAt.get(key), trickleGap(now)];
       const spacedAt = previous > now ? previous : previous + gapMs;

@@ -83,7 +83,7 @@ export class KeyLoopBuilder {
 
   /**
    * While other stores trigger the loop often, holds their keys back for up to a second, so that
-   * many changes cost one write. A single change still runs at once.
+   * many changes cost one write. A single change still runs at once, and so does an urgent one.
    */
   foldBursts(): this {
     this.options.foldsBursts = true;

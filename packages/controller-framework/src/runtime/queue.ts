@@ -2,8 +2,11 @@ import type { Cancel, Clock } from '../support/clock.js';
 
 /** Where triggers put keys. */
 export interface Queue {
-  /** A key that is already waiting runs once, at the earlier time. */
-  add(key: string, delayMs?: number): void;
+  /**
+   * A key that is already waiting runs once, at the earlier time. `foldBursts` does not hold back an
+   * `urgent` one.
+   */
+  add(key: string, delayMs?: number, options?: { readonly urgent?: boolean }): void;
 }
 
 type Entry = readonly [key: string, since: number];

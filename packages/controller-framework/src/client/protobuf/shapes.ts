@@ -31,7 +31,6 @@ export const counter = int64 as Shape<number>;
 
 /** For a field that protobuf always has, and that JSON leaves out when it is empty or zero. */
 export function unlessZero<T>(shape: Shape<T>): Shape<T> {
-  // eslint-disable-next-line @typescript-eslint/prefer-nullish-coalescing -- zero is the point
   return { ...shape, read: (reader) => shape.read(reader) || undefined };
 }
 

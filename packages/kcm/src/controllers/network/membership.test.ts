@@ -35,6 +35,21 @@ it.each([
   expect(queue.added).toEqual(names.map((name) => `default/${name} in 5`));
 });
 
+it.each([
+  ['goes', pod(1), undefined, true],
+  ['becomes unready', pod(1), pod(1, { ready: false }), true],
+  ['begins to terminate', pod(1), pod(1, { deleting: true }), true],
+  ['is relabelled', pod(1), pod(1, {}, {}, 'api'), true],
+  ['comes', undefined, pod(1), false],
+  ['becomes ready', pod(1, { ready: false }), pod(1), false],
+  ['goes after it stopped serving', pod(1, { deleting: true }), undefined, false],
+])('whether it is urgent that a pod %s', (_, before, after, urgent) => {
+  const web = { ...service({ selector: { app: 'web' } }), apiVersion: 'v1', kind: 'Service' };
+  const options: unknown[] = [];
+  queueServicesOfPod(cacheOf(web), 0)(before, after, { add: (...args) => options.push(args[2]) });
+  expect(options).toEqual([{ urgent }]);
+});
+
 it('the members are the selected pods that have an address and have not finished', () => {
   const cache = cacheOf(
     pod(1),

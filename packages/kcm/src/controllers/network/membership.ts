@@ -26,12 +26,18 @@ export function queueServicesOfPod(
     const [was, is] = [before, after].map((pod) => (pod && isAddressable(pod) ? pod : undefined));
     const relabelled = !was || !is || !isEqual(was.metadata.labels, is.metadata.labels);
     if (!relabelled && servesAlike(was, is)) return;
+    // Until it is out, traffic goes to a pod that may not answer.
+    const urgent = isServing(was) && (relabelled || !isServing(is));
     for (const pod of relabelled ? [was, is] : [is]) {
       if (pod)
         for (const service of services.selecting(pod, selectorOf))
-          queue.add(keyOf(service), delayMs);
+          queue.add(keyOf(service), delayMs, { urgent });
     }
   };
+}
+
+function isServing(pod: PodView | undefined): boolean {
+  return pod !== undefined && isPodReady(pod) && !isDeleting(pod);
 }
 
 function servesAlike(a: PodView, b: PodView): boolean {
