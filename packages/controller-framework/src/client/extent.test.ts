@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { Node } from '../kinds/core.js';
-import { acceptFor, type Extent } from './extent.js';
+import { acceptFor, codecFor, type Extent } from './extent.js';
+import { jsonCodec } from './json-codec.js';
 import { onlyMetadata } from './protobuf/common.js';
 import { nodeMessage } from './protobuf/node.js';
 
@@ -16,4 +17,13 @@ it.each<[string, Extent, string]>([
     .replaceAll(';as=PartialObjectMetadataList;g=meta.k8s.io;v=v1', '-metadata')
     .replaceAll(/application\/(vnd\.kubernetes\.)?/g, '');
   expect(accepted.replaceAll(',', ' ')).toBe(expected);
+});
+
+it.each<[Extent, boolean, boolean]>([
+  [nodeMessage, true, false],
+  [nodeMessage, false, true],
+  ['whole', true, true],
+])('reads protobuf only if it was asked for and sent (%#)', (extent, isProtobuf, isJson) => {
+  const reply = { isProtobuf, bytes: () => Promise.resolve() };
+  expect(codecFor(extent, reply) === jsonCodec).toBe(isJson);
 });

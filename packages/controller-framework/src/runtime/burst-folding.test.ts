@@ -40,6 +40,19 @@ it.each([
   expect(delays.at(-1)).toBeCloseTo(heldMs);
 });
 
+it('lets a key that is triggered without pause run once a second', () => {
+  const clock = new FakeClock(0);
+  const runs = new Set<number>();
+  const note = (_key: string, delayMs = 0) => runs.add(Math.round(clock.monotonic() + delayMs));
+  const queue = foldingBursts({ add: note }, clock);
+  for (let trigger = 0; trigger < 1000; trigger++) {
+    clock.advance(60);
+    queue.add('a');
+  }
+  const [before = NaN, last = NaN] = [...runs].slice(-2);
+  expect(last - before).toBe(1000);
+});
+
 it('holds no urgent key back, however many came before', () => {
   const delays: unknown[] = [];
   const queue = foldingBursts({ add: (_key, delayMs) => delays.push(delayMs) }, new FakeClock(0));

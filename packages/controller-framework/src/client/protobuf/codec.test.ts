@@ -102,13 +102,39 @@ it('refuses an endless frame before it has come', async () => {
 });
 
 it.each([
-  ['a field of another type', message([3, 1])],
+  ['a field of another type', message([3, 0])],
+  ['a message that outlasts its holder', Buffer.from([0x2a, 3])],
   ['a field that outlasts its message', Buffer.from([0x1a, 9, 0x61])],
   ['a list in two places', message([7, 'a'], [3, 'i'], [7, 'b'])],
 ])('keeps the metadata of an object with %s, and goes on', async (_name, spec) => {
   const [, , broken, next] = await readList(listOf(node('a', spec), node('b')));
   expect(broken).toStrictEqual(new Unparsed({ name: 'a' }));
   expect(next).toEqual(decoded('b'));
+});
+
+it('gives the same fields of an object as are left of its JSON', async () => {
+  const taint = message([1, 'k'], [2, ''], [3, 'NoSchedule'], [4, message()]);
+  const spec = message([1, ''], [2, 'unread'], [5, taint], [7, 'a'], [7, 'b']);
+  const taints = [{ key: 'k', effect: 'NoSchedule' }];
+  const expected = { metadata: { name: 'a' }, spec: { taints, podCIDRs: ['a', 'b'] } };
+  const json = {
+    metadata: { name: 'a' },
+    spec: {
+      externalID: 'unread',
+      taints: [{ ...taints[0], timeAdded: null }],
+      podCIDRs: ['a', 'b'],
+    },
+  };
+  expect({ ...((await readList(listOf(node('a', spec))))[2] as object) }).toStrictEqual(expected);
+  expect(nodeMessage.trim?.(json)).toStrictEqual(expected);
+  expect(nodeMessage.trim?.({ spec: 'odd' })).toEqual({ spec: 'odd' });
+});
+
+it.each([
+  ['no object', Buffer.alloc(0)],
+  ['an object in another format', Buffer.concat([Buffer.from('cbor'), message([2, node('a')])])],
+])('refuses a frame with %s', async (_name, object) => {
+  await expect(readFrames(frame('ADDED', object))).rejects.toThrow('is not protobuf');
 });
 
 it('reads a refusal, in a frame or as the reply', async () => {
@@ -122,6 +148,7 @@ it('shares only frozen parts, so that editing one object changes no other', asyn
   const labelsOf = async (name: string) =>
     ((await readList(listOf(labelled(name))))[2] as { metadata: { labels: object } }).metadata
       .labels;
+  await readList(listOf(node('unlike', undefined, [11, message([1, 'other'])])));
   Object.assign(await labelsOf('a'), { tier: 'edited' });
   const [second, third] = [await labelsOf('b'), await labelsOf('c')];
   expect(second).toEqual({ tier: 'web' });
