@@ -27,12 +27,14 @@ import { usageOf } from './usage.js';
 
 const QUIET_MS = 5000;
 
+type Activity = 'calls' | 'writes';
+
 interface CloudRig {
   readonly cluster: TestCluster;
   readonly cloud: TestCloud;
-  readonly start: (controllers: string) => Promise<RunningProcess>;
-  /** The calls that AWS gets from `trigger` until it has been quiet for a while. */
-  readonly callsFor: (trigger: () => Promise<unknown>) => Promise<number>;
+  readonly start: (controllers: string, ...flags: string[]) => Promise<RunningProcess>;
+  /** The calls that AWS gets from `trigger` until it has had no call, or no write, for a while. */
+  readonly callsFor: (trigger: () => Promise<unknown>, awaited: Activity) => Promise<number>;
 }
 
 async function useCloud(
@@ -46,23 +48,24 @@ async function useCloud(
     return await work({
       cluster,
       cloud,
-      async start(controllers) {
+      async start(controllers, ...flags) {
         const { program, args, env } = await ccmCommand(
           subject === 'ours' ? 'ours' : 'upstream',
           cluster,
           cloud,
-          [`--controllers=${controllers}`, '--leader-elect=false'],
+          [`--controllers=${controllers}`, '--leader-elect=false', ...flags],
         );
         const manager = startProcess(program, args, { env });
         cluster.onStop(() => manager.stop());
         return manager;
       },
-      async callsFor(trigger) {
+      async callsFor(trigger, awaited) {
+        const watched = (): typeof calls => (awaited === 'writes' ? cloud.aws.mutations() : calls);
         cloud.aws.clearCalls();
         await trigger();
-        await waitFor('a call', () => calls.length, PATIENCE);
-        for (let seen = 0; seen < calls.length || calls.some(({ status }) => !status);) {
-          seen = calls.length;
+        await waitFor('a call', () => watched().length, PATIENCE);
+        for (let seen = 0; seen < watched().length || watched().some(({ status }) => !status);) {
+          seen = watched().length;
           await sleep(QUIET_MS);
         }
         return calls.length;
@@ -113,13 +116,29 @@ function loadBalancerCalls(type: 'classic' | 'nlb'): Benchmark {
         await prepare(cloud, size, type === 'nlb' ? 1 + cloud.network.zones.length : 1);
         const manager = await start('service');
         await sleep(QUIET_MS);
-        const calls = {
-          'Create them': await callsFor(() => createServices(cluster, size.services, type)),
-          'One node joins': await callsFor(() => cloud.addMachine('joiner')),
+        // With hundreds of load balancers, our checks for drift never leave AWS quiet for long.
+        const awaited = subject === 'ours' ? 'writes' : 'calls';
+        const withoutChecks = subject === 'ours' ? ['--drift=off'] : [];
+        const asShipped = {
+          'Create them': await callsFor(
+            () => createServices(cluster, size.services, type),
+            awaited,
+          ),
+          'One node joins': await callsFor(() => cloud.addMachine('joiner'), awaited),
+          ...costOf(manager),
         };
-        const cost = costOf(manager);
-        const restart = await callsFor(() => manager.stop().then(() => start('service')));
-        return { ...calls, 'Restart with nothing to change': restart, ...cost };
+        await manager.stop();
+        return {
+          ...asShipped,
+          'Restart with nothing to change, and no checks for drift': await callsFor(
+            () => start('service', ...withoutChecks),
+            'calls',
+          ),
+          'One node joins, with no checks for drift': await callsFor(
+            () => cloud.addMachine('latecomer'),
+            'calls',
+          ),
+        };
       }),
     ),
   };
