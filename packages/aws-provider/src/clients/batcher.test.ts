@@ -50,3 +50,15 @@ test('a failure reaches its own callers and no later ones', async () => {
   await expect(batcher.join('a', signal)).rejects.toThrow('down');
   expect(await batcher.join('a', signal)).toBe('up');
 });
+
+test('many keys fill the open request first, and then as few more as hold them', async () => {
+  const batcher = new Batcher(clock, (keys: string[]) => Promise.resolve(keys), 2);
+  const other = batcher.join('a', signal);
+  expect(await batcher.joinAll(['b', 'c', 'd', 'e'], signal)).toEqual([
+    ['a', 'b'],
+    ['c', 'd'],
+    ['e'],
+  ]);
+  expect(await other).toEqual(['a', 'b']);
+  expect(await batcher.joinAll([], signal)).toEqual([]);
+});

@@ -32,10 +32,25 @@ export class Batcher<Key, Result> {
   /** Resolves to the result of the whole batch that the key was in. */
   async join(key: Key, signal: AbortSignal): Promise<Result> {
     signal.throwIfAborted();
+    return this.#await(this.#add(key), signal);
+  }
+
+  /** Resolves to the results of the batches that the keys were in. */
+  async joinAll(keys: readonly Key[], signal: AbortSignal): Promise<Result[]> {
+    signal.throwIfAborted();
+    const batches = new Set(keys.map((key) => this.#add(key)));
+    return Promise.all([...batches].map((batch) => this.#await(batch, signal)));
+  }
+
+  #add(key: Key): Batch<Key, Result> {
     const open = this.#open;
     const fits = open && (open.keys.has(key) || open.keys.size < this.maxKeys);
     const batch = fits ? open : this.#start();
     batch.keys.add(key);
+    return batch;
+  }
+
+  async #await(batch: Batch<Key, Result>, signal: AbortSignal): Promise<Result> {
     batch.callers++;
     try {
       return await abortable(batch.result, signal);

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { envelopeFault, malformedReply } from './replies.js';
 
 /** One attempt, as the SDK passes it down its stack and back. */
@@ -48,8 +49,10 @@ export const checkEnvelope: Middleware = async (exchange, next, operation) => {
   const result = await next(exchange);
   const { response } = result;
   if (response.statusCode >= 300) return result;
-  // `buffer` of stream/consumers goes through a Blob, which costs several times as much.
-  response.body = Buffer.concat(await (response.body as Readable).toArray());
+  // `toArray` and `buffer` of stream/consumers cost several times as much.
+  const chunks: Buffer[] = [];
+  await finished((response.body as Readable).on('data', (chunk: Buffer) => chunks.push(chunk)));
+  response.body = Buffer.concat(chunks);
   const fault = envelopeFault(operation, response.body);
   if (fault) throw malformedReply(fault);
   return result;

@@ -2,7 +2,7 @@ import type { Call, CloudNode, Finding } from '@outtree/cloud-provider-api';
 import { AwsError, isDenied } from '../clients/errors.js';
 import { type Instance, isLive } from '../instances/instance.js';
 import { referenceOf } from '../instances/node-reference.js';
-import type { Listing } from '../load-balancers/account.js';
+import type { Listing } from '../load-balancers/listing.js';
 import type { Resources } from '../load-balancers/sync.js';
 import { VpcNotSeen } from '../vpc-witness.js';
 import { judgeClusterId } from './cluster-evidence.js';

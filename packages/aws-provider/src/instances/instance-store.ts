@@ -25,7 +25,11 @@ interface Entry {
 
 /** Batches and caches DescribeInstances. That an instance is absent is never cached. */
 export class InstanceStore {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries: Readonly<Record<InstanceKey, Map<string, Entry>>> = {
+    'instance-id': new Map(),
+    'private-dns-name': new Map(),
+    'private-ip-address': new Map(),
+  };
   readonly #batchers = new Map<InstanceKey, Batcher<string, Instance[]>>();
   readonly #recentLookups = new Map<string, number>();
   readonly #scan: Read<void>;
@@ -72,6 +76,24 @@ export class InstanceStore {
     return (await this.find('instance-id', id, maxAgeMs, signal))[0];
   }
 
+  /** Those of the instances that exist. It costs far less than `byId` for each. */
+  async byIds(
+    ids: readonly string[],
+    maxAgeMsOf: (id: string) => number,
+    signal: AbortSignal,
+  ): Promise<Map<string, Instance>> {
+    const found = new Map<string, Instance>();
+    const missing = new Set<string>();
+    for (const id of ids) {
+      const instance = this.#cached('instance-id', id, maxAgeMsOf(id))?.[0];
+      if (instance) found.set(id, instance);
+      else missing.add(id);
+    }
+    for (const batch of await this.#batcher('instance-id').joinAll([...missing], signal))
+      for (const instance of batch) if (missing.has(instance.id)) found.set(instance.id, instance);
+    return found;
+  }
+
   #noteLookup(value: string): boolean {
     const now = this.cloud.clock.monotonic();
     this.#recentLookups.delete(value);
@@ -84,7 +106,7 @@ export class InstanceStore {
   }
 
   #cached(key: InstanceKey, value: string, maxAgeMs: number): readonly Instance[] | undefined {
-    const entry = this.#entries.get(`${key}=${value}`);
+    const entry = this.#entries[key].get(value);
     if (!entry || maxAgeMs === 0 || this.cloud.clock.monotonic() - entry.readAt >= maxAgeMs) return;
     // An instance that is still starting has yet to get its addresses.
     return entry.instances.some(({ state }) => state === 'pending') ? undefined : entry.instances;
@@ -95,7 +117,7 @@ export class InstanceStore {
       this.#batchers.get(key) ??
       new Batcher<string, Instance[]>(this.cloud.clock, async (values, signal) => {
         const found = await describeInstances(this.cloud.clients.ec2, { [key]: values }, signal);
-        for (const value of values) this.#entries.delete(`${key}=${value}`);
+        for (const value of values) this.#entries[key].delete(value);
         for (const known of new Set([key, 'instance-id'] as const)) this.#remember(known, found);
         return found;
       });
@@ -111,12 +133,13 @@ export class InstanceStore {
       if (value) groups.set(value, [...(groups.get(value) ?? []), instance]);
     }
     for (const [value, instances] of groups) {
-      this.#entries.set(`${key}=${value}`, { instances, readAt });
+      this.#entries[key].set(value, { instances, readAt });
     }
     if (readAt - this.#sweptAt < MAX_AGE_MS) return;
     this.#sweptAt = readAt;
-    for (const [name, entry] of this.#entries) {
-      if (readAt - entry.readAt >= MAX_AGE_MS) this.#entries.delete(name);
+    for (const entries of Object.values(this.#entries)) {
+      for (const [value, entry] of entries)
+        if (readAt - entry.readAt >= MAX_AGE_MS) entries.delete(value);
     }
   }
 }

@@ -15,9 +15,16 @@ export function referenceOf(node: CloudNode): NodeReference {
   const providerID = node.spec?.providerID;
   if (!providerID) return referenceByName(node);
   if (providerID.includes('://') && !providerID.startsWith('aws://')) return { kind: 'foreign' };
-  const last = providerID.split('/').findLast(Boolean) ?? '';
+  const last = lastSegment(providerID);
   if (INSTANCE_ID.test(last)) return { kind: 'id', id: last };
   return fargateReference(last) ?? { kind: 'malformed' };
+}
+
+/** It builds no list, since each sync of a load balancer asks about every Node. */
+function lastSegment(path: string): string {
+  let end = path.length;
+  while (path[end - 1] === '/') end--;
+  return path.slice(path.lastIndexOf('/', end - 1) + 1, end);
 }
 
 function referenceByName({ metadata: { name, annotations }, status }: CloudNode): NodeReference {

@@ -10,19 +10,16 @@ import {
   type TargetGroup,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { Clock } from '../clock.js';
-import { type Read, sharedRead } from '../clients/batcher.js';
 import { filters } from '../clients/filters.js';
 import { Turns } from '../clients/turns.js';
 import type { Cloud } from '../cloud.js';
 import { describeRouteTables } from '../routes/route-table.js';
 import { type Group, type Rule, ruleText, toGroup } from './groups/rules.js';
 import { KnownNodes } from './known-nodes.js';
+import { type Listing, listing } from './listing.js';
 import { RecentEdits, VISIBLE_WITHIN_MS } from './recent-edits.js';
 import { type Subnet, toSubnet } from './subnets.js';
 import { TagReader } from './tag-reader.js';
-
-/** Gives a list that was read after the time `since`: the last one if it was, or else a new one. */
-export type Listing<Item> = (since: number, signal: AbortSignal) => Promise<readonly Item[]>;
 
 const ELB_PAGE_SIZE = 400;
 
@@ -84,12 +81,14 @@ export class Account {
         signal,
       ),
     );
-    this.groups = async (since, signal) =>
-      (await groups(since, signal)).map((group) => {
-        const belief = this.recentRules.believe(group.id, group.rules, clock.monotonic());
+    this.groups = async (since, signal) => {
+      const [listed, now] = [await groups(since, signal), clock.monotonic()];
+      return listed.map((group) => {
+        const belief = this.recentRules.believe(group.id, group.rules, now);
         if (belief.certain === group.rules) return group;
         return { ...group, rules: belief.possible, certainRules: belief.certain };
       });
+    };
     this.subnets = listing(clock, async (signal) => {
       const tables = await describeRouteTables(ec2, inVpc, signal);
       return ec2.list(
@@ -136,14 +135,4 @@ export type Described = LoadBalancerDescription | LoadBalancer;
 /** A successor has the same name. */
 function identityOf({ DNSName, CreatedTime }: Described): string {
   return JSON.stringify([DNSName, CreatedTime]);
-}
-
-function listing<Item>(clock: Clock, list: Read<Item[]>): Listing<Item> {
-  let last = { startedAt: -Infinity, items: [] as Item[] };
-  const read = sharedRead(clock, async (signal) => {
-    const startedAt = clock.monotonic();
-    last = { startedAt, items: await list(signal) };
-    return last.items;
-  });
-  return async (since, signal) => (last.startedAt > since ? last.items : read(signal));
 }

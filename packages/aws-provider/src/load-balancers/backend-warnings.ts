@@ -16,7 +16,12 @@ export function backendWarnings(
     const message = `no Node gets traffic, because none has the labels in ${PREFIX}target-node-labels`;
     return [{ reason: 'NodesNotServed', message }];
   }
-  const expected = new Set(selected.filter(mayBeBackend).map(({ metadata }) => metadata.name));
+  const names = new Set(excluded.map(({ node }) => node));
+  const expected = new Set(
+    selected
+      .filter((node) => names.has(node.metadata.name) && mayBeBackend(node))
+      .map(({ metadata }) => metadata.name),
+  );
   const out = (cause: Exclusion['cause']): Exclusion[] =>
     excluded.filter(
       (each) =>

@@ -58,23 +58,27 @@ export async function findBackends(
     return instance.vpcId === cloud.vpcId ? undefined : 'other-vpc';
   }
 
-  async function judge(candidate: CloudNode): Promise<Backend | Exclusion> {
-    const node = candidate.metadata.name;
-    const reference = referenceOf(candidate);
-    if (!candidate.spec?.providerID || reference.kind !== 'id')
-      return { node, cause: 'no-instance' };
-    const { id } = reference;
-    const maxAgeMs = registered.has(id) ? MAX_AGE_MS : REGISTRATION_MAX_AGE_MS;
-    let instance = await store.byId(id, maxAgeMs, signal);
-    if (instance && registered.has(id) && objection(instance)) {
-      instance = await store.byId(id, 0, signal);
-    }
-    if (!instance) return { node, cause: 'not-found', instanceId: id };
-    const cause = objection(instance);
-    return cause ? { node, cause, instanceId: id } : { node, instance };
-  }
+  const ids = nodes.map(instanceIdOf);
+  const known = await store.byIds(
+    ids.filter((id) => id !== undefined),
+    (id) => (registered.has(id) ? MAX_AGE_MS : REGISTRATION_MAX_AGE_MS),
+    signal,
+  );
+  // A backend is taken out only on a new answer.
+  const leaving = [...known.values()].filter((each) => registered.has(each.id) && objection(each));
+  for (const { id } of leaving) known.delete(id);
+  const leavingIds = leaving.map(({ id }) => id);
+  for (const [id, instance] of await store.byIds(leavingIds, () => 0, signal))
+    known.set(id, instance);
 
-  const verdicts = await Promise.all(nodes.map(judge));
+  const verdicts = nodes.map(({ metadata: { name: node } }, index): Backend | Exclusion => {
+    const instanceId = ids[index];
+    if (!instanceId) return { node, cause: 'no-instance' };
+    const instance = known.get(instanceId);
+    if (!instance) return { node, cause: 'not-found', instanceId };
+    const cause = objection(instance);
+    return cause ? { node, cause, instanceId } : { node, instance };
+  });
   const excluded = verdicts.filter((verdict) => 'cause' in verdict);
   return {
     members: verdicts.filter((verdict) => 'instance' in verdict),
@@ -83,6 +87,11 @@ export async function findBackends(
     ),
     excluded,
   };
+}
+
+function instanceIdOf(node: CloudNode): string | undefined {
+  const reference = node.spec?.providerID ? referenceOf(node) : undefined;
+  return reference?.kind === 'id' ? reference.id : undefined;
 }
 
 /** The first few names, for a message that must stay short in a large cluster. */

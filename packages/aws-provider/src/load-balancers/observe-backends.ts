@@ -28,7 +28,7 @@ async function findStrangers(
   { account, cloud, intent, signal, store }: Sync,
   registered: ReadonlySet<string | undefined>,
 ): Promise<Instance[]> {
-  const ids = [...registered].flatMap((id) => (id && !account.knownNodes.has(id) ? [id] : []));
-  const found = await Promise.all(ids.map((id) => store.byId(id, REGISTRATION_MAX_AGE_MS, signal)));
-  return found.flatMap((each) => (each && isStranger(each, cloud.cluster, intent) ? [each] : []));
+  const ids = [...registered].filter((id): id is string => !!id && !account.knownNodes.has(id));
+  const found = await store.byIds(ids, () => REGISTRATION_MAX_AGE_MS, signal);
+  return [...found.values()].filter((each) => isStranger(each, cloud.cluster, intent));
 }

@@ -21,8 +21,8 @@ export interface Belief<Member> {
 interface EditedSet<Member> {
   readonly at: number;
   readonly edits: ReadonlyMap<string, Edit<Member>>;
-  /** Every Service asks about every group of the same list. `edits` is how many still counted. */
-  last?: { listed: readonly Member[]; edits: number; belief: Belief<Member> };
+  /** Every Service asks about every group of the same list. It holds until an edit is too old. */
+  last?: { listed: readonly Member[]; oldestAt: number; belief: Belief<Member> };
 }
 
 export class RecentEdits<Member> {
@@ -43,10 +43,14 @@ export class RecentEdits<Member> {
   }
 
   believe(set: string, listed: readonly Member[], now: number): Belief<Member> {
-    const [edited, edits] = [this.#sets.get(set), this.#current(set, now)];
-    if (!edited || edits.length === 0) return { possible: listed, certain: listed };
-    if (edited.last?.listed !== listed || edited.last.edits !== edits.length)
-      edited.last = { listed, edits: edits.length, belief: this.#beliefIn(listed, edits) };
+    const edited = this.#sets.get(set);
+    if (!edited || now - edited.at >= VISIBLE_WITHIN_MS)
+      return { possible: listed, certain: listed };
+    if (edited.last?.listed !== listed || now - edited.last.oldestAt >= VISIBLE_WITHIN_MS) {
+      const edits = this.#current(set, now);
+      const oldestAt = edits.reduce((oldest, { at }) => Math.min(oldest, at), Infinity);
+      edited.last = { listed, oldestAt, belief: this.#beliefIn(listed, edits) };
+    }
     return edited.last.belief;
   }
 

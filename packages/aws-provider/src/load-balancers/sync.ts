@@ -12,10 +12,11 @@ import { DENIED } from '../clients/optional-actions.js';
 import type { Cloud } from '../cloud.js';
 import type { FindZone } from '../instances/availability-zones.js';
 import type { InstanceStore } from '../instances/instance-store.js';
-import type { Account, Listing } from './account.js';
+import type { Account } from './account.js';
 import { dormantWarning, type LateSetting } from './dormant.js';
 import type { Intent } from './doubts.js';
 import { History } from './history.js';
+import type { Listing } from './listing.js';
 
 export interface Resources {
   readonly cloud: Cloud;

@@ -1,5 +1,5 @@
 import type { ClusterTags } from '../../tags.js';
-import { allTrafficFrom, type Group, without } from './rules.js';
+import { admitsAllFrom, type Group } from './rules.js';
 
 export interface GroupIds {
   readonly attached: readonly string[];
@@ -36,9 +36,7 @@ export function planHandover(
   cluster: ClusterTags,
 ): Handover {
   const isAdmitted = (source: string): boolean =>
-    groups.some(
-      ({ id, rules }) => ofNodes.has(id) && without([allTrafficFrom(source)], rules).length === 0,
-    );
+    groups.some((group) => ofNodes.has(group.id) && admitsAllFrom(group, source));
   const isTagged = (id: string): boolean =>
     own.includes(id) || groups.some((group) => group.id === id && cluster.includes(group.tags));
   // Releases of upstream differ in whether they prefer a tagged group to the first.
@@ -69,7 +67,7 @@ export function attachedSource(
 ): string | undefined {
   const admitting = groups.filter(({ id, tags }) => ofNodes.has(id) || cluster.includes(tags));
   const isAdmitted = (source: string): boolean =>
-    admitting.some(({ rules }) => without([allTrafficFrom(source)], rules).length === 0);
+    admitting.some((group) => admitsAllFrom(group, source));
   const asked = [...own, ...wanted].filter((id) => attached.includes(id));
   return asked.find(isAdmitted) ?? asked[0] ?? attached.find(isAdmitted);
 }

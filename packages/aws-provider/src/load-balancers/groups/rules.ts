@@ -45,6 +45,10 @@ export function isAllTraffic(rule: Rule): boolean {
   return rule.protocol === ALL;
 }
 
+export function admitsAllFrom({ rules }: Group, source: string): boolean {
+  return rules.some((rule) => isAllTraffic(rule) && rule.source === source);
+}
+
 export function portRule(
   protocol: string,
   port: number,

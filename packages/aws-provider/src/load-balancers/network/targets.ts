@@ -36,21 +36,15 @@ export async function syncTargets(
   backends: Roster,
 ): Promise<void> {
   // An instance that is stopped or unknown may stay in a target group, but cannot join one.
-  const mayBeIn = async (id: string): Promise<boolean> =>
-    targets.has(id) ||
-    (await sync.store.byId(id, REGISTRATION_MAX_AGE_MS, sync.signal))?.state === 'running';
   const ids = backendIds(backends);
-  const verdicts = await Promise.all(ids.map(mayBeIn));
+  const joining = ids.filter((id) => !targets.has(id));
+  const found = await sync.store.byIds(joining, () => REGISTRATION_MAX_AGE_MS, sync.signal);
+  const wanted = ids.filter((id) => targets.has(id) || found.get(id)?.state === 'running');
   const pool = {
     id: group.TargetGroupArn ?? '',
     members: [...targets.keys()],
     mostInRequest: MOST_IN_REQUEST,
     step: targetsStep.bind(undefined, group),
   };
-  await syncMembers(
-    sync,
-    pool,
-    ids.filter((_, index) => verdicts[index]),
-    backends,
-  );
+  await syncMembers(sync, pool, wanted, backends);
 }
