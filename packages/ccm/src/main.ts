@@ -17,4 +17,5 @@ setFlagsFromString(
 
 await main(
   cloudControllerManager({ name: 'ccm', version: manifest.version, providers: [awsProvider] }),
+  { sparesMemory: true },
 );

@@ -48,9 +48,15 @@ export async function runProgram<Shared>(
   }
 }
 
-/** Runs a program as this process, with its arguments and signals, and then exits. */
-export async function main<Shared>(program: Program<Shared>): Promise<never> {
-  tuneV8();
+/**
+ * Runs a program as this process, with its arguments and signals, and then exits. Under lasting
+ * load it takes about 30 MiB more to save CPU, unless it `sparesMemory`.
+ */
+export async function main<Shared>(
+  program: Program<Shared>,
+  { sparesMemory = false }: { readonly sparesMemory?: boolean } = {},
+): Promise<never> {
+  tuneV8(sparesMemory);
   // A reader such as `head` may close its end first.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const code = await runProgram(program, {

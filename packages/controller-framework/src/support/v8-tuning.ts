@@ -6,7 +6,7 @@ const BUSY_SHARE = 0.1;
 const BUSY_CHECKS = 8;
 
 /** Sets the options of V8 that a command line which is upstream's has no room for. */
-export function tuneV8(): void {
+export function tuneV8(sparesMemory: boolean): void {
   // The work is spread over so many functions that inlining them costs more than it saves.
   setFlagsFromString('--no-turbo-inlining');
   // Left to itself, V8 lets the heap grow to four times what is in use before it collects.
@@ -23,5 +23,5 @@ export function tuneV8(): void {
     setFlagsFromString(`--semi-space-growth-factor=${busyChecks > BUSY_CHECKS ? 2 : 1}`);
   };
   adjust();
-  setInterval(adjust, CHECK_MS).unref();
+  if (!sparesMemory) setInterval(adjust, CHECK_MS).unref();
 }
