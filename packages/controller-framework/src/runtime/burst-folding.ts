@@ -23,7 +23,10 @@ export function foldingBursts(queue: Queue, clock: Clock): Queue {
   const dueAt = new RecentMap<string, number>(REMEMBERED_KEYS);
   return {
     add(key, askedMs = 0, options) {
-      if (options?.urgent) return queue.add(key, askedMs);
+      if (options?.urgent) {
+        queue.add(key, askedMs);
+        return;
+      }
       const now = clock.monotonic();
       const [previous = -Infinity, gapMs] = [dueAt.get(key), trickleGap(now)];
       const spacedAt = previous > now ? previous : previous + gapMs;
