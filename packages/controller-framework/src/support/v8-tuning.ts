@@ -19,9 +19,11 @@ export function tuneV8(sparesMemory: boolean): void {
   const adjust = (): void => {
     const { utilization } = performance.eventLoopUtilization(before);
     before = performance.eventLoopUtilization();
-    busyChecks = utilization > BUSY_SHARE ? busyChecks + 1 : 0;
+    busyChecks = utilization > BUSY_SHARE && !sparesMemory ? busyChecks + 1 : 0;
     setFlagsFromString(`--semi-space-growth-factor=${busyChecks > BUSY_CHECKS ? 2 : 1}`);
   };
   adjust();
-  if (!sparesMemory) setInterval(adjust, CHECK_MS).unref();
+  setInterval(adjust, CHECK_MS).unref();
+  // V8 puts the factor back to 2 whenever it makes the heap of a thread.
+  process.on('worker', (worker) => worker.once('online', adjust));
 }
