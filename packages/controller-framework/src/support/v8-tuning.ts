@@ -2,8 +2,8 @@ import { setFlagsFromString } from 'node:v8';
 
 const CHECK_MS = 500;
 const BUSY_SHARE = 0.1;
-/** More than a start on a small cluster takes. */
-const BUSY_CHECKS = 8;
+/** More than a slow machine takes to start on a new cluster of 500 Nodes. */
+const BUSY_CHECKS = 20;
 
 /** Sets the options of V8 that a command line which is upstream's has no room for. */
 export function tuneV8(sparesMemory: boolean): void {
