@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import {
@@ -45,7 +46,7 @@ const gadgets = defineController({
       .with((gadget, { events }) => events.normal(gadget, 'Seen', 'it was seen')),
 });
 
-const operator = defineOperator({
+const definition = {
   name: 'gadget-operator',
   resources: [Gadget],
   controllers: [gadgets],
@@ -56,7 +57,8 @@ const operator = defineOperator({
       gadget.metadata.annotations = { ...gadget.metadata.annotations, 'example.com/seen': 'yes' };
     }),
   ],
-});
+};
+const operator = defineOperator(definition);
 
 async function start(subject = operator, options?: OperatorOptions) {
   const running = await runOperator(cluster, subject, options);
@@ -168,17 +170,34 @@ it('lets finalizers go while away, starts on objects that need its conversion, a
   await first.stop();
   await expectOnlyFinalizersToGo(gadget);
 
-  const args = ['--webhook-shutdown-delay=1s', '-v=4'];
-  const leader = await start(operator, { args });
-  await add(namespace, 'connecting');
-  const standby = await start(operator, { args: ['-v=4'] });
+  // The API server chooses among its connections. Only an open review is sure to be the leader's.
+  const review = new EventEmitter();
+  const holding = validationWebhook(
+    Gadget,
+    async ({ metadata }) => {
+      if (metadata.name === 'open' && review.emit('opened')) await once(review, 'released');
+    },
+    { operations: ['CREATE'], timeoutSeconds: 30 },
+  );
+  const slow = defineOperator({ ...definition, webhooks: [...definition.webhooks, holding] });
+  const leader = await start(slow, { args: ['--webhook-shutdown-delay=1s', '-v=4'] });
+  const open = add(namespace, 'open');
+  await once(review, 'opened');
+  const standby = await start(slow, { args: ['-v=4'] });
   expect(standby.output()).not.toContain('Started controller');
-  const logged = leader.output().length;
-  let hasLeft = false;
+
+  const [leaderLogged, standbyLogged] = [leader.output().length, standby.output().length];
+  let [hasLeft, count] = [false, 0];
   void leader.stop().then(() => (hasLeft = true));
-  for (let count = 0; !(hasLeft as boolean); count++) await add(namespace, `during-${count}`);
-  expect(leader.output().slice(logged)).toContain('Answered a review');
-  expect(standby.output()).toContain('Answered a review');
+  await waitFor('the standby to answer', async () => {
+    await add(namespace, `during-${count++}`);
+    return standby.output().slice(standbyLogged).includes('Answered a review');
+  });
+  expect(hasLeft).toBe(false);
+  review.emit('released');
+  await open;
+  while (!(hasLeft as boolean)) await add(namespace, `during-${count++}`);
+  expect(leader.output().slice(leaderLogged)).toMatch(/Answered a review.*validate2-gadgets/);
   await untilReady((await add(namespace, 'new')).metadata);
   await cluster.client.deleteCollection(Gadget, namespace);
 });

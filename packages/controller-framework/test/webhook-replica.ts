@@ -5,7 +5,7 @@ import { Client } from '../src/client/client.js';
 import { Connection } from '../src/client/connection.js';
 import { loadKubeconfig } from '../src/client/kubeconfig.js';
 import { Requester } from '../src/client/requester.js';
-import type { Clock, Webhook } from '../src/index.js';
+import { type Clock, systemClock, type Webhook } from '../src/index.js';
 import { quietInstruments } from '../src/testing/connect.js';
 import { freePort, waitFor } from '../src/testing/index.js';
 import type { Installation } from '../src/webhooks/names.js';
@@ -19,9 +19,12 @@ export async function startReplica(parts: {
   clock: Clock;
   port?: number;
   folder?: string;
+  shutdown?: { clock: Clock; delayMs: number };
 }) {
   let output = '';
-  const instruments = quietInstruments((line) => (output += line));
+  const { clock, delayMs } = parts.shutdown ?? { clock: systemClock, delayMs: 0 };
+  const instruments = { ...quietInstruments((line) => (output += line)), clock };
+  const stopping = new AbortController();
   const source = { flagName: 'kubeconfig', path: parts.kubeconfig };
   const connection = new Connection(await loadKubeconfig(source, instruments), instruments);
   onTestFinished(() => connection.close());
@@ -33,18 +36,22 @@ export async function startReplica(parts: {
       'webhook-port': port,
       'webhook-address': '127.0.0.1',
       'webhook-cert-dir': parts.folder ?? '',
-      'webhook-shutdown-delay': 0,
+      'webhook-shutdown-delay': delayMs,
     },
     shared: undefined,
     requester,
     clientFor: (signal) => new Client({ requester, signal }),
-    stopping: new AbortController().signal,
+    stopping: stopping.signal,
   });
   onTestFinished(() => served.close());
   await waitFor('a certificate', () => !served.problem);
   return {
     port,
     output: () => output,
+    stop() {
+      stopping.abort();
+      return served.close();
+    },
     /** What it presents to a new connection, in PEM. */
     async certificate() {
       const socket = connect({ host: '127.0.0.1', port, rejectUnauthorized: false });
