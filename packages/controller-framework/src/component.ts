@@ -11,6 +11,7 @@ export type { ReleaseTable } from './manager/release-table.js';
 export type { Right } from './manager/right.js';
 export { kubernetesGates } from './program/releases/kubernetes-gates.js';
 export { formatReference } from './program/reference.js';
+export { wakeAt } from './runtime/context.js';
 export type { ShadowReport } from './shadow/shadow.js';
 export { isUnsent } from './support/errors.js';
 export { readCertificates, readPemFile } from './support/pem.js';

@@ -34,6 +34,14 @@ export interface Context {
   readonly isShadow?: boolean;
   /** Where `waitsFor` reports. */
   readonly onWait?: (wait: Wait) => void;
+  /** Where `wakeAt` queues the key. */
+  readonly onWake?: (delayMs: number) => void;
+}
+
+/** Runs the key again at the earliest of these times. Unlike a requeue, it outlasts a failure. */
+export function wakeAt({ clock, onWake }: Context, times: readonly number[]): void {
+  const next = times.reduce((earliest, time) => (time < earliest ? time : earliest), Infinity);
+  if (next !== Infinity) onWake?.(next - clock.now());
 }
 
 /**

@@ -92,6 +92,7 @@ export function reconcileOnce(
       failures,
       assertAllowed,
       onWait,
+      onWake: site.rerun,
       isShadow: shadow !== undefined,
       /* eslint-disable @typescript-eslint/no-deprecated -- released controllers use them */
       planning: sink !== undefined,

@@ -1,7 +1,6 @@
 import {
   type Controller,
   defineController,
-  keyOf,
   labelOf,
   reconcile,
 } from '@outtree/controller-framework';
@@ -23,16 +22,15 @@ export const storageVersionCollector: Controller = defineController({
   },
   setup({ cache }) {
     const versions = cache.of(StorageVersion);
-    const byServer = versions.index(serversOf);
     const leases = cache.metadataOf(Lease, {
       namespace,
       labelSelector: { matchLabels: { [IDENTITY]: API_SERVER } },
     });
     return reconcile(versions)
       .named('storage_version_garbage_collector_storageversions')
-      .watches(
+      .references(
         leases,
-        ({ metadata }) => byServer.get(metadata.name).map(keyOf),
+        (version) => serversOf(version).map((name) => ({ namespace, name })),
         () => false,
       )
       .with(async (version, { client, clock }) => {

@@ -1,7 +1,6 @@
-import { FakeClock } from '@outtree/controller-framework/testing';
 import { expect, it } from 'vitest';
-import { NOW, podWith, sample, samplePod } from '../../../test/samples.js';
-import { isAvailable, nextAvailableAt, waker } from './availability.js';
+import { NOW, podWith, samplePod } from '../../../test/samples.js';
+import { isAvailable, nextAvailableAt } from './availability.js';
 import { revisionHash } from './hash.js';
 
 it.each([
@@ -20,18 +19,6 @@ it.each([
 ])('the availability of a pod that %s', (_, pod, minReadySeconds, available, next) => {
   expect(isAvailable(pod, minReadySeconds, NOW)).toBe(available);
   expect(nextAvailableAt([pod], minReadySeconds, NOW)).toBe(next);
-});
-
-it.each([
-  [[Infinity, NOW + 9, NOW + 5], [['default/web', 5]]],
-  [[Infinity], []],
-])('a workload wakes at the first of %j', (times, expected) => {
-  const added = [];
-  waker(() => ({ add: (...call: unknown[]) => added.push(call) }), new FakeClock(NOW))(
-    sample('web'),
-    times,
-  );
-  expect(added).toEqual(expected);
 });
 
 it('hashes a revision with FNV-1, in the letters that Kubernetes allows', () => {

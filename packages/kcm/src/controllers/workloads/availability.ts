@@ -1,10 +1,4 @@
-import {
-  type Clock,
-  findCondition,
-  keyOf,
-  type KubeObject,
-  type Loop,
-} from '@outtree/controller-framework';
+import { findCondition } from '@outtree/controller-framework';
 import { least } from '../../numbers.js';
 import type { PodView } from '../../views/pods.js';
 
@@ -34,14 +28,4 @@ export function nextAvailableAt(
   if (!minReadySeconds) return Infinity;
   const times = pods.map((pod) => availableAt(pod, minReadySeconds));
   return least(times.filter((time) => time > now));
-}
-
-/** Runs the workload again at the earliest of these times. Unlike a requeue, it outlasts a failure. */
-export type Wake = (workload: KubeObject, times: readonly number[]) => void;
-
-export function waker(loop: () => Loop, clock: Clock): Wake {
-  return (workload, times) => {
-    const next = least(times);
-    if (next !== Infinity) loop().add(keyOf(workload), next - clock.now());
-  };
 }

@@ -1,4 +1,7 @@
 import {
+  type Claim,
+  claimChildren,
+  type Client,
   compareText,
   controllerIn,
   controllerKey,
@@ -7,14 +10,31 @@ import {
   isDeleting,
   isEqual,
   keyOf,
+  type Kind,
   type KubeObject,
   type LabelSelector,
   type Store,
 } from '@outtree/controller-framework';
 import type { PodView } from '../../views/pods.js';
 
-export function selectorOf({ spec }: { spec: { selector: LabelSelector } }): LabelSelector {
-  return spec.selector;
+interface Selecting extends KubeObject {
+  readonly spec: { readonly selector?: LabelSelector };
+}
+
+export function selectorOf({ spec }: Selecting): LabelSelector {
+  return spec.selector ?? {};
+}
+
+/** `claimChildren` by the workload's own selector. */
+export function claim<T extends KubeObject>(
+  client: Client,
+  ownerKind: Kind,
+  owner: Selecting,
+  children: Claim<T>['children'],
+  further?: Pick<Claim<T>, 'belongs' | 'finalizer'>,
+): Promise<T[]> {
+  const selector = selectorOf(owner);
+  return claimChildren(client, { owner, ownerKind, children, selector, ...further });
 }
 
 /** For `watches`: maps a child to its controller, and an orphan to those that may adopt it. */

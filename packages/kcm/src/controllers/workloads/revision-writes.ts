@@ -1,26 +1,7 @@
-import {
-  claimChildren,
-  type Client,
-  ignoring,
-  isAlreadyExists,
-  type Kind,
-  type Store,
-} from '@outtree/controller-framework';
+import { type Client, ignoring, isAlreadyExists, type Store } from '@outtree/controller-framework';
 import { ControllerRevision } from '@outtree/controller-framework/kinds';
 import { failCreating } from '../../create-failure.js';
-import { lowestFirst, placeFor, type Recording, type Revised } from './revisions.js';
-
-/** The owner's revisions, lowest number first. */
-export async function claimRevisions(
-  client: Client,
-  revisions: Store<ControllerRevision>,
-  ownerKind: Kind,
-  owner: Revised,
-): Promise<ControllerRevision[]> {
-  const { selector } = owner.spec;
-  const owned = await claimChildren(client, { owner, ownerKind, children: revisions, selector });
-  return owned.sort(lowestFirst);
-}
+import { placeFor, type Recording, type Revised } from './revisions.js';
 
 interface Recorded {
   readonly revision: ControllerRevision;

@@ -6,7 +6,6 @@ import {
   generationChanged,
   isDeleting,
   keyOf,
-  type LabelSelector,
   type Outcome,
   type Premise,
   reconcile,
@@ -17,7 +16,7 @@ import {
   type Whole,
 } from '@outtree/controller-framework';
 import { Job } from '@outtree/controller-framework/kinds';
-import { claimantsIn } from '../../workloads/family.js';
+import { claimantsIn, selectorOf } from '../../workloads/family.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { endOf } from '../finished.js';
 import { carryOut } from './apply.js';
@@ -89,10 +88,6 @@ interface Surroundings {
   /** By UID, for each running Job that has had a pass. */
   readonly streaks: Map<string, Streak>;
   readonly clearsStartTime: boolean;
-}
-
-function selectorOf({ spec }: Job): LabelSelector {
-  return spec.selector ?? {};
 }
 
 async function sync(

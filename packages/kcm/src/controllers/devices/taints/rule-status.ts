@@ -1,5 +1,6 @@
 import { findCondition, withCondition } from '@outtree/controller-framework';
 import type { Condition, DeviceTaintRule } from '../../../kinds.js';
+import { counted } from '../../../waits.js';
 
 const TYPE = 'EvictionInProgress';
 
@@ -50,8 +51,4 @@ function verdictOn(effect: string, reach: () => Reach): Partial<Condition> {
       message: `${done}, and has yet to evict ${pods}`,
     };
   return { reason: evicted > 0 ? 'Completed' : 'NotStarted', message: done };
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -60,23 +60,18 @@ export const garbageCollector: Controller = defineController({
     const route: Queue = {
       add: (key, delayMs) => (collector.isOrphaning(key) ? orphan : collect).add(key, delayMs),
     };
-    const orphan: Loop = reconcileKeys()
-      .named('garbage_collector_attempt_to_orphan')
-      .explains(concern)
-      .workers(flags['concurrent-gc-syncs'])
-      // A loop that has yet to start drops keys, and a plan starts one only when the other is done.
-      .onStart(() => graph.feed(route))
-      .withKey((key, context) =>
-        collector.isOrphaning(key) ? collector.attend(key, context) : route.add(key),
-      );
-    const collect: Loop = reconcileKeys()
-      .named('garbage_collector_attempt_to_delete')
-      .explains(concern)
-      .workers(flags['concurrent-gc-syncs'])
-      .onStart(() => graph.feed(route))
-      .withKey((key, context) =>
-        collector.isOrphaning(key) ? route.add(key) : collector.attend(key, context),
-      );
+    const loopFor = (name: string, orphans: boolean): Loop =>
+      reconcileKeys()
+        .named(name)
+        .explains(concern)
+        .workers(flags['concurrent-gc-syncs'])
+        // A loop that has yet to start drops keys, and a plan starts one only when the other is done.
+        .onStart(() => graph.feed(route))
+        .withKey((key, context) =>
+          collector.isOrphaning(key) === orphans ? collector.attend(key, context) : route.add(key),
+        );
+    const orphan = loopFor('garbage_collector_attempt_to_orphan', true);
+    const collect = loopFor('garbage_collector_attempt_to_delete', false);
 
     const rediscover: Loop = onApiChanges(cache)
       .named('garbage_collector_graph_changes')

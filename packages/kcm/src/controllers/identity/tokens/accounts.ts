@@ -2,7 +2,6 @@ import {
   annotationOf,
   type Cache,
   type KubeObject,
-  keyOf,
   type NamespacedObject,
   type ObjectName,
   type Projection,
@@ -27,10 +26,6 @@ export function accountsIn(cache: Cache): Store<AccountView> {
 /** The ServiceAccount that a token Secret names. The API server refuses one that names none. */
 export function accountNameOf(secret: NamespacedObject): ObjectName {
   return { namespace: secret.metadata.namespace, name: annotationOf(secret, ACCOUNT_NAME) ?? '' };
-}
-
-export function accountKeyOf(secret: NamespacedObject): string {
-  return keyOf(accountNameOf(secret));
 }
 
 /** The account, unless the Secret was made for an earlier one of that name. */

@@ -16,14 +16,7 @@ import { Secret, ServiceAccount } from '@outtree/controller-framework/kinds';
 import { LastGood } from '../last-good.js';
 import { readSigningKey, type SigningKey } from '../private-key.js';
 import { RootCa, rootCaFlags } from '../root-ca.js';
-import {
-  accountKeyOf,
-  accountNameOf,
-  accountsIn,
-  ifHolder,
-  listsSecret,
-  TOKEN_SECRETS,
-} from './accounts.js';
+import { accountNameOf, accountsIn, ifHolder, listsSecret, TOKEN_SECRETS } from './accounts.js';
 import { filled, fillingOf, isFilled } from './filling.js';
 import { signLegacyToken } from './legacy-token.js';
 
@@ -59,16 +52,11 @@ export const serviceAccountToken: Controller = defineController({
     };
     const accounts = accountsIn(cache);
     const secrets = cache.of(Secret, { ...TOKEN_SECRETS, project: fillingOf });
-    const byAccount = secrets.index(accountKeyOf);
     const workers = flags['concurrent-serviceaccount-token-syncs'];
     const tokens = reconcile(secrets)
       .named('serviceaccount_tokens_secret')
       .workers(workers)
-      .watches(
-        accounts,
-        (account) => byAccount.get(keyOf(account)).map(keyOf),
-        () => false,
-      )
+      .references(accounts, accountNameOf, () => false)
       .onStart((queue, signal) =>
         issuer.rootCa.follow(signal, () => secrets.keys().forEach((key) => queue.add(key))),
       )

@@ -1,9 +1,10 @@
 import { createHash, KeyObject, verify } from 'node:crypto';
+import { keyOf } from '@outtree/controller-framework';
 import { describe, expect, it } from 'vitest';
 import { keysFor, P256, P384, RSA } from '../../../../test/pki.js';
 import { echoingCache, sample } from '../../../../test/samples.js';
 import { toBase64 } from '../base64.js';
-import { accountKeyOf, accountsIn, ifHolder, TOKEN_SECRETS } from './accounts.js';
+import { accountNameOf, accountsIn, ifHolder, TOKEN_SECRETS } from './accounts.js';
 import { filled, fillingOf, isFilled } from './filling.js';
 import { signLegacyToken } from './legacy-token.js';
 
@@ -47,7 +48,7 @@ describe('a token Secret', () => {
     [{ 'kubernetes.io/service-account.name': 'robot' }, 'default/robot'],
     [{}, 'default/'],
   ])('with %j names the account %s', (annotations, key) => {
-    expect(accountKeyOf(sample('token', { annotations }))).toBe(key);
+    expect(keyOf(accountNameOf(sample('token', { annotations })))).toBe(key);
   });
 
   it.each([

@@ -1,5 +1,4 @@
 import {
-  claimChildren,
   type Context,
   type Controller,
   controllerOf,
@@ -8,20 +7,20 @@ import {
   isDeleting,
   isEqual,
   keyOf,
-  type Loop,
   reconcile,
   stillCurrent,
   type Store,
   waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
+import { wakeAt } from '@outtree/controller-framework/component';
 import { ControllerRevision, DaemonSet } from '@outtree/controller-framework/kinds';
-import { claimantsIn, podChanged, selectorOf } from '../family.js';
+import { claim, claimantsIn, podChanged, selectorOf } from '../family.js';
 import { createPods, deletePods } from '../../../pods/writes.js';
 import { provided } from '../../../premise.js';
 import { nodesIn, type NodeView } from '../../../views/nodes.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { nextAvailableAt, type Wake, waker } from '../availability.js';
+import { nextAvailableAt } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
 import { pruneRevisions } from '../revision-writes.js';
 import { daemonSetStatus, surveyFleet } from './fleet.js';
@@ -48,17 +47,16 @@ export const daemonSet: Controller = defineController({
     HistoryLimit: "An old ControllerRevision beyond the DaemonSet's revisionHistoryLimit.",
   },
   flags: { 'concurrent-daemonset-syncs': flag.workers(2, 'DaemonSets') },
-  setup({ cache, clock, flags }) {
+  setup({ cache, flags }) {
     const sets = cache.of(DaemonSet);
     const surroundings: Surroundings = {
       nodes: nodesIn(cache),
       pods: podsIn(cache),
       revisions: cache.of(ControllerRevision),
-      wake: waker(() => loop, clock),
       backoff: new FailureBackoff({ initialMs: 1000, maxMs: 15 * 60_000 }),
     };
     const claimants = claimantsIn(sets, selectorOf);
-    const loop: Loop = reconcile(sets)
+    return reconcile(sets)
       .named('daemonset')
       .foldBursts()
       .workers(flags['concurrent-daemonset-syncs'])
@@ -77,7 +75,6 @@ export const daemonSet: Controller = defineController({
         }
       })
       .with((set, context) => (isDeleting(set) ? undefined : sync(set, surroundings, context)));
-    return loop;
   },
 });
 
@@ -85,7 +82,6 @@ interface Surroundings {
   readonly nodes: Store<NodeView>;
   readonly pods: Store<PodView>;
   readonly revisions: Store<ControllerRevision>;
-  readonly wake: Wake;
   readonly backoff: FailureBackoff;
 }
 
@@ -98,12 +94,7 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
   const { backoff } = around;
   const history = await recordHistory(client, around.revisions, set);
   const { hash, collisionCount } = history;
-  const pods = await claimChildren(client, {
-    owner: set,
-    ownerKind: DaemonSet,
-    children: around.pods,
-    selector: set.spec.selector,
-  });
+  const pods = await claim(client, DaemonSet, set, around.pods);
   // The changed pods queue the set again.
   if (await relabelPods(client, history, pods)) return;
 
@@ -115,7 +106,7 @@ async function sync(set: Whole<DaemonSet>, around: Surroundings, context: Contex
     hasFailed(pod) ? backoff.dueAt(placeOf(pod)) : -Infinity;
   const plan = planPods(fleet, (pod) => dueAt(pod) > now);
   const retries = pods.map(dueAt).filter((time) => time > now);
-  around.wake(set, [nextAvailableAt(pods, set.spec.minReadySeconds, now), ...retries]);
+  wakeAt(context, [nextAvailableAt(pods, set.spec.minReadySeconds, now), ...retries]);
   const doomed = [...plan.replace, ...plan.remove].slice(0, MAX_WRITES_PER_PASS);
   const prune = beyondHistory(set, history, pods);
   const removes = doomed.length + prune.length > 0;

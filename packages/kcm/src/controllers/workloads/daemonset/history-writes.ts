@@ -1,8 +1,9 @@
 import type { Client, Store } from '@outtree/controller-framework';
 import { type ControllerRevision, DaemonSet, Pod } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
-import { claimRevisions, recordRevision } from '../revision-writes.js';
-import { REVISION_LABEL } from '../revisions.js';
+import { claim } from '../family.js';
+import { recordRevision } from '../revision-writes.js';
+import { lowestFirst, REVISION_LABEL } from '../revisions.js';
 import { hashOf, type History, podsOfDuplicates, surveyHistory } from './history.js';
 
 export async function recordHistory(
@@ -10,7 +11,7 @@ export async function recordHistory(
   revisions: Store<ControllerRevision>,
   set: DaemonSet,
 ): Promise<History> {
-  const all = await claimRevisions(client, revisions, DaemonSet, set);
+  const all = (await claim(client, DaemonSet, set, revisions)).sort(lowestFirst);
   const { match, number, duplicates, old } = surveyHistory(set, all);
   const recording = { owner: set, match, number, hashLabel: REVISION_LABEL };
   const { revision, collisionCount } = await recordRevision(client, revisions, recording);

@@ -1,6 +1,5 @@
 import {
   annotationOf,
-  claimChildren,
   type Context,
   type Controller,
   controllerIn,
@@ -25,7 +24,7 @@ import {
 import { Deployment, ReplicaSet } from '@outtree/controller-framework/kinds';
 import { withAnnotations } from '../../../labels.js';
 import { provided } from '../../../premise.js';
-import { claimantsIn, selectorOf } from '../family.js';
+import { claim, claimantsIn, selectorOf } from '../family.js';
 import { isPodFinished, podsIn, type PodView } from '../../../views/pods.js';
 import { refusalWait } from '../../../waits.js';
 import { REVISION } from './annotations.js';
@@ -80,12 +79,7 @@ async function sync(
   context: Context,
 ): Promise<Outcome> {
   const { client, clock, events } = context;
-  const owned = await claimChildren(client, {
-    owner: deployment,
-    ownerKind: Deployment,
-    children: sets,
-    selector: deployment.spec.selector,
-  });
+  const owned = await claim(client, Deployment, deployment, sets);
   const current = findCurrent(deployment, owned);
   const found = { deployment, current, old: owned.filter((set) => set !== current) };
   const step = nextStep(found, (set) => !pods.ownedBy(set).every(isPodFinished));

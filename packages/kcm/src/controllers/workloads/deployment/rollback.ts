@@ -38,22 +38,22 @@ export function rollBack<D extends Deployment>(
       spec: { ...deployment.spec, template },
     };
   };
-  if (!target || revision === undefined) {
-    return {
-      deployment: restoring(deployment),
-      type: 'warning',
-      reason: 'DeploymentRollbackRevisionNotFound',
-      message: 'There is no such revision to roll back to; kubectl rollout history lists them',
-    };
-  }
-  if (hasTemplateOf(deployment, target)) {
-    return {
-      deployment: restoring(deployment),
-      type: 'warning',
-      reason: 'DeploymentRollbackTemplateUnchanged',
-      message: `Revision ${revision} is the present template, so nothing was rolled back`,
-    };
-  }
+  const refused = (reason: string, message: string): Rollback<D> => ({
+    deployment: restoring(deployment),
+    type: 'warning',
+    reason,
+    message,
+  });
+  if (!target || revision === undefined)
+    return refused(
+      'DeploymentRollbackRevisionNotFound',
+      'There is no such revision to roll back to; kubectl rollout history lists them',
+    );
+  if (hasTemplateOf(deployment, target))
+    return refused(
+      'DeploymentRollbackTemplateUnchanged',
+      `Revision ${revision} is the present template, so nothing was rolled back`,
+    );
   return {
     deployment: restoring(target),
     type: 'normal',

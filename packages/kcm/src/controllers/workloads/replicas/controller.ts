@@ -13,12 +13,13 @@ import {
   stillCurrent,
   waitsFor,
 } from '@outtree/controller-framework';
+import { wakeAt } from '@outtree/controller-framework/component';
 import { ReplicaSet, ReplicationController } from '@outtree/controller-framework/kinds';
 import { claimantsIn, podChanged, selectorOf } from '../family.js';
 import { createPods, deletePods, podFromTemplate } from '../../../pods/writes.js';
 import { provided } from '../../../premise.js';
 import { isPodActive, podsIn, type PodView } from '../../../views/pods.js';
-import { nextAvailableAt, waker } from '../availability.js';
+import { nextAvailableAt } from '../availability.js';
 import { podWaits } from '../waits.js';
 import { type Pause, pauseAfterRejections } from './rejections.js';
 import { type Pass, type Replicated, replicaStatus } from './status.js';
@@ -78,7 +79,6 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
   const { kind, countsTerminating } = variant;
   const sets = setup.cache.of(kind);
   const allPods = podsIn(setup.cache);
-  const wake = waker(() => loop, setup.clock);
   const pickSurplus = surplusPicker(setup, sets, allPods);
 
   async function resize(
@@ -108,7 +108,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
     return { pods, created: done.length, failure: error && { reason: 'FailedCreate', error } };
   }
 
-  const loop: Loop = reconcile(sets)
+  return reconcile(sets)
     .named(variant.queue)
     .foldBursts()
     .workers(variant.workers)
@@ -128,7 +128,7 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
       if (!set.status.observedGeneration && pass.created && !pass.failure) return;
       const now = clock.now();
       const status = replicaStatus(set, pass, { now, countsTerminating });
-      wake(set, [
+      wakeAt(context, [
         nextAvailableAt(active, set.spec.minReadySeconds, now),
         pass.pause?.until ?? Infinity,
       ]);
@@ -137,7 +137,6 @@ function replicate<T extends Replicated>(setup: Omit<Setup, 'flags'>, variant: V
       await client.updateStatus(kind, set, status);
       if (pass.failure) throw pass.failure.error;
     });
-  return loop;
 }
 
 function describePause({ rejected, latest: { spec, status } }: Pause): string {

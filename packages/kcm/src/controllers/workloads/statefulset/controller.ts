@@ -1,6 +1,5 @@
 import {
   changed,
-  claimChildren,
   type Context,
   type Controller,
   defineController,
@@ -8,7 +7,6 @@ import {
   flag,
   isDeleting,
   keyOf,
-  type Loop,
   reconcile,
   ReconcileError,
   stillCurrent,
@@ -16,18 +14,19 @@ import {
   waitsFor,
   type Whole,
 } from '@outtree/controller-framework';
+import { wakeAt } from '@outtree/controller-framework/component';
 import {
   ControllerRevision,
   PersistentVolumeClaim,
   StatefulSet,
 } from '@outtree/controller-framework/kinds';
 import { provided } from '../../../premise.js';
-import { claimantsIn, podChanged, selectorOf } from '../family.js';
+import { claim, claimantsIn, podChanged, selectorOf } from '../family.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
-import { nextAvailableAt, type Wake, waker } from '../availability.js';
+import { nextAvailableAt } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
-import { claimRevisions, pruneRevisions, recordRevision } from '../revision-writes.js';
-import { nextRevision, templateIn } from '../revisions.js';
+import { pruneRevisions, recordRevision } from '../revision-writes.js';
+import { lowestFirst, nextRevision, templateIn } from '../revisions.js';
 import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
 import { beyondHistory, findUpdateRevision } from './history.js';
@@ -52,7 +51,7 @@ export const statefulSet: Controller = defineController({
     HistoryLimit: "An old ControllerRevision beyond the StatefulSet's revisionHistoryLimit.",
   },
   flags: { 'concurrent-statefulset-syncs': flag.workers(5, 'StatefulSets') },
-  setup({ cache, clock, flags, gates, metrics }) {
+  setup({ cache, flags, gates, metrics }) {
     const sets = cache.of(StatefulSet);
     const honoursMaxUnavailable = gates.enabled('MaxUnavailableStatefulSet');
     if (honoursMaxUnavailable) reportAvailability(metrics, sets);
@@ -74,22 +73,20 @@ export const statefulSet: Controller = defineController({
         cache.of(PersistentVolumeClaim),
         gates.enabled('StatefulSetAutoDeletePVC'),
       ),
-      wake: waker(() => loop, clock),
       backoff: new FailureBackoff({ initialMs: 1000, maxMs: 60_000 }),
     };
     const claimants = claimantsIn(sets, selectorOf);
-    const loop: Loop = reconcile(sets)
+    return reconcile(sets)
       .named('statefulset')
       .workers(flags['concurrent-statefulset-syncs'])
       .watches(surroundings.pods, claimants, podChanged)
       .watches(surroundings.revisions, claimants)
       .watches(
         surroundings.claims.store,
-        (claim) => sets.index(byClaimPrefix).get(claimPrefixOf(claim)).map(keyOf),
+        (each) => sets.index(byClaimPrefix).get(claimPrefixOf(each)).map(keyOf),
         changed(({ metadata }) => metadata.ownerReferences),
       )
       .with((set, context) => sync(set, surroundings, context));
-    return loop;
   },
 });
 
@@ -100,7 +97,6 @@ interface Surroundings {
   readonly pods: Store<PodView>;
   readonly revisions: Store<ControllerRevision>;
   readonly claims: Claims;
-  readonly wake: Wake;
   readonly backoff: FailureBackoff;
 }
 
@@ -115,7 +111,7 @@ async function sync(
     const message = `The pods are left as they are, because the update strategy ${strategyOf(set)} is unknown or its feature gate is off`;
     throw new ReconcileError('UnknownStrategy', message, { terminal: true });
   }
-  const history = await claimRevisions(client, revisions, StatefulSet, set);
+  const history = (await claim(client, StatefulSet, set, revisions)).sort(lowestFirst);
   const match = findUpdateRevision(set, history, around.comparesMeaning);
   // The garbage collector is taking its revisions away, and would have to take a new one too.
   if (!match && isDeleting(set)) return;
@@ -128,11 +124,7 @@ async function sync(
   });
   const current =
     history.find(({ metadata }) => metadata.name === set.status.currentRevision) ?? update;
-  const pods = await claimChildren(client, {
-    owner: set,
-    ownerKind: StatefulSet,
-    children: around.pods,
-    selector: set.spec.selector,
+  const pods = await claim(client, StatefulSet, set, around.pods, {
     belongs: (pod) => isMember(set, pod),
   });
   const now = clock.now();
@@ -149,7 +141,7 @@ async function sync(
   const placeOf = (pod: PodView): string =>
     `${set.metadata.uid}/${set.metadata.generation ?? 0}/${pod.metadata.name}`;
   const held = plan.replace.filter((pod) => backoff.dueAt(placeOf(pod)) > now);
-  around.wake(set, [
+  wakeAt(context, [
     warnOfTrouble(snapshot, plan, held, events),
     nextAvailableAt(pods, set.spec.minReadySeconds, now),
     ...held.map((pod) => backoff.dueAt(placeOf(pod))),
