@@ -1,5 +1,6 @@
 // What a stand-in for one of Kubernetes' own components needs, and an operator does not.
 export { migrationFlags } from './election/leader-migration.js';
+export { rangesIfUsed, rangesIn } from './flags/ranges.js';
 export { formatReport } from './program/command-report.js';
 export { failureOf, runChecks } from './program/doctor/checks.js';
 export type { Examination, ExaminedCluster } from './program/doctor/examination.js';
@@ -12,6 +13,7 @@ export type { Right } from './manager/right.js';
 export { kubernetesGates } from './program/releases/kubernetes-gates.js';
 export { formatReference } from './program/reference.js';
 export { wakeAt } from './runtime/context.js';
+export { afterDeletion } from './runtime/departures.js';
 export type { ShadowReport } from './shadow/shadow.js';
 export { isUnsent } from './support/errors.js';
 export { readCertificates, readPemFile } from './support/pem.js';

@@ -50,14 +50,24 @@ export class KeyLoopBuilder {
     keysOf: (object: O) => Keys,
     when?: UpdateFilter<O>,
   ): this {
+    return this.watchesLater(0, store, keysOf, when);
+  }
+
+  /** Like `watches`, but each key waits this long, so that the changes meanwhile share one run. */
+  watchesLater<O extends KubeObject>(
+    delayMs: number,
+    store: Store<O>,
+    keysOf: (object: O) => Keys,
+    when?: UpdateFilter<O>,
+  ): this {
     return this.onChange(store, (before, after, queue) => {
       if (before && after && when && !when(before, after)) return;
-      if (before) for (const key of listOf(keysOf(before))) queue.add(key);
-      if (after) for (const key of listOf(keysOf(after))) queue.add(key);
+      if (before) for (const key of listOf(keysOf(before))) queue.add(key, delayMs);
+      if (after) for (const key of listOf(keysOf(after))) queue.add(key, delayMs);
     });
   }
 
-  /** Like `watches`, for a trigger that needs both versions or a delay. */
+  /** Like `watches`, for a trigger that needs both versions. */
   onChange<O extends KubeObject>(
     store: Store<O>,
     onChange: (before: O | undefined, after: O | undefined, queue: Queue) => void,

@@ -17,6 +17,7 @@ import {
   type StringMap,
   UsageError,
 } from '@outtree/controller-framework';
+import { afterDeletion } from '@outtree/controller-framework/component';
 import { Node } from '@outtree/controller-framework/kinds';
 import { because, callFor, type Cloud, type CloudController } from '../../cloud.js';
 import { ageMs, nodesIn, type NodeView } from './view.js';
@@ -85,7 +86,8 @@ export const tagging: CloudController = defineController({
       buckets: exponentialBuckets(1, 4, 6),
     });
     const nodes = nodesIn(cache);
-    const byProviderId = nodes.index(({ spec }) => spec.providerID);
+    const providerIdOf = ({ spec }: NodeView): string | undefined => spec.providerID;
+    const byProviderId = nodes.index(providerIdOf);
 
     const tag = reconcile(nodes)
       .named('tagging-controller')
@@ -111,32 +113,21 @@ export const tagging: CloudController = defineController({
         if (labelOf(node, label) === undefined) delay.observe(ageMs(node, clock.now()) / 1000);
       });
 
-    const deleted = new Map<string, NodeView>();
-    const untag = reconcileKeys()
-      .named('untagging')
-      .workers(workers)
-      .backoff(BACKOFF)
-      .onChange(nodes, (before, after, queue) => {
-        if (after || !before?.spec.providerID) return;
-        deleted.set(before.spec.providerID, before);
-        queue.add(before.spec.providerID);
-      })
-      .withKey(async (providerID, context) => {
-        const node = deleted.get(providerID);
-        try {
-          await limiter.take(context.signal);
-          // The machine may have registered again.
-          if (node && byProviderId.count(providerID) === 0)
-            await instanceTags.remove(node, tags, callFor(because(context, 'NodeDeleted', node)));
-        } catch (error) {
-          if (isHeld(error)) throw error;
-          const givesUp = context.failures >= MAX_UNTAG_RETRIES;
-          if (node) countError(node, givesUp ? 'errors_after_retries_exhausted' : 'total_errors');
-          if (!givesUp) throw error;
-          context.log.error(error, 'Leaving the tags on the machine');
-        }
-        deleted.delete(providerID);
-      });
+    const untagging = reconcileKeys().named('untagging').workers(workers).backoff(BACKOFF);
+    const untag = afterDeletion(untagging, nodes, providerIdOf, async (node, context) => {
+      try {
+        await limiter.take(context.signal);
+        // The machine may have registered again.
+        if (byProviderId.count(node.spec.providerID ?? '') === 0)
+          await instanceTags.remove(node, tags, callFor(because(context, 'NodeDeleted', node)));
+      } catch (error) {
+        if (isHeld(error)) throw error;
+        const givesUp = context.failures >= MAX_UNTAG_RETRIES;
+        countError(node, givesUp ? 'errors_after_retries_exhausted' : 'total_errors');
+        if (!givesUp) throw error;
+        context.log.error(error, 'Leaving the tags on the machine');
+      }
+    });
     return [tag, untag];
   },
 });

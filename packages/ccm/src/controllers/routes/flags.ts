@@ -1,23 +1,14 @@
 import type { Routes } from '@outtree/cloud-provider-api';
-import {
-  type Cidr,
-  flag,
-  messageOf,
-  UsageError,
-  type ValuesOf,
-} from '@outtree/controller-framework';
+import { type Cidr, flag, type ValuesOf } from '@outtree/controller-framework';
+import { rangesIfUsed, rangesIn } from '@outtree/controller-framework/component';
 
 export const routeFlags = {
   'configure-cloud-routes': flag.boolean(
     true,
     "Route each Node's pod range to its machine. It needs --cluster-cidr.",
   ),
-  // Kept as text, since installers pass what their network plugin takes even if there are no routes.
-  'cluster-cidr': flag.custom(
-    'cidr[,cidr]',
-    '',
+  'cluster-cidr': rangesIfUsed(
     'The range of pod addresses, or one for each IP family. No route outside it is deleted.',
-    (text) => text,
   ),
   'route-reconciliation-period': flag.duration(
     '10s',
@@ -40,18 +31,10 @@ export function routedRanges(
 ): Routing | { readonly off: string } {
   if (!routes) return { off: 'the provider has no routes' };
   if (!flags['configure-cloud-routes']) return { off: '--configure-cloud-routes is false' };
-  const given = rangesIn(flags['cluster-cidr']);
+  const given = rangesIn(flags, 'cluster-cidr');
   if (given.length === 0) return { off: 'routes are off, because --cluster-cidr is not set' };
   const ranges = given.filter(({ family }) => routes.ipFamilies.includes(family));
   const limit = `the provider routes only ${routes.ipFamilies.join()}`;
   if (ranges.length === 0) return { off: limit };
   return { routes, ranges, limit: ranges.length < given.length ? limit : undefined };
-}
-
-function rangesIn(text: string): readonly Cidr[] {
-  try {
-    return flag.cidrs('').parse([text]);
-  } catch (error) {
-    throw new UsageError(`--cluster-cidr: ${messageOf(error)}`);
-  }
 }

@@ -2,6 +2,7 @@ import type { LoadBalancers } from '@outtree/cloud-provider-api';
 import {
   type Clock,
   type Context,
+  getOrCreate,
   keyOf,
   type Metrics,
   type Outcome,
@@ -141,11 +142,9 @@ export class Follower {
   }
 
   #entryOf(key: string): Followed {
-    const followed = this.#followed.get(key) ?? {
+    return getOrCreate(this.#followed, key, () => ({
       seat: freeSeat([...this.#followed.values()].map(({ seat }) => seat)),
       nodeChanges: { version: 0, at: 0 },
-    };
-    this.#followed.set(key, followed);
-    return followed;
+    }));
   }
 }

@@ -26,13 +26,10 @@ export const APIService = defineKind({
 
 /** Begins a loop that runs at the start, and when an API comes, goes or changes its state. */
 export function onApiChanges(cache: Cache): KeyLoopBuilder {
-  return [CustomResourceDefinition, APIService].reduce(
-    (loop, kind) =>
-      loop.onChange(cache.metadataOf<KubeObject>(kind), (_before, _after, queue) =>
-        queue.add(DISCOVERY, DISCOVERY_LAG_MS),
-      ),
-    reconcileKeys(DISCOVERY).backoff({ initialMs: 250, maxMs: REDISCOVERY_MS }),
-  );
+  return reconcileKeys(DISCOVERY)
+    .backoff({ initialMs: 250, maxMs: REDISCOVERY_MS })
+    .watchesLater(DISCOVERY_LAG_MS, cache.metadataOf(CustomResourceDefinition), () => DISCOVERY)
+    .watchesLater(DISCOVERY_LAG_MS, cache.metadataOf(APIService), () => DISCOVERY);
 }
 
 /** One version of each resource that has all these verbs. */

@@ -34,9 +34,7 @@ export const rootCaPublisher: Controller = defineController({
     return reconcile(namespaces)
       .named('root_ca_cert_publisher')
       .watches(bundles, (bundle) => bundle.metadata.namespace)
-      .onStart((queue, signal) =>
-        rootCa.follow(signal, () => namespaces.keys().forEach((key) => queue.add(key))),
-      )
+      .onStart(rootCa.queuing(() => namespaces.keys()))
       .with((namespace, { client }) =>
         measured(async () => {
           if (isDeleting(namespace)) return;

@@ -1,4 +1,4 @@
-import { flag, type Setup, UsageError } from '@outtree/controller-framework';
+import { flag, type Queue, type Setup, UsageError } from '@outtree/controller-framework';
 import { readCertificates } from '@outtree/controller-framework/component';
 import { LastGood } from './last-good.js';
 
@@ -19,17 +19,19 @@ export class RootCa extends LastGood<string> {
   }
 
   /** For `onStart`. It looks at once, since a standby may have read the file long ago. */
-  follow(signal: AbortSignal, onChange: () => void): void {
+  queuing(keys: () => readonly string[]): (queue: Queue, signal: AbortSignal) => void {
     const { clock, log } = this.setup;
-    let cancel: () => void;
-    const look = (): void => {
-      const before = this.value;
-      if (this.reload(log) !== before) onChange();
-      cancel = clock.after(FILE_CHECK_MS, look);
+    return (queue, signal) => {
+      let cancel: () => void;
+      const look = (): void => {
+        const before = this.value;
+        if (this.reload(log) !== before) for (const key of keys()) queue.add(key);
+        cancel = clock.after(FILE_CHECK_MS, look);
+      };
+      if (signal.aborted) return;
+      look();
+      signal.addEventListener('abort', () => cancel());
     };
-    if (signal.aborted) return;
-    look();
-    signal.addEventListener('abort', () => cancel());
   }
 }
 

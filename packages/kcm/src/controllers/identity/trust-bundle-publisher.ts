@@ -32,7 +32,7 @@ export const trustBundlePublisher: Controller = defineController({
     return reconcileKeys(SIGNER)
       .named('ca_cert_publisher_cluster_trust_bundles')
       .watches(setup.cache.metadataOf(ClusterTrustBundle, OF_SIGNER), () => SIGNER)
-      .onStart((queue, signal) => rootCa.follow(signal, () => queue.add(SIGNER)))
+      .onStart(rootCa.queuing(() => [SIGNER]))
       .withKey((_key, { client }) => measured(() => publish(rootCa.value, client)));
   },
 });

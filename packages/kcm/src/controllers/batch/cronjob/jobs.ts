@@ -11,6 +11,7 @@ import {
 import { CronJob, Job, type ObjectReference } from '@outtree/controller-framework/kinds';
 import { failCreating } from '../../../create-failure.js';
 import { provided } from '../../../premise.js';
+import { refer } from '../../../waits.js';
 import { endOf } from '../finished.js';
 import { concurrencyOf, jobFor } from './runs.js';
 
@@ -92,14 +93,7 @@ export async function startRun(
     return undefined;
   }
   const { uid, resourceVersion } = job.metadata;
-  const reference = {
-    apiVersion: Job.apiVersion,
-    kind: Job.kind,
-    namespace,
-    name,
-    uid,
-    resourceVersion,
-  };
+  const reference = { ...refer(Job, name, namespace), uid, resourceVersion };
   return { ...cron.status, active: [...active, reference], lastScheduleTime: timestamp(time) };
 }
 

@@ -52,7 +52,6 @@ export const job: Controller = defineController({
     const honoursManagedBy = gates.enabled('JobManagedBy');
     const isOurs = ({ spec: { managedBy = BUILT_IN } }: Job): boolean =>
       !honoursManagedBy || managedBy === BUILT_IN;
-    const claimants = claimantsIn(jobs, selectorOf);
     const around: Surroundings = {
       pods,
       metrics,
@@ -70,11 +69,8 @@ export const job: Controller = defineController({
         if (!before && after && !isOurs(after)) metrics.leftTo(after.spec.managedBy ?? '');
         if (before && after) queue.add(keyOf(after), BATCH_MS);
       })
-      .onChange(pods, (before, after, queue) => {
-        metrics.podChanged(before, after);
-        for (const pod of [before, after])
-          for (const key of [(pod && claimants(pod)) ?? []].flat()) queue.add(key, BATCH_MS);
-      })
+      .onChange(pods, (before, after) => metrics.podChanged(before, after))
+      .watchesLater(BATCH_MS, pods, claimantsIn(jobs, selectorOf))
       .with((each, context) =>
         isOurs(each) && !endOf(each) ? sync(each, around, context) : undefined,
       );

@@ -10,8 +10,8 @@ import {
   type Setup,
 } from '@outtree/controller-framework';
 import { DeviceClass, DeviceTaintRule } from '../../../kinds.js';
-import { MetricFamily } from '../../../metric-family.js';
 import { evictPod } from '../../../pods/disruption-target.js';
+import { evictionMeter } from '../../../pods/eviction-metrics.js';
 import { claimKeysOf } from '../pod-claims.js';
 import { deadlineOf, slicePoolKey, threatens } from './deadline.js';
 import { ruleStatusLoop } from './rule-status-loop.js';
@@ -47,16 +47,7 @@ export const deviceTaintEviction: Controller = defineController({
   async setup({ cache, flags, gates, metrics }) {
     const ruling = await rulingIn({ cache, gates });
     const survey = new DeviceSurvey(cache, ruling);
-    const family = new MetricFamily(metrics, 'device_taint_eviction_controller');
-    const deletions = family.counter(
-      'pod_deletions_total',
-      'Pods deleted for the taint of a device.',
-    );
-    const delays = family.histogram(
-      'pod_deletion_duration_seconds',
-      'How long after a taint was due its pod was deleted.',
-      DELAY_BUCKETS,
-    );
+    const count = evictionMeter(metrics, 'device_taint_eviction_controller', DELAY_BUCKETS);
     /** The UID of each pod whose toleration is running out. */
     const waiting = new Map<string, string>();
     const evictions = new Map<string, number>();
@@ -106,8 +97,7 @@ export const deviceTaintEviction: Controller = defineController({
       const disruption = { reason: REASON, message, observedGeneration: undefined };
       await evictPod(client, { reason: 'DeviceTainted' }, pod, disruption, clock.now());
       log.info('Evicted a pod', { cause: message });
-      deletions.inc();
-      delays.observe((clock.now() - at) / 1000);
+      count(clock.now() - at);
       for (const rule of ruling?.standAlone ? sources.rules : []) {
         if (rule.spec.taint.effect === 'NoExecute' && threatens(rule, devices, sources))
           evictions.set(rule.metadata.uid, (evictions.get(rule.metadata.uid) ?? 0) + 1);

@@ -1,10 +1,4 @@
-import {
-  generationChanged,
-  isEqual,
-  type Loop,
-  type Queue,
-  reconcile,
-} from '@outtree/controller-framework';
+import { generationChanged, isEqual, type Loop, reconcile } from '@outtree/controller-framework';
 import { DeviceTaintRule } from '../../../kinds.js';
 import { ruleConditions } from './rule-status.js';
 import type { DeviceSurvey, Ruling } from './survey.js';
@@ -18,9 +12,6 @@ export function ruleStatusLoop(
   survey: DeviceSurvey,
   evictions: Map<string, number>,
 ): Loop {
-  const reportSoon = (queue: Queue): void => {
-    for (const name of rules.keys()) queue.add(name, REPORT_DELAY_MS);
-  };
   return reconcile(rules)
     .named('device_taint_rule_status')
     .when(generationChanged)
@@ -28,10 +19,10 @@ export function ruleStatusLoop(
       if (before && before.metadata.uid !== after?.metadata.uid)
         evictions.delete(before.metadata.uid);
     })
-    .onChange(survey.claims, (_before, _after, queue) => reportSoon(queue))
-    .onChange(survey.pods, (before, after, queue) => {
-      if ([before, after].some((pod) => pod && survey.hasClaims(pod))) reportSoon(queue);
-    })
+    .watchesLater(REPORT_DELAY_MS, survey.claims, () => rules.keys())
+    .watchesLater(REPORT_DELAY_MS, survey.pods, (pod) =>
+      survey.hasClaims(pod) ? rules.keys() : [],
+    )
     .with(async (rule, context) => {
       const conditions = ruleConditions(
         rule,

@@ -9,9 +9,9 @@ import {
   reconcile,
   reconcileKeys,
   skip,
-  splitKey,
   type Store,
 } from '@outtree/controller-framework';
+import { afterDeletion } from '@outtree/controller-framework/component';
 import { Secret, ServiceAccount } from '@outtree/controller-framework/kinds';
 import { LastGood } from '../last-good.js';
 import { readSigningKey, type SigningKey } from '../private-key.js';
@@ -57,9 +57,7 @@ export const serviceAccountToken: Controller = defineController({
       .named('serviceaccount_tokens_secret')
       .workers(workers)
       .references(accounts, accountNameOf, () => false)
-      .onStart((queue, signal) =>
-        issuer.rootCa.follow(signal, () => secrets.keys().forEach((key) => queue.add(key))),
-      )
+      .onStart(issuer.rootCa.queuing(() => secrets.keys()))
       .with(async (secret, context) => {
         const account = ifHolder(accounts.get(accountNameOf(secret)), secret);
         if (!account || !isFilled(secret, issuer.rootCa.value))
@@ -89,27 +87,15 @@ async function fillOrDelete(
 
 /** Takes a deleted Secret off its account's list. One that never existed stays on it. */
 function forgetDeleted(secrets: Store<NamespacedObject>, workers: number): Loop {
-  const deleted = new Map<string, NamespacedObject>();
-  return reconcileKeys()
-    .named('serviceaccount_tokens_service')
-    .workers(workers)
-    .onChange(secrets, (before, after, queue) => {
-      if (!before || after) return;
-      deleted.set(keyOf(before), before);
-      queue.add(keyOf(before));
-    })
-    .withKey(async (key, { client }) => {
-      const secret = deleted.get(key);
-      if (secret && !secrets.get(key)) {
-        const { name } = splitKey(key);
-        const account = ifHolder(await client.get(ServiceAccount, accountNameOf(secret)), secret);
-        if (account && listsSecret(account, name)) {
-          const remaining = account.secrets?.filter((reference) => reference.name !== name);
-          await client
-            .because('SecretGone', secret)
-            .update(ServiceAccount, { ...account, secrets: remaining });
-        }
-      }
-      if (deleted.get(key) === secret) deleted.delete(key);
-    });
+  const loop = reconcileKeys().named('serviceaccount_tokens_service').workers(workers);
+  return afterDeletion(loop, secrets, keyOf, async (secret, { client }) => {
+    if (secrets.get(secret.metadata)) return;
+    const { name } = secret.metadata;
+    const account = ifHolder(await client.get(ServiceAccount, accountNameOf(secret)), secret);
+    if (!account || !listsSecret(account, name)) return;
+    const remaining = account.secrets?.filter((reference) => reference.name !== name);
+    await client
+      .because('SecretGone', secret)
+      .update(ServiceAccount, { ...account, secrets: remaining });
+  });
 }

@@ -151,7 +151,7 @@ export const endpointSlice: Controller = defineController({
       .backoff({ initialMs: 1000, maxMs: 1_000_000 })
       .when(changed(({ metadata, spec }) => [metadata.labels, metadata.annotations, spec]))
       .onChange(membership.pods, queueServicesOfPod(cache, batchMs))
-      .onChange(publisher.store, publisher.queueOwners(Math.max(batchMs, REPAIR_DELAY_MS)))
+      .watchesLater(Math.max(batchMs, REPAIR_DELAY_MS), publisher.store, publisher.serviceKeyOf)
       .onChange(nodes, (before, after, queue) => {
         const differs = (pick: (node: NodeView) => unknown): boolean =>
           !before || !after || !isEqual(pick(before), pick(after));

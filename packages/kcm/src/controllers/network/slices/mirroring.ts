@@ -42,6 +42,7 @@ export const endpointSliceMirroring: Controller = defineController({
   setup(setup) {
     const { cache, flags, metrics } = setup;
     const capacity = flags['mirroring-max-endpoints-per-subset'];
+    const batchMs = flags['mirroring-endpointslice-updates-batch-period'];
     const services = cache.of(Service);
     const allEndpoints = cache.of(Endpoints);
     const publisher = new SlicePublisher(setup, 'endpointslicemirroring-controller.k8s.io', PREFIX);
@@ -68,10 +69,7 @@ export const endpointSliceMirroring: Controller = defineController({
         keyOf,
         changed(({ spec }) => !spec.selector),
       )
-      .onChange(
-        publisher.store,
-        publisher.queueOwners(flags['mirroring-endpointslice-updates-batch-period']),
-      )
+      .watchesLater(batchMs, publisher.store, publisher.serviceKeyOf)
       .withKey(async (key, context) => {
         const { client, events, clock } = context;
         const startedAt = clock.monotonic();

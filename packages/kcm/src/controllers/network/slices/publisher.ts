@@ -4,7 +4,6 @@ import {
   isDeleting,
   isHeld,
   type KubeObject,
-  type Queue,
   type Setup,
   type Store,
   type StringMap,
@@ -39,24 +38,12 @@ export class SlicePublisher {
     this.#metrics = sliceMetrics(metrics, metricPrefix, this.#sizes);
   }
 
-  readonly #serviceKeyOf = (slice: EndpointSlice): string | undefined =>
+  readonly serviceKeyOf = (slice: EndpointSlice): string | undefined =>
     serviceKeyOf(slice, this.manager);
-
-  /** For `onChange`: queues the Service that a slice belongs to, or belonged to. */
-  queueOwners(
-    delayMs: number,
-  ): (before: Slice | undefined, after: Slice | undefined, queue: Queue) => void {
-    return (before, after, queue) => {
-      for (const slice of [before, after]) {
-        const key = slice && this.#serviceKeyOf(slice);
-        if (key) queue.add(key, delayMs);
-      }
-    };
-  }
 
   slicesOf(key: string): Slice[] {
     return this.store
-      .index(this.#serviceKeyOf)
+      .index(this.serviceKeyOf)
       .get(key)
       .filter((slice) => !isDeleting(slice));
   }

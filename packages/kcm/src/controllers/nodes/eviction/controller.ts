@@ -11,6 +11,7 @@ import {
 } from '@outtree/controller-framework';
 import { Node, type Taint } from '@outtree/controller-framework/kinds';
 import { evictPod } from '../../../pods/disruption-target.js';
+import { evictionMeter } from '../../../pods/eviction-metrics.js';
 import { nodesIn } from '../../../views/nodes.js';
 import { byNodeName, podsIn, type PodView } from '../../../views/pods.js';
 import { InheritedTaints } from './inherited-taints.js';
@@ -41,15 +42,8 @@ export const taintEviction: Controller = defineController({
     // Long enough for a live kubelet to report, or for all Nodes to be found silent and be spared.
     const hearingMs = flags['node-monitor-grace-period'] + 2 * flags['node-monitor-period'];
     const inherited = new InheritedTaints(nodes, clock, hearingMs);
-    const deletions = metrics.counter({
-      name: 'taint_eviction_controller_pod_deletions_total',
-      help: 'Pods deleted for a taint.',
-    });
-    const lateness = metrics.histogram({
-      name: 'taint_eviction_controller_pod_deletion_duration_seconds',
-      help: "Time from the end of a pod's toleration until it was deleted.",
-      buckets: exponentialBuckets(0.005, 4, 9),
-    });
+    const buckets = exponentialBuckets(0.005, 4, 9);
+    const count = evictionMeter(metrics, 'taint_eviction_controller', buckets);
 
     const evictions = reconcileKeys()
       .named('noexec_taint_pod')
@@ -92,8 +86,7 @@ export const taintEviction: Controller = defineController({
         const why = { reason: 'NodeTainted', objects: node && [node], provided };
         await evictPod(client, why, pod, DISRUPTION, clock.now());
         events.normal(pod, EVENT, 'Deleted the pod, for a NoExecute taint of its Node');
-        deletions.inc();
-        lateness.observe((clock.monotonic() - endsAt) / 1000);
+        count(clock.monotonic() - endsAt);
         return undefined;
       });
     return [evictions, inherited.recorder];

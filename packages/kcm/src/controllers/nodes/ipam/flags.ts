@@ -1,22 +1,11 @@
-import {
-  type Cidr,
-  flag,
-  type Flag,
-  messageOf,
-  UsageError,
-  type ValuesOf,
-} from '@outtree/controller-framework';
+import { type Cidr, flag, UsageError, type ValuesOf } from '@outtree/controller-framework';
+import { rangesIfUsed, rangesIn } from '@outtree/controller-framework/component';
 import type { Layout } from './allocator.js';
 
 const FAMILIES = {
   IPv4: { flagName: 'node-cidr-mask-size-ipv4', prefix: 24, maxBlockBits: 24 },
   IPv6: { flagName: 'node-cidr-mask-size-ipv6', prefix: 64, maxBlockBits: 16 },
 } as const;
-
-/** Kept as text, since installers pass what their network plugin takes even if no range is given out. */
-function rangesIfUsed(help: string): Flag<string> {
-  return flag.custom('cidr[,cidr]', '', help, (text) => text);
-}
 
 export const ipamFlags = {
   'allocate-node-cidrs': flag.boolean(
@@ -73,17 +62,6 @@ export function readLayout(flags: IpamFlags): Layout {
     pools: ranges.map((range) => ({ range, nodePrefix: nodePrefixFor(range, flags) })),
     reserved: rangesIn(flags, 'service-cluster-ip-range'),
   };
-}
-
-function rangesIn(
-  flags: IpamFlags,
-  name: 'cluster-cidr' | 'service-cluster-ip-range',
-): readonly Cidr[] {
-  try {
-    return flag.cidrs('').parse([flags[name]]);
-  } catch (error) {
-    throw new UsageError(`--${name}: ${messageOf(error)}`);
-  }
 }
 
 function nodePrefixFor(range: Cidr, flags: IpamFlags): number {

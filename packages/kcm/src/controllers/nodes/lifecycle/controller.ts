@@ -29,14 +29,9 @@ export const nodeLifecycle: Controller = defineController({
     const nodes = nodesIn(cache);
     // All of them, so that the garbage collector's watch is the same one.
     const heartbeats = new Heartbeats(nodes, cache.metadataOf(Lease), clock);
-    const monitor = new Monitor({ nodes, heartbeats, flags, metrics });
-    const silence = new Silence({
-      nodes,
-      nodeWatch: cache.openMetadata(Node),
-      heartbeats,
-      flags,
-      metrics,
-    });
+    const parts = { nodes, heartbeats, flags, metrics };
+    const monitor = new Monitor(parts);
+    const silence = new Silence(parts, cache.openMetadata(Node));
     const known = new Map<string, NodeView>();
 
     const taints = reconcile(nodes)

@@ -20,7 +20,7 @@ import {
   zoneOf,
 } from './zones.js';
 
-interface Parts {
+export interface Parts {
   readonly nodes: Store<NodeView>;
   readonly heartbeats: Heartbeats;
   readonly flags: ValuesOf<typeof lifecycleFlags>;

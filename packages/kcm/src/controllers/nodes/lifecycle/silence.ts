@@ -4,33 +4,22 @@ import {
   isConflict,
   keyOf,
   mapConcurrently,
-  type Metrics,
   type OptionalStore,
   type KubeObject,
-  type Store,
-  type ValuesOf,
   withTimeout,
 } from '@outtree/controller-framework';
 import { Lease, Node } from '@outtree/controller-framework/kinds';
 import { type Histogram, MetricFamily } from '../../../metric-family.js';
 import type { NodeView } from '../../../views/nodes.js';
-import type { lifecycleFlags } from './flags.js';
-import { type Heartbeats, LEASE_NAMESPACE } from './heartbeats.js';
+import { LEASE_NAMESPACE } from './heartbeats.js';
 import { readiness, silenceConditions } from './marks.js';
+import { type Parts } from './monitor.js';
 
 const NODES_AT_ONCE = 8;
 /** The longest that a dead Node waits for a read of its Lease. */
 const READ_TIMEOUT_MS = 5000;
 /** A watch that takes longer to show a mark is taken to be stalled. */
 const WATCH_LAG_MS = 2000;
-
-interface Parts {
-  readonly nodes: Store<NodeView>;
-  readonly nodeWatch: OptionalStore<KubeObject>;
-  readonly heartbeats: Heartbeats;
-  readonly flags: ValuesOf<typeof lifecycleFlags>;
-  readonly metrics: Metrics;
-}
 
 /** Marks the Nodes that have fallen silent, and not those whose watches have. */
 export class Silence {
@@ -39,7 +28,10 @@ export class Silence {
   readonly #passSeconds: Histogram;
   readonly #nodeSeconds: Histogram;
 
-  constructor(private readonly parts: Parts) {
+  constructor(
+    private readonly parts: Parts,
+    private readonly nodeWatch: OptionalStore<KubeObject>,
+  ) {
     const family = new MetricFamily(parts.metrics, 'node_collector_update');
     this.#passSeconds = family.histogram(
       'all_nodes_health_duration_seconds',
@@ -74,14 +66,14 @@ export class Silence {
   async lookPastWatches(context: Context): Promise<void> {
     await this.#readLeases(this.#silentFor(0.5, context), context);
 
-    const { nodes, nodeWatch } = this.parts;
+    const { nodes } = this.parts;
     const { clock, signal } = context;
     for (const node of this.#markedAt.keys())
       if (nodes.get(node.metadata) !== node) this.#markedAt.delete(node);
     // Until the store shows a mark, the Node's pods stay ready and no other Node is marked.
     if ([...this.#markedAt.values()].every((at) => clock.monotonic() - at < WATCH_LAG_MS)) return;
     this.#markedAt.clear();
-    await withTimeout(clock, READ_TIMEOUT_MS, signal, (limit) => nodeWatch.catchUp(limit));
+    await withTimeout(clock, READ_TIMEOUT_MS, signal, (limit) => this.nodeWatch.catchUp(limit));
   }
 
   /** The Nodes yet to be marked that have been silent for this share of their grace period. */

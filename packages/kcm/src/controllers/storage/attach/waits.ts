@@ -9,10 +9,7 @@ import { isNodeReady } from '../../../views/nodes.js';
 import { listed, timeOf } from '../../../waits.js';
 import { holds, type Site, type Step } from './decision.js';
 
-type Trouble = Pick<
-  Wait,
-  'reason' | 'message' | 'objects' | 'isFinal' | 'since' | 'remedy' | 'risk'
->;
+type Trouble = Omit<Wait, 'about'>;
 
 /** What the pods and attachments of one disk wait for. Its volumes and claims then wait for those. */
 export function diskWaits(
