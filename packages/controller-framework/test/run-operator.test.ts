@@ -196,7 +196,7 @@ it('lets finalizers go while away, starts on objects that need its conversion, a
   expect(hasLeft).toBe(false);
   review.emit('released');
   await open;
-  while (!(hasLeft as boolean)) await add(namespace, `during-${count++}`);
+  while (!hasLeft) await add(namespace, `during-${count++}`);
   expect(leader.output().slice(leaderLogged)).toMatch(/Answered a review.*validate2-gadgets/);
   await untilReady((await add(namespace, 'new')).metadata);
   await cluster.client.deleteCollection(Gadget, namespace);

@@ -1,6 +1,7 @@
 import { type Client, findCondition, type Why, withCondition } from '@outtree/controller-framework';
 import { Pod, type PodCondition } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../views/pods.js';
+import { patchPodStatus } from './status.js';
 
 export const DISRUPTION_TARGET = 'DisruptionTarget';
 
@@ -38,10 +39,12 @@ export async function evictPod(
 ): Promise<void> {
   const condition = disruptionCondition(pod, disruption, now);
   const mark = async (): Promise<void> => {
-    const options = { subresource: 'status', ifUnchanged: true };
-    await client
-      .because(why)
-      .strategicPatch(Pod, pod, { status: { conditions: [condition] } }, options);
+    await patchPodStatus(
+      client.because(why),
+      pod,
+      { conditions: [condition] },
+      { ifUnchanged: true },
+    );
   };
   await client.because(why).delete(Pod, pod, condition ? { prepare: mark } : { ifUnchanged: true });
 }

@@ -1,7 +1,7 @@
 import {
   Annotations,
+  type InstanceMetadata,
   InstanceNotFoundError,
-  type NodeAddress,
   Taints,
 } from '@outtree/cloud-provider-api';
 import {
@@ -80,7 +80,7 @@ export const cloudNode: CloudController = defineController({
           throw new ReconcileError('NodeInitializationFailed', messageOf(cause), { cause });
         });
         // The addresses go first, so that no pod is placed on a Node that has none.
-        const saved = await saveAddresses(client, node, nodeAddresses(node, metadata.addresses));
+        const saved = await saveAddresses(client, node, metadata);
         // Others write to a new Node too, and the cloud took a while.
         const current = saved ?? nodes.get(node.metadata) ?? node;
         if (current.metadata.uid !== node.metadata.uid) return;
@@ -112,11 +112,7 @@ export const cloudNode: CloudController = defineController({
           .metadata(node, callFor(context, node))
           .catch(ignoring((error) => error instanceof InstanceNotFoundError));
         if (metadata)
-          await saveAddresses(
-            context.client.because('AddressesChanged'),
-            node,
-            nodeAddresses(node, metadata.addresses),
-          );
+          await saveAddresses(context.client.because('AddressesChanged'), node, metadata);
       });
     return [initialise, refresh];
   },
@@ -126,8 +122,9 @@ export const cloudNode: CloudController = defineController({
 async function saveAddresses(
   client: Client,
   node: NodeView,
-  addresses: readonly NodeAddress[],
+  metadata: InstanceMetadata,
 ): Promise<NodeView | undefined> {
+  const addresses = nodeAddresses(node, metadata.addresses);
   if (isEquivalent(node.status.addresses, addresses)) return undefined;
   return client.patch(Node, node, { status: { addresses } }, { subresource: 'status' });
 }

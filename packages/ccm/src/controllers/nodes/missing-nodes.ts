@@ -6,6 +6,7 @@ import {
 } from '@outtree/cloud-provider-api';
 import {
   type Context,
+  getOrCreate,
   type Hold,
   mapConcurrently,
   remainingWait,
@@ -49,8 +50,7 @@ export class MissingNodes {
       this.#since.delete(uid);
       return false;
     }
-    const since = this.#since.get(uid) ?? context.clock.monotonic();
-    this.#since.set(uid, since);
+    const since = getOrCreate(this.#since, uid, () => context.clock.monotonic());
     return remainingWait(context, since, this.times.periodMs / 2) === 0;
   }
 

@@ -1,7 +1,6 @@
-import { CloudControllers, type Routes } from '@outtree/cloud-provider-api';
+import { CloudControllers } from '@outtree/cloud-provider-api';
 import {
   changed,
-  type Cidr,
   type Context,
   defineController,
   findCondition,
@@ -20,7 +19,7 @@ import { because, callFor, type Cloud, type CloudController } from '../../cloud.
 import { nodeRoute } from '../../explainers/routes.js';
 import { nodesIn, type NodeView } from '../nodes/view.js';
 import { decideRoutes } from './decide.js';
-import { routedRanges, routeFlags } from './flags.js';
+import { routedRanges, routeFlags, type Routing } from './flags.js';
 
 export const WATCH_BASED_ROUTES = 'CloudControllerManagerWatchBasedRoutesReconciliation';
 
@@ -45,7 +44,7 @@ export const nodeRoutes: CloudController = defineController({
   setup({ cache, flags, gates, log, metrics }, { provider }: Cloud) {
     const routing = routedRanges(flags, provider.routes);
     if ('off' in routing) return skip(routing.off);
-    const { routes, ranges, limit } = routing;
+    const { limit } = routing;
     if (limit) log.warn('A part of --cluster-cidr gets no routes', { reason: limit });
 
     const retryMs = flags['route-reconciliation-period'];
@@ -73,13 +72,7 @@ export const nodeRoutes: CloudController = defineController({
         const labels = { outcome: 'error', trigger };
         trigger = 'periodic';
         try {
-          labels.outcome = await reconcileRoutes(
-            routes,
-            nodes.list(),
-            ranges,
-            goesByReason,
-            context,
-          );
+          labels.outcome = await reconcileRoutes(routing, nodes.list(), goesByReason, context);
         } finally {
           passes.inc(labels);
         }
@@ -89,9 +82,8 @@ export const nodeRoutes: CloudController = defineController({
 });
 
 async function reconcileRoutes(
-  routes: Routes,
+  { routes, ranges }: Routing,
   cached: readonly NodeView[],
-  ranges: readonly Cidr[],
   goesByReason: boolean,
   context: Context,
 ): Promise<'changed' | 'noop'> {

@@ -17,7 +17,7 @@ export const routeFlags = {
   ),
 };
 
-interface Routing {
+export interface Routing {
   readonly routes: Routes;
   /** The parts of `--cluster-cidr` that the cloud can route. */
   readonly ranges: readonly Cidr[];

@@ -14,6 +14,7 @@ import {
 import { Node, Pod } from '@outtree/controller-framework/kinds';
 import { MetricFamily } from '../../metric-family.js';
 import { disruptionCondition } from '../../pods/disruption-target.js';
+import { patchPodStatus } from '../../pods/status.js';
 import { nodesIn, type NodeView } from '../../views/nodes.js';
 import { byNodeName, isPodFinished, podsIn, type PodView } from '../../views/pods.js';
 import { isOutOfService, surplusPods } from './pod-garbage.js';
@@ -133,7 +134,5 @@ async function markFailed(
     observedGeneration: pod.metadata.generation,
     conditions: condition && [condition],
   };
-  await client
-    .strategicPatch(Pod, pod, { status }, { subresource: 'status' })
-    .catch(ignoring(isNotFound));
+  await patchPodStatus(client, pod, status).catch(ignoring(isNotFound));
 }

@@ -1,5 +1,4 @@
 import {
-  claimChildren,
   type Client,
   controllerIn,
   controllerKey,
@@ -19,6 +18,7 @@ import {
 } from '@outtree/controller-framework';
 import { Job, Pod } from '@outtree/controller-framework/kinds';
 import { isPodFinished, type PodView } from '../../../views/pods.js';
+import { claim } from '../../workloads/family.js';
 import { endOf } from '../finished.js';
 import { isTracked, TRACKING } from './pods.js';
 
@@ -47,17 +47,12 @@ export function claimOpenPods(client: Client, pods: Store<PodView>, job: Job): P
   const { namespace } = job.metadata;
   const uid = lookup(selector.matchLabels, JOB_UID);
   const orphans = pods.index(byPlaceIfOrphan).get(uid ? `${namespace}/${uid}` : namespace);
-  return claimChildren(client, {
-    owner: job,
-    ownerKind: Job,
-    selector,
-    finalizer: TRACKING,
-    children: {
-      kind: Pod,
-      ownedBy: () => openPodsOf(pods, job),
-      matching: () => orphans.filter(({ metadata }) => matchesSelector(selector, metadata.labels)),
-    },
-  });
+  const children = {
+    kind: Pod,
+    ownedBy: () => openPodsOf(pods, job),
+    matching: () => orphans.filter(({ metadata }) => matchesSelector(selector, metadata.labels)),
+  };
+  return claim(client, Job, job, children, { finalizer: TRACKING });
 }
 
 /** Takes out just our finalizer, so it cannot conflict with the kubelet's writes. */

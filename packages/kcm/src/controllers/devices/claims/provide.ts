@@ -11,8 +11,8 @@ import {
   type Store,
   type Whole,
 } from '@outtree/controller-framework';
-import { Pod } from '@outtree/controller-framework/kinds';
 import { inVersionOf, ResourceClaim, type ResourceClaimTemplate } from '../../../kinds.js';
+import { patchPodStatus } from '../../../pods/status.js';
 import type { PodView } from '../../../views/pods.js';
 import {
   claimKeyOf,
@@ -45,9 +45,8 @@ export async function provideClaims(pod: PodView, supply: Supply, context: Conte
     const claim = owned.get(entry.name)?.[0] ?? (await createClaim(pod, entry, supply, context));
     resourceClaimStatuses.push({ name: entry.name, resourceClaimName: claim.metadata.name });
   }
-  if (resourceClaimStatuses.length === 0) return;
-  const patch = { status: { resourceClaimStatuses } };
-  await context.client.strategicPatch(Pod, pod, patch, { subresource: 'status' });
+  if (resourceClaimStatuses.length > 0)
+    await patchPodStatus(context.client, pod, { resourceClaimStatuses });
 }
 
 async function lacksClaim(
@@ -68,10 +67,13 @@ async function createClaim(
   pod: PodView,
   { name, resourceClaimTemplateName: templateName = '' }: PodClaim,
   { templates, allowsAdminAccess, blocksPod, countCreate }: Supply,
-  { client }: Context,
+  { client, events }: Context,
 ): Promise<ResourceClaim> {
-  const refusal = (cause: string, terminal: boolean): ReconcileError =>
-    new ReconcileError(FAILED, `Cannot make the claim ${name}: ${cause}`, { terminal });
+  const refusal = (cause: string, terminal: boolean): ReconcileError => {
+    const message = `Cannot make the claim ${name}: ${cause}`;
+    events.warning(pod, FAILED, message);
+    return new ReconcileError(FAILED, message, { terminal });
+  };
   const template = templates.get(keyOf({ namespace: pod.metadata.namespace, name: templateName }));
   if (!template) throw refusal(`create the ResourceClaimTemplate ${templateName}`, true);
   const adminAccess = asksForAdminAccess(template.spec.spec);

@@ -13,7 +13,7 @@ import { type Histogram, MetricFamily } from '../../../metric-family.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { LEASE_NAMESPACE } from './heartbeats.js';
 import { readiness, silenceConditions } from './marks.js';
-import { type Parts } from './monitor.js';
+import type { Parts } from './monitor.js';
 
 const NODES_AT_ONCE = 8;
 /** The longest that a dead Node waits for a read of its Lease. */

@@ -9,7 +9,7 @@ import {
   type Store,
   timestamp,
 } from '@outtree/controller-framework';
-import { Pod } from '@outtree/controller-framework/kinds';
+import { patchPodStatus } from '../../../pods/status.js';
 import type { NodeView } from '../../../views/nodes.js';
 import { byNodeName, isPodReady, type PodView } from '../../../views/pods.js';
 import {
@@ -77,9 +77,7 @@ async function markNotReady(pod: PodView, { client, clock, events }: Context): P
   const conditions = [
     { type: 'Ready', status: 'False', lastTransitionTime: timestamp(clock.now()) },
   ];
-  const saved = await client
-    .because('NodeNotReady')
-    .strategicPatch(Pod, pod, { status: { conditions } }, { subresource: 'status' })
-    .catch(ignoring(isNotFound));
+  const writer = client.because('NodeNotReady');
+  const saved = await patchPodStatus(writer, pod, { conditions }).catch(ignoring(isNotFound));
   if (saved) events.warning(pod, 'NodeNotReady', "The pod's Node has stopped reporting");
 }

@@ -16,8 +16,9 @@ import {
   timestamp,
   waitsFor,
 } from '@outtree/controller-framework';
-import { Pod, PodDisruptionBudget } from '@outtree/controller-framework/kinds';
+import { PodDisruptionBudget } from '@outtree/controller-framework/kinds';
 import { DISRUPTION_TARGET } from '../../../pods/disruption-target.js';
+import { patchPodStatus } from '../../../pods/status.js';
 import { podChanged } from '../../workloads/family.js';
 import { KindFinder } from '../../../scale/kind-finder.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
@@ -116,14 +117,8 @@ function resetStaleTargets(pods: Store<PodView>): Loop {
         lastTransitionTime: timestamp(clock.now()),
         observedGeneration: pod.metadata.generation,
       };
-      await client
-        .because('DisruptionLapsed')
-        .strategicPatch(
-          Pod,
-          pod,
-          { status: { conditions: [condition] } },
-          { subresource: 'status', ifUnchanged: true },
-        );
+      const writer = client.because('DisruptionLapsed');
+      await patchPodStatus(writer, pod, { conditions: [condition] }, { ifUnchanged: true });
       return undefined;
     });
 }

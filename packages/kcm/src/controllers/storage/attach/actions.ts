@@ -18,12 +18,8 @@ export async function carryOut(
   site: Site,
   step: Step,
   policy: Policy,
-  {
-    client,
-    events,
-    log,
-    countForced,
-  }: Context & { readonly countForced: (reason: string) => void },
+  { client, events, log }: Context,
+  countForced: (reason: string) => void,
 ): Promise<void> {
   const { nodeName, node, attachment, uses } = site;
   const isAnyNameOfDisk: Matcher = (name) => canonicalUniqueName(name) === diskName;

@@ -93,9 +93,7 @@ export const attachDetach: Controller = defineController({
           diskWaits(diskName, steps, () => survey.volumesAndClaimsOf(diskName)),
         );
         await tryEach([...steps], 1, ([site, step]) =>
-          carryOut(diskName, site, step, policy, { ...context, countForced }).catch(
-            ignoring(isHeld),
-          ),
+          carryOut(diskName, site, step, policy, context, countForced).catch(ignoring(isHeld)),
         );
         const timeouts = [...steps]
           .filter(([site, step]) => step === 'mounted' && site.unwantedMs < UNMOUNT_TIMEOUT_MS)
