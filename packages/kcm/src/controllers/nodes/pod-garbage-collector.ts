@@ -27,6 +27,14 @@ const PODS_AT_ONCE = 16;
 const NO_NODE = '-';
 const ORPHANED = { reason: 'DeletionByPodGC', message: "The pod's Node no longer exists" };
 
+/** By the `reason` label of the metrics. */
+const REASONS = {
+  terminated: 'TooManyFinishedPods',
+  unscheduled: 'NeverScheduled',
+  'out-of-service': 'NodeOutOfService',
+  orphaned: 'NodeGone',
+};
+
 export const podGarbageCollector: Controller = defineController({
   name: 'pod-garbage-collector-controller',
   aliases: ['podgc'],
@@ -63,16 +71,19 @@ export const podGarbageCollector: Controller = defineController({
     return every('orphaned_pods_nodes', PERIOD_MS, async (context) => {
       const { client, clock } = context;
       const errors: unknown[] = [];
-      // The metrics have upstream's word for each reason.
-      const collect = (doomed: readonly PodView[], why: string, reason: string): Promise<unknown> =>
+      const collect = (
+        doomed: readonly PodView[],
+        reason: keyof typeof REASONS,
+      ): Promise<unknown> =>
         mapConcurrently(
           doomed.filter((pod) => !isSpent(pod)),
           PODS_AT_ONCE,
           async (pod) => {
             const labels = { namespace: pod.metadata.namespace, reason };
+            const why = REASONS[reason];
             const prepare = (): Promise<void> => {
               deleted.inc(labels);
-              return markFailed(client.because(why), pod, why === 'NodeGone', clock.now());
+              return markFailed(client.because(why), pod, reason === 'orphaned', clock.now());
             };
             await client
               .because(why)
@@ -94,12 +105,14 @@ export const podGarbageCollector: Controller = defineController({
           return false;
         });
 
-      const surplus = surplusPods(finished.get('yes'), flags['terminated-pod-gc-threshold']);
-      await collect(surplus, 'TooManyFinishedPods', 'terminated');
-      await collect(terminatingByNode.get(NO_NODE), 'NeverScheduled', 'unscheduled');
+      await collect(
+        surplusPods(finished.get('yes'), flags['terminated-pod-gc-threshold']),
+        'terminated',
+      );
+      await collect(terminatingByNode.get(NO_NODE), 'unscheduled');
       for (const name of terminatingByNode.values()) {
         if (isOutOfService(nodes.get(name)) && (await liveNodeIs(name, isOutOfService)))
-          await collect(terminatingByNode.get(name), 'NodeOutOfService', 'out-of-service');
+          await collect(terminatingByNode.get(name), 'out-of-service');
       }
       const missing = byNode.values().filter((name) => !nodes.get(name));
       missingSince = new Map(
@@ -107,8 +120,7 @@ export const podGarbageCollector: Controller = defineController({
       );
       for (const [name, since] of missingSince) {
         if (remainingWait(context, since, MISSING_NODE_WAIT_MS) > 0) continue;
-        if (await liveNodeIs(name, (node) => !node))
-          await collect(byNode.get(name), 'NodeGone', 'orphaned');
+        if (await liveNodeIs(name, (node) => !node)) await collect(byNode.get(name), 'orphaned');
       }
       if (errors.length > 0) throw errors[0];
     });

@@ -10,7 +10,6 @@ import {
   reconcileKeys,
 } from '@outtree/controller-framework';
 import { PersistentVolumeClaim } from '@outtree/controller-framework/kinds';
-import { MetricFamily } from '../../metric-family.js';
 import { podsIn } from '../../views/pods.js';
 import { claimKeysOf } from './claims.js';
 import { ephemeralClaimsOf, keyIfEphemeral, stepForClaim } from './ephemeral-claims.js';
@@ -25,12 +24,14 @@ export const ephemeralVolume: Controller = defineController({
   setup({ cache, flags, metrics }) {
     const [claims, pods] = [cache.of(PersistentVolumeClaim), podsIn(cache)];
     const users = pods.index(claimKeysOf);
-    const family = new MetricFamily(metrics, 'ephemeral_volume_controller_create');
-    const attempts = family.counter(
-      'total',
-      'Attempts to create the claim of an ephemeral volume.',
-    );
-    const failures = family.counter('failures_total', 'Those of them that failed.');
+    const attempts = metrics.counter({
+      name: 'ephemeral_volume_controller_create_total',
+      help: 'Attempts to create the claim of an ephemeral volume.',
+    });
+    const failures = metrics.counter({
+      name: 'ephemeral_volume_controller_create_failures_total',
+      help: 'Failed attempts to create the claim of an ephemeral volume.',
+    });
     return reconcileKeys()
       .named('ephemeral_volume')
       .workers(flags['concurrent-ephemeralvolume-syncs'])

@@ -1,7 +1,24 @@
-import { type Client, ignoring, isAlreadyExists, type Store } from '@outtree/controller-framework';
+import {
+  type Client,
+  ignoring,
+  isAlreadyExists,
+  type Kind,
+  type Store,
+} from '@outtree/controller-framework';
 import { ControllerRevision } from '@outtree/controller-framework/kinds';
 import { failCreating } from '../../create-failure.js';
-import { placeFor, type Recording, type Revised } from './revisions.js';
+import { claim } from './family.js';
+import { lowestFirst, placeFor, type Recording, type Revised } from './revisions.js';
+
+/** The owner's revisions, lowest number first. */
+export async function claimRevisions(
+  client: Client,
+  revisions: Store<ControllerRevision>,
+  ownerKind: Kind,
+  owner: Revised,
+): Promise<ControllerRevision[]> {
+  return (await claim(client, ownerKind, owner, revisions)).sort(lowestFirst);
+}
 
 interface Recorded {
   readonly revision: ControllerRevision;

@@ -7,6 +7,7 @@ import {
   keyOf,
   reconcile,
   reconcileKeys,
+  ReconcileError,
 } from '@outtree/controller-framework';
 import { Pod } from '@outtree/controller-framework/kinds';
 import { ResourceClaim, ResourceClaimTemplate } from '../../../kinds.js';
@@ -64,7 +65,11 @@ export const resourceClaims: Controller = defineController({
       .withKey(async (key, context) => {
         const pod = pods.get(key);
         if (!pod || !isPodActive(pod)) return;
-        await provideClaims(pod, supply, context);
+        await provideClaims(pod, supply, context).catch((error: unknown) => {
+          if (error instanceof ReconcileError)
+            context.events.warning(pod, error.reason, error.message);
+          throw error;
+        });
         await reserveClaims(pod, supply, context);
       });
     // An earlier leader may have stopped halfway through releasing one of these.

@@ -67,13 +67,10 @@ async function createClaim(
   pod: PodView,
   { name, resourceClaimTemplateName: templateName = '' }: PodClaim,
   { templates, allowsAdminAccess, blocksPod, countCreate }: Supply,
-  { client, events }: Context,
+  { client }: Context,
 ): Promise<ResourceClaim> {
-  const refusal = (cause: string, terminal: boolean): ReconcileError => {
-    const message = `Cannot make the claim ${name}: ${cause}`;
-    events.warning(pod, FAILED, message);
-    return new ReconcileError(FAILED, message, { terminal });
-  };
+  const refusal = (cause: string, terminal: boolean): ReconcileError =>
+    new ReconcileError(FAILED, `Cannot make the claim ${name}: ${cause}`, { terminal });
   const template = templates.get(keyOf({ namespace: pod.metadata.namespace, name: templateName }));
   if (!template) throw refusal(`create the ResourceClaimTemplate ${templateName}`, true);
   const adminAccess = asksForAdminAccess(template.spec.spec);

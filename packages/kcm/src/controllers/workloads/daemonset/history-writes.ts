@@ -1,9 +1,8 @@
 import type { Client, Store } from '@outtree/controller-framework';
 import { type ControllerRevision, DaemonSet, Pod } from '@outtree/controller-framework/kinds';
 import type { PodView } from '../../../views/pods.js';
-import { claim } from '../family.js';
-import { recordRevision } from '../revision-writes.js';
-import { lowestFirst, REVISION_LABEL } from '../revisions.js';
+import { claimRevisions, recordRevision } from '../revision-writes.js';
+import { REVISION_LABEL } from '../revisions.js';
 import { hashOf, type History, podsOfDuplicates, surveyHistory } from './history.js';
 
 export async function recordHistory(
@@ -11,7 +10,7 @@ export async function recordHistory(
   revisions: Store<ControllerRevision>,
   set: DaemonSet,
 ): Promise<History> {
-  const all = (await claim(client, DaemonSet, set, revisions)).sort(lowestFirst);
+  const all = await claimRevisions(client, revisions, DaemonSet, set);
   const { match, number, duplicates, old } = surveyHistory(set, all);
   const recording = { owner: set, match, number, hashLabel: REVISION_LABEL };
   const { revision, collisionCount } = await recordRevision(client, revisions, recording);

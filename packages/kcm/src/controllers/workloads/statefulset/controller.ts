@@ -25,8 +25,8 @@ import { claim, claimantsIn, podChanged, selectorOf } from '../family.js';
 import { podsIn, type PodView } from '../../../views/pods.js';
 import { nextAvailableAt } from '../availability.js';
 import { FailureBackoff } from '../failure-backoff.js';
-import { pruneRevisions, recordRevision } from '../revision-writes.js';
-import { lowestFirst, nextRevision, templateIn } from '../revisions.js';
+import { claimRevisions, pruneRevisions, recordRevision } from '../revision-writes.js';
+import { nextRevision, templateIn } from '../revisions.js';
 import { carryOut, workIn } from './apply.js';
 import { byClaimPrefix, claimPrefixOf, Claims } from './claims.js';
 import { beyondHistory, findUpdateRevision } from './history.js';
@@ -111,7 +111,7 @@ async function sync(
     const message = `The pods are left as they are, because the update strategy ${strategyOf(set)} is unknown or its feature gate is off`;
     throw new ReconcileError('UnknownStrategy', message, { terminal: true });
   }
-  const history = (await claim(client, StatefulSet, set, revisions)).sort(lowestFirst);
+  const history = await claimRevisions(client, revisions, StatefulSet, set);
   const match = findUpdateRevision(set, history, around.comparesMeaning);
   // The garbage collector is taking its revisions away, and would have to take a new one too.
   if (!match && isDeleting(set)) return;
